@@ -22,6 +22,8 @@
     <module>flink-delta-source</module>
     <module>flink-delta-table</module>
     <module>flink-delta-cli</module>
+    <module>e2e-tests/engines</module>
+    <module>e2e-tests</module>
   </modules>
 
   <properties>
