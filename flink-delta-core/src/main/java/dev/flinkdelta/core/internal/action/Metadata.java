@@ -1,0 +1,140 @@
+package dev.flinkdelta.core.internal.action;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.protocol.ColumnMappingMode;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.types.StructField;
+import dev.flinkdelta.core.internal.types.StructType;
+import dev.flinkdelta.core.internal.types.Types;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's identity, schema and properties.
+ *
+ * <p>Without column mapping the schema holds no physical names or ids, so {@code
+ * StructField.physicalName} is right for every table.
+ */
+public record Metadata(
+    String id,
+    @Nullable String name,
+    @Nullable String description,
+    StructType schema,
+    List<String> partitionColumns,
+    Map<String, String> configuration,
+    @Nullable Long createdTime,
+    Map<String, String> formatOptions)
+    implements Action {
+  public Metadata {
+    partitionColumns = List.copyOf(partitionColumns);
+    configuration = Collections.unmodifiableMap(new TreeMap<>(configuration));
+    if (TableProperties.COLUMN_MAPPING_MODE.get(configuration) == ColumnMappingMode.NONE) {
+      schema =
+          Types.mapFields(
+              schema,
+              field ->
+                  field
+                      .withMetadataJson(StructField.PHYSICAL_NAME, null)
+                      .withMetadataJson(StructField.FIELD_ID, null));
+    }
+  }
+
+  /** Describes a table that does not exist yet, under a new id. */
+  public static Metadata create(
+      StructType schema, List<String> partitionColumns, Map<String, String> configuration) {
+    return new Metadata(
+        UUID.randomUUID().toString(),
+        null,
+        null,
+        schema,
+        partitionColumns,
+        configuration,
+        System.currentTimeMillis(),
+        Map.of());
+  }
+
+  public ColumnMappingMode columnMappingMode() {
+    return TableProperties.COLUMN_MAPPING_MODE.get(this);
+  }
+
+  public boolean isPartitionColumn(String column) {
+    return partitionColumns.stream().anyMatch(column::equalsIgnoreCase);
+  }
+
+  /** Returns the partition columns, in their own order. */
+  public StructType partitionSchema() {
+    return new StructType(
+        partitionColumns.stream()
+            .map(
+                column ->
+                    schema
+                        .find(column)
+                        .orElseThrow(
+                            () ->
+                                new DeltaException(
+                                    "The partition column `"
+                                        + column
+                                        + "` is not among the columns "
+                                        + schema.names()
+                                        + ".")))
+            .toList());
+  }
+
+  /** Returns the columns that data files hold. */
+  public StructType dataSchema() {
+    return new StructType(
+        schema.fields().stream().filter(f -> !isPartitionColumn(f.name())).toList());
+  }
+
+  public Metadata withSchema(StructType newSchema) {
+    return withSchema(newSchema, partitionColumns);
+  }
+
+  public Metadata withSchema(StructType newSchema, List<String> newPartitionColumns) {
+    return new Metadata(
+        id,
+        name,
+        description,
+        newSchema,
+        newPartitionColumns,
+        configuration,
+        createdTime,
+        formatOptions);
+  }
+
+  public Metadata withConfiguration(Map<String, String> newConfiguration) {
+    return new Metadata(
+        id,
+        name,
+        description,
+        schema,
+        partitionColumns,
+        newConfiguration,
+        createdTime,
+        formatOptions);
+  }
+
+  /** Sets a table property, or removes it for null. */
+  public Metadata withProperty(String key, @Nullable String value) {
+    Map<String, String> changed = new HashMap<>(configuration);
+    changed.compute(key, (k, old) -> value);
+    return withConfiguration(changed);
+  }
+
+  public Metadata withDescription(@Nullable String newDescription) {
+    return new Metadata(
+        id,
+        name,
+        newDescription,
+        schema,
+        partitionColumns,
+        configuration,
+        createdTime,
+        formatOptions);
+  }
+}

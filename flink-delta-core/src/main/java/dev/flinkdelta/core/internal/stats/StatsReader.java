@@ -1,0 +1,113 @@
+package dev.flinkdelta.core.internal.stats;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.flinkdelta.core.internal.types.ColumnPath;
+import dev.flinkdelta.core.internal.types.DataType;
+import dev.flinkdelta.core.internal.types.PrimitiveType;
+import dev.flinkdelta.core.internal.types.StructField;
+import dev.flinkdelta.core.internal.types.StructType;
+import dev.flinkdelta.core.internal.types.Values;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads chosen columns from the statistics of any writer.
+ *
+ * <p>The bounds it returns always enclose the file's values, so they are wider than the log's where
+ * writers lose precision. They are exact for integers and dates.
+ */
+public final class StatsReader {
+  private static final BigDecimal DOUBLE_ERROR = new BigDecimal("3e-16");
+
+  private final List<Column> columns = new ArrayList<>();
+
+  private record Column(
+      ColumnPath path, List<String> physicalPath, DataType type, boolean wasFloat) {}
+
+  /** Prepares to read some columns, which key the result as they are spelled here. */
+  public StatsReader(StructType schema, Collection<ColumnPath> wanted) {
+    for (ColumnPath path : wanted) {
+      schema
+          .along(path)
+          .ifPresent(
+              chain -> {
+                StructField leaf = chain.get(chain.size() - 1);
+                boolean wasFloat =
+                    leaf.metadata()
+                        .getOrDefault(StructField.TYPE_CHANGES, "")
+                        .contains("\"float\"");
+                columns.add(
+                    new Column(
+                        path,
+                        chain.stream().map(StructField::physicalName).toList(),
+                        leaf.type(),
+                        wasFloat));
+              });
+    }
+  }
+
+  public FileStats read(@Nullable String stats) {
+    if (stats == null) {
+      return FileStats.UNKNOWN;
+    }
+    JsonNode json = StatsJson.parseLeniently(stats);
+    Map<ColumnPath, ColumnStats> found = new HashMap<>();
+    for (Column column : columns) {
+      JsonNode nulls = at(json.path(StatsJson.NULL_COUNT), column);
+      found.put(
+          column.path,
+          new ColumnStats(
+              bound(json.path(StatsJson.MIN), column, -1),
+              bound(json.path(StatsJson.MAX), column, 1),
+              nulls.isIntegralNumber() ? nulls.asLong() : -1));
+    }
+    return new FileStats(
+        json.path(StatsJson.NUM_RECORDS).asLong(-1),
+        found,
+        json.path(StatsJson.TIGHT_BOUNDS).asBoolean(true));
+  }
+
+  private static JsonNode at(JsonNode root, Column column) {
+    JsonNode node = root;
+    for (String name : column.physicalPath) {
+      node = node.path(name);
+    }
+    return node;
+  }
+
+  private static @Nullable Object bound(JsonNode root, Column column, int direction) {
+    JsonNode node = at(root, column);
+    if (!node.isValueNode() || node.isNull() || !StatsColumns.hasBounds(column.type)) {
+      return null;
+    }
+    Object value;
+    try {
+      value = Values.parse(column.type, node.asText(), ZoneOffset.UTC);
+    } catch (IllegalArgumentException e) {
+      return null;
+    }
+    if (Values.isNaN(value)) {
+      return null;
+    } else if (direction > 0
+        && (column.type == PrimitiveType.TIMESTAMP || column.type == PrimitiveType.TIMESTAMP_NTZ)) {
+      return Math.floorDiv((Long) value, 1000) * 1000 + 999;
+    } else if (column.wasFloat && value instanceof Double number) {
+      double asFloat = number.floatValue();
+      return direction > 0 ? Math.max(number, asFloat) : Math.min(number, asFloat);
+    } else if (value instanceof BigDecimal number
+        && number.stripTrailingZeros().precision() <= 17) {
+      // Some writers pass decimals through a double, which shows as at most 17 digits.
+      BigDecimal error =
+          number.abs().multiply(DOUBLE_ERROR).setScale(number.scale(), RoundingMode.HALF_UP);
+      return direction > 0 ? number.add(error) : number.subtract(error);
+    }
+    return value;
+  }
+}
