@@ -1,0 +1,100 @@
+package dev.flinkdelta.table.internal.session;
+
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.config.TableConfigOptions;
+import org.apache.flink.table.procedure.ProcedureContext;
+import org.apache.flink.util.CloseableIterator;
+
+/**
+ * The settings of whoever gave a command, and the way to run a batch job for it on the same
+ * cluster, whether the session itself is in batch or streaming mode.
+ */
+public final class Session {
+  private final ReadableConfig config;
+
+  private Session(ReadableConfig config) {
+    this.config = config;
+  }
+
+  public static Session of(TableEnvironment env) {
+    return new Session(env.getConfig());
+  }
+
+  public static Session of(ProcedureContext context) {
+    return new Session(context.getExecutionEnvironment().getConfiguration());
+  }
+
+  public static Session of(ReadableConfig config) {
+    return new Session(config);
+  }
+
+  public ReadableConfig config() {
+    return config;
+  }
+
+  /** Returns the zone of timestamps that are typed without one. */
+  public ZoneId zone() {
+    String zone = config.get(TableConfigOptions.LOCAL_TIME_ZONE);
+    return zone.equals(TableConfigOptions.LOCAL_TIME_ZONE.defaultValue())
+        ? ZoneId.systemDefault()
+        : ZoneId.of(zone);
+  }
+
+  /** Returns a new, empty environment for one batch job. */
+  public StreamExecutionEnvironment batchEnvironment() {
+    return StreamExecutionEnvironment.getExecutionEnvironment(batchConfiguration());
+  }
+
+  /** Returns a new batch environment for SQL, without the session's catalogs and functions. */
+  public TableEnvironment batchTableEnvironment() {
+    return TableEnvironment.create(
+        EnvironmentSettings.newInstance().withConfiguration(batchConfiguration()).build());
+  }
+
+  /**
+   * Runs the job that ends in the stream and returns what it gives, which must be small. An
+   * interrupt cancels the job.
+   */
+  public static <T> List<T> collect(DataStream<T> results, String jobName) {
+    try {
+      return drain(results.executeAndCollect(jobName));
+    } catch (Exception e) {
+      throw Failures.unwrap(e);
+    }
+  }
+
+  /** Reads a job's small result to its end, and closes it. */
+  @SuppressWarnings("try") // close() declares Exception, which javac takes for an interrupt.
+  public static <T> List<T> drain(CloseableIterator<T> results) {
+    try (results) {
+      List<T> all = new ArrayList<>();
+      results.forEachRemaining(all::add);
+      return all;
+    } catch (Exception e) {
+      throw Failures.unwrap(e);
+    }
+  }
+
+  private Configuration batchConfiguration() {
+    Configuration batch = Configuration.fromMap(config.toMap());
+    batch.set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.BATCH);
+    // These describe the session's own streaming job.
+    batch.removeConfig(CheckpointingOptions.CHECKPOINTING_INTERVAL);
+    batch.removeConfig(StateRecoveryOptions.SAVEPOINT_PATH);
+    batch.removeConfig(PipelineOptions.NAME);
+    return batch;
+  }
+}

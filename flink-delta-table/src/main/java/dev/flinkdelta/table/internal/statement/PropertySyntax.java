@@ -1,0 +1,49 @@
+package dev.flinkdelta.table.internal.statement;
+
+import dev.flinkdelta.table.internal.sql.SqlText;
+import dev.flinkdelta.table.internal.sql.Token;
+import dev.flinkdelta.table.internal.sql.Tokens;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Lists of properties, in which Spark lets keys, numbers and booleans go without quotes. */
+final class PropertySyntax {
+  private PropertySyntax() {}
+
+  /** Reads {@code (key = value, …)}. */
+  static Map<String, String> read(Tokens sql) {
+    Map<String, String> properties = new LinkedHashMap<>();
+    Tokens list = sql.parenthesized();
+    while (!list.atEnd()) {
+      String key = key(list);
+      list.accept("=");
+      properties.put(key, value(list));
+      if (!list.atEnd()) {
+        list.expect(",");
+      }
+    }
+    return properties;
+  }
+
+  static String key(Tokens sql) {
+    return sql.peek().kind() == Token.Kind.STRING
+        ? sql.string()
+        : String.join(".", sql.qualifiedName());
+  }
+
+  /** Writes the list as Flink wants it. */
+  static String write(Map<String, String> properties) {
+    return properties.entrySet().stream()
+        .map(entry -> SqlText.string(entry.getKey()) + " = " + SqlText.string(entry.getValue()))
+        .collect(Collectors.joining(", ", "(", ")"));
+  }
+
+  private static String value(Tokens sql) {
+    if (sql.sees("TRUE", "FALSE") || sql.peek().kind() == Token.Kind.NUMBER) {
+      return sql.next().value().toLowerCase(Locale.ROOT);
+    }
+    return sql.accept("-") ? "-" + sql.integer() : sql.string();
+  }
+}
