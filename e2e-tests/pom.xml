@@ -46,7 +46,7 @@
     <dependency>
       <groupId>io.trino.tpch</groupId>
       <artifactId>tpch</artifactId>
-      <version>1.4</version>
+      <version>1.2</version>
       <scope>test</scope>
     </dependency>
     <!-- Only to be built first: it runs in its own JVM, on its own class path. -->

@@ -1,0 +1,158 @@
+package dev.flinkdelta.cli.internal.cluster;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.client.ClientUtils;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.runtime.minicluster.MiniClusterJobClient;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.flink.streaming.api.graph.StreamNode;
+import org.apache.flink.util.FileUtils;
+import org.apache.flink.util.IOUtils;
+import org.apache.flink.util.function.CheckedSupplier;
+
+/**
+ * One Flink cluster in this process for all the jobs of a session, listening on loopback only.
+ *
+ * <p>It starts in the background, while the planner warms up. It is replaced by a new one when a
+ * job needs more slots or other {@code taskmanager.*} settings.
+ */
+public final class EmbeddedCluster implements AutoCloseable {
+  private static final String LOOPBACK = "127.0.0.1";
+  private static final int MIN_SLOTS = Math.max(4, Runtime.getRuntime().availableProcessors());
+  private static final int MANAGED_MB_PER_SLOT = 256;
+  private static final int NETWORK_MB_PER_SLOT = 16;
+  private static final int CANCEL_SECONDS = 10;
+
+  private final Path scratch;
+  private final Set<JobClient> running = ConcurrentHashMap.newKeySet();
+  private volatile boolean cancelled;
+  private int slots = MIN_SLOTS;
+  private Map<String, String> settings = Map.of();
+  private CompletableFuture<MiniCluster> cluster;
+
+  /** Starts the cluster, which takes every job that this process builds until it is closed. */
+  public EmbeddedCluster() throws IOException {
+    scratch = Files.createTempDirectory("flink-delta-cluster");
+    cluster = start();
+    EmbeddedEnvironment.setAsContext(this);
+  }
+
+  /** Returns a folder that lives as long as the cluster. */
+  public Path scratch() {
+    return scratch;
+  }
+
+  public StreamExecutionEnvironment environment(Configuration config, ClassLoader classLoader) {
+    return new EmbeddedEnvironment(this, config, classLoader);
+  }
+
+  /** Cancels the running jobs, and refuses new ones until {@link #resume}. */
+  public synchronized void cancel() {
+    cancelled = true;
+    CompletableFuture<?>[] ends =
+        running.stream()
+            .map(job -> job.cancel().thenCompose(sent -> job.getJobExecutionResult()))
+            .toArray(CompletableFuture<?>[]::new);
+    // A cancelled job ends with an exception, which is the outcome that was asked for.
+    CompletableFuture.allOf(ends)
+        .orTimeout(CANCEL_SECONDS, TimeUnit.SECONDS)
+        .exceptionally(expected -> null)
+        .join();
+  }
+
+  public boolean isCancelled() {
+    return cancelled;
+  }
+
+  public void resume() {
+    cancelled = false;
+  }
+
+  synchronized JobClient submit(StreamGraph graph, Configuration config, ClassLoader classLoader)
+      throws Exception {
+    if (cancelled) {
+      throw new CancellationException();
+    }
+    fit(graph, config);
+    MiniCluster target = cluster.get();
+    JobID id = target.submitJob(graph).get().getJobID();
+    ClientUtils.waitUntilJobInitializationFinished(
+        () -> target.getJobStatus(id).get(), () -> target.requestJobResult(id).get(), classLoader);
+    JobClient job =
+        new MiniClusterJobClient(
+            id, target, classLoader, MiniClusterJobClient.JobFinalizationBehavior.NOTHING);
+    running.add(job);
+    var unused = job.getJobExecutionResult().whenComplete((result, error) -> running.remove(job));
+    return job;
+  }
+
+  private void fit(StreamGraph graph, Configuration config) {
+    Map<String, String> wanted = new HashMap<>(config.toMap());
+    wanted.keySet().removeIf(key -> !key.startsWith("taskmanager."));
+    int needed =
+        graph.getStreamNodes().stream().mapToInt(StreamNode::getParallelism).max().orElse(1);
+    if (needed > slots || !wanted.equals(settings)) {
+      stop();
+      slots = Math.max(slots, needed);
+      settings = wanted;
+      cluster = start();
+    }
+  }
+
+  private CompletableFuture<MiniCluster> start() {
+    Configuration config = new Configuration();
+    config.setString("io.tmp.dirs", scratch.toString());
+    config.setString("web.tmpdir", scratch.toString());
+    config.setString("jobmanager.bind-host", LOOPBACK);
+    config.setString("rest.address", LOOPBACK);
+    config.setString("rest.bind-address", LOOPBACK);
+    config.setString("rest.bind-port", "0");
+    // Everything shares one JVM, so a silence is a pause or a sleeping laptop, not a death.
+    config.setString("heartbeat.timeout", "7 d");
+    config.setString("taskmanager.memory.managed.size", slots * MANAGED_MB_PER_SLOT + "m");
+    config.setString("taskmanager.memory.network.min", slots * NETWORK_MB_PER_SLOT + "m");
+    config.setString("metrics.reporter.rows.factory.class", RowsRead.class.getName());
+    settings.forEach(config::setString);
+    int slotCount = slots;
+    return CompletableFuture.supplyAsync(
+        CheckedSupplier.unchecked(
+            () -> {
+              MiniCluster started =
+                  new MiniCluster(
+                      new MiniClusterConfiguration.Builder()
+                          .setConfiguration(config)
+                          .setCommonBindAddress(LOOPBACK)
+                          .setNumSlotsPerTaskManager(slotCount)
+                          .build());
+              started.start();
+              return started;
+            }));
+  }
+
+  private void stop() {
+    // A cluster that failed to start has told the job that needed it, and has nothing to stop.
+    cluster.thenAccept(IOUtils::closeQuietly).exceptionally(neverStarted -> null).join();
+  }
+
+  @Override
+  public synchronized void close() {
+    cancel();
+    EmbeddedEnvironment.unsetAsContext();
+    stop();
+    FileUtils.deleteDirectoryQuietly(scratch.toFile());
+  }
+}

@@ -1,0 +1,30 @@
+package dev.flinkdelta.cli.internal.command;
+
+import dev.flinkdelta.cli.internal.cluster.EmbeddedCluster;
+import dev.flinkdelta.cli.internal.session.SqlSession;
+import java.nio.file.Path;
+
+/** Gives a subcommand a session on a cluster, and cleans up however the process ends. */
+final class Sessions {
+  private Sessions() {}
+
+  /** Work that returns an exit code. */
+  interface Work {
+    int run(SqlSession session, EmbeddedCluster cluster) throws Exception;
+  }
+
+  static int run(String warehouse, Work work) throws Exception {
+    try (EmbeddedCluster cluster = new EmbeddedCluster();
+        SqlSession session = new SqlSession(cluster, location(warehouse))) {
+      Runtime.getRuntime().addShutdownHook(new Thread(cluster::close));
+      return work.run(session, cluster);
+    }
+  }
+
+  /** Leaves a URI as it is, and makes a local path absolute. */
+  static String location(String typed) {
+    return typed.matches("[A-Za-z][A-Za-z0-9+.-]+:/.*")
+        ? typed
+        : Path.of(typed).toAbsolutePath().normalize().toString();
+  }
+}

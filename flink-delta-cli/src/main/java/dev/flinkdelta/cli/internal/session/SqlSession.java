@@ -1,0 +1,104 @@
+package dev.flinkdelta.cli.internal.session;
+
+import dev.flinkdelta.cli.internal.cluster.EmbeddedCluster;
+import dev.flinkdelta.table.DeltaSql;
+import dev.flinkdelta.table.internal.sql.RowsResult;
+import dev.flinkdelta.table.internal.sql.SqlText;
+import dev.flinkdelta.table.internal.sql.Token;
+import dev.flinkdelta.table.internal.sql.Tokens;
+import java.io.IOException;
+import java.time.ZoneId;
+import java.util.Map;
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.TableResult;
+import org.apache.flink.types.Row;
+
+/** The state that statements share: settings, catalogs and temporary objects. */
+public final class SqlSession implements AutoCloseable {
+  private static final String CATALOG = "flink_delta";
+
+  private final Environments environments;
+  private Settings settings;
+  private TableEnvironment env;
+
+  /** Opens a session in batch mode, whose current catalog is a Delta catalog on the warehouse. */
+  public SqlSession(EmbeddedCluster cluster, String warehouse) {
+    environments = new Environments(cluster);
+    settings = new Settings(cluster.scratch().resolve("checkpoints"));
+    env = environments.create(settings.toConfiguration());
+    DeltaSql.execute(
+        env,
+        "CREATE CATALOG %s WITH ('type' = 'delta', 'warehouse' = %s)"
+            .formatted(CATALOG, SqlText.string(warehouse)));
+    env.useCatalog(CATALOG);
+  }
+
+  /** Runs a statement. A query or an INSERT returns once its job is submitted. */
+  public TableResult execute(String statement) {
+    Tokens sql = Tokens.of(statement);
+    if (sql.accept("SET")) {
+      return set(sql.usage("SET 'key' = 'value'"));
+    }
+    if (sql.accept("RESET")) {
+      sql.usage("RESET ['key']");
+      return apply(sql.atEnd() ? settings.defaults() : settings.without(text(sql)));
+    }
+    return DeltaSql.execute(env, statement);
+  }
+
+  public TableEnvironment env() {
+    return env;
+  }
+
+  public boolean isStreaming() {
+    return settings.isStreaming();
+  }
+
+  public ZoneId zone() {
+    return env.getConfig().getLocalTimeZone();
+  }
+
+  private TableResult set(Tokens sql) {
+    Map<String, String> listing = settings.listing();
+    if (!sql.atEnd()) {
+      String key = text(sql.until("="));
+      if (sql.accept("=")) {
+        return apply(settings.with(key, text(sql)));
+      }
+      listing.keySet().removeIf(other -> !other.equals(key));
+    }
+    return RowsResult.of(
+        DataTypes.ROW(
+            DataTypes.FIELD("key", DataTypes.STRING()),
+            DataTypes.FIELD("value", DataTypes.STRING())),
+        listing.entrySet().stream().map(e -> Row.of(e.getKey(), e.getValue())).toList());
+  }
+
+  /** Reads a key or a value, which may go without quotes as in Flink's and Spark's clients. */
+  private static String text(Tokens sql) {
+    if (sql.peek().kind() != Token.Kind.STRING) {
+      return sql.expression();
+    }
+    String text = sql.string();
+    sql.expectEnd();
+    return text;
+  }
+
+  private TableResult apply(Settings next) {
+    try {
+      env = environments.create(next.toConfiguration());
+      var unused = zone();
+    } catch (RuntimeException refused) {
+      env = environments.create(settings.toConfiguration());
+      throw refused;
+    }
+    settings = next;
+    return RowsResult.ok();
+  }
+
+  @Override
+  public void close() throws IOException {
+    environments.close();
+  }
+}

@@ -1,0 +1,39 @@
+package dev.flinkdelta.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.flinkdelta.cli.internal.command.RootCommand;
+import dev.flinkdelta.cli.internal.output.Console;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.util.List;
+
+/** One run of the command, in this JVM. */
+record Run(int exit, String out, String err) {
+
+  static Run of(String... args) {
+    return withInput("", args);
+  }
+
+  static Run withInput(String input, String... args) {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    ByteArrayOutputStream err = new ByteArrayOutputStream();
+    Console console = new Console(new ByteArrayInputStream(input.getBytes(UTF_8)), out, err, false);
+    int exit = RootCommand.run(console, args);
+    return new Run(exit, out.toString(UTF_8), err.toString(UTF_8));
+  }
+
+  /** Returns the lines of a run that must have succeeded. */
+  List<String> lines() {
+    assertThat(exit).as(err).isZero();
+    return out.lines().toList();
+  }
+
+  /** Returns the error of a run that must have failed, in at most two lines. */
+  String error() {
+    assertThat(exit).as(out).isOne();
+    assertThat(err.lines()).hasSizeBetween(1, 2);
+    return err;
+  }
+}
