@@ -1,0 +1,121 @@
+package dev.flinkdelta.format.internal.decode;
+
+import static dev.flinkdelta.format.internal.decode.MalformedFileException.check;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.zip.CRC32;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.Util;
+
+/**
+ * The pages of a column chunk, through a window that grows while they are read in sequence. So a
+ * row group never has to fit in memory, and a jump does not read what it passes.
+ */
+final class ChunkInput extends InputStream {
+  private final FileBytes file;
+  private byte[] window = {};
+  private long windowStart;
+  private int windowLength;
+  private int readAhead;
+  private long position;
+  private long end;
+
+  ChunkInput(FileBytes file) {
+    this.file = file;
+  }
+
+  void open(FileBytes.Range chunk) {
+    position = chunk.start();
+    end = chunk.end();
+    windowLength = 0;
+    readAhead = 4 * file.smallRead();
+  }
+
+  boolean hasPages() {
+    return position < end;
+  }
+
+  long position() {
+    return position;
+  }
+
+  void jumpTo(long offset) {
+    position = offset;
+    readAhead = 4 * file.smallRead();
+  }
+
+  PageHeader readHeader() {
+    check(hasPages(), "a column has fewer values than its row group");
+    PageHeader header;
+    try {
+      header = Util.readPageHeader(this);
+    } catch (IOException e) {
+      // Failures of the store pass through the parser unchecked, so this is about the bytes.
+      throw new MalformedFileException("a page header cannot be parsed", e);
+    }
+    check(
+        header.getCompressed_page_size() >= 0 && header.getUncompressed_page_size() >= 0,
+        "a page has a negative size");
+    return header;
+  }
+
+  /** Returns the body that follows a header. It is valid until the next read. */
+  PageBytes readBody(PageHeader header) {
+    int length = header.getCompressed_page_size();
+    int start = take(length);
+    if (header.isSetCrc()) {
+      CRC32 crc = new CRC32();
+      crc.update(window, start, length);
+      check((int) crc.getValue() == header.getCrc(), "a page's checksum is wrong");
+    }
+    return new PageBytes(window, start, start + length);
+  }
+
+  void skipBody(PageHeader header) {
+    position += header.getCompressed_page_size();
+  }
+
+  @Override
+  public int read() {
+    int index = take(1);
+    return window[index] & 0xFF;
+  }
+
+  @Override
+  public int read(byte[] target, int offset, int length) {
+    int index = take(length);
+    System.arraycopy(window, index, target, offset, length);
+    return length;
+  }
+
+  /** Consumes bytes, and returns where in the window they are. */
+  private int take(int length) {
+    check(length <= end - position, "a page goes past the end of its column");
+    if (position < windowStart || position + length > windowStart + windowLength) {
+      slide(length);
+    }
+    int index = (int) (position - windowStart);
+    position += length;
+    return index;
+  }
+
+  private void slide(int needed) {
+    int kept =
+        position < windowStart ? 0 : (int) Math.max(0, windowStart + windowLength - position);
+    // The extra kilobyte usually holds the next header.
+    int length = (int) Math.min(Math.max(needed + 1024L, readAhead), end - position);
+    byte[] target = window.length < length ? new byte[length] : window;
+    System.arraycopy(window, windowLength - kept, target, 0, kept);
+    window = target;
+    try {
+      file.read(position + kept, window, kept, length - kept);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    windowStart = position;
+    windowLength = length;
+    readAhead = Math.min(2 * readAhead, file.largeRead());
+  }
+}

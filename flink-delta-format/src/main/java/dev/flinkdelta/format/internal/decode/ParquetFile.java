@@ -1,0 +1,148 @@
+package dev.flinkdelta.format.internal.decode;
+
+import static dev.flinkdelta.format.internal.decode.MalformedFileException.check;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.flinkdelta.core.internal.storage.ReadableFile;
+import dev.flinkdelta.format.internal.decode.FileBytes.Range;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongConsumer;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnIndex;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.ColumnOrder;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.KeyValue;
+import org.apache.parquet.format.PageLocation;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.Util;
+import org.jspecify.annotations.Nullable;
+
+/** An open file's footer and indexes, as the format defines them. */
+public final class ParquetFile {
+  private static final int TRAILER = 8;
+
+  private final FileBytes bytes;
+  private final FileMetaData footer;
+  private final ParquetField schema;
+  private final Map<String, String> properties = new HashMap<>();
+
+  public ParquetFile(ReadableFile file, LongConsumer bytesRead) throws IOException {
+    bytes = new FileBytes(file, bytesRead);
+    check(bytes.size() >= TRAILER + 4, "it is too short to be a Parquet file");
+    byte[] trailer = bytes.read(bytes.size() - TRAILER, TRAILER);
+    String magic = new String(trailer, 4, 4, ISO_8859_1);
+    refuseIfEncrypted(magic.equals("PARE"));
+    check(magic.equals("PAR1"), "it is cut short, or is not a Parquet file");
+    int length = PageBytes.intAt(trailer, 0);
+    footer = parse(bytes.size() - TRAILER - length, length, Util::readFileMetaData);
+    refuseIfEncrypted(footer.isSetEncryption_algorithm());
+    schema = ParquetField.root(footer.getSchema());
+    check(
+        rowGroups().stream().allMatch(group -> group.getNum_rows() >= 0)
+            && rowGroups().stream().mapToLong(RowGroup::getNum_rows).sum() == rowCount(),
+        "its row groups do not add up to its row count");
+    if (footer.isSetKey_value_metadata()) {
+      for (KeyValue entry : footer.getKey_value_metadata()) {
+        properties.put(entry.getKey(), entry.isSetValue() ? entry.getValue() : "");
+      }
+    }
+  }
+
+  private static void refuseIfEncrypted(boolean encrypted) {
+    if (encrypted) {
+      throw new UnreadableFileException("it is encrypted. Rewrite it without Parquet encryption.");
+    }
+  }
+
+  public ParquetField schema() {
+    return schema;
+  }
+
+  public long rowCount() {
+    return footer.getNum_rows();
+  }
+
+  public List<RowGroup> rowGroups() {
+    return footer.getRow_groups();
+  }
+
+  /** Returns the footer's key-value entries. */
+  public Map<String, String> properties() {
+    return properties;
+  }
+
+  /** Returns the offset that decides which byte range of the file a row group belongs to. */
+  public long midpoint(RowGroup group) {
+    long start = group.getColumns().stream().mapToLong(c -> range(c).start()).min().orElse(0);
+    long end = group.getColumns().stream().mapToLong(c -> range(c).end()).max().orElse(0);
+    return Math.max(0, start + (end - start) / 2);
+  }
+
+  public static ColumnChunk chunk(RowGroup group, ParquetField column) {
+    return group.getColumns().get(column.firstLeaf());
+  }
+
+  /** Tells whether the footer declares that a column's bounds are in the order of its type. */
+  public boolean hasOrderedBounds(ParquetField column) {
+    if (!footer.isSetColumn_orders()) {
+      return false;
+    }
+    ColumnOrder order = footer.getColumn_orders().get(column.firstLeaf());
+    return order.isSetTYPE_ORDER() || order.isSetIEEE_754_TOTAL_ORDER();
+  }
+
+  public @Nullable ColumnIndex columnIndex(ColumnChunk chunk) throws IOException {
+    return chunk.getColumn_index_length() <= 0
+        ? null
+        : parse(
+            chunk.getColumn_index_offset(), chunk.getColumn_index_length(), Util::readColumnIndex);
+  }
+
+  /** Returns a chunk's data pages, or none if the file has no index of them. */
+  public List<PageLocation> pages(ColumnChunk chunk) throws IOException {
+    if (chunk.getOffset_index_length() <= 0) {
+      return List.of();
+    }
+    return parse(
+            chunk.getOffset_index_offset(), chunk.getOffset_index_length(), Util::readOffsetIndex)
+        .getPage_locations();
+  }
+
+  /** Moves readers of this file's columns to a row group. */
+  public void open(RowGroup group, Collection<LeafReader> readers) throws IOException {
+    bytes.prefetch(readers.stream().map(leaf -> range(chunk(group, leaf.column()))).toList());
+    readers.forEach(leaf -> leaf.open(group));
+  }
+
+  FileBytes bytes() {
+    return bytes;
+  }
+
+  static Range range(ColumnChunk chunk) {
+    ColumnMetaData meta = chunk.getMeta_data();
+    long dictionary = meta.getDictionary_page_offset();
+    long data = meta.getData_page_offset();
+    long start = dictionary > 0 && dictionary < data ? dictionary : data;
+    return new Range(start, start + meta.getTotal_compressed_size());
+  }
+
+  private <T> T parse(long position, int length, Parser<T> parser) throws IOException {
+    InputStream in = new ByteArrayInputStream(bytes.read(position, length));
+    try {
+      return parser.parse(in);
+    } catch (IOException e) {
+      throw new MalformedFileException("its footer or page index cannot be parsed", e);
+    }
+  }
+
+  private interface Parser<T> {
+    T parse(InputStream in) throws IOException;
+  }
+}

@@ -1,0 +1,158 @@
+package dev.flinkdelta.format.internal.read;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.protocol.ColumnMappingMode;
+import dev.flinkdelta.core.internal.storage.ReadableFile;
+import dev.flinkdelta.format.internal.decode.LeafReader;
+import dev.flinkdelta.format.internal.decode.MalformedFileException;
+import dev.flinkdelta.format.internal.decode.ParquetFile;
+import dev.flinkdelta.format.internal.decode.UnreadableFileException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.NoSuchFileException;
+import java.util.Iterator;
+import org.apache.flink.util.IOUtils;
+import org.apache.parquet.format.RowGroup;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Reads one data file of a table, a batch at a time. {@link ReadPlan#file} leads here.
+ *
+ * <p>A file that is missing, damaged or of the wrong types is a {@link DeltaException} that names
+ * it, never fewer rows. A failure of the store is an {@link IOException}.
+ */
+public final class DataFileReader implements Closeable {
+  private static final long BATCH_BYTES = 2 * 1024 * 1024;
+
+  private final FileRead read;
+  private final ReadableFile input;
+  private final ParquetFile file;
+  private final FileColumns columns;
+  private final Pruner pruner;
+  private final BatchReader batches;
+  private final Iterator<RowGroup> groups;
+
+  private RoaringBitmap wanted = new RoaringBitmap();
+  private int groupStart;
+  private int groupEnd;
+  private int position;
+  private int batchRows;
+
+  private DataFileReader(FileRead read, ReadableFile input) throws IOException {
+    this.read = read;
+    this.input = input;
+    file = new ParquetFile(input, read.counters.bytesRead::add);
+    if (file.rowCount() > Integer.MAX_VALUE) {
+      throw new UnreadableFileException("it has over 2^31 rows. Split it into smaller files.");
+    }
+    columns =
+        new FileColumns(
+            file,
+            read.plan.table().columnMappingMode() == ColumnMappingMode.ID,
+            CalendarRebase.of(file.properties(), read.plan.zone()));
+    pruner = new Pruner(file, columns, read);
+    batches = new BatchReader(read, columns, file.rowCount());
+    groups = file.rowGroups().iterator();
+  }
+
+  static DataFileReader open(FileRead read) throws IOException {
+    ReadableFile input = null;
+    try {
+      input = read.storage.open(read.location);
+      return new DataFileReader(read, input);
+    } catch (IOException | RuntimeException e) {
+      IOUtils.closeQuietly(input);
+      throw explain(read, e);
+    }
+  }
+
+  /** Returns the rows in the whole file, deleted ones too. */
+  public long rowCount() {
+    return file.rowCount();
+  }
+
+  /** Returns the next rows, or null after the last. */
+  public @Nullable RowBatch next() throws IOException {
+    try {
+      while (true) {
+        int start = (int) wanted.nextValue(position);
+        if (start >= 0) {
+          int limit = (int) Math.min((long) start + batchRows, groupEnd);
+          position = (int) wanted.previousValue(limit - 1) + 1;
+          RowBatch batch = batches.read(groupStart, start, position, wanted);
+          if (batch != null) {
+            return batch;
+          }
+        } else if (groups.hasNext()) {
+          enter(groups.next());
+        } else {
+          return null;
+        }
+      }
+    } catch (IOException | RuntimeException e) {
+      throw explain(read, e);
+    }
+  }
+
+  private void enter(RowGroup group) throws IOException {
+    groupStart = groupEnd;
+    groupEnd += (int) group.getNum_rows();
+    position = groupStart;
+    wanted =
+        read.coversByte(file.midpoint(group))
+            ? read.positions(groupStart, groupEnd)
+            : new RoaringBitmap();
+    if (wanted.isEmpty()) {
+      return;
+    }
+    long before = wanted.getLongCardinality();
+    wanted.and(pruner.candidates(group, groupStart));
+    read.counters.rowsSkipped.add(before - wanted.getLongCardinality());
+    if (wanted.isEmpty()) {
+      read.counters.rowGroupsSkipped.increment();
+      return;
+    }
+    read.counters.rowGroupsRead.increment();
+    file.open(group, columns.leaves());
+    long bytes = 1;
+    for (LeafReader leaf : columns.leaves()) {
+      bytes += ParquetFile.chunk(group, leaf.column()).getMeta_data().getTotal_uncompressed_size();
+    }
+    long fitting = BATCH_BYTES * group.getNum_rows() / bytes;
+    batchRows = (int) Math.max(1, Math.min(BatchReader.MAX_ROWS, fitting));
+  }
+
+  /** Returns a failure of the store with the file's name, and throws any other. */
+  private static IOException explain(FileRead read, Exception e) {
+    String prefix = "Cannot read the data file " + read.location + ": ";
+    Exception failure = e instanceof UncheckedIOException unchecked ? unchecked.getCause() : e;
+    if (failure instanceof NoSuchFileException) {
+      throw new DeltaException(
+          prefix
+              + "it is missing. VACUUM or someone else removed it; read a newer version of the table, or restore the file.",
+          failure);
+    } else if (failure instanceof IOException) {
+      return new IOException(prefix + failure.getMessage(), failure);
+    } else if (failure instanceof UnreadableFileException || failure instanceof DeltaException) {
+      throw new DeltaException(prefix + failure.getMessage(), failure);
+    }
+    // Decoders leave most checks of bad bytes to the bounds of their arrays.
+    String problem =
+        failure instanceof MalformedFileException
+            ? failure.getMessage()
+            : "its bytes are not valid Parquet";
+    throw new DeltaException(
+        prefix
+            + "it is damaged: "
+            + problem
+            + ". Restore it from a backup, or read a version of the table without it.",
+        failure);
+  }
+
+  @Override
+  public void close() throws IOException {
+    input.close();
+  }
+}

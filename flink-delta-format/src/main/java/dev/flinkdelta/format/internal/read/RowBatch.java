@@ -1,0 +1,34 @@
+package dev.flinkdelta.format.internal.read;
+
+import dev.flinkdelta.format.internal.vector.Vector;
+import dev.flinkdelta.format.internal.vector.VectorRow;
+import org.apache.flink.table.data.RowData;
+
+/** At least one row, in file order. Nothing in it is reused, so rows may be kept or handed on. */
+public final class RowBatch {
+  private final Vector[] columns;
+  private final long firstPosition;
+  private final int[] selection;
+  private final int size;
+
+  RowBatch(Vector[] columns, long firstPosition, int[] selection, int size) {
+    this.columns = columns;
+    this.firstPosition = firstPosition;
+    this.selection = selection;
+    this.size = size;
+  }
+
+  public int size() {
+    return size;
+  }
+
+  /** Returns a new view of a row, whose kind the caller may set. */
+  public RowData row(int index) {
+    return new VectorRow(columns, selection[index]);
+  }
+
+  /** Returns a row's position in its file, counting deleted rows too. */
+  public long position(int index) {
+    return firstPosition + selection[index];
+  }
+}
