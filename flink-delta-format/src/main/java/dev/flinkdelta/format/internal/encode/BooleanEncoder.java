@@ -1,0 +1,32 @@
+package dev.flinkdelta.format.internal.encode;
+
+/** Encodes booleans, a bit each. */
+final class BooleanEncoder extends ValueEncoder {
+  @Override
+  void add(byte[] data, Entries entries) {
+    int[] bits = reserveIds(entries.present);
+    int[] slots = entries.slots;
+    for (int i = 0; i < entries.present; i++) {
+      bits[count + i] = -(data[slots[i]] & 0xFF) >>> 31;
+    }
+    count += entries.present;
+    plainBytes = (count + 7) / 8;
+  }
+
+  @Override
+  Range range() {
+    int all = 1;
+    int any = 0;
+    for (int i = 0; i < count; i++) {
+      all &= ids[i];
+      any |= ids[i];
+    }
+    return new Range(new byte[] {(byte) all}, new byte[] {(byte) any});
+  }
+
+  @Override
+  void writePage(ByteSink out) {
+    BitPacking.pack(ids, 0, count, 1, plain);
+    super.writePage(out);
+  }
+}

@@ -1,0 +1,74 @@
+package dev.flinkdelta.format.internal.encode;
+
+import java.util.Arrays;
+
+/** Gathers one page of a column's values, as dictionary ids or plain. */
+abstract class ValueEncoder {
+  /** The page's plain-encoded values, when no dictionary is in use. */
+  protected final ByteSink plain = new ByteSink();
+
+  /** The page's ids, while the dictionary is in use. */
+  protected int[] ids = Entries.NO_ADDRESSES;
+
+  /** The number of values in the page. */
+  protected int count;
+
+  /** The size of the page's values without a dictionary. */
+  protected long plainBytes;
+
+  protected boolean usesDictionary;
+
+  /** Adds the values of some entries to the page. */
+  abstract void add(byte[] data, Entries entries);
+
+  /** Returns the range of a page that has values. */
+  abstract Range range();
+
+  int dictionaryCount() {
+    return 0;
+  }
+
+  long dictionaryBytes() {
+    return 0;
+  }
+
+  /** Writes the dictionary, plain-encoded. */
+  void writeDictionary(ByteSink out) {}
+
+  /** Turns the page's ids into plain values, and forgets the dictionary. */
+  void abandonDictionary() {}
+
+  /** Writes the page's values, and starts the next page. */
+  void writePage(ByteSink out) {
+    if (usesDictionary) {
+      int width = idWidth();
+      out.write(width);
+      BitPacking.writeRuns(ids, count, width, out);
+    } else {
+      out.write(plain.data, 0, plain.size);
+    }
+    plain.size = 0;
+    count = 0;
+    plainBytes = 0;
+  }
+
+  /** Returns about the size that {@link #writePage} would write. */
+  long pageBytes() {
+    return usesDictionary ? (long) count * idWidth() / 8 : plainBytes;
+  }
+
+  long memory() {
+    return plain.data.length + 4L * ids.length;
+  }
+
+  protected final int[] reserveIds(int more) {
+    if (count + more > ids.length) {
+      ids = Arrays.copyOf(ids, Math.max(count + more, 2 * ids.length));
+    }
+    return ids;
+  }
+
+  private int idWidth() {
+    return BitPacking.width(Math.max(0, dictionaryCount() - 1));
+  }
+}

@@ -1,0 +1,36 @@
+package dev.flinkdelta.format.internal.write;
+
+import dev.flinkdelta.format.internal.encode.RowBatch;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of one partition since the last finish. In order, they are in its files, its backlog, on
+ * their way between the threads, and in its open batch.
+ */
+final class Partition {
+  private final int number;
+  private final PartitionFiles files;
+  private final Backlog backlog = new Backlog();
+
+  // Only the caller's thread uses these, as only the encoding threads use the above.
+  @Nullable RowBatch open;
+  int nextCapacity;
+  long rows;
+
+  Partition(int number, PartitionFiles files) {
+    this.number = number;
+    this.files = files;
+  }
+
+  int number() {
+    return number;
+  }
+
+  PartitionFiles files() {
+    return files;
+  }
+
+  Backlog backlog() {
+    return backlog;
+  }
+}

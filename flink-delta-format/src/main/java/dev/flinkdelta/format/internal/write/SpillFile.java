@@ -1,0 +1,99 @@
+package dev.flinkdelta.format.internal.write;
+
+import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import dev.flinkdelta.format.internal.encode.RowBatch;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Batches on local disk, each named by one long. Their space is reused once they are read back.
+ *
+ * <p>On POSIX systems the file loses its name as it is opened, so a killed process leaves nothing.
+ */
+final class SpillFile {
+  private static final int LENGTH_BITS = 29;
+  private static final int UNIT = 1024;
+
+  private final Path directory;
+  private final Map<Integer, Deque<Long>> freeBySize = new HashMap<>();
+  private volatile @Nullable FileChannel channel;
+  private long end;
+  private long usedBytes;
+
+  SpillFile(Path directory) {
+    this.directory = directory;
+  }
+
+  synchronized long usedBytes() {
+    return usedBytes;
+  }
+
+  /** Saves a batch, and returns its name. */
+  synchronized long write(RowBatch batch) throws IOException {
+    int size = slotSize(batch.size());
+    Deque<Long> free = freeBySize.get(size);
+    long offset = free == null || free.isEmpty() ? end : free.pop();
+    end = Math.max(end, offset + size);
+    usedBytes += size;
+    try {
+      FileChannel file = open();
+      for (ByteBuffer content = batch.content(); content.hasRemaining(); ) {
+        file.write(content, offset + content.position());
+      }
+    } catch (IOException e) {
+      throw new IOException("rows could not be spilled to " + directory + " (" + e + ")", e);
+    }
+    return ((offset / UNIT) << LENGTH_BITS) | batch.size();
+  }
+
+  /** Reads a batch back, which can be done once. Several threads may read at a time. */
+  RowBatch read(long name, BatchPool pool) throws IOException {
+    int length = (int) (name & ((1 << LENGTH_BITS) - 1));
+    long offset = (name >>> LENGTH_BITS) * UNIT;
+    RowBatch batch = pool.take(RowBatch.capacityFor(length));
+    for (ByteBuffer content = batch.restore(length); content.hasRemaining(); ) {
+      if (Objects.requireNonNull(channel).read(content, offset + content.position()) < 0) {
+        throw new EOFException("The spill file in " + directory + " was cut short");
+      }
+    }
+    synchronized (this) {
+      freeBySize.computeIfAbsent(slotSize(length), size -> new ArrayDeque<>()).push(offset);
+      usedBytes -= slotSize(length);
+    }
+    return batch;
+  }
+
+  synchronized void delete() throws IOException {
+    FileChannel file = channel;
+    if (file != null) {
+      file.close();
+    }
+  }
+
+  private FileChannel open() throws IOException {
+    FileChannel file = channel;
+    if (file == null) {
+      Path path = Files.createTempFile(directory, "flink-delta-", ".spill");
+      file = FileChannel.open(path, READ, WRITE, DELETE_ON_CLOSE);
+      channel = file;
+    }
+    return file;
+  }
+
+  private static int slotSize(int length) {
+    return Math.max(UNIT, BatchPool.roundUp(length));
+  }
+}
