@@ -57,9 +57,7 @@ public final class TableFileWriter implements AutoCloseable {
     budget =
         Objects.requireNonNullElseGet(
             options.sharedBudget(), () -> new MemoryBudget(options.memoryBudget()));
-    spillDirectory =
-        Objects.requireNonNullElseGet(
-            options.spillDirectory(), () -> Path.of(System.getProperty("java.io.tmpdir")));
+    spillDirectory = options.localDirectory();
     try {
       FlinkTypes.toDelta(input);
       partitionColumns = metadata.partitionSchema();

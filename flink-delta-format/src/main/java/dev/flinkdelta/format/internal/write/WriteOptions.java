@@ -25,6 +25,11 @@ public record WriteOptions(
   public static final WriteOptions DEFAULT =
       new WriteOptions(0, 128 << 20, null, null, List.of(), false);
 
+  /** Returns where temporary files go. */
+  public Path localDirectory() {
+    return spillDirectory != null ? spillDirectory : Path.of(System.getProperty("java.io.tmpdir"));
+  }
+
   public WriteOptions withTargetFileSize(long bytes) {
     return new WriteOptions(
         bytes, memoryBudget, sharedBudget, spillDirectory, extraColumns, changeData);

@@ -36,6 +36,21 @@ public final class WrittenFiles {
     return ((long) partition << ORDINAL_BITS) | ordinal;
   }
 
+  /** Returns the number of a row's partition. They count from 0 after each finish. */
+  public static int partitionOf(long rowId) {
+    return (int) (rowId >>> ORDINAL_BITS);
+  }
+
+  /** Returns how many rows were written to a row's partition before it. */
+  public static long ordinalOf(long rowId) {
+    return rowId & ((1L << ORDINAL_BITS) - 1);
+  }
+
+  /** Returns the id of a file's first row. The others follow it. */
+  public long firstRowId(int fileIndex) {
+    return firstRowIds[fileIndex];
+  }
+
   public List<AddFile> addFiles(boolean dataChange) {
     return files.stream().map(file -> file.withDataChange(dataChange)).toList();
   }
