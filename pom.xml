@@ -308,6 +308,13 @@
   </build>
 
   <profiles>
+    <!-- Apart from the rest, because its peers are a large download. -->
+    <profile>
+      <id>benchmarks</id>
+      <modules>
+        <module>benchmarks</module>
+      </modules>
+    </profile>
     <!-- The formatter, the linter and the type checks. -Dquick leaves them out. -->
     <profile>
       <id>checks</id>
