@@ -1,14 +1,17 @@
 package dev.flinkdelta.core.internal.action;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.json.Json;
+import dev.flinkdelta.core.internal.storage.Storage;
 import dev.flinkdelta.core.internal.types.SchemaJson;
 import dev.flinkdelta.core.internal.types.StructType;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +22,15 @@ public final class ActionJson {
   /** Returns an action as one line, without the line break. Fit for versioned state too. */
   public static String write(Action action) {
     return Json.write(toNode(action));
+  }
+
+  /** Returns the bytes of a log file. */
+  public static Storage.Content lines(List<Action> actions) {
+    return out -> {
+      for (Action action : actions) {
+        out.write((write(action) + "\n").getBytes(UTF_8));
+      }
+    };
   }
 
   /** Reads back what {@link #write} gave. */

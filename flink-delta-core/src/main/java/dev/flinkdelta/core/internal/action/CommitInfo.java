@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Who made a commit and why. Writers may put any JSON here, so every field is optional. */
 public record CommitInfo(ObjectNode json) implements Action {
+  /** Our commits count their lines here, so that one cut between two lines is noticed. */
+  public static final String ACTION_COUNT_TAG = "flink.numActions";
+
   public @Nullable String operation() {
     return text("operation");
   }

@@ -171,7 +171,7 @@ public final class StatsJson {
   }
 
   /** Statistics are only an aid, so unreadable ones count as absent. */
-  static ObjectNode parseLeniently(@Nullable String stats) {
+  public static ObjectNode parseLeniently(@Nullable String stats) {
     try {
       return stats != null && Json.MAPPER.readTree(stats) instanceof ObjectNode object
           ? object

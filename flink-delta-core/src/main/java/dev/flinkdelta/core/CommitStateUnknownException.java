@@ -1,0 +1,10 @@
+package dev.flinkdelta.core;
+
+/** The store did not say whether a commit landed. Check the history before writing again. */
+public final class CommitStateUnknownException extends DeltaException {
+  private static final long serialVersionUID = 1L;
+
+  public CommitStateUnknownException(String message, Throwable cause) {
+    super(message, cause);
+  }
+}

@@ -1,0 +1,127 @@
+package dev.flinkdelta.core.internal.log;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.flinkdelta.core.internal.action.Action;
+import dev.flinkdelta.core.internal.action.ActionJson;
+import dev.flinkdelta.core.internal.action.Sidecar;
+import dev.flinkdelta.core.internal.parquet.JsonRecordReader;
+import dev.flinkdelta.core.internal.storage.CloseableIterator;
+import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.schema.GroupType;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.Type;
+import org.jspecify.annotations.Nullable;
+
+/** Streams the actions of a checkpoint of any kind: classic, multi-part, or v2 with sidecars. */
+final class CheckpointReader {
+  static final String SIDECARS = "_sidecars";
+
+  private static final Set<String> STATE = Set.of("protocol", "metaData", "txn", "domainMetadata");
+
+  private CheckpointReader() {}
+
+  /** Streams the actions that are not about files, and skips the row groups that have none. */
+  static CloseableIterator<Action> state(DeltaLog log, List<LogFile> parts) {
+    return CloseableIterator.concat(parts, part -> open(log.table(), part.location(), STATE));
+  }
+
+  static CloseableIterator<Action> files(
+      DeltaLog log, List<LogFile> parts, boolean withTombstones) {
+    Set<String> kinds =
+        withTombstones ? Set.of("add", "remove", "sidecar") : Set.of("add", "sidecar");
+    List<Location> sidecars = new ArrayList<>();
+    Function<Location, CloseableIterator<Action>> read =
+        file ->
+            open(log.table(), file, kinds)
+                .mapNonNull(
+                    action -> {
+                      if (action instanceof Sidecar sidecar) {
+                        sidecars.add(locate(log, sidecar));
+                      }
+                      return action;
+                    });
+    // The second list is complete by the time that it is opened.
+    return CloseableIterator.concat(
+        List.of(parts.stream().map(LogFile::location).toList(), sidecars),
+        files -> CloseableIterator.concat(files, read));
+  }
+
+  static List<Location> sidecars(DeltaLog log, LogFile checkpoint) {
+    return open(log.table(), checkpoint.location(), Set.of("sidecar"))
+        .mapNonNull(action -> action instanceof Sidecar sidecar ? locate(log, sidecar) : null)
+        .toList();
+  }
+
+  private static Location locate(DeltaLog log, Sidecar sidecar) {
+    Location folder = log.folder().child(SIDECARS);
+    return folder.child(folder.resolve(sidecar.path()).name());
+  }
+
+  private static CloseableIterator<Action> open(TableRef table, Location file, Set<String> kinds) {
+    if (file.name().endsWith(".json")) {
+      return JsonLogReader.open(table, file, kinds.contains("add"));
+    }
+    JsonRecordReader records =
+        LogIo.call(
+            table,
+            file,
+            () ->
+                JsonRecordReader.open(
+                    table.storage().open(file),
+                    schema -> project(schema, kinds),
+                    block -> holdsAny(block, kinds)));
+    return CloseableIterator.pulling(
+        () -> LogIo.pull(table, file, () -> next(records)), () -> LogIo.close(records));
+  }
+
+  private static @Nullable Action next(JsonRecordReader records) throws IOException {
+    for (ObjectNode row = records.next(); row != null; row = records.next()) {
+      if (row.get("add") instanceof ObjectNode add && add.has(CheckpointSchema.STATS_PARSED)) {
+        add.set("stats", add.get(CheckpointSchema.STATS_PARSED));
+      }
+      Action action = ActionJson.fromNode(row);
+      if (action != null) {
+        return action;
+      }
+    }
+    return null;
+  }
+
+  private static MessageType project(MessageType schema, Set<String> kinds) {
+    List<Type> columns = new ArrayList<>();
+    for (Type column : schema.getFields()) {
+      if (kinds.contains(column.getName()) && column instanceof GroupType action) {
+        // The parsed forms repeat what the text forms say.
+        columns.add(
+            action.withNewFields(
+                action.getFields().stream()
+                    .filter(f -> !f.getName().equals(CheckpointSchema.PARTITION_VALUES_PARSED))
+                    .filter(
+                        f ->
+                            !f.getName().equals(CheckpointSchema.STATS_PARSED)
+                                || !action.containsField("stats"))
+                    .toList()));
+      }
+    }
+    return new MessageType(schema.getName(), columns);
+  }
+
+  private static boolean holdsAny(BlockMetaData block, Set<String> kinds) {
+    for (ColumnChunkMetaData chunk : block.getColumns()) {
+      if (kinds.contains(chunk.getPath().toArray()[0])
+          && (chunk.getStatistics() == null
+              || chunk.getStatistics().getNumNulls() != chunk.getValueCount())) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

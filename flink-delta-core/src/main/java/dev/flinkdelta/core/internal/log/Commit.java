@@ -1,0 +1,45 @@
+package dev.flinkdelta.core.internal.log;
+
+import dev.flinkdelta.core.internal.action.Action;
+import dev.flinkdelta.core.internal.action.CommitInfo;
+import dev.flinkdelta.core.internal.json.Json;
+import dev.flinkdelta.core.internal.storage.FileInfo;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/** One version's log entry. */
+public record Commit(long version, FileInfo file, List<Action> actions) {
+  public <T extends Action> List<T> all(Class<T> kind) {
+    return actions.stream().filter(kind::isInstance).map(kind::cast).toList();
+  }
+
+  public <T extends Action> Optional<T> first(Class<T> kind) {
+    return actions.stream().filter(kind::isInstance).map(kind::cast).findFirst();
+  }
+
+  /** Returns the commit's provenance, which is empty if the writer gave none. */
+  public CommitInfo info() {
+    return first(CommitInfo.class).orElseGet(() -> new CommitInfo(Json.object()));
+  }
+
+  /** Returns the in-commit timestamp, or else the file's time, in epoch milliseconds. */
+  public long timestamp() {
+    return Objects.requireNonNullElse(info().inCommitTimestamp(), file.modificationTime());
+  }
+
+  /** Names the commit in an error. */
+  @Override
+  public String toString() {
+    String engine = info().text("engineInfo");
+    return "version "
+        + version
+        + " ("
+        + Objects.requireNonNullElse(info().operation(), "unknown operation")
+        + " at "
+        + Instant.ofEpochMilli(timestamp())
+        + (engine == null ? "" : " by " + engine)
+        + ")";
+  }
+}

@@ -1,0 +1,267 @@
+package dev.flinkdelta.core.internal.log;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.FileAction;
+import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.json.Json;
+import dev.flinkdelta.core.internal.storage.FileInfo;
+import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import java.io.IOException;
+import java.util.Optional;
+
+/**
+ * A table's log. It keeps no state, so it is cheap and safe to share.
+ *
+ * <p>Clean-up deletes the oldest files first. So version N is the newest if N+1 is absent and,
+ * after that, N's file is still the one we read. A lone absent file proves nothing.
+ */
+public final class DeltaLog {
+  public static final String FOLDER = "_delta_log";
+
+  static final String LAST_CHECKPOINT = "_last_checkpoint";
+
+  private final TableRef table;
+  private final Location folder;
+
+  public DeltaLog(TableRef table) {
+    this.table = table;
+    this.folder = table.root().child(FOLDER);
+  }
+
+  public TableRef table() {
+    return table;
+  }
+
+  public Location folder() {
+    return folder;
+  }
+
+  public Location commitFile(long version) {
+    return folder.child(LogFile.prefix(version) + ".json");
+  }
+
+  /** Tells whether there is a table here, readable or not. */
+  public boolean exists() {
+    return listFor(Long.MAX_VALUE).latest() >= 0;
+  }
+
+  public Snapshot latest() {
+    return latestIfExists().orElseThrow(this::noTable);
+  }
+
+  public Optional<Snapshot> latestIfExists() {
+    LogListing listing = listFor(Long.MAX_VALUE);
+    return listing.latest() < 0
+        ? Optional.empty()
+        : Optional.of(load(segment(listing, listing.latest())));
+  }
+
+  /** Loads a version, or fails with the range of versions that exist. */
+  public Snapshot snapshotAt(long version) {
+    return load(segmentAt(version));
+  }
+
+  /**
+   * Returns the newest snapshot by reading only the new commits. Fails if the table was replaced.
+   */
+  public Snapshot advance(Snapshot known) {
+    Snapshot current = known;
+    // Far behind, a checkpoint is the shorter way.
+    for (int step = 0; step < 50; step++) {
+      Optional<Commit> next = read(current.version() + 1, false);
+      if (next.isEmpty()) {
+        if (isTip(known, current.version())) {
+          return current;
+        }
+        break;
+      }
+      current = current.plus(next.get());
+      checkSameTable(known, current.metadata());
+    }
+    return reload(known);
+  }
+
+  /**
+   * Returns the commit after a snapshot, or empty if the snapshot is the newest.
+   *
+   * @throws DeltaException if that commit was cleaned up or lost, or the table was replaced
+   */
+  public Optional<Commit> next(Snapshot known) {
+    long version = known.version() + 1;
+    Optional<Commit> next = commitIfPresent(version);
+    if (next.isPresent() ? !isUnchanged(known) : !isTip(known, known.version())) {
+      boolean behind = reload(known).version() >= version;
+      next = behind ? Optional.of(commit(version)) : Optional.empty();
+    }
+    next.flatMap(commit -> commit.first(Metadata.class))
+        .ifPresent(metadata -> checkSameTable(known, metadata));
+    return next;
+  }
+
+  private boolean isTip(Snapshot known, long version) {
+    return stat(commitFile(version + 2)).isEmpty() && isUnchanged(known);
+  }
+
+  private boolean isUnchanged(Snapshot known) {
+    return stat(known.tip().location()).filter(known.tip()::equals).isPresent();
+  }
+
+  private Snapshot reload(Snapshot known) {
+    Snapshot latest = latestIfExists().orElseThrow(() -> replaced(known, "it was dropped"));
+    checkSameTable(known, latest.metadata());
+    if (latest.version() < known.version()) {
+      throw replaced(known, "its log now ends at version " + latest.version());
+    }
+    return latest;
+  }
+
+  void checkSameTable(Snapshot known, Metadata found) {
+    if (!found.id().equals(known.metadata().id())) {
+      throw replaced(
+          known,
+          "it was dropped and recreated, and its id changed from "
+              + known.metadata().id()
+              + " to "
+              + found.id());
+    }
+  }
+
+  private DeltaException replaced(Snapshot known, String cause) {
+    return new DeltaException(
+        "The table "
+            + table
+            + " is no longer the one seen at version "
+            + known.version()
+            + ": "
+            + cause
+            + ". Start the job again without its state.");
+  }
+
+  /** Reads a commit, or fails with its version and file named. */
+  public Commit commit(long version) {
+    return commitIfPresent(version)
+        .orElseThrow(
+            () ->
+                new DeltaException(
+                    "Version "
+                        + version
+                        + " of "
+                        + table
+                        + " is not in its log: "
+                        + commitFile(version)
+                        + " was cleaned up or lost. Start from a version that exists ("
+                        + history().describeCommits()
+                        + "), and raise 'delta.logRetentionDuration' if readers fall this far behind."));
+  }
+
+  public Optional<Commit> commitIfPresent(long version) {
+    return read(version, true);
+  }
+
+  /** Reads a commit without its file actions, which is much cheaper. */
+  public Optional<Commit> commitHeader(long version) {
+    return read(version, false);
+  }
+
+  private Optional<Commit> read(long version, boolean withFiles) {
+    return stat(commitFile(version))
+        .map(
+            file ->
+                new Commit(
+                    version,
+                    file,
+                    JsonLogReader.open(table, file.location(), withFiles)
+                        .mapNonNull(
+                            action -> withFiles || !(action instanceof FileAction) ? action : null)
+                        .toList()));
+  }
+
+  /** Lists the whole log, to map between versions and times. */
+  public History history() {
+    LogListing listing = list(0);
+    if (listing.latest() < 0) {
+      throw noTable();
+    }
+    return new History(this, listing);
+  }
+
+  LogSegment segmentAt(long version) {
+    LogListing listing = listFor(version);
+    if (version < 0 || version > listing.latest() || version < listing.earliest()) {
+      History history = history();
+      throw new DeltaException(
+          "Cannot read version "
+              + version
+              + " of "
+              + table
+              + ": it has versions "
+              + history.earliestVersion()
+              + " to "
+              + history.latestVersion()
+              + ". Choose one of those.");
+    }
+    return segment(listing, version);
+  }
+
+  private LogSegment segment(LogListing listing, long version) {
+    try {
+      return listing.segment(version);
+    } catch (DeltaException gap) {
+      // A listing can miss a file that was created while it ran, yet show a later one.
+      return listFor(version).segment(version);
+    }
+  }
+
+  private Snapshot load(LogSegment segment) {
+    TableState state = new TableState();
+    CheckpointReader.state(this, segment.checkpoint()).drain(state::apply);
+    for (LogFile delta : segment.deltas()) {
+      JsonLogReader.open(table, delta.location(), false).drain(state::apply);
+    }
+    return new Snapshot(this, segment.version(), segment.tip(), state, segment);
+  }
+
+  /** Lists from the last checkpoint on if that reaches the version, and else everything. */
+  private LogListing listFor(long version) {
+    long hint = lastCheckpointHint();
+    if (hint > 0 && hint <= version) {
+      LogListing recent = list(hint);
+      if (recent.checkpoints().floorKey(version) != null) {
+        return recent;
+      }
+    }
+    return list(0);
+  }
+
+  long lastCheckpointHint() {
+    try {
+      return Json.MAPPER
+          .readTree(table.storage().readAll(folder.child(LAST_CHECKPOINT)))
+          .path("version")
+          .asLong(-1);
+    } catch (IOException e) {
+      // It is only a hint, and may be absent, empty or half written.
+      return -1;
+    }
+  }
+
+  LogListing list(long fromVersion) {
+    return new LogListing(
+        table,
+        LogIo.call(table, folder, () -> table.storage().list(folder, LogFile.prefix(fromVersion))));
+  }
+
+  private Optional<FileInfo> stat(Location file) {
+    return LogIo.call(table, file, () -> table.storage().stat(file));
+  }
+
+  private DeltaException noTable() {
+    return new DeltaException(
+        "There is no Delta table at "
+            + table
+            + ": it has no commits in "
+            + FOLDER
+            + ". Check the path, or write to it first.");
+  }
+}

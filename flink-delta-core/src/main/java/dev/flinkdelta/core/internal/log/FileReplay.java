@@ -1,0 +1,123 @@
+package dev.flinkdelta.core.internal.log;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.Action;
+import dev.flinkdelta.core.internal.action.ChangeFile;
+import dev.flinkdelta.core.internal.action.FileAction;
+import dev.flinkdelta.core.internal.action.FileKey;
+import dev.flinkdelta.core.internal.action.RemoveFile;
+import dev.flinkdelta.core.internal.json.Json;
+import dev.flinkdelta.core.internal.storage.CloseableIterator;
+import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Replays file actions from the newest to the oldest, so that the first word on a file is final.
+ *
+ * <p>Memory grows with the commits since the checkpoint, not with the table.
+ */
+final class FileReplay {
+  private final Location root;
+  private final boolean withTombstones;
+  private final Map<String, String> vectorOfAdded = new HashMap<>();
+  private final Set<FileKey> removed = new HashSet<>();
+  private final Set<FileKey> removedHere = new HashSet<>();
+  private long liveFiles;
+
+  private FileReplay(Location root, boolean withTombstones) {
+    this.root = root;
+    this.withTombstones = withTombstones;
+  }
+
+  static CloseableIterator<FileAction> of(
+      DeltaLog log, LogSegment segment, boolean withTombstones) {
+    TableRef table = log.table();
+    FileReplay replay = new FileReplay(table.root(), withTombstones);
+    List<Supplier<CloseableIterator<FileAction>>> steps = new ArrayList<>();
+    for (int i = segment.deltas().size() - 1; i >= 0; i--) {
+      Location delta = segment.deltas().get(i).location();
+      steps.add(() -> replay.step(JsonLogReader.open(table, delta, true), true));
+    }
+    steps.add(
+        () ->
+            replay.step(CheckpointReader.files(log, segment.checkpoint(), withTombstones), false));
+    steps.add(
+        () -> {
+          replay.verify(table, segment.checksum());
+          return CloseableIterator.of(List.of());
+        });
+    return CloseableIterator.concat(steps, Supplier::get);
+  }
+
+  private CloseableIterator<FileAction> step(CloseableIterator<Action> actions, boolean remember) {
+    // A commit's removes apply to older commits, not to its own adds.
+    removed.addAll(removedHere);
+    removedHere.clear();
+    return actions.mapNonNull(
+        action -> action instanceof FileAction file && isFinal(file, remember) ? file : null);
+  }
+
+  private boolean isFinal(FileAction file, boolean remember) {
+    if (file instanceof ChangeFile) {
+      return false;
+    }
+    FileKey key = FileKey.of(root, file);
+    String vector = Objects.requireNonNullElse(key.vectorId(), "");
+    if (removed.contains(key)) {
+      return false;
+    } else if (file instanceof RemoveFile) {
+      return !vector.equals(vectorOfAdded.get(key.path()))
+          && (!remember || removedHere.add(key))
+          && withTombstones;
+    }
+    boolean newest =
+        remember
+            ? vectorOfAdded.putIfAbsent(key.path(), vector) == null
+            : !vectorOfAdded.containsKey(key.path());
+    liveFiles += newest ? 1 : 0;
+    return newest;
+  }
+
+  /** Another writer's checksum file is the only way to notice its commit cut between lines. */
+  private void verify(TableRef table, @Nullable LogFile checksum) {
+    long expected = checksum == null ? -1 : expectedFiles(table, checksum);
+    if (checksum != null && expected >= 0 && expected != liveFiles) {
+      throw new DeltaException(
+          "Cannot read version "
+              + checksum.version()
+              + " of "
+              + table
+              + ": its log gives "
+              + liveFiles
+              + " files, but "
+              + checksum.location()
+              + " says "
+              + expected
+              + ". "
+              + LogFile.prefix(checksum.version())
+              + ".json or an earlier log file is cut short; restore it from a backup.");
+    }
+  }
+
+  private static long expectedFiles(TableRef table, LogFile checksum) {
+    try {
+      return Json.MAPPER
+          .readTree(table.storage().readAll(checksum.location()))
+          .path("numFiles")
+          .asLong(-1);
+    } catch (IOException e) {
+      // The file is optional.
+      return -1;
+    }
+  }
+}

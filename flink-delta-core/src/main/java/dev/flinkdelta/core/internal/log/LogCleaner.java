@@ -1,0 +1,82 @@
+package dev.flinkdelta.core.internal.log;
+
+import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.storage.FileInfo;
+import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.storage.StagedFiles;
+import dev.flinkdelta.core.internal.storage.Storage;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * Deletes the log files that no version within {@code delta.logRetentionDuration} needs.
+ *
+ * <p>The oldest go first: {@link DeltaLog} relies on that to tell the log's tip from a gap.
+ */
+public final class LogCleaner {
+  /** A file that no checkpoint names may belong to one that is being written. */
+  private static final Duration IN_PROGRESS = Duration.ofDays(1);
+
+  /** What a clean-up deleted, and the oldest version that still opens. */
+  public record Result(long files, long bytes, long earliestVersion) {}
+
+  private LogCleaner() {}
+
+  public static Result clean(Snapshot latest, Instant now) throws IOException {
+    latest.checkWritable();
+    DeltaLog log = latest.log();
+    Storage storage = log.table().storage();
+    List<FileInfo> entries = storage.list(log.folder());
+    LogListing listing = new LogListing(log.table(), entries);
+    // The version that was current when the retention began must open too.
+    long cutoff =
+        new History(log, listing)
+            .lastAtOrBefore(now.minus(TableProperties.LOG_RETENTION.get(latest.metadata())))
+            .orElse(-1);
+    long kept = Objects.requireNonNullElse(listing.checkpoints().floorKey(cutoff), -1L);
+    List<FileInfo> expired = new ArrayList<>();
+    List<LogFile> keptCheckpoints = new ArrayList<>();
+    for (LogFile file : listing.files()) {
+      if (file.version() < kept
+          || (file.version() == kept && file.kind() == LogFile.Kind.COMPACTED)) {
+        expired.add(file.info());
+      } else if (file.kind() == LogFile.Kind.CHECKPOINT && file.info().size() > 0) {
+        keptCheckpoints.add(file);
+      }
+    }
+    long abandoned = now.minus(IN_PROGRESS).toEpochMilli();
+    entries.stream()
+        .filter(file -> StagedFiles.isStaged(file.name()) && file.modificationTime() < abandoned)
+        .forEach(expired::add);
+    expired.addAll(unusedSidecars(log, keptCheckpoints, abandoned));
+    if (kept > 0 && !expired.isEmpty()) {
+      // Proves that the checkpoint is readable before the commits behind it go.
+      log.snapshotAt(kept).files().drain(file -> {});
+    }
+    long bytes = 0;
+    for (FileInfo file : expired) {
+      storage.delete(file.location());
+      bytes += file.size();
+    }
+    return new Result(expired.size(), bytes, Math.max(kept, listing.earliest()));
+  }
+
+  private static List<FileInfo> unusedSidecars(DeltaLog log, List<LogFile> checkpoints, long before)
+      throws IOException {
+    List<FileInfo> old =
+        log.table().storage().list(log.folder().child(CheckpointReader.SIDECARS)).stream()
+            .filter(file -> file.modificationTime() < before)
+            .toList();
+    Set<Location> used = new HashSet<>();
+    if (!old.isEmpty()) {
+      checkpoints.forEach(checkpoint -> used.addAll(CheckpointReader.sidecars(log, checkpoint)));
+    }
+    return old.stream().filter(file -> !used.contains(file.location())).toList();
+  }
+}

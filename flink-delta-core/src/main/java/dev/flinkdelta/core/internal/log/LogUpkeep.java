@@ -1,0 +1,123 @@
+package dev.flinkdelta.core.internal.log;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.storage.Location;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Writes checkpoints and compacted files, and cleans the log, as commits make them due.
+ *
+ * <p>None of that is needed for correctness, so a failure is a warning and a count.
+ */
+public final class LogUpkeep implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(LogUpkeep.class);
+  private static final int COMPACTION_INTERVAL = 10;
+  private static final Duration LONGEST_CLEANING_PAUSE = Duration.ofHours(1);
+
+  private final @Nullable ExecutorService thread;
+  private final Map<Location, Snapshot> due = new ConcurrentHashMap<>();
+  private final Map<Location, Instant> nextCleaning = new ConcurrentHashMap<>();
+  private final AtomicLong failures = new AtomicLong();
+
+  private LogUpkeep(@Nullable ExecutorService thread) {
+    this.thread = thread;
+  }
+
+  /** Works in the caller's thread, for a statement that commits once. Needs no closing. */
+  public static LogUpkeep inline() {
+    return new LogUpkeep(null);
+  }
+
+  /** Works in its own thread, for any number of tables, and skips work that it falls behind on. */
+  public static LogUpkeep background() {
+    return new LogUpkeep(
+        Executors.newSingleThreadExecutor(
+            task -> {
+              Thread thread = new Thread(task, "delta-log-upkeep");
+              thread.setDaemon(true);
+              return thread;
+            }));
+  }
+
+  public long failures() {
+    return failures.get();
+  }
+
+  public void afterCommit(Snapshot committed) {
+    long version = committed.version();
+    long interval = TableProperties.CHECKPOINT_INTERVAL.get(committed.metadata());
+    Location root = committed.table().root();
+    if (version > 0 && version % interval == 0) {
+      if (due.put(root, committed) == null) {
+        submit(committed, () -> checkpoint(requireNonNull(due.remove(root))));
+      }
+    } else if (version % interval > 0 && (version % interval) % COMPACTION_INTERVAL == 0) {
+      submit(
+          committed,
+          () -> LogCompactor.compact(committed.log(), version - COMPACTION_INTERVAL + 1, version));
+    }
+  }
+
+  private boolean checkpoint(Snapshot snapshot) throws IOException {
+    boolean written = CheckpointWriter.write(snapshot);
+    Instant now = Instant.now();
+    Location root = snapshot.table().root();
+    if (TableProperties.LOG_CLEANUP.get(snapshot.metadata())
+        && !now.isBefore(nextCleaning.getOrDefault(root, now))) {
+      // Cleaning lists the whole log, so it runs only as often as the retention calls for.
+      Duration pause = TableProperties.LOG_RETENTION.get(snapshot.metadata()).dividedBy(10);
+      nextCleaning.put(root, now.plus(Collections.min(List.of(pause, LONGEST_CLEANING_PAUSE))));
+      LogCleaner.clean(snapshot, now);
+    }
+    return written;
+  }
+
+  private void submit(Snapshot snapshot, LogIo.Step<Boolean> work) {
+    Runnable guarded =
+        () -> {
+          try {
+            work.run();
+          } catch (IOException | RuntimeException e) {
+            failures.incrementAndGet();
+            LOG.warn("Log upkeep of {} failed. No data is lost; it runs again later.", snapshot, e);
+          }
+        };
+    if (thread == null) {
+      guarded.run();
+    } else {
+      thread.execute(guarded);
+    }
+  }
+
+  /** Lets pending work finish for a while, so that a job which ends leaves its checkpoint. */
+  @Override
+  public void close() {
+    if (thread == null) {
+      return;
+    }
+    thread.shutdown();
+    try {
+      if (!thread.awaitTermination(20, TimeUnit.SECONDS)) {
+        thread.shutdownNow();
+      }
+    } catch (InterruptedException e) {
+      thread.shutdownNow();
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,179 @@
+package dev.flinkdelta.core.internal.txn;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.Action;
+import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.core.internal.action.CommitInfo;
+import dev.flinkdelta.core.internal.action.DomainMetadata;
+import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.action.Protocol;
+import dev.flinkdelta.core.internal.action.RemoveFile;
+import dev.flinkdelta.core.internal.json.Json;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.protocol.TableFeature;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Completes a transaction's actions with all that depends on the version being attempted. */
+final class CommitBuilder {
+  private static final String ENGINE =
+      "flink-delta/"
+          + Objects.requireNonNullElse(
+              CommitBuilder.class.getPackage().getImplementationVersion(), "dev");
+  private static final String ROW_TRACKING_DOMAIN = "delta.rowTracking";
+  private static final String HIGH_WATER_MARK = "rowIdHighWaterMark";
+  private static final String ROWS_PRESERVED = "delta.rowTracking.preserved";
+
+  private final Transaction txn;
+  private final @Nullable Snapshot base;
+  private final long version;
+  private final long now = System.currentTimeMillis();
+  private final long inCommitTimestamp;
+  private final Metadata metadata;
+  private final Protocol protocol;
+
+  CommitBuilder(Transaction txn, @Nullable Snapshot base, long baseTimestamp) {
+    this.txn = txn;
+    this.base = base;
+    version = base == null ? 0 : base.version() + 1;
+    inCommitTimestamp = Math.max(now, baseTimestamp + 1);
+    metadata =
+        txn.metadata != null ? noteTimestampSwitch(txn.metadata) : requireNonNull(base).metadata();
+    protocol = txn.protocol != null ? txn.protocol : requireNonNull(base).protocol();
+  }
+
+  List<Action> build(List<Action> actions) {
+    check(actions);
+    List<Action> lines = new ArrayList<>();
+    if (txn.protocol != null) {
+      lines.add(protocol);
+    }
+    if (txn.metadata != null) {
+      lines.add(metadata);
+    }
+    boolean tracksRows =
+        TableFeature.ROW_TRACKING.isSupportedBy(protocol)
+            && !TableProperties.ROW_TRACKING_SUSPENDED.get(metadata);
+    lines.addAll(tracksRows ? withRowIds(actions) : actions);
+    lines.add(0, info(actions, lines.size() + 1));
+    return lines;
+  }
+
+  private CommitInfo info(List<Action> actions, int lineCount) {
+    boolean removes = actions.stream().anyMatch(RemoveFile.class::isInstance);
+    ObjectNode info = Json.object();
+    if (TableFeature.IN_COMMIT_TIMESTAMP.isSupportedBy(protocol)
+        && TableProperties.IN_COMMIT_TIMESTAMPS.get(metadata)) {
+      info.put("inCommitTimestamp", inCommitTimestamp);
+    }
+    info.put("timestamp", now).setAll(txn.info.deepCopy());
+    if (txn.read != null) {
+      info.put("readVersion", txn.read.version());
+    }
+    info.put("isolationLevel", txn.reads.isolation.toString())
+        .put("isBlindAppend", !removes && txn.reads.isEmpty() && txn.rebase == null)
+        .put("engineInfo", ENGINE);
+    ObjectNode tags =
+        info.withObjectProperty("tags").put(CommitInfo.ACTION_COUNT_TAG, String.valueOf(lineCount));
+    if (TableProperties.ROW_TRACKING.get(metadata) && !tags.has(ROWS_PRESERVED)) {
+      tags.put(ROWS_PRESERVED, String.valueOf(!removes));
+    }
+    return new CommitInfo(info.removeNulls());
+  }
+
+  private Metadata noteTimestampSwitch(Metadata changed) {
+    if (base == null
+        || !TableProperties.IN_COMMIT_TIMESTAMPS.get(changed)
+        || TableProperties.IN_COMMIT_TIMESTAMPS.get(base.metadata())) {
+      return changed;
+    }
+    return changed
+        .withProperty(
+            TableProperties.IN_COMMIT_TIMESTAMPS_SINCE_VERSION.key(), String.valueOf(version))
+        .withProperty(
+            TableProperties.IN_COMMIT_TIMESTAMPS_SINCE.key(), String.valueOf(inCommitTimestamp));
+  }
+
+  private List<Action> withRowIds(List<Action> actions) {
+    long before =
+        Optional.ofNullable(base)
+            .flatMap(snapshot -> snapshot.domain(ROW_TRACKING_DOMAIN))
+            .map(domain -> Json.parse(domain.configuration()).path(HIGH_WATER_MARK).asLong(-1))
+            .orElse(-1L);
+    long highest = before;
+    List<Action> assigned = new ArrayList<>();
+    for (Action action : actions) {
+      if (action instanceof AddFile add && add.baseRowId() == null) {
+        assigned.add(add.withRowIds(highest + 1, version));
+        highest +=
+            add.numRecords()
+                .orElseThrow(
+                    () ->
+                        refuse(
+                            "row tracking needs the row count of "
+                                + add.path()
+                                + ", which has no statistics. Rewrite the file with OPTIMIZE"));
+      } else {
+        assigned.add(action);
+      }
+    }
+    if (highest > before) {
+      assigned.add(
+          new DomainMetadata(
+              ROW_TRACKING_DOMAIN, Json.write(Json.object().put(HIGH_WATER_MARK, highest)), false));
+    }
+    return assigned;
+  }
+
+  /** The last guard against a commit that the protocol forbids. */
+  private void check(List<Action> actions) {
+    Set<String> partitionKeys =
+        metadata.partitionSchema().fields().stream()
+            .map(field -> field.physicalName().toLowerCase(Locale.ROOT))
+            .collect(Collectors.toSet());
+    Set<String> added = new HashSet<>();
+    for (Action action : actions) {
+      if (action instanceof RemoveFile remove
+          && remove.dataChange()
+          && TableProperties.APPEND_ONLY.get(metadata)) {
+        throw refuse(
+            "it is append-only, so rows cannot be changed or deleted. Set 'delta.appendOnly' = 'false' to allow that");
+      } else if (action instanceof AddFile add) {
+        if (!added.add(add.path())) {
+          throw new IllegalStateException(
+              "A commit to " + txn.log.table() + " adds " + add.path() + " twice");
+        } else if (add.deletionVector() != null
+            && !TableFeature.DELETION_VECTORS.isSupportedBy(protocol)) {
+          throw refuse(
+              "it does not allow deletion vectors. Set 'delta.enableDeletionVectors' = 'true'");
+        } else if (!add.partitionValues().keySet().stream()
+            .map(key -> key.toLowerCase(Locale.ROOT))
+            .collect(Collectors.toSet())
+            .equals(partitionKeys)) {
+          throw refuse(
+              add.path()
+                  + " is partitioned by "
+                  + add.partitionValues().keySet()
+                  + ", but the table by "
+                  + metadata.partitionColumns()
+                  + ". Start the job again with the table's partitioning");
+        }
+      }
+    }
+  }
+
+  private DeltaException refuse(String causeAndRemedy) {
+    return new DeltaException("Cannot commit to " + txn.log.table() + ": " + causeAndRemedy + ".");
+  }
+}

@@ -1,0 +1,256 @@
+package dev.flinkdelta.core.internal.txn;
+
+import dev.flinkdelta.core.CommitStateUnknownException;
+import dev.flinkdelta.core.ConcurrentCommitException;
+import dev.flinkdelta.core.ConcurrentTransactionException;
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.MetadataChangedException;
+import dev.flinkdelta.core.ProtocolChangedException;
+import dev.flinkdelta.core.internal.action.Action;
+import dev.flinkdelta.core.internal.action.DomainMetadata;
+import dev.flinkdelta.core.internal.action.SetTransaction;
+import dev.flinkdelta.core.internal.log.Commit;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tries versions until one is ours.
+ *
+ * <p>Every attempt is preceded by reading the log to its confirmed tip. So a commit of ours whose
+ * reply was lost is met on the way and recognized by its id, and an attempt of unknown outcome is
+ * only ever repeated at the same version, where at most one can land.
+ */
+final class CommitLoop {
+  private static final int MAX_STORE_FAILURES = 5;
+
+  private final Transaction txn;
+  private final TableRef table;
+  private final String commitId;
+  private @Nullable Snapshot base;
+  private List<Action> actions;
+  private int conflicts;
+
+  /** Why an attempt at the version after {@code base} may yet land. */
+  private @Nullable IOException unknown;
+
+  CommitLoop(Transaction txn) {
+    this.txn = txn;
+    this.table = txn.log.table();
+    this.commitId = txn.info.path("txnId").asText();
+    this.base = txn.read;
+    this.actions = List.copyOf(txn.actions);
+  }
+
+  CommitResult run() {
+    int lostRaces = 0;
+    int failures = 0;
+    while (true) {
+      IOException failure;
+      try {
+        Optional<CommitResult> result = attempt();
+        if (result.isPresent()) {
+          return result.get();
+        }
+        lostRaces++;
+        failure = null;
+      } catch (IOException e) {
+        failures++;
+        failure = e;
+      }
+      if (failure != null
+          && (failures >= MAX_STORE_FAILURES || failure instanceof InterruptedIOException)) {
+        throw giveUp(failure);
+      }
+      if (lostRaces > txn.retries.maxRetries()) {
+        return lastLook(lostRaces);
+      }
+      pause(lostRaces + 3 * failures - 1);
+    }
+  }
+
+  /** Returns empty after a lost race. */
+  private Optional<CommitResult> attempt() throws IOException {
+    Optional<CommitResult> earlier = catchUp();
+    if (earlier.isPresent()) {
+      return earlier;
+    }
+    Snapshot on = base;
+    long version = nextVersion();
+    List<Action> lines =
+        new CommitBuilder(txn, on, timed(() -> on == null ? 0L : on.timestamp())).build(actions);
+    CommitOutcome outcome;
+    try {
+      outcome =
+          timed(() -> CommitOutcome.attempt(table.storage(), txn.log.commitFile(version), lines));
+    } catch (InterruptedIOException e) {
+      outcome = new CommitOutcome.Unknown(e);
+    }
+    if (outcome instanceof CommitOutcome.Committed committed) {
+      return Optional.of(result(new Commit(version, committed.file(), lines)));
+    } else if (outcome instanceof CommitOutcome.Failed failed) {
+      throw failed.cause();
+    } else if (outcome instanceof CommitOutcome.Unknown lost) {
+      unknown = lost.cause();
+      throw lost.cause();
+    }
+    // The store's client may have retried, and lost the race to its own first try.
+    unknown = new FileAlreadyExistsException(txn.log.commitFile(version).toString());
+    return Optional.empty();
+  }
+
+  private CommitResult lastLook(int lostRaces) {
+    try {
+      return catchUp()
+          .orElseThrow(
+              () ->
+                  new ConcurrentCommitException(
+                      "Cannot commit to "
+                          + table
+                          + ": other writers took the next version "
+                          + lostRaces
+                          + " times, last version "
+                          + (nextVersion() - 1)
+                          + ". Nothing was committed. Raise 'sink.commit.max-retries', or commit less often.",
+                      nextVersion() - 1));
+    } catch (IOException e) {
+      throw giveUp(e);
+    }
+  }
+
+  /** Checks each commit that we have not seen, and returns ours if it is among them. */
+  private Optional<CommitResult> catchUp() throws IOException {
+    for (Optional<Commit> next = timed(this::next); next.isPresent(); next = timed(this::next)) {
+      Commit winner = next.get();
+      if (commitId.equals(winner.info().txnId())) {
+        return Optional.of(result(winner));
+      }
+      unknown = null;
+      Snapshot before = base;
+      if (before == null) {
+        throw new ProtocolChangedException(
+            ReadSet.message(table, winner, "created the table first", "Run the operation again"),
+            winner.version());
+      }
+      Snapshot after = before.plus(winner);
+      checkTable(winner, before, after);
+      if (txn.rebase != null) {
+        actions = txn.rebase.onto(winner, after, actions);
+      } else {
+        txn.reads.checkRemoved(winner, actions);
+        txn.reads.checkAdded(winner, before.metadata());
+      }
+      base = after;
+      conflicts++;
+    }
+    return Optional.empty();
+  }
+
+  private Optional<Commit> next() {
+    if (base != null) {
+      return txn.log.next(base);
+    }
+    // Version 0 of a table that exists may have been cleaned up.
+    return txn.log.exists()
+        ? Optional.of(txn.log.commit(txn.log.history().earliestCommit()))
+        : Optional.empty();
+  }
+
+  private void checkTable(Commit winner, Snapshot before, Snapshot after) {
+    if (!after.protocol().equals(before.protocol())) {
+      after.checkWritable();
+      if (txn.protocol != null) {
+        throw new ProtocolChangedException(
+            ReadSet.message(
+                table, winner, "changed the table's protocol", "Run the operation again"),
+            winner.version());
+      }
+    }
+    if (!after.metadata().equals(before.metadata())
+        && (txn.metadata != null
+            || !txn.toleratedChange.test(before.metadata(), after.metadata()))) {
+      throw new MetadataChangedException(
+          ReadSet.message(
+              table, winner, "changed the table's schema or properties", "Run the operation again"),
+          winner.version());
+    }
+    for (Action ours : actions) {
+      if (ours instanceof SetTransaction mark
+          && winner.all(SetTransaction.class).stream()
+              .anyMatch(theirs -> theirs.appId().equals(mark.appId()))) {
+        throw new ConcurrentTransactionException(
+            ReadSet.message(
+                table,
+                winner,
+                "was written under the same appId " + mark.appId(),
+                "Two jobs may have started from one savepoint; stop one"),
+            winner.version());
+      } else if (ours instanceof DomainMetadata domain
+          && winner.all(DomainMetadata.class).stream()
+              .anyMatch(theirs -> theirs.domain().equals(domain.domain()))) {
+        throw new MetadataChangedException(
+            ReadSet.message(
+                table, winner, "changed the domain " + domain.domain(), "Run the operation again"),
+            winner.version());
+      }
+    }
+  }
+
+  private CommitResult result(Commit commit) {
+    return new CommitResult(
+        commit, base == null ? Snapshot.first(txn.log, commit) : base.plus(commit), conflicts);
+  }
+
+  private long nextVersion() {
+    return base == null ? 0 : base.version() + 1;
+  }
+
+  private DeltaException giveUp(IOException cause) {
+    if (unknown != null) {
+      return new CommitStateUnknownException(
+          "The commit of version "
+              + nextVersion()
+              + " to "
+              + table
+              + " may or may not have landed: "
+              + cause.getMessage()
+              + ". A restarted sink finds out by itself; otherwise look for txnId "
+              + commitId
+              + " in that version before writing again.",
+          cause);
+    }
+    return new DeltaException(
+        "Cannot commit to "
+            + table
+            + ": "
+            + cause.getMessage()
+            + ". Nothing was committed. Check the store, then try again.",
+        cause);
+  }
+
+  private void pause(int retry) {
+    try {
+      Thread.sleep(txn.retries.pauseMillis(retry));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw giveUp(new InterruptedIOException("the task was cancelled"));
+    }
+  }
+
+  private <T> T timed(Supplier<T> step) throws IOException {
+    try {
+      return Deadline.call(txn.retries.timeout(), step);
+    } catch (DeltaException e) {
+      if (e.getCause() instanceof IOException) {
+        throw new IOException(e.getMessage(), e);
+      }
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package dev.flinkdelta.core.internal.txn;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.InterruptedIOException;
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+
+/** Bounds the wait for a store, whose client may otherwise block for ever. */
+public final class Deadline {
+  private Deadline() {}
+
+  /**
+   * Runs a step in a thread of its own. After a timeout the step may still take effect.
+   *
+   * @throws InterruptedIOException if time ran out, or the caller was interrupted
+   */
+  public static <T> T call(Duration timeout, Supplier<T> step) throws InterruptedIOException {
+    FutureTask<T> task = new FutureTask<>(step::get);
+    Thread thread = new Thread(task, "delta-store-call");
+    thread.setDaemon(true);
+    thread.start();
+    try {
+      return task.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (TimeoutException e) {
+      throw new InterruptedIOException(
+          "the store did not answer within "
+              + timeout.toMillis()
+              + " ms (the 'sink.commit.timeout')");
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("the task was cancelled");
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw (RuntimeException) requireNonNull(e.getCause());
+    } finally {
+      task.cancel(true);
+    }
+  }
+}

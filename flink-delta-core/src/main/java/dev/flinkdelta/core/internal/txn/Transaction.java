@@ -1,0 +1,165 @@
+package dev.flinkdelta.core.internal.txn;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.flinkdelta.core.internal.action.Action;
+import dev.flinkdelta.core.internal.action.FileAction;
+import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.action.Protocol;
+import dev.flinkdelta.core.internal.expr.Predicate;
+import dev.flinkdelta.core.internal.json.Json;
+import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.LogUpkeep;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.protocol.Protocols;
+import dev.flinkdelta.core.internal.schema.MetadataChanges;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.BiPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One atomic change to a table: what it read, what it writes, and how it describes itself.
+ *
+ * <p>A transaction that declares no reads and removes no file is a blind append, which conflicts
+ * only with a change of metadata or with its own {@code appId}.
+ */
+public final class Transaction {
+  final DeltaLog log;
+  final @Nullable Snapshot read;
+  final List<Action> actions = new ArrayList<>();
+  final ReadSet reads;
+  final ObjectNode info = Json.object();
+  @Nullable Metadata metadata;
+  @Nullable Protocol protocol;
+  @Nullable Rebase rebase;
+  BiPredicate<Metadata, Metadata> toleratedChange = Metadata::equals;
+  RetryPolicy retries = RetryPolicy.DEFAULT;
+  LogUpkeep upkeep = LogUpkeep.inline();
+
+  private Transaction(DeltaLog log, @Nullable Snapshot read) {
+    this.log = log;
+    this.read = read;
+    this.reads = new ReadSet(log.table());
+    commitId(UUID.randomUUID().toString()).operation("WRITE", Map.of());
+  }
+
+  /** Starts a change to a table, and refuses one that we cannot write. */
+  public static Transaction on(Snapshot read) {
+    read.checkWritable();
+    return new Transaction(read.log(), read);
+  }
+
+  /** Starts version 0. If another writer creates the table first, the commit is a conflict. */
+  public static Transaction create(DeltaLog log, Metadata metadata) {
+    return new Transaction(log, null).metadata(metadata);
+  }
+
+  /**
+   * Replaces the metadata, completed by {@link MetadataChanges}, and raises the protocol to fit.
+   */
+  public Transaction metadata(Metadata changed) {
+    Metadata prepared =
+        MetadataChanges.prepare(log.table(), read == null ? null : read.metadata(), changed);
+    Protocol upgraded =
+        Protocols.upgrade(read == null ? Protocols.DEFAULT : read.protocol(), prepared);
+    protocol = read != null && upgraded.equals(read.protocol()) ? null : upgraded;
+    metadata = Protocols.withoutRequests(prepared);
+    return this;
+  }
+
+  /** Adds file, {@code txn} and domain actions. */
+  public Transaction add(Collection<? extends Action> more) {
+    actions.addAll(more);
+    return this;
+  }
+
+  public Transaction add(Action action) {
+    return add(List.of(action));
+  }
+
+  /** Declares that rows matching a predicate were read, so that new ones are a conflict. */
+  public Transaction reads(Predicate predicate) {
+    reads.add(predicate);
+    return this;
+  }
+
+  /** Declares that files were read, so that their removal is a conflict. */
+  public Transaction readsFiles(Collection<? extends FileAction> files) {
+    reads.addFiles(files);
+    return this;
+  }
+
+  public Transaction isolation(IsolationLevel level) {
+    reads.isolation = level;
+    return this;
+  }
+
+  /** Takes over the checks on files. {@link ReadSet} has them for a hook that wants some. */
+  public Transaction rebase(Rebase hook) {
+    rebase = hook;
+    return this;
+  }
+
+  /** Lets the commit follow another's change of metadata, given as (before, after). */
+  public Transaction tolerates(BiPredicate<Metadata, Metadata> change) {
+    toleratedChange = change;
+    return this;
+  }
+
+  /** Sets the id by which a later attempt, from the same snapshot, recognizes this commit. */
+  public Transaction commitId(String id) {
+    info.put("txnId", id);
+    return this;
+  }
+
+  /** Names the operation for the history, as Spark would. */
+  public Transaction operation(String name, Map<String, String> parameters) {
+    info.put("operation", name).set("operationParameters", Json.object(new TreeMap<>(parameters)));
+    return this;
+  }
+
+  public Transaction metrics(Map<String, ? extends Number> metrics) {
+    new TreeMap<>(metrics)
+        .forEach(
+            (name, value) ->
+                info.withObjectProperty("operationMetrics").put(name, value.toString()));
+    return this;
+  }
+
+  public Transaction tag(String key, String value) {
+    info.withObjectProperty("tags").put(key, value);
+    return this;
+  }
+
+  public Transaction userMetadata(@Nullable String text) {
+    info.put("userMetadata", text);
+    return this;
+  }
+
+  public Transaction retries(RetryPolicy policy) {
+    retries = policy;
+    return this;
+  }
+
+  /** Sets who writes the checkpoints that fall due. By default that is done before returning. */
+  public Transaction upkeep(LogUpkeep keeper) {
+    upkeep = keeper;
+    return this;
+  }
+
+  /**
+   * Commits, or finds that a commit with this id landed after the version read.
+   *
+   * @throws dev.flinkdelta.core.ConcurrentCommitException if another writer's commit conflicts
+   * @throws dev.flinkdelta.core.CommitStateUnknownException if it may have landed; keep its files
+   */
+  public CommitResult commit() {
+    CommitResult result = new CommitLoop(this).run();
+    upkeep.afterCommit(result.snapshot());
+    return result;
+  }
+}
