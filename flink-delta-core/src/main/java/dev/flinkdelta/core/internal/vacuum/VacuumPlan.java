@@ -1,0 +1,127 @@
+package dev.flinkdelta.core.internal.vacuum;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.ChangeFile;
+import dev.flinkdelta.core.internal.action.FileAction;
+import dev.flinkdelta.core.internal.action.RemoveFile;
+import dev.flinkdelta.core.internal.dv.DeletionVectors;
+import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.History;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.storage.FileInfo;
+import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import java.io.IOException;
+import java.io.Serializable;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which files one VACUUM may delete.
+ *
+ * <p>Files are matched with the log by their names alone. A folder can be spelled in many ways
+ * (escapes, links, {@code s3} or {@code s3a}, a disk that ignores case), and a missed match would
+ * delete live rows, whereas a wrong one only keeps a file longer.
+ *
+ * @param started a time from before the version was loaded, in epoch milliseconds
+ */
+public record VacuumPlan(TableFolder folder, long version, long started, Duration retention)
+    implements Serializable {
+  /** How long a file may wait for its commit, however short the retention is. */
+  static final Duration COMMIT_GRACE = Duration.ofHours(1);
+
+  /** Every Delta writer names its files with a UUID. */
+  private static final Pattern UUID =
+      Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+
+  /**
+   * Plans on the newest version.
+   *
+   * @param retention null for the table's own
+   * @param force whether a retention shorter than the table's is allowed
+   */
+  public static VacuumPlan of(DeltaLog log, @Nullable Duration retention, boolean force) {
+    long started = System.currentTimeMillis();
+    Snapshot snapshot = log.latest();
+    snapshot.checkWritable();
+    Duration own = TableProperties.DELETED_FILE_RETENTION.get(snapshot.metadata());
+    if (retention != null && retention.isNegative()) {
+      throw new DeltaException("Cannot vacuum " + log.table() + " with a negative retention.");
+    }
+    if (retention != null && retention.compareTo(own) < 0 && !force) {
+      throw new DeltaException(
+          "Cannot vacuum "
+              + log.table()
+              + " with a retention below its "
+              + own.toHours()
+              + " hours: running queries, time travel and savepoints may need those files."
+              + " If none does, add FORCE (in a procedure, force => true), or lower '"
+              + TableProperties.DELETED_FILE_RETENTION.key()
+              + "'.");
+    }
+    return new VacuumPlan(
+        TableFolder.of(snapshot), snapshot.version(), started, retention == null ? own : retention);
+  }
+
+  public TableRef table() {
+    return folder.table();
+  }
+
+  /** Reports the names of the data files, deletion vectors and change files that the log knows. */
+  public void mentions(BiConsumer<String, Mention> names) throws IOException {
+    DeltaLog log = new DeltaLog(table());
+    Snapshot snapshot = log.snapshotAt(version);
+    snapshot.filesAndTombstones().drain(file -> mention(file, isNeeded(file), names));
+
+    // A checkpoint has no change files, and no tombstones older than the table's own retention.
+    Duration own = TableProperties.DELETED_FILE_RETENTION.get(snapshot.metadata());
+    if (retention.compareTo(own) <= 0
+        && retention.compareTo(COMMIT_GRACE) >= 0
+        && table().storage().stat(table().root().child(ChangeFile.FOLDER)).isEmpty()) {
+      return;
+    }
+    History history = log.history();
+    long first = history.firstAtOrAfter(Instant.ofEpochMilli(settled())).orElse(version + 1);
+    for (long next = first; next <= version; next++) {
+      boolean retained = history.timestampOf(next) > cutoff();
+      // A commit that was cleaned up meanwhile can no longer be read by anyone.
+      log.commitIfPresent(next).stream()
+          .flatMap(commit -> commit.all(FileAction.class).stream())
+          .forEach(file -> mention(file, retained, names));
+    }
+  }
+
+  /** Tells whether a file or an empty folder may be deleted, given all mentions of its name. */
+  public boolean isGarbage(FileInfo file, Mention mention) {
+    boolean mayAwaitCommit =
+        file.directory() || (mention == Mention.NONE && UUID.matcher(file.name()).find());
+    return mention != Mention.NEEDED
+        && file.modificationTime() <= (mayAwaitCommit ? settled() : cutoff());
+  }
+
+  private boolean isNeeded(FileAction file) {
+    return !(file instanceof RemoveFile tombstone) || tombstone.deletionTimestamp() > cutoff();
+  }
+
+  private void mention(FileAction file, boolean needed, BiConsumer<String, Mention> names) {
+    Mention mention = needed ? Mention.NEEDED : Mention.EXPIRED;
+    Location root = table().root();
+    names.accept(root.resolve(file.path()).name(), mention);
+    if (file.deletionVector() != null) {
+      DeletionVectors.location(root, file.deletionVector())
+          .ifPresent(vector -> names.accept(vector.name(), mention));
+    }
+  }
+
+  private long cutoff() {
+    return started - retention.toMillis();
+  }
+
+  private long settled() {
+    return Math.min(cutoff(), started - COMMIT_GRACE.toMillis());
+  }
+}
