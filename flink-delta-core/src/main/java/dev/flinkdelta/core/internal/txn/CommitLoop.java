@@ -18,6 +18,7 @@ import java.nio.file.FileAlreadyExistsException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +37,8 @@ final class CommitLoop {
   private @Nullable Snapshot base;
   private List<Action> actions;
   private int conflicts;
+  private List<Action> planned = List.of();
+  private long plannedFor = -1;
 
   /** Why an attempt at the version after {@code base} may yet land. */
   private @Nullable IOException unknown;
@@ -83,8 +86,9 @@ final class CommitLoop {
     }
     Snapshot on = base;
     long version = nextVersion();
+    List<Action> all = withPlanned();
     List<Action> lines =
-        new CommitBuilder(txn, on, timed(() -> on == null ? 0L : on.timestamp())).build(actions);
+        new CommitBuilder(txn, on, timed(() -> on == null ? 0L : on.timestamp())).build(all);
     CommitOutcome outcome;
     try {
       outcome =
@@ -103,6 +107,15 @@ final class CommitLoop {
     // The store's client may have retried, and lost the race to its own first try.
     unknown = new FileAlreadyExistsException(txn.log.commitFile(version).toString());
     return Optional.empty();
+  }
+
+  private List<Action> withPlanned() throws IOException {
+    // An attempt of unknown outcome is repeated as it was, because the first may yet land.
+    if (txn.plan != null && base != null && plannedFor != nextVersion()) {
+      planned = txn.plan.actionsAfter(base);
+      plannedFor = nextVersion();
+    }
+    return Stream.concat(actions.stream(), planned.stream()).toList();
   }
 
   private CommitResult lastLook(int lostRaces) {

@@ -36,6 +36,7 @@ public final class Transaction {
   @Nullable Metadata metadata;
   @Nullable Protocol protocol;
   @Nullable Rebase rebase;
+  @Nullable Plan plan;
   BiPredicate<Metadata, Metadata> toleratedChange = Metadata::equals;
   RetryPolicy retries = RetryPolicy.DEFAULT;
   LogUpkeep upkeep = LogUpkeep.inline();
@@ -101,6 +102,12 @@ public final class Transaction {
   /** Takes over the checks on files. {@link ReadSet} has them for a hook that wants some. */
   public Transaction rebase(Rebase hook) {
     rebase = hook;
+    return this;
+  }
+
+  /** Adds actions that are worked out for each version tried, and so conflict with nothing. */
+  public Transaction planned(Plan planner) {
+    plan = planner;
     return this;
   }
 

@@ -1,0 +1,19 @@
+package dev.flinkdelta.core.internal.txn;
+
+import dev.flinkdelta.core.internal.action.Action;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import java.io.IOException;
+import java.util.List;
+
+/**
+ * Works out file actions for the newest version, however many commits came before it. A {@link
+ * Rebase} pays for each of those commits, and so may never catch up with a busy stream.
+ */
+@FunctionalInterface
+public interface Plan {
+  /**
+   * Returns actions that are right for the version after {@code tip}. When this is called, what it
+   * returned before can no longer land.
+   */
+  List<Action> actionsAfter(Snapshot tip) throws IOException;
+}

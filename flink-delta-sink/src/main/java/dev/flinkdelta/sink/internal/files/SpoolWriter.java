@@ -1,0 +1,70 @@
+package dev.flinkdelta.sink.internal.files;
+
+import dev.flinkdelta.core.internal.storage.TableRef;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.UUID;
+import java.util.zip.CRC32;
+import org.apache.flink.core.memory.DataOutputSerializer;
+import org.apache.flink.core.memory.DataOutputView;
+import org.jspecify.annotations.Nullable;
+
+/** Writes one {@link Spool} after another. */
+public final class SpoolWriter implements Closeable {
+  private static final int INLINE_BYTES = 64 << 10;
+
+  private final TableRef table;
+  private final String kind;
+  private final DataOutputSerializer buffer = new DataOutputSerializer(256);
+  private final CRC32 checksum = new CRC32();
+  private String name = "";
+  private @Nullable OutputStream file;
+
+  /** Prepares to write spools, whose files are named after their kind. */
+  public SpoolWriter(TableRef table, String kind) {
+    this.table = table;
+    this.kind = kind;
+  }
+
+  /** Returns where to write the next record. */
+  public DataOutputView next() throws IOException {
+    if (buffer.length() >= INLINE_BYTES) {
+      spill();
+    }
+    return buffer;
+  }
+
+  public Spool finish() throws IOException {
+    if (file == null) {
+      Spool spool = new Spool(buffer.getCopyOfBuffer(), null, 0);
+      buffer.clear();
+      return spool;
+    }
+    spill().close();
+    file = null;
+    return new Spool(new byte[0], name, checksum.getValue());
+  }
+
+  private OutputStream spill() throws IOException {
+    if (file == null) {
+      name = kind + "-" + UUID.randomUUID() + ".bin";
+      file = table.storage().create(table.root().child(name));
+      checksum.reset();
+    }
+    checksum.update(buffer.getSharedBuffer(), 0, buffer.length());
+    file.write(buffer.getSharedBuffer(), 0, buffer.length());
+    buffer.clear();
+    return file;
+  }
+
+  /** Drops an unfinished spool. */
+  @Override
+  public void close() throws IOException {
+    if (file != null) {
+      file.close();
+      file = null;
+      Leftovers.delete(table, table.root().child(name));
+    }
+  }
+}

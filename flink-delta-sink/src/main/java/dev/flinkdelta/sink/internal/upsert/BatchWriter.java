@@ -1,0 +1,127 @@
+package dev.flinkdelta.sink.internal.upsert;
+
+import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.format.internal.write.TableFileWriter;
+import dev.flinkdelta.format.internal.write.WrittenFiles;
+import dev.flinkdelta.sink.internal.files.KeyRange;
+import dev.flinkdelta.sink.internal.files.Leftovers;
+import dev.flinkdelta.sink.internal.files.LiveFile;
+import dev.flinkdelta.sink.internal.files.Spool;
+import dev.flinkdelta.sink.internal.files.SpoolWriter;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.core.memory.DataOutputView;
+import org.apache.flink.table.data.RowData;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Applies folded changes: writes the new rows, and marks the old ones through the index. */
+final class BatchWriter implements Closeable {
+  /**
+   * What a checkpoint's changes came to.
+   *
+   * @param added the new files, each with the rows that later changes replaced
+   * @param removed the rows of older files that were replaced or deleted
+   */
+  record Written(
+      Map<LiveFile, RoaringBitmap> added,
+      Map<LiveFile, RoaringBitmap> removed,
+      Spool deletedKeys) {}
+
+  private final TableRef table;
+  private final TableIndex index;
+  private final TableFileWriter files;
+  private final SpoolWriter deletedKeys;
+  private final RowKey key = new RowKey();
+
+  /** The first location of each partition that is being written, by the partition's number. */
+  private final List<Long> blocks = new ArrayList<>();
+
+  private boolean empty = true;
+
+  /** Only keeps the compiler from dropping the reads that warm the cache. */
+  private long touched;
+
+  BatchWriter(TableRef table, TableIndex index, TableFileWriter files) {
+    this.table = table;
+    this.index = index;
+    this.files = files;
+    this.deletedKeys = new SpoolWriter(table, "deleted_keys");
+  }
+
+  boolean isEmpty() {
+    return empty;
+  }
+
+  void apply(ChangeFold fold, int from, int to) throws IOException {
+    KeyIndex keys = index.keys();
+    for (int i = from; i < to; i++) {
+      touched += keys.touch(fold.hash(i));
+    }
+    for (int i = from; i < to; i++) {
+      RowData row = fold.read(i, key);
+      if (!index.supersede(key)) {
+        continue;
+      }
+      empty = false;
+      if (row != null) {
+        keys.put(key, locationOf(files.write(row)));
+      } else {
+        keys.remove(key);
+        // Also for a key without a row: the committer may find one that we have not seen.
+        DataOutputView out = deletedKeys.next();
+        out.writeBoolean(true);
+        key.writeTo(out);
+      }
+    }
+  }
+
+  private long locationOf(long rowId) {
+    int partition = WrittenFiles.partitionOf(rowId);
+    while (blocks.size() <= partition) {
+      blocks.add(index.locations().openBlock());
+    }
+    return blocks.get(partition) + Math.toIntExact(WrittenFiles.ordinalOf(rowId));
+  }
+
+  /** Closes the files, and tags them with a range that holds all the keys. */
+  Written finish(KeyRange range) throws IOException {
+    WrittenFiles written = files.finish();
+    List<AddFile> adds = written.addFiles(true);
+    List<LiveFile> own = new ArrayList<>();
+    for (int i = 0; i < adds.size(); i++) {
+      own.add(RowDelta.unlanded(table, range.tag(adds.get(i))));
+      index.addOwn(own.get(i), locationOf(written.firstRowId(i)), own.get(i).rowCount(table));
+    }
+    blocks.clear();
+    index.locations().closeBlocks();
+    Map<LiveFile, RoaringBitmap> removed = index.locations().takeDeleted();
+    Map<LiveFile, RoaringBitmap> added = new LinkedHashMap<>();
+    for (LiveFile file : own) {
+      RoaringBitmap replaced =
+          removed.containsKey(file) ? removed.remove(file) : new RoaringBitmap();
+      if (replaced.getLongCardinality() < file.rowCount(table)) {
+        added.put(file, replaced);
+      } else {
+        index.dropOwn(file);
+        Leftovers.delete(table, List.of(file.add()));
+      }
+    }
+    deletedKeys.next().writeBoolean(false);
+    empty = true;
+    return new Written(added, removed, deletedKeys.finish());
+  }
+
+  @Override
+  public void close() throws IOException {
+    try {
+      files.close();
+    } finally {
+      deletedKeys.close();
+    }
+  }
+}

@@ -1,0 +1,157 @@
+package dev.flinkdelta.sink.internal.upsert;
+
+import java.util.Arrays;
+import org.apache.flink.core.memory.MemorySegment;
+import org.apache.flink.core.memory.MemorySegmentFactory;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.data.binary.BinarySegmentUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The newest change to each key, in order of each key's first arrival. Of two changes with the same
+ * ordering value, the later is the newer. It allocates nothing per change.
+ */
+final class ChangeFold {
+  private static final int KEY_LENGTH = 0;
+  private static final int ORDER_LENGTH = 4;
+  private static final int ROW_LENGTH = 8;
+  private static final int CAPACITY = 12;
+  private static final int HEADER = 16;
+  private static final int DELETE = -1;
+
+  /** What the three arrays below take for each change, at worst. */
+  private static final int OVERHEAD = 40;
+
+  private final BinaryRowData view;
+  private byte[] bytes = new byte[1 << 12];
+  private MemorySegment[] segment = {MemorySegmentFactory.wrap(bytes)};
+  private int end;
+  private int size;
+  private int[] offsets = new int[64];
+  private long[] hashes = new long[64];
+
+  /** Open addressing; a slot holds a change's number plus one. */
+  private int[] slots = new int[128];
+
+  ChangeFold(int arity) {
+    this.view = new BinaryRowData(arity);
+  }
+
+  int size() {
+    return size;
+  }
+
+  long usedBytes() {
+    return end + (long) size * OVERHEAD;
+  }
+
+  /** Folds in a copy of an upsert, or a delete if {@code row} is null. */
+  void add(RowKey key, @Nullable BinaryRowData row) {
+    int mask = slots.length - 1;
+    int slot = home(key.hash);
+    for (; slots[slot] != 0; slot = (slot + 1) & mask) {
+      int change = slots[slot] - 1;
+      if (hashes[change] != key.hash) {
+        continue;
+      }
+      int at = offsets[change];
+      int keyLength = field(at, KEY_LENGTH);
+      if (key.key.compareTo(bytes, at + HEADER, keyLength) == 0) {
+        if (key.order.compareTo(bytes, at + HEADER + keyLength, field(at, ORDER_LENGTH)) >= 0) {
+          int needed = sizeOf(key, row);
+          offsets[change] = needed <= field(at, CAPACITY) ? at : allocate(needed);
+          write(offsets[change], key, row);
+        }
+        return;
+      }
+    }
+    offsets[size] = allocate(sizeOf(key, row));
+    hashes[size] = key.hash;
+    write(offsets[size], key, row);
+    slots[slot] = ++size;
+    if (size == offsets.length) {
+      grow();
+    }
+  }
+
+  long hash(int change) {
+    return hashes[change];
+  }
+
+  /** Reads a change's key and returns its row, valid until the next call, or null for a delete. */
+  @Nullable BinaryRowData read(int change, RowKey into) {
+    int at = offsets[change];
+    int keyLength = field(at, KEY_LENGTH);
+    int orderLength = field(at, ORDER_LENGTH);
+    into.key.set(bytes, at + HEADER, keyLength);
+    into.order.set(bytes, at + HEADER + keyLength, orderLength);
+    into.hash = hashes[change];
+    if (field(at, ROW_LENGTH) == DELETE) {
+      return null;
+    }
+    view.pointTo(segment, at + HEADER + keyLength + orderLength, field(at, ROW_LENGTH));
+    return view;
+  }
+
+  void clear() {
+    if (size > 0) {
+      Arrays.fill(slots, 0);
+    }
+    size = 0;
+    end = 0;
+  }
+
+  private static int sizeOf(RowKey key, @Nullable BinaryRowData row) {
+    return HEADER
+        + key.key.length()
+        + key.order.length()
+        + (row == null ? 0 : row.getSizeInBytes());
+  }
+
+  private void write(int at, RowKey key, @Nullable BinaryRowData row) {
+    int keyLength = key.key.length();
+    int orderLength = key.order.length();
+    segment[0].putInt(at + KEY_LENGTH, keyLength);
+    segment[0].putInt(at + ORDER_LENGTH, orderLength);
+    segment[0].putInt(at + ROW_LENGTH, row == null ? DELETE : row.getSizeInBytes());
+    System.arraycopy(key.key.array(), 0, bytes, at + HEADER, keyLength);
+    System.arraycopy(key.order.array(), 0, bytes, at + HEADER + keyLength, orderLength);
+    if (row != null) {
+      int start = at + HEADER + keyLength + orderLength;
+      BinarySegmentUtils.copyToBytes(
+          row.getSegments(), row.getOffset(), bytes, start, row.getSizeInBytes());
+    }
+  }
+
+  private int allocate(int capacity) {
+    int at = end;
+    end = Math.addExact(end, capacity);
+    if (end > bytes.length) {
+      bytes = Arrays.copyOf(bytes, Math.max(end, bytes.length + bytes.length / 2));
+      segment = new MemorySegment[] {MemorySegmentFactory.wrap(bytes)};
+    }
+    segment[0].putInt(at + CAPACITY, capacity);
+    return at;
+  }
+
+  private void grow() {
+    offsets = Arrays.copyOf(offsets, 2 * size);
+    hashes = Arrays.copyOf(hashes, 2 * size);
+    slots = new int[4 * size];
+    for (int change = 0; change < size; change++) {
+      int slot = home(hashes[change]);
+      while (slots[slot] != 0) {
+        slot = (slot + 1) & (slots.length - 1);
+      }
+      slots[slot] = change + 1;
+    }
+  }
+
+  private int home(long hash) {
+    return (int) (hash >>> 32) & (slots.length - 1);
+  }
+
+  private int field(int at, int field) {
+    return segment[0].getInt(at + field);
+  }
+}

@@ -1,0 +1,69 @@
+package dev.flinkdelta.sink.internal.upsert;
+
+import java.io.IOException;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Folds changes per key within a memory budget.
+ *
+ * <p>When a fold is full, a second takes over and the first is passed on a little with each new
+ * change. So the upstream never stalls for a whole fold, and a barrier finds a bounded backlog.
+ */
+final class FoldBuffer {
+  private static final int CHUNK = 32;
+
+  /** Takes folded changes, in the order in which they must apply. */
+  interface Target {
+    /** Takes the changes from {@code from} up to, but not including, {@code to}. */
+    void apply(ChangeFold fold, int from, int to) throws IOException;
+  }
+
+  private final long bytesPerFold;
+  private final Target target;
+  private ChangeFold filling;
+  private ChangeFold draining;
+  private int drained;
+  private int credit;
+
+  FoldBuffer(int arity, long budget, Target target) {
+    this.bytesPerFold = budget / 2;
+    this.target = target;
+    this.filling = new ChangeFold(arity);
+    this.draining = new ChangeFold(arity);
+  }
+
+  void add(RowKey key, @Nullable BinaryRowData row) throws IOException {
+    filling.add(key, row);
+    if (filling.usedBytes() >= bytesPerFold) {
+      swap();
+    } else if (++credit == CHUNK) {
+      credit = 0;
+      drainChunk();
+    }
+  }
+
+  void flush() throws IOException {
+    swap();
+    swap();
+  }
+
+  private void swap() throws IOException {
+    while (drained < draining.size()) {
+      drainChunk();
+    }
+    ChangeFold empty = draining;
+    empty.clear();
+    draining = filling;
+    filling = empty;
+    drained = 0;
+  }
+
+  private void drainChunk() throws IOException {
+    int end = Math.min(draining.size(), drained + CHUNK);
+    if (drained < end) {
+      target.apply(draining, drained, end);
+      drained = end;
+    }
+  }
+}

@@ -1,0 +1,56 @@
+package dev.flinkdelta.sink.internal.upsert;
+
+import dev.flinkdelta.core.internal.storage.TableRef;
+import java.time.Duration;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.KeyedStream;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/** Sends all changes of a key to one writer. */
+public final class KeyRouting {
+  private KeyRouting() {}
+
+  /** Returns the stream for the writers to consume. */
+  public static DataStream<RowData> route(
+      DataStream<RowData> changes,
+      TableRef table,
+      RowType rowType,
+      UpsertKey key,
+      Duration tombstoneTtl) {
+    KeyEncoder encoder = key.encoder(table, rowType);
+    KeyedStream<RowData, Integer> keyed = changes.keyBy(new KeyHash(encoder), Types.INT);
+    if (!encoder.isOrdered()) {
+      return keyed;
+    }
+    return keyed.filter(new Tombstones(encoder, tombstoneTtl)).name("Tombstones").uid("tombstones");
+  }
+
+  /** Returns what the stream is keyed by, which is also that key's hash code. */
+  static int streamKey(long hash) {
+    return (int) hash;
+  }
+
+  private static final class KeyHash implements KeySelector<RowData, Integer> {
+    private static final long serialVersionUID = 1L;
+
+    private final KeyEncoder encoder;
+    private transient @Nullable Encoded key;
+
+    KeyHash(KeyEncoder encoder) {
+      this.encoder = encoder;
+    }
+
+    @Override
+    public Integer getKey(RowData row) {
+      if (key == null) {
+        key = new Encoded();
+      }
+      // A NULL key goes to some writer, which treats it as a bad row.
+      return encoder.encodeKey(row, key) ? streamKey(key.hash()) : 0;
+    }
+  }
+}

@@ -1,0 +1,132 @@
+package dev.flinkdelta.sink.internal.upsert;
+
+import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.sink.internal.files.KeyRange;
+import dev.flinkdelta.sink.internal.files.LiveFile;
+import dev.flinkdelta.sink.internal.files.LiveFiles;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/**
+ * Where the rows with one writer's keys are: in the table, and in the writer's files that have not
+ * landed.
+ *
+ * <p>It misses no live row of the version it has reached. It may still list rows that someone else
+ * deleted; deleting those again does no harm.
+ */
+final class TableIndex implements Closeable {
+  private final TableRef table;
+  private final LiveFiles files;
+  private final TableKeys tableKeys;
+  private final OwnedKeys owned;
+  private final RowLocations locations = new RowLocations();
+  private final KeyIndex keys;
+  private final Set<String> pending = new HashSet<>();
+
+  TableIndex(DeltaLog log, TableKeys tableKeys, OwnedKeys owned, Path directory)
+      throws IOException {
+    this.table = log.table();
+    this.files = new LiveFiles(log, file -> owned.expected().mayOverlap(KeyRange.of(file)));
+    this.tableKeys = tableKeys;
+    this.owned = owned;
+    this.keys = new KeyIndex(directory, tableKeys.encoder(), locations::exists);
+  }
+
+  KeyIndex keys() {
+    return keys;
+  }
+
+  RowLocations locations() {
+    return locations;
+  }
+
+  Set<String> pending() {
+    return Set.copyOf(pending);
+  }
+
+  /** Reads the keys of the files that others have added since the last call. */
+  void advanceTo(Snapshot snapshot) throws IOException {
+    Set<LiveFile> unread = new LinkedHashSet<>();
+    files.advanceTo(
+        snapshot,
+        new LiveFiles.Listener() {
+          @Override
+          public void added(LiveFile file) {
+            RowLocations.Placed own = locations.find(file.path());
+            if (pending.remove(file.path()) && own != null) {
+              locations.place(file, own.start(), own.rows());
+            } else {
+              unread.add(file);
+            }
+          }
+
+          @Override
+          public void removed(LiveFile file) {
+            locations.forget(file.path());
+            unread.remove(file);
+          }
+        });
+    keys.reserve(unread.stream().mapToLong(file -> expectedKeys(file.add())).sum());
+    for (LiveFile file : unread) {
+      long start = locations.place(file);
+      tableKeys.scan(
+          file.add(),
+          file.deleted(table),
+          (key, position) -> {
+            if (owned.expects(key.hash)) {
+              keys.add(key, start + position);
+            }
+          });
+    }
+  }
+
+  private long expectedKeys(AddFile file) {
+    long rows = Math.max(0, file.numRecords().orElse(0) - file.deletedRecords());
+    return owned.expected().equals(KeyRange.of(file)) ? rows : rows / owned.writers();
+  }
+
+  /** Takes in a file that this writer has finished, whose keys are in the index already. */
+  void addOwn(LiveFile file, long start, long rows) {
+    locations.place(file, start, rows);
+    pending.add(file.path());
+  }
+
+  /** Drops an own file that will not be committed. */
+  void dropOwn(LiveFile file) {
+    locations.forget(file.path());
+    pending.remove(file.path());
+  }
+
+  /** Deletes the rows of a key, unless one is newer. The caller then puts or removes the key. */
+  boolean supersede(RowKey key) {
+    long first = keys.first(key);
+    for (long entry = first; entry != KeyIndex.NONE; entry = keys.next(entry)) {
+      if (keys.compareOrder(entry, key) > 0 && isLive(keys.location(entry))) {
+        return false;
+      }
+    }
+    for (long entry = first; entry != KeyIndex.NONE; entry = keys.next(entry)) {
+      locations.delete(keys.location(entry));
+    }
+    return true;
+  }
+
+  private boolean isLive(long location) {
+    RowLocations.Placed placed = locations.find(location);
+    return placed == null
+        ? locations.exists(location)
+        : !placed.file().deleted(table).contains((int) (location - placed.start()));
+  }
+
+  @Override
+  public void close() throws IOException {
+    keys.close();
+  }
+}

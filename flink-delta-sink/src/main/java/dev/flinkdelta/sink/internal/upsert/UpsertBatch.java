@@ -1,0 +1,31 @@
+package dev.flinkdelta.sink.internal.upsert;
+
+import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.core.internal.action.ChangeFile;
+import dev.flinkdelta.sink.internal.files.Spool;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * One writer's changes of one checkpoint.
+ *
+ * @param fingerprint names the encoding of {@code deletedKeys}
+ * @param files the new rows; they are also the list of the keys that were written
+ * @param deleted by canonical path, the rows that were replaced or deleted, in {@code files} too
+ * @param deletedKeys a {@code true} and a {@link RowKey} for each delete, then {@code false}
+ * @param changeFeed null if the writer wrote none
+ */
+record UpsertBatch(
+    UpsertKey key,
+    String fingerprint,
+    Coverage coverage,
+    List<AddFile> files,
+    Map<String, RoaringBitmap> deleted,
+    Spool deletedKeys,
+    @Nullable ChangeFeed changeFeed) {
+
+  /** Change data files, which are right only if the commit has the schema they were written for. */
+  record ChangeFeed(String schemaId, List<ChangeFile> files) {}
+}

@@ -1,0 +1,191 @@
+package dev.flinkdelta.sink.internal.upsert;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.flinkdelta.core.ConcurrentCommitException;
+import dev.flinkdelta.sink.internal.compact.CompactionCommit;
+import dev.flinkdelta.sink.internal.upsert.ItemTable.Change;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.flink.types.RowKind;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Interleaves checkpoints, commits, restarts, compactions and other writers at random, and compares
+ * every version and its change feed with a map. {@code -Dseeds=N} runs more.
+ */
+class UpsertInterleavingTest {
+  private static final int KEYS = 60;
+
+  private record Step(Item item, boolean delete) {}
+
+  private record Unlanded(UpsertRig.Checkpoint checkpoint, List<Step> steps) {}
+
+  private final Map<Object, Item> model = new HashMap<>();
+  private final Map<Object, Integer> tombstones = new HashMap<>();
+  private final Deque<Unlanded> unlanded = new ArrayDeque<>();
+  private final List<Supplier<CompactionCommit.Result>> compactions = new ArrayList<>();
+
+  @TempDir Path folder;
+
+  private Random random;
+  private ItemTable table;
+  private UpsertRig rig;
+  private boolean ordered;
+  private boolean composite;
+  private int clock;
+
+  static IntStream seeds() {
+    return IntStream.range(0, Integer.getInteger("seeds", 4));
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void everyVersionMatchesTheModel(int seed) throws IOException {
+    random = new Random(31L * seed + 7);
+    ordered = seed % 2 == 1;
+    composite = seed % 4 >= 2;
+    String mapping = seed % 3 == 0 ? "name" : "none";
+    table =
+        new ItemTable(
+            folder, "delta.enableChangeDataFeed", "true", "delta.columnMapping.mode", mapping);
+    List<String> columns = composite ? List.of("region", "id") : List.of("id");
+    try (UpsertRig started =
+        new UpsertRig(table, new UpsertKey(columns, ordered ? "revision" : null), 2)) {
+      rig = started;
+      for (int step = 0; step < 70; step++) {
+        switch (random.nextInt(14)) {
+          case 0, 1, 2, 3 -> checkpoint();
+          case 4, 5, 6, 7 -> commit();
+          case 8 -> restart();
+          case 9 -> otherWriter();
+          case 10, 11 -> compactions.add(table.startCompaction());
+          default -> finishCompaction();
+        }
+      }
+      while (!unlanded.isEmpty()) {
+        commit();
+      }
+    }
+    assertThat(model).isNotEmpty();
+  }
+
+  private void checkpoint() throws IOException {
+    List<Step> steps = new ArrayList<>();
+    for (int left = random.nextInt(random.nextBoolean() ? 10 : 120); left > 0; left--) {
+      Step step = new Step(randomItem(), random.nextInt(4) == 0);
+      // In a job, the tombstones ahead of the writers drop these.
+      if (!ordered || step.item().revision() >= tombstones.getOrDefault(key(step.item()), 0)) {
+        if (step.delete()) {
+          tombstones.put(key(step.item()), step.item().revision());
+        }
+        rig.write(step.item().as(step.delete() ? RowKind.DELETE : RowKind.UPDATE_AFTER));
+        steps.add(step);
+      }
+    }
+    UpsertRig.Checkpoint checkpoint = rig.checkpoint();
+    if (!checkpoint.attachments().isEmpty()) {
+      unlanded.add(new Unlanded(checkpoint, steps));
+    }
+  }
+
+  private void commit() throws IOException {
+    List<Unlanded> together = new ArrayList<>();
+    for (int left = random.nextInt(4) == 0 ? 2 : 1; left > 0 && !unlanded.isEmpty(); left--) {
+      together.add(unlanded.remove());
+    }
+    if (together.isEmpty()) {
+      return;
+    }
+    Map<Object, Item> before = new HashMap<>(model);
+    together.forEach(next -> next.steps().forEach(this::apply));
+    rig.commit(table.log().latest(), together.stream().map(Unlanded::checkpoint).toList());
+    checkRows();
+    assertThat(table.lastChanges()).containsExactlyInAnyOrderElementsOf(changesSince(before));
+  }
+
+  private void apply(Step step) {
+    Item old = model.get(key(step.item()));
+    if (!ordered || old == null || old.revision() <= step.item().revision()) {
+      model.compute(key(step.item()), (key, item) -> step.delete() ? null : step.item());
+    }
+  }
+
+  private List<Change> changesSince(Map<Object, Item> before) {
+    List<Change> changes = new ArrayList<>();
+    before.forEach(
+        (key, old) -> {
+          if (!old.equals(model.get(key))) {
+            changes.add(new Change(model.containsKey(key) ? "update_preimage" : "delete", old));
+          }
+        });
+    model.forEach(
+        (key, item) -> {
+          if (!item.equals(before.get(key))) {
+            changes.add(new Change(before.containsKey(key) ? "update_postimage" : "insert", item));
+          }
+        });
+    return changes;
+  }
+
+  private void restart() throws IOException {
+    rig.upsert(randomItem());
+    rig.restart(1 + random.nextInt(3));
+  }
+
+  private void otherWriter() throws IOException {
+    long id = random.nextInt(KEYS - 10);
+    List<Item> written = new ArrayList<>();
+    // A late change that a writer has dropped stays dropped, so here revisions only rise.
+    if (ordered && !unlanded.isEmpty()) {
+      model.values().stream()
+          .filter(old -> old.id() >= id && old.id() < id + 10)
+          .map(old -> new Item(old.region(), "m" + clock++, old.id(), old.revision() + 40))
+          .forEach(written::add);
+    }
+    Item fresh = randomItem();
+    if (!model.containsKey(key(fresh))) {
+      written.add(fresh);
+    }
+    table.merge(other -> other >= id && other < id + 10, written);
+    model.values().removeIf(old -> old.id() >= id && old.id() < id + 10);
+    written.forEach(item -> model.put(key(item), item));
+    checkRows();
+  }
+
+  private void finishCompaction() throws IOException {
+    if (!compactions.isEmpty()) {
+      try {
+        compactions.remove(random.nextInt(compactions.size())).get();
+      } catch (ConcurrentCommitException e) {
+        assertThat(e).hasMessageContaining("removed or rewritten the same files");
+      }
+      checkRows();
+    }
+  }
+
+  private void checkRows() throws IOException {
+    assertThat(table.rows()).containsExactlyInAnyOrderElementsOf(model.values());
+  }
+
+  private Item randomItem() {
+    clock++;
+    String region = random.nextInt(3) == 0 ? "us" : "eu";
+    return new Item(region, "n" + clock, random.nextInt(KEYS), clock / 10 + random.nextInt(30));
+  }
+
+  private Object key(Item item) {
+    return composite ? item.region() + item.id() : item.id();
+  }
+}

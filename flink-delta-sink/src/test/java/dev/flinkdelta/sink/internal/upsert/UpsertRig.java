@@ -1,0 +1,128 @@
+package dev.flinkdelta.sink.internal.upsert;
+
+import dev.flinkdelta.core.internal.action.FileAction;
+import dev.flinkdelta.core.internal.log.Commit;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.txn.Transaction;
+import dev.flinkdelta.format.internal.write.WriteOptions;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntUnaryOperator;
+import org.apache.flink.api.common.TaskInfoImpl;
+import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
+
+/** Writers and a committer without a job, so that a test decides the order of every step. */
+final class UpsertRig implements AutoCloseable {
+  static final UpsertKey BY_ID = new UpsertKey(List.of("id"), null);
+  static final UpsertKey BY_ID_AND_REVISION = new UpsertKey(List.of("id"), "revision");
+
+  private static final int GROUPS = 12;
+
+  /** Folds hold about a dozen changes, and files a few rows more. */
+  private static final WriteOptions OPTIONS = WriteOptions.DEFAULT.withMemoryBudget(8 << 10);
+
+  /** What the writers gave at one barrier. */
+  record Checkpoint(List<FileAction> files, List<byte[]> attachments) {}
+
+  private final ItemTable table;
+  private final UpsertKey key;
+  private final List<UpsertWriter> writers = new ArrayList<>();
+  private UpsertCommitter committer;
+  private IntUnaryOperator writerOfGroup = group -> group * writers.size() / GROUPS;
+
+  UpsertRig(ItemTable table, UpsertKey key, int parallelism) throws IOException {
+    this.table = table;
+    this.key = key;
+    restart(parallelism);
+  }
+
+  /** Loses all but the checkpoints that the test holds. */
+  void restart(int parallelism) throws IOException {
+    close();
+    committer = new UpsertCommitter(table.log(), WriteOptions.DEFAULT);
+    Snapshot latest = table.log().latest();
+    for (int i = 0; i < parallelism; i++) {
+      writers.add(
+          new UpsertWriter(
+              latest,
+              latest.metadata(),
+              ItemTable.ROW_TYPE,
+              key,
+              OPTIONS,
+              new TaskInfoImpl("writer", GROUPS, i, parallelism, 0),
+              new UnregisteredMetricsGroup()));
+    }
+  }
+
+  void dealGroups(IntUnaryOperator toWriter) {
+    writerOfGroup = toWriter;
+  }
+
+  UpsertWriter firstWriter() {
+    return writers.get(0);
+  }
+
+  UpsertRig upsert(Item... items) throws IOException {
+    for (Item item : items) {
+      write(item.as(RowKind.INSERT));
+    }
+    return this;
+  }
+
+  UpsertRig delete(Item item) throws IOException {
+    write(item.as(RowKind.DELETE));
+    return this;
+  }
+
+  void write(RowData row) throws IOException {
+    Encoded bytes = new Encoded();
+    key.encoder(table.ref(), ItemTable.ROW_TYPE).encodeKey(row, bytes);
+    int group =
+        KeyGroupRangeAssignment.assignToKeyGroup(KeyRouting.streamKey(bytes.hash()), GROUPS);
+    writers.get(writerOfGroup.applyAsInt(group)).write(row);
+  }
+
+  Checkpoint checkpoint() throws IOException {
+    Checkpoint checkpoint = new Checkpoint(new ArrayList<>(), new ArrayList<>());
+    for (UpsertWriter writer : writers) {
+      UpsertWriter.Flushed flushed = writer.flush();
+      checkpoint.files().addAll(flushed.files());
+      checkpoint.attachments().addAll(flushed.attachments());
+    }
+    return checkpoint;
+  }
+
+  Commit commit() throws IOException {
+    return commit(checkpoint());
+  }
+
+  /** Commits checkpoints as one version. */
+  Commit commit(Checkpoint... checkpoints) throws IOException {
+    return commit(table.log().latest(), List.of(checkpoints));
+  }
+
+  Commit commit(Snapshot read, List<Checkpoint> checkpoints) throws IOException {
+    Transaction txn = Transaction.on(read).operation("STREAMING UPDATE", Map.of());
+    committer.stage(
+        txn,
+        read.metadata(),
+        checkpoints.stream().flatMap(it -> it.files().stream()).toList(),
+        checkpoints.stream().flatMap(it -> it.attachments().stream()).toList());
+    Commit commit = txn.commit().commit();
+    committer.landed(commit);
+    return commit;
+  }
+
+  @Override
+  public void close() throws IOException {
+    for (UpsertWriter writer : writers) {
+      writer.close();
+    }
+    writers.clear();
+  }
+}

@@ -1,0 +1,268 @@
+package dev.flinkdelta.sink.internal.upsert;
+
+import static dev.flinkdelta.sink.internal.upsert.UpsertRig.BY_ID;
+import static dev.flinkdelta.sink.internal.upsert.UpsertRig.BY_ID_AND_REVISION;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.core.internal.log.Commit;
+import dev.flinkdelta.core.internal.txn.Transaction;
+import dev.flinkdelta.sink.internal.compact.CompactionCommit;
+import dev.flinkdelta.sink.internal.upsert.ItemTable.Change;
+import dev.flinkdelta.sink.internal.upsert.UpsertRig.Checkpoint;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.types.RowKind;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class UpsertStoriesTest {
+  @TempDir Path folder;
+
+  private ItemTable table;
+  private UpsertRig rig;
+
+  @BeforeEach
+  void start() throws IOException {
+    table = new ItemTable(folder, "delta.enableChangeDataFeed", "true");
+    rig = new UpsertRig(table, BY_ID, 2);
+  }
+
+  @AfterEach
+  void stop() throws IOException {
+    rig.close();
+  }
+
+  @Test
+  void twoBatchesOfAnAbortedCheckpointLeaveOnlyTheLaterRow() throws IOException {
+    Checkpoint aborted = rig.upsert(Item.of(1, "first")).checkpoint();
+    rig.commit(aborted, rig.upsert(Item.of(1, "second")).checkpoint());
+
+    assertThat(table.rows()).containsExactly(Item.of(1, "second"));
+    assertThat(table.lastChanges()).containsExactly(new Change("insert", Item.of(1, "second")));
+  }
+
+  @Test
+  void aCheckpointResolvedBeforeItsPredecessorLandsLeavesOneRow() throws IOException {
+    Checkpoint first = rig.upsert(Item.of(1, "first"), Item.of(2, "first")).checkpoint();
+    Checkpoint second = rig.upsert(Item.of(1, "second")).checkpoint();
+    rig.commit(first);
+
+    assertThat(searched(rig.commit(second))).isZero();
+    assertThat(table.rows()).containsExactlyInAnyOrder(Item.of(1, "second"), Item.of(2, "first"));
+  }
+
+  @Test
+  void aRestoredCheckpointThatLandsAfterTheWritersStartedIsSearched() throws IOException {
+    Checkpoint restored = rig.upsert(Item.of(1, "first"), Item.of(2, "first")).checkpoint();
+    rig.restart(3);
+    Checkpoint next = rig.upsert(Item.of(1, "second")).delete(Item.of(2, "")).checkpoint();
+    rig.commit(restored);
+
+    assertThat(searched(rig.commit(next))).isPositive();
+    assertThat(table.rows()).containsExactly(Item.of(1, "second"));
+  }
+
+  @Test
+  void aKeyMovesToAnotherPartition() throws IOException {
+    rig.upsert(Item.of(1, "a")).commit();
+    rig.upsert(Item.of(1, "a").in("us")).commit();
+
+    assertThat(table.rows()).containsExactly(Item.of(1, "a").in("us"));
+    assertThat(table.files()).hasSize(1);
+    assertThat(table.lastChanges())
+        .containsExactlyInAnyOrder(
+            new Change("update_preimage", Item.of(1, "a")),
+            new Change("update_postimage", Item.of(1, "a").in("us")));
+  }
+
+  @Test
+  void aKeyInsertedAndDeletedWithinOneCheckpointLeavesNoRow() throws IOException {
+    rig.upsert(Item.of(1, "a"), Item.of(2, "b")).delete(Item.of(1, "other")).commit();
+
+    assertThat(table.rows()).containsExactly(Item.of(2, "b"));
+    assertThat(table.lastChanges()).containsExactly(new Change("insert", Item.of(2, "b")));
+  }
+
+  @Test
+  void aCompactionLandsAfterUpsertsToItsFiles() throws IOException {
+    rig.upsert(items(0, 10, "old")).commit();
+    rig.upsert(items(10, 20, "old")).commit();
+    Supplier<CompactionCommit.Result> compaction = table.startCompaction();
+    rig.upsert(items(2, 19, "new")).delete(Item.of(0, "")).commit();
+    List<Item> before = table.rows();
+
+    assertThat(compaction.get().added()).singleElement().matches(it -> it.deletedRecords() == 18);
+    assertThat(table.rows()).hasSize(19).containsExactlyInAnyOrderElementsOf(before);
+  }
+
+  @Test
+  void upsertsLandAfterACompactionOfTheirFiles() throws IOException {
+    rig.upsert(items(0, 2, "old")).commit();
+    rig.upsert(items(2, 3, "old")).commit();
+    Checkpoint resolved = rig.upsert(Item.of(1, "new")).delete(Item.of(2, "")).checkpoint();
+    var read = table.log().latest();
+    table.startCompaction().get();
+    rig.commit(read, List.of(resolved));
+
+    assertThat(table.rows()).containsExactlyInAnyOrder(Item.of(0, "old"), Item.of(1, "new"));
+  }
+
+  @Test
+  void everyDuplicateThatTheTableHeldIsReplaced() throws IOException {
+    table.append(Item.of(1, "a"), Item.of(1, "b"), Item.of(1, "c").in("us"), Item.of(2, "a"));
+    rig.upsert(Item.of(1, "new")).commit();
+
+    assertThat(table.rows()).containsExactlyInAnyOrder(Item.of(1, "new"), Item.of(2, "a"));
+    assertThat(table.lastChanges().stream().map(Change::type))
+        .containsExactlyInAnyOrder("update_preimage", "update_postimage", "delete", "delete");
+  }
+
+  @Test
+  void rowsThatARestoreBringsBackAreFoundAgain() throws IOException {
+    long version = rig.upsert(items(0, 8, "old")).commit().version();
+    rig.delete(Item.of(1, "")).delete(Item.of(2, "")).commit();
+    Checkpoint beforeRestore = rig.upsert(Item.of(1, "new")).checkpoint();
+    table.restore(version);
+    rig.commit(beforeRestore);
+    rig.upsert(Item.of(2, "new")).commit();
+
+    assertThat(table.rows()).hasSize(8).contains(Item.of(1, "new"), Item.of(2, "new"));
+  }
+
+  @Test
+  void aFileWithoutStatisticsGetsTheRowCountThatItsVectorNeeds() throws IOException {
+    AddFile bare = table.write(List.of(items(0, 3, "old"))).get(0).withStats(null);
+    Transaction.on(table.log().latest()).add(bare).commit();
+    rig.upsert(Item.of(1, "new")).commit();
+
+    assertThat(table.rows()).hasSize(3).contains(Item.of(1, "new"));
+    assertThat(table.files())
+        .filteredOn(file -> file.path().equals(bare.path()))
+        .singleElement()
+        .extracting(AddFile::stats)
+        .isEqualTo("{\"numRecords\":3,\"tightBounds\":false}");
+  }
+
+  @Test
+  void manyDeletesTravelInAFileThatTheCommitRemoves() throws IOException {
+    rig.restart(1);
+    for (long id = 0; id < 6_000; id++) {
+      rig.delete(Item.of(id, ""));
+    }
+    Checkpoint deletes = rig.checkpoint();
+    assertThat(keyFiles()).isOne();
+    table.append(Item.of(5_999, "doomed"), Item.of(6_000, "kept"));
+    rig.commit(deletes);
+
+    assertThat(table.rows()).containsExactly(Item.of(6_000, "kept"));
+    assertThat(keyFiles()).isZero();
+  }
+
+  @Test
+  void writersThatGetUnexpectedKeysLeaveTheSearchToTheCommitter() throws IOException {
+    rig.upsert(items(0, 40, "old")).commit();
+    rig.restart(2);
+    rig.dealGroups(group -> group < 2 ? 0 : 1);
+    rig.upsert(items(0, 40, "new")).commit();
+    assertThat(table.rows()).containsExactlyInAnyOrder(items(0, 40, "new"));
+
+    rig.dealGroups(group -> group / 6);
+    rig.restart(2);
+    rig.upsert(items(0, 40, "newer")).commit();
+    assertThat(table.rows()).containsExactlyInAnyOrder(items(0, 40, "newer"));
+  }
+
+  @Test
+  void theCommitterRedoesOrderingAgainstRowsThatTheWriterDidNotSee() throws IOException {
+    rig.close();
+    rig = new UpsertRig(table, BY_ID_AND_REVISION, 2);
+    Checkpoint resolved =
+        rig.upsert(Item.of(1, 5), Item.of(2, 5)).delete(Item.of(3, 5)).checkpoint();
+    table.append(Item.of(1, 9), Item.of(2, 1), Item.of(3, 9));
+    rig.commit(resolved);
+
+    assertThat(table.rows()).containsExactlyInAnyOrder(Item.of(1, 9), Item.of(2, 5), Item.of(3, 9));
+    assertThat(table.lastChanges())
+        .containsExactlyInAnyOrder(
+            new Change("update_preimage", Item.of(2, 1)),
+            new Change("update_postimage", Item.of(2, 5)));
+  }
+
+  @Test
+  void aRowThatAnotherWriterDeletedNoLongerOutranksAnOlderChange() throws IOException {
+    rig.close();
+    rig = new UpsertRig(table, BY_ID_AND_REVISION, 1);
+    rig.upsert(Item.of(1, 9), Item.of(2, 9)).commit();
+    assertThat(rig.upsert(Item.of(1, 5)).checkpoint().attachments()).isEmpty();
+    table.delete(id -> id == 1);
+    rig.upsert(Item.of(1, 5)).commit();
+
+    assertThat(table.rows()).containsExactlyInAnyOrder(Item.of(1, 5), Item.of(2, 9));
+  }
+
+  @Test
+  void aFeedThatWasTurnedOnAfterTheWritersFinishedIsWrittenByTheCommitter() throws IOException {
+    table.set("delta.enableChangeDataFeed", "false");
+    Checkpoint resolved = rig.upsert(Item.of(1, "a")).checkpoint();
+    table.set("delta.enableChangeDataFeed", "true");
+    rig.commit(resolved);
+
+    assertThat(table.lastChanges()).containsExactly(new Change("insert", Item.of(1, "a")));
+  }
+
+  @Test
+  void keysThatAreOrWouldBecomeNullAreBadRows() throws IOException {
+    rig.close();
+    rig = new UpsertRig(table, new UpsertKey(List.of("region", "id"), "revision"), 1);
+    GenericRowData noId = (GenericRowData) Item.of(1, 1).as(RowKind.INSERT);
+    noId.setField(2, null);
+    GenericRowData noRevision = (GenericRowData) Item.of(1, 1).as(RowKind.DELETE);
+    noRevision.setField(3, null);
+
+    assertThat(rig.firstWriter().problem(noId)).contains("`id` is NULL");
+    assertThat(rig.firstWriter().problem(noRevision)).contains("`revision` is NULL");
+    assertThat(rig.firstWriter().problem(Item.of(1, 1).in("").as(RowKind.INSERT)))
+        .contains("`region` is empty");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "delta.enableDeletionVectors, false",
+    "delta.appendOnly, true",
+    "delta.enableRowTracking, true"
+  })
+  void aTableThatRulesOutUpsertsIsRefusedWithTheProperty(String property, String value) {
+    ItemTable other = new ItemTable(folder.resolve("other"), property, value);
+
+    assertThatThrownBy(() -> new UpsertRig(other, BY_ID, 1))
+        .isInstanceOf(DeltaException.class)
+        .hasMessageContainingAll("other", property);
+  }
+
+  private long keyFiles() throws IOException {
+    try (Stream<Path> files = Files.list(folder)) {
+      return files.filter(file -> file.toString().contains("deleted_keys")).count();
+    }
+  }
+
+  private static int searched(Commit commit) {
+    return Integer.parseInt(commit.info().operationMetrics().get("numFilesSearchedAtCommit"));
+  }
+
+  private static Item[] items(long from, long to, String note) {
+    return LongStream.range(from, to).mapToObj(id -> Item.of(id, note)).toArray(Item[]::new);
+  }
+}
