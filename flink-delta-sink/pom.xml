@@ -36,6 +36,13 @@
       <artifactId>flink-connector-base</artifactId>
       <scope>provided</scope>
     </dependency>
+    <!-- Only DeltaSink.forAvro needs it, and its users have it. -->
+    <dependency>
+      <groupId>org.apache.avro</groupId>
+      <artifactId>avro</artifactId>
+      <version>1.11.5</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>dev.flinkdelta</groupId>
       <artifactId>flink-delta-core</artifactId>

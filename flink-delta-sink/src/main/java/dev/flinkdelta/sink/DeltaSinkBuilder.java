@@ -1,0 +1,100 @@
+package dev.flinkdelta.sink;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.types.StructType;
+import dev.flinkdelta.format.internal.options.DeltaOptions;
+import dev.flinkdelta.format.internal.options.ValidatedOptions;
+import dev.flinkdelta.sink.internal.SinkTopology;
+import dev.flinkdelta.sink.internal.plan.SinkSpec;
+import dev.flinkdelta.sink.internal.plan.WriteModes;
+import dev.flinkdelta.sink.internal.state.WriteMode;
+import dev.flinkdelta.sink.internal.write.RoutedInput;
+import dev.flinkdelta.sink.internal.write.SinkInput;
+import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.annotation.PublicEvolving;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Configures a {@link DeltaSink}.
+ *
+ * @param <T> the records of the stream
+ */
+@PublicEvolving
+public final class DeltaSinkBuilder<T> {
+  private final String path;
+  private final StructType schema;
+  private final SinkInput<T> input;
+  private final Map<String, String> options = new HashMap<>();
+  private List<String> partitionColumns = List.of();
+  private DeltaSink.@Nullable Router<T> router;
+  private boolean overwrite;
+
+  DeltaSinkBuilder(String path, StructType schema, SinkInput<T> input) {
+    this.path = path;
+    this.schema = schema;
+    this.input = input;
+  }
+
+  /** Partitions a new table. An existing one must be partitioned the same way. */
+  public DeltaSinkBuilder<T> partitionBy(String... columns) {
+    partitionColumns = List.of(columns);
+    return this;
+  }
+
+  /**
+   * Sets an option under its name in SQL, an {@code fs.*} option of the file system, or a {@code
+   * delta.*} property of a new table.
+   */
+  public DeltaSinkBuilder<T> option(String key, String value) {
+    options.put(key, value);
+    return this;
+  }
+
+  /** Sets several options, as {@link #option} does. */
+  public DeltaSinkBuilder<T> options(Map<String, String> more) {
+    options.putAll(more);
+    return this;
+  }
+
+  /**
+   * Replaces the table's rows with those of a bounded stream, in one commit at its end. The options
+   * {@code replaceWhere} and {@code partitionOverwriteMode} narrow what is replaced.
+   */
+  public DeltaSinkBuilder<T> overwrite() {
+    overwrite = true;
+    return this;
+  }
+
+  /** Makes the path a folder of tables, and sends each record to the one that a function names. */
+  public DeltaSinkBuilder<T> routeBy(DeltaSink.Router<T> function) {
+    router = function;
+    return this;
+  }
+
+  /**
+   * Returns the sink.
+   *
+   * @throws DeltaException if an option is unknown or has a wrong value
+   */
+  public DeltaSink<T> build() {
+    ValidatedOptions checked = ValidatedOptions.of(options);
+    TableRef table = TableRef.of(path, checked.fsOptions());
+    if (checked.config().contains(DeltaOptions.SINK_PARALLELISM)) {
+      throw new DeltaException(
+          "The option 'sink.parallelism' is for SQL. Use sinkTo(sink).setParallelism(n).");
+    }
+    SinkSpec spec =
+        new SinkSpec(
+            table,
+            checked.config(),
+            Metadata.create(schema, partitionColumns, checked.tableProperties()),
+            overwrite ? WriteModes.overwrite(table, checked.config(), Map.of()) : WriteMode.APPEND,
+            ZoneId.systemDefault());
+    return new SinkTopology<>(spec, router == null ? input : new RoutedInput<>(input, router));
+  }
+}

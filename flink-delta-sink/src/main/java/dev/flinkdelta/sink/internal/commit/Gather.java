@@ -1,0 +1,237 @@
+package dev.flinkdelta.sink.internal.commit;
+
+import static dev.flinkdelta.sink.internal.state.StreamPosition.NONE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.FileAction;
+import dev.flinkdelta.core.internal.action.SetTransaction;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.format.internal.options.DeltaOptions;
+import dev.flinkdelta.sink.internal.plan.SchemaDrift;
+import dev.flinkdelta.sink.internal.plan.SinkSpec;
+import dev.flinkdelta.sink.internal.state.Committable;
+import dev.flinkdelta.sink.internal.state.GatherState;
+import dev.flinkdelta.sink.internal.state.StreamPosition;
+import dev.flinkdelta.sink.internal.state.WriteBasis;
+import dev.flinkdelta.sink.internal.state.WriteResult;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Turns all writers' results into one committable for each table and checkpoint, and owns the
+ * stream's identity.
+ *
+ * <p>A committable in a completed checkpoint must be committed, or the job can never go on. So all
+ * that could refuse one is checked here first, where failing only costs a replay: a table that was
+ * replaced, one that is ahead of this state, and one whose rules have changed.
+ */
+public final class Gather {
+  private static final Logger LOG = LoggerFactory.getLogger(Gather.class);
+
+  private final SinkSpec spec;
+  private final Tables tables;
+  private final String appId;
+  private final Map<Location, StreamPosition> positions = new LinkedHashMap<>();
+  private final Map<Location, List<WriteResult>> pending = new LinkedHashMap<>();
+
+  public Gather(SinkSpec spec, GatherState state) {
+    this.spec = spec;
+    this.tables = new Tables(spec);
+    this.appId = state.appId();
+    state.positions().forEach(position -> positions.put(position.table(), position));
+    state.held().forEach(this::add);
+  }
+
+  public static String newAppId() {
+    return "flink-" + UUID.randomUUID();
+  }
+
+  public GatherState state() {
+    return new GatherState(
+        appId,
+        List.copyOf(positions.values()),
+        pending.values().stream().flatMap(List::stream).toList());
+  }
+
+  public void add(WriteResult result) {
+    List<WriteResult> results = pending.computeIfAbsent(result.table(), t -> new ArrayList<>());
+    if (results.isEmpty() || !sameFiles(results.get(results.size() - 1).basis(), result.basis())) {
+      results.add(
+          new WriteResult(
+              result.table(), result.basis(), new ArrayList<FileAction>(), new ArrayList<>()));
+    }
+    WriteResult merged = results.get(results.size() - 1);
+    merged.files().addAll(result.files());
+    merged.upserts().addAll(result.upserts());
+  }
+
+  private static boolean sameFiles(WriteBasis a, WriteBasis b) {
+    return a.change() == b.change()
+        && a.mode().equals(b.mode())
+        && a.metadata().equals(b.metadata());
+  }
+
+  /**
+   * Stops if a table has commits of this stream that the state does not know. A table that is gone
+   * is left alone: it matters only if it gets rows again.
+   */
+  public void checkPositions() {
+    List<Location> all = new ArrayList<>(positions.keySet());
+    if (!all.contains(spec.table().root())) {
+      all.add(spec.table().root());
+    }
+    for (Location table : all) {
+      // Not the cached snapshot, which would refuse to advance over a dropped table.
+      tables
+          .timed(table, () -> tables.log(table).latestIfExists())
+          .ifPresent(snapshot -> positions.put(table, checkedPosition(snapshot)));
+    }
+  }
+
+  /** Returns the committables of a checkpoint. Overwrites wait for the end of the input. */
+  public List<Committable> checkpoint(long checkpointId, boolean endOfInput) {
+    List<Committable> committables = new ArrayList<>();
+    for (List<WriteResult> results : List.copyOf(pending.values())) {
+      WriteResult first = results.get(0);
+      if (endOfInput || first.basis().mode().appends()) {
+        StreamPosition after = positionFor(results);
+        committables.add(
+            new Committable(
+                after,
+                checkpointId,
+                UUID.randomUUID().toString(),
+                System.currentTimeMillis(),
+                true,
+                results));
+        positions.put(first.table(), after.at(checkpointId, after.logVersion()));
+        pending.remove(first.table());
+      }
+    }
+    return committables;
+  }
+
+  /**
+   * Returns the committables of a job that has no state. A retry of the job's tasks gets the same
+   * ids, so an earlier commit under this {@code appId} is this very one, and no rewind.
+   */
+  public List<Committable> onlyCommit() {
+    List<Committable> committables = new ArrayList<>();
+    pending.forEach(
+        (table, results) -> {
+          WriteBasis basis = results.get(0).basis();
+          Optional<Snapshot> latest = tables.latest(table);
+          boolean noTrace =
+              latest.isPresent()
+                  && latest.get().transaction(appId).isEmpty()
+                  && !TableProperties.TRANSACTION_RETENTION.isSet(latest.get().metadata());
+          boolean retry = latest.flatMap(now -> now.transaction(appId)).isPresent();
+          long logVersion = noTrace ? latest.get().version() : retry ? NONE : basis.version();
+          committables.add(
+              new Committable(
+                  new StreamPosition(table, basis.metadata().id(), appId, NONE, logVersion),
+                  1,
+                  UUID.nameUUIDFromBytes((appId + table).getBytes(UTF_8)).toString(),
+                  System.currentTimeMillis(),
+                  false,
+                  results));
+        });
+    pending.clear();
+    return committables;
+  }
+
+  private StreamPosition positionFor(List<WriteResult> results) {
+    Location table = results.get(0).table();
+    WriteBasis basis = results.get(0).basis();
+    if (basis.createsTable()) {
+      return new StreamPosition(table, basis.metadata().id(), appId, NONE, NONE);
+    }
+    Optional<Snapshot> latest = tables.latest(table);
+    for (WriteResult result : results) {
+      String id = result.basis().metadata().id();
+      if (latest.isEmpty() || !latest.get().metadata().id().equals(id)) {
+        throw Tables.replaced(table, id, latest);
+      }
+    }
+    Snapshot snapshot = latest.orElseThrow();
+    snapshot.checkWritable();
+    if (basis.mode().appends()) {
+      SchemaDrift.checkBeforeCheckpoint(snapshot, results);
+    }
+    return checkedPosition(snapshot);
+  }
+
+  private StreamPosition checkedPosition(Snapshot snapshot) {
+    Location table = snapshot.table().root();
+    String tableId = snapshot.metadata().id();
+    StreamPosition position =
+        positions.getOrDefault(
+            table, new StreamPosition(table, tableId, appId, NONE, snapshot.version()));
+    boolean allowRewind = spec.options().get(DeltaOptions.SINK_ALLOW_REWIND);
+    if (!position.tableId().equals(tableId) && !allowRewind) {
+      throw Tables.replaced(table, position.tableId(), Optional.of(snapshot));
+    }
+    Optional<String> rewind =
+        position.tableId().equals(tableId)
+            ? rewind(position, snapshot)
+            : Optional.of("the table was dropped and recreated");
+    if (rewind.isEmpty()) {
+      return position.at(position.version(), snapshot.version());
+    } else if (!allowRewind) {
+      throw new DeltaException(
+          "Cannot write to %s: %s. This job was started from an older savepoint, or another job was started from the same one. Start from the newest savepoint, or set 'sink.allow-rewind' = 'true' to write the rows since then again."
+              .formatted(table, rewind.get()));
+    }
+    String fresh = newAppId();
+    LOG.warn("Going on in {} under the new appId {}, because {}.", table, fresh, rewind.get());
+    return new StreamPosition(table, tableId, fresh, NONE, snapshot.version());
+  }
+
+  /** Returns why the table is, or may be, ahead of a position. */
+  private Optional<String> rewind(StreamPosition position, Snapshot snapshot) {
+    String state =
+        position.version() == NONE
+            ? "the job's state knows none"
+            : "the job's state ends at checkpoint " + position.version();
+    Optional<SetTransaction> mark = snapshot.transaction(position.appId());
+    if (mark.isPresent()) {
+      return mark.filter(txn -> txn.version() > position.version())
+          .map(
+              txn ->
+                  "it holds checkpoint %d of appId %s, but %s"
+                      .formatted(txn.version(), txn.appId(), state));
+    } else if (position.version() == NONE
+        && !TableProperties.TRANSACTION_RETENTION.isSet(snapshot.metadata())) {
+      return Optional.empty();
+    }
+    // The entry may have expired, which leaves only the commits themselves.
+    LogSearch later =
+        LogSearch.after(
+            position.logVersion(),
+            snapshot,
+            tables,
+            commit ->
+                commit.all(SetTransaction.class).stream()
+                    .anyMatch(
+                        txn ->
+                            txn.appId().equals(position.appId())
+                                && txn.version() > position.version()));
+    return switch (later) {
+      case ABSENT -> Optional.empty();
+      case FOUND ->
+          Optional.of("it holds later commits of appId " + position.appId() + ", but " + state);
+      case LOG_GONE ->
+          Optional.of(
+              "it may hold later commits of appId %s, whose txn entry has expired and whose part of the log is gone, and %s"
+                  .formatted(position.appId(), state));
+    };
+  }
+}

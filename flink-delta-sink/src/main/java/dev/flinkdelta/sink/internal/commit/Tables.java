@@ -1,0 +1,60 @@
+package dev.flinkdelta.sink.internal.commit;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.txn.Deadline;
+import dev.flinkdelta.format.internal.options.DeltaOptions;
+import dev.flinkdelta.sink.internal.plan.SinkSpec;
+import java.io.InterruptedIOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** The newest known snapshot of each table of a sink. No call waits for the store without end. */
+final class Tables {
+  private final SinkSpec spec;
+  private final Map<Location, Snapshot> known = new HashMap<>();
+
+  Tables(SinkSpec spec) {
+    this.spec = spec;
+  }
+
+  DeltaLog log(Location table) {
+    return new DeltaLog(spec.table().at(table));
+  }
+
+  Optional<Snapshot> latest(Location table) {
+    Snapshot before = known.get(table);
+    DeltaLog log = log(table);
+    Optional<Snapshot> latest =
+        timed(
+            table, () -> before == null ? log.latestIfExists() : Optional.of(log.advance(before)));
+    latest.ifPresent(this::remember);
+    return latest;
+  }
+
+  void remember(Snapshot snapshot) {
+    known.put(snapshot.table().root(), snapshot);
+  }
+
+  <T> T timed(Location table, Supplier<T> step) {
+    try {
+      return Deadline.call(spec.options().get(DeltaOptions.COMMIT_TIMEOUT), step);
+    } catch (InterruptedIOException e) {
+      throw new DeltaException(
+          "Cannot read the log of " + table + ": " + e.getMessage() + ". Check the store.", e);
+    }
+  }
+
+  static DeltaException replaced(Location table, String expectedId, Optional<Snapshot> found) {
+    return new DeltaException(
+        "Cannot write to %s: the table that this job was writing (id %s) was dropped%s. Start the job again without its state."
+            .formatted(
+                table,
+                expectedId,
+                found.map(now -> " and recreated (id " + now.metadata().id() + ")").orElse("")));
+  }
+}

@@ -1,0 +1,201 @@
+package dev.flinkdelta.sink.internal.plan;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.schema.TypeWidening;
+import dev.flinkdelta.core.internal.types.ArrayType;
+import dev.flinkdelta.core.internal.types.DataType;
+import dev.flinkdelta.core.internal.types.MapType;
+import dev.flinkdelta.core.internal.types.StructField;
+import dev.flinkdelta.core.internal.types.StructType;
+import dev.flinkdelta.core.internal.types.Types;
+import dev.flinkdelta.sink.internal.state.WriteBasis;
+import dev.flinkdelta.sink.internal.state.WriteResult;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/**
+ * Compares the table that files were written for with the table as it is now, and adds to it what
+ * the writers added. Fields match by physical name, so a rename changes nothing.
+ */
+public final class SchemaDrift {
+  private static final List<String> RULES =
+      List.of(StructField.GENERATION_EXPRESSION, StructField.INVARIANTS);
+
+  private final Metadata table;
+  private final Metadata written;
+  private final boolean grows;
+  private final List<String> conflicts = new ArrayList<>();
+  private final List<String> dropped = new ArrayList<>();
+  private final Metadata union;
+
+  private SchemaDrift(Metadata table, Metadata written, boolean grows) {
+    this.table = table;
+    this.written = written;
+    this.grows = grows;
+    this.union = table.equals(written) ? table : unite();
+  }
+
+  /** Refuses files that no longer suit the table, while their rows can still be written again. */
+  public static void checkBeforeCheckpoint(Snapshot latest, List<WriteResult> results) {
+    resolve(
+        latest,
+        results,
+        true,
+        "These rows were not checkpointed; when the job restarts, it writes them for the table as it is now");
+  }
+
+  /** Returns the metadata under which files can be committed. */
+  public static Metadata metadataToCommit(Snapshot latest, List<WriteResult> results) {
+    return resolve(
+        latest, results, false, "Undo that change, let the job commit, and then make it again");
+  }
+
+  /** Returns a table grown by what another writer means to add, unless the two conflict. */
+  static Optional<Metadata> union(Metadata table, Metadata grown) {
+    SchemaDrift drift = new SchemaDrift(table, grown, true);
+    return drift.conflicts.isEmpty() ? Optional.of(drift.union) : Optional.empty();
+  }
+
+  private static Metadata resolve(
+      Snapshot latest, List<WriteResult> results, boolean keepEveryColumn, String remedy) {
+    Metadata metadata = latest.metadata();
+    for (WriteResult result : results) {
+      WriteBasis basis = result.basis();
+      SchemaDrift drift =
+          new SchemaDrift(
+              metadata, basis.metadata(), basis.change() != WriteBasis.SchemaChange.NONE);
+      if (keepEveryColumn) {
+        drift.conflicts.addAll(drift.dropped);
+      }
+      if (!drift.conflicts.isEmpty()) {
+        throw new DeltaException(
+            "Cannot commit to %s: the table changed after the job wrote its files: %s. %s."
+                .formatted(latest, String.join("; ", drift.conflicts), remedy));
+      }
+      metadata = drift.union;
+    }
+    return metadata;
+  }
+
+  private Metadata unite() {
+    if (!table.id().equals(written.id())) {
+      conflicts.add("it was dropped and recreated");
+    }
+    if (!physicalNames(table.partitionSchema()).equals(physicalNames(written.partitionSchema()))) {
+      conflicts.add("it is now partitioned by " + table.partitionColumns());
+    }
+    table
+        .configuration()
+        .forEach(
+            (key, value) -> {
+              if (key.startsWith(TableProperties.CONSTRAINT_PREFIX)
+                  && !written.configuration().containsValue(value)) {
+                conflicts.add("it has the new constraint " + value);
+              }
+            });
+    StructType schema = struct(table.schema(), written.schema(), "");
+    if (schema.equals(table.schema())) {
+      return table;
+    }
+    Metadata grown = table.withSchema(schema);
+    if (TableProperties.MAX_COLUMN_ID.get(written) > TableProperties.MAX_COLUMN_ID.get(table)) {
+      grown =
+          grown.withProperty(
+              TableProperties.MAX_COLUMN_ID.key(),
+              String.valueOf(TableProperties.MAX_COLUMN_ID.get(written)));
+    }
+    return TableProperties.TYPE_WIDENING.get(written) && !TableProperties.TYPE_WIDENING.isSet(table)
+        ? grown.withProperty(TableProperties.TYPE_WIDENING.key(), "true")
+        : grown;
+  }
+
+  private StructType struct(StructType now, StructType files, String prefix) {
+    Map<String, StructField> unmatched = new LinkedHashMap<>();
+    files.fields().forEach(field -> unmatched.put(key(field), field));
+    List<StructField> fields = new ArrayList<>();
+    for (StructField field : now.fields()) {
+      fields.add(field(field, Optional.ofNullable(unmatched.remove(key(field))), prefix));
+    }
+    for (StructField extra : unmatched.values()) {
+      String path = "`" + prefix + extra.name() + "`";
+      int id = extra.fieldId().orElse(Integer.MAX_VALUE);
+      if (Types.allFields(table.schema()).anyMatch(field -> field.fieldId().orElse(0) == id)) {
+        conflicts.add("another column took the id of " + path);
+      } else if (id <= TableProperties.MAX_COLUMN_ID.get(table)) {
+        dropped.add(path + " was dropped");
+      } else if (grows
+          && now.indexOf(extra.name()) < 0
+          && extra.fieldId().isPresent() == isMapped()) {
+        fields.add(extra);
+      } else {
+        conflicts.add(path + " is gone");
+      }
+    }
+    return new StructType(fields);
+  }
+
+  private boolean isMapped() {
+    return table.schema().field(0).fieldId().isPresent();
+  }
+
+  private StructField field(StructField now, Optional<StructField> inFiles, String prefix) {
+    String path = prefix + now.name();
+    if (!now.nullable() && inFiles.map(StructField::nullable).orElse(true)) {
+      conflicts.add("`" + path + "` is now NOT NULL");
+    }
+    for (String rule : RULES) {
+      String before = inFiles.map(field -> field.metadata().get(rule)).orElse(null);
+      if (now.metadata().containsKey(rule) && !Objects.equals(now.metadata().get(rule), before)) {
+        conflicts.add("`" + path + "` has a new " + rule);
+      }
+    }
+    if (inFiles.isEmpty()) {
+      return now;
+    }
+    DataType type = type(now.type(), inFiles.get().type(), path);
+    String changes = inFiles.get().metadata().get(StructField.TYPE_CHANGES);
+    return type.equals(now.type()) || changes == null
+        ? now.withType(type)
+        : now.withType(type).withMetadataJson(StructField.TYPE_CHANGES, changes);
+  }
+
+  private DataType type(DataType now, DataType files, String path) {
+    if (now instanceof StructType a && files instanceof StructType b) {
+      return struct(a, b, path + ".");
+    } else if (now instanceof ArrayType a && files instanceof ArrayType b) {
+      return new ArrayType(
+          type(a.elementType(), b.elementType(), path + ".element"), a.containsNull());
+    } else if (now instanceof MapType a && files instanceof MapType b) {
+      return new MapType(
+          type(a.keyType(), b.keyType(), path + ".key"),
+          type(a.valueType(), b.valueType(), path + ".value"),
+          a.valueContainsNull());
+    } else if (now.equals(files)
+        || (TypeWidening.isWidening(files, now) && TableProperties.TYPE_WIDENING.get(table))) {
+      return now;
+    } else if (grows
+        && TypeWidening.isWidening(now, files)
+        && TableProperties.TYPE_WIDENING.get(
+            TableProperties.TYPE_WIDENING.isSet(table) ? table : written)) {
+      return files;
+    }
+    conflicts.add("`" + path + "` is " + now + " in the table but " + files + " in the files");
+    return now;
+  }
+
+  private static List<String> physicalNames(StructType struct) {
+    return struct.fields().stream().map(SchemaDrift::key).toList();
+  }
+
+  private static String key(StructField field) {
+    return field.physicalName().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,27 @@
+package dev.flinkdelta.sink.internal.plan;
+
+import dev.flinkdelta.sink.internal.state.WriteBasis;
+import dev.flinkdelta.sink.internal.state.WriteMode;
+import java.io.Serializable;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is settled once, when the job graph is built, so that all writers and retries share it.
+ *
+ * @param runId unique to this sink in this job graph
+ * @param overwrite the basis of a write that is one commit, or null for appends, whose writers look
+ *     at the table whenever they start
+ */
+public record SinkPlan(String runId, @Nullable WriteBasis overwrite) implements Serializable {
+  public static SinkPlan of(@Nullable WriteBasis overwrite) {
+    return new SinkPlan(UUID.randomUUID().toString(), overwrite);
+  }
+
+  /** Tells whether this is a CREATE TABLE IF NOT EXISTS that found a table. */
+  public boolean writesNothing() {
+    return overwrite != null
+        && overwrite.mode().kind() == WriteMode.Kind.CREATE_IF_ABSENT
+        && !overwrite.createsTable();
+  }
+}

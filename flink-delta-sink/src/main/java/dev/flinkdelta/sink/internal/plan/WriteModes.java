@@ -1,0 +1,38 @@
+package dev.flinkdelta.sink.internal.plan;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.format.internal.options.DeltaOptions;
+import dev.flinkdelta.sink.internal.state.WriteMode;
+import java.util.Map;
+import org.apache.flink.configuration.ReadableConfig;
+
+/** Reads from the options what an overwrite replaces. */
+public final class WriteModes {
+  private WriteModes() {}
+
+  /** Takes the values of a PARTITION clause, as {@link WriteMode} spells them. */
+  public static WriteMode overwrite(
+      TableRef table, ReadableConfig options, Map<String, String> partition) {
+    String condition = options.getOptional(DeltaOptions.REPLACE_WHERE).orElse(null);
+    boolean dynamic =
+        options.get(DeltaOptions.PARTITION_OVERWRITE_MODE)
+            == DeltaOptions.PartitionOverwriteMode.DYNAMIC;
+    if (condition != null) {
+      throw new DeltaException("'replaceWhere' cannot be evaluated.");
+    } else if (condition != null && (dynamic || !partition.isEmpty())) {
+      throw new DeltaException(
+          "Cannot overwrite %s: both 'replaceWhere' and %s say what to replace. Keep one."
+              .formatted(table, dynamic ? "'partitionOverwriteMode'" : "the PARTITION clause"));
+    } else if (options.get(DeltaOptions.OVERWRITE_SCHEMA)
+        && (condition != null || dynamic || !partition.isEmpty())) {
+      throw new DeltaException(
+          "Cannot overwrite a part of %s with 'overwriteSchema', because the other rows keep the old schema. Overwrite all of it, or use 'mergeSchema'."
+              .formatted(table));
+    }
+    return new WriteMode(
+        dynamic ? WriteMode.Kind.OVERWRITE_DYNAMIC : WriteMode.Kind.OVERWRITE,
+        partition,
+        condition);
+  }
+}

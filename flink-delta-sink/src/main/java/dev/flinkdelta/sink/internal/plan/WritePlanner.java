@@ -1,0 +1,150 @@
+package dev.flinkdelta.sink.internal.plan;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.schema.MetadataChanges;
+import dev.flinkdelta.core.internal.schema.SchemaFit;
+import dev.flinkdelta.core.internal.schema.SchemaMerge;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.types.StructField;
+import dev.flinkdelta.core.internal.types.StructType;
+import dev.flinkdelta.core.internal.types.Types;
+import dev.flinkdelta.format.internal.options.DeltaOptions;
+import dev.flinkdelta.sink.internal.state.WriteBasis;
+import dev.flinkdelta.sink.internal.state.WriteBasis.SchemaChange;
+import dev.flinkdelta.sink.internal.state.WriteMode;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides what table a job's files are written for, or refuses the job. It writes nothing. */
+public final class WritePlanner {
+  private static final Logger LOG = LoggerFactory.getLogger(WritePlanner.class);
+
+  /** Marks a table that was made for evolving records, and so may take the widening feature. */
+  public static final String WIDEN_ON_DEMAND = "flink.widenOnDemand";
+
+  private WritePlanner() {}
+
+  /** Plans a write of rows with the given columns into a table, which may not exist. */
+  public static WriteBasis plan(
+      SinkSpec spec, TableRef table, @Nullable Snapshot latest, StructType columns) {
+    WriteMode mode = spec.mode();
+    if (latest == null) {
+      if (mode.kind() == WriteMode.Kind.REPLACE) {
+        throw new DeltaException(
+            "Cannot replace " + table + ": there is no table. Use CREATE OR REPLACE TABLE.");
+      }
+      Metadata created = TableCreation.underNewId(spec.definition());
+      return new WriteBasis(
+          -1, MetadataChanges.prepare(table, null, created), SchemaChange.REPLACE, mode);
+    } else if (mode.kind() == WriteMode.Kind.CREATE) {
+      throw new DeltaException(
+          "Cannot create " + table + ": there is a table already. Use CREATE OR REPLACE TABLE.");
+    }
+    WriteBasis basis = new WriteBasis(latest.version(), latest.metadata(), SchemaChange.NONE, mode);
+    if (mode.kind() == WriteMode.Kind.CREATE_IF_ABSENT) {
+      return basis;
+    }
+    latest.checkWritable();
+    if (!mode.appends() && TableProperties.APPEND_ONLY.get(latest.metadata())) {
+      throw new DeltaException(
+          "Cannot overwrite %s: it is append-only. Set 'delta.appendOnly' = 'false' to allow that."
+              .formatted(latest));
+    } else if (!mode.appends()
+        && (!mode.overwrites() || spec.options().get(DeltaOptions.OVERWRITE_SCHEMA))) {
+      Metadata replaced = replacement(spec, latest.metadata());
+      return new WriteBasis(
+          latest.version(),
+          MetadataChanges.prepare(table, latest.metadata(), replaced),
+          SchemaChange.REPLACE,
+          mode);
+    }
+    checkDeclaration(spec, latest);
+    if (spec.options().get(DeltaOptions.MERGE_SCHEMA)) {
+      basis = basis.grownTo(merge(spec, table, latest.metadata(), columns));
+    }
+    checkFit(latest, basis.metadata(), columns);
+    return basis;
+  }
+
+  /** Refuses columns that do not fit a table, with every difference listed. */
+  public static void checkFit(Snapshot table, Metadata metadata, StructType columns) {
+    List<String> differences = SchemaFit.differences(columns, metadata.schema());
+    if (!differences.isEmpty()) {
+      throw new DeltaException(
+          "Cannot write to %s: %s. Cast or leave out the columns in the query, add new ones with 'mergeSchema' = 'true', or replace the table with 'overwriteSchema' = 'true'."
+              .formatted(table, String.join("; ", differences)));
+    }
+  }
+
+  /** Refuses a partitioning other than the table's. A job that declares none follows the table. */
+  public static void checkDeclaration(SinkSpec spec, Snapshot table) {
+    List<String> declared = spec.definition().partitionColumns();
+    List<String> actual = table.metadata().partitionColumns();
+    if (!declared.isEmpty() && !lowerCase(declared).equals(lowerCase(actual))) {
+      throw new DeltaException(
+          "Cannot write to %s: the job partitions by %s, but the table by %s. Declare the table's partitioning, or replace the table with 'overwriteSchema' = 'true'."
+              .formatted(table, declared, actual));
+    }
+    spec.definition()
+        .configuration()
+        .forEach(
+            (key, value) -> {
+              if (key.startsWith("delta.")
+                  && !value.equals(table.metadata().configuration().get(key))) {
+                LOG.warn("The job does not change '{}' of {}. ALTER TABLE does.", key, table);
+              }
+            });
+  }
+
+  /** Returns a table's metadata with the new fields of a job, and its wider types if allowed. */
+  public static Metadata merge(
+      SinkSpec spec, TableRef table, Metadata current, StructType columns) {
+    boolean widen =
+        TableProperties.TYPE_WIDENING.isSet(current)
+            ? TableProperties.TYPE_WIDENING.get(current)
+            : TableProperties.TYPE_WIDENING.get(spec.definition())
+                || current.configuration().containsKey(WIDEN_ON_DEMAND);
+    StructType schema = new SchemaMerge(widen).struct(current.schema(), columns);
+    if (schema.equals(current.schema())) {
+      return current;
+    }
+    Metadata merged = current.withSchema(schema);
+    if (widen
+        && Types.allFields(schema)
+            .anyMatch(f -> f.metadata().containsKey(StructField.TYPE_CHANGES))) {
+      merged = merged.withProperty(TableProperties.TYPE_WIDENING.key(), "true");
+    }
+    return MetadataChanges.prepare(table, current, merged);
+  }
+
+  private static Metadata replacement(SinkSpec spec, Metadata current) {
+    Metadata definition = spec.definition();
+    Map<String, String> properties = new HashMap<>(current.configuration());
+    if (spec.mode().overwrites()) {
+      // These describe the old columns: the key, watermarks and computed columns.
+      properties.keySet().removeIf(key -> key.startsWith("flink."));
+    } else {
+      // A table cannot give these up.
+      properties
+          .keySet()
+          .removeIf(
+              key -> !key.startsWith("delta.columnMapping.") && !key.contains("nCommitTimestamp"));
+    }
+    properties.putAll(definition.configuration());
+    return (spec.mode().overwrites() ? current : definition)
+        .withConfiguration(properties)
+        .withSchema(definition.schema(), definition.partitionColumns());
+  }
+
+  private static List<String> lowerCase(List<String> names) {
+    return names.stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
+  }
+}

@@ -1,0 +1,47 @@
+package dev.flinkdelta.sink.internal.state;
+
+import dev.flinkdelta.core.internal.action.FileAction;
+import dev.flinkdelta.core.internal.storage.Location;
+import java.util.List;
+
+/**
+ * One version of one table, before it is committed.
+ *
+ * @param after the stream before this commit: the predecessor's version, and a log version from
+ *     before this commit can have landed
+ * @param version the {@code txn} version, which is the checkpoint's id
+ * @param commitId unique to this commit and the same in all its attempts; {@code commitInfo.txnId}
+ * @param createdAt goes into {@code txn.lastUpdated}, and so marks that entry as this commit's
+ * @param streaming false for the one commit of a job without checkpoints
+ * @param results never empty, and in the order of their arrival
+ */
+public record Committable(
+    StreamPosition after,
+    long version,
+    String commitId,
+    long createdAt,
+    boolean streaming,
+    List<WriteResult> results) {
+
+  public Location table() {
+    return after.table();
+  }
+
+  /** Returns the first result's basis. An overwrite has only that one. */
+  public WriteBasis basis() {
+    return results.get(0).basis();
+  }
+
+  public List<FileAction> files() {
+    return results.stream().flatMap(result -> result.files().stream()).toList();
+  }
+
+  public List<byte[]> upserts() {
+    return results.stream().flatMap(result -> result.upserts().stream()).toList();
+  }
+
+  @Override
+  public String toString() {
+    return "checkpoint " + version + " of appId " + after.appId();
+  }
+}

@@ -1,0 +1,11 @@
+package dev.flinkdelta.sink.internal.state;
+
+import java.util.List;
+
+/**
+ * The identity and progress of a sink.
+ *
+ * @param appId what a stream into a new table starts under
+ * @param held the results of an overwrite, which wait for the end of the input
+ */
+public record GatherState(String appId, List<StreamPosition> positions, List<WriteResult> held) {}

@@ -1,0 +1,98 @@
+package dev.flinkdelta.sink.internal.write;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.RemoveFile;
+import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.sink.internal.enforce.BadRowException;
+import dev.flinkdelta.sink.internal.state.WriteResult;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.groups.SinkWriterMetricGroup;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One subtask of the sink. It closes its files at each barrier, so it has no state, and files of a
+ * failed attempt are simply never referenced.
+ */
+public final class DeltaSinkWriter<T> implements CommittingSinkWriter<T, WriteResult> {
+  private final Location table;
+  private final SinkInput<T> input;
+  private final TableWriter<T> writer;
+  private final @Nullable AppendWriter deadLetters;
+  private final Counter records;
+  private final Counter badRecords;
+  private final Counter bytes;
+  private final Counter files;
+  private volatile long flushMillis;
+  private boolean endOfInput;
+
+  public DeltaSinkWriter(WriterContext context, SinkInput<T> input) throws IOException {
+    this.table = context.spec().table().root();
+    this.input = input;
+    this.writer = input.open(context, context.spec().table());
+    this.deadLetters =
+        DeadLetters.table(context.spec()).map(dead -> DeadLetters.open(context, dead)).orElse(null);
+    SinkWriterMetricGroup metrics = context.flink().metricGroup();
+    records = metrics.getNumRecordsSendCounter();
+    badRecords = metrics.getNumRecordsSendErrorsCounter();
+    bytes = metrics.getNumBytesSendCounter();
+    files = metrics.counter("numFilesWritten");
+    metrics.setCurrentSendTimeGauge(() -> flushMillis);
+  }
+
+  @Override
+  public void write(T record, Context context) throws IOException {
+    try {
+      writer.write(record);
+      records.inc();
+    } catch (BadRowException e) {
+      reject(record, e);
+    }
+  }
+
+  private void reject(T record, BadRowException fault) {
+    badRecords.inc();
+    Location target = fault.table().orElse(table);
+    if (deadLetters == null) {
+      throw new DeltaException(
+          "Cannot write a row to %s: %s. Correct or filter out such rows, or set 'sink.dead-letter-path' to keep them in a table of their own."
+              .formatted(target, fault.reason()));
+    }
+    deadLetters.write(DeadLetters.letter(target, fault.reason(), input.describe(record)));
+  }
+
+  @Override
+  public void flush(boolean last) {
+    endOfInput = last;
+  }
+
+  @Override
+  public Collection<WriteResult> prepareCommit() throws IOException {
+    long start = System.nanoTime();
+    List<WriteResult> results = new ArrayList<>();
+    writer.flush(endOfInput, results);
+    if (deadLetters != null) {
+      deadLetters.flush(endOfInput, results);
+    }
+    results.stream()
+        .flatMap(result -> result.files().stream())
+        .filter(file -> !(file instanceof RemoveFile))
+        .forEach(
+            file -> {
+              files.inc();
+              bytes.inc(file.size());
+            });
+    flushMillis = (System.nanoTime() - start) / 1_000_000;
+    return results;
+  }
+
+  @Override
+  public void close() throws Exception {
+    IOUtils.closeAll(writer, deadLetters);
+  }
+}

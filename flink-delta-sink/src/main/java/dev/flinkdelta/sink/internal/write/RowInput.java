@@ -1,0 +1,102 @@
+package dev.flinkdelta.sink.internal.write;
+
+import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.protocol.ColumnMappingMode;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.types.StructType;
+import dev.flinkdelta.format.internal.types.FlinkTypes;
+import dev.flinkdelta.sink.internal.enforce.RowEnforcer;
+import dev.flinkdelta.sink.internal.enforce.RowText;
+import dev.flinkdelta.sink.internal.plan.SchemaAgreement;
+import dev.flinkdelta.sink.internal.plan.SinkPlan;
+import dev.flinkdelta.sink.internal.plan.SinkSpec;
+import dev.flinkdelta.sink.internal.plan.TableCreation;
+import dev.flinkdelta.sink.internal.plan.WritePlanner;
+import dev.flinkdelta.sink.internal.shuffle.PartitionShuffle;
+import dev.flinkdelta.sink.internal.state.WriteBasis;
+import dev.flinkdelta.sink.internal.state.WriteResult;
+import java.util.List;
+import java.util.Set;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * Rows of one type.
+ *
+ * @param omitted the columns that an INSERT's column list leaves out, which Flink pads with NULL
+ */
+public record RowInput(RowType type, Set<String> omitted) implements SinkInput<RowData> {
+  public RowInput(RowType type) {
+    this(type, Set.of());
+  }
+
+  @Override
+  public Prepared<RowData> prepare(SinkSpec spec, DataStream<RowData> rows) {
+    Snapshot latest = new DeltaLog(spec.table()).latestIfExists().orElse(null);
+    WriteBasis basis = WritePlanner.plan(spec, spec.table(), latest, FlinkTypes.toDelta(type));
+    Metadata metadata = basis.metadata();
+    if (!SinkPlan.of(basis).writesNothing()) {
+      enforcer(spec, spec.table(), basis);
+    }
+    return new Prepared<>(
+        spec.tuning(TableProperties.OPTIMIZE_WRITE, metadata)
+            ? PartitionShuffle.apply(rows, type, metadata.partitionColumns())
+            : rows,
+        spec.mode().appends() ? null : basis);
+  }
+
+  @Override
+  public TableWriter<RowData> open(WriterContext context, TableRef table) {
+    if (context.plan().writesNothing()) {
+      return new Discarding();
+    }
+    WriteBasis basis = context.plan().overwrite();
+    if (basis == null) {
+      basis = appendBasis(context, table);
+    }
+    return new AppendWriter(context, table, basis, enforcer(context.spec(), table, basis));
+  }
+
+  private WriteBasis appendBasis(WriterContext context, TableRef table) {
+    SinkSpec spec = context.spec();
+    StructType columns = FlinkTypes.toDelta(type);
+    Snapshot latest =
+        TableCreation.loadOrCreate(new DeltaLog(table), spec.definition(), context.retries());
+    WriteBasis basis = WritePlanner.plan(spec, table, latest, columns);
+    if (basis.change() == WriteBasis.SchemaChange.NONE
+        || latest.metadata().columnMappingMode() == ColumnMappingMode.NONE) {
+      return basis;
+    }
+    // Each writer would draw its own physical names for the new columns.
+    return WriteBasis.appendTo(latest)
+        .grownTo(
+            SchemaAgreement.change(
+                latest,
+                context.plan().runId(),
+                agreed -> WritePlanner.merge(spec, table, agreed, columns)));
+  }
+
+  private RowEnforcer enforcer(SinkSpec spec, TableRef table, WriteBasis basis) {
+    return RowEnforcer.of(table, basis.metadata(), type, spec.zone());
+  }
+
+  @Override
+  public String describe(RowData row) {
+    return RowText.of(row, type);
+  }
+
+  private static final class Discarding implements TableWriter<RowData> {
+    @Override
+    public void write(RowData row) {}
+
+    @Override
+    public void flush(boolean endOfInput, List<WriteResult> results) {}
+
+    @Override
+    public void close() {}
+  }
+}

@@ -1,0 +1,99 @@
+package dev.flinkdelta.sink;
+
+import static dev.flinkdelta.sink.testing.Feed.range;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.flinkdelta.format.internal.types.FlinkTypes;
+import dev.flinkdelta.format.testing.TestCluster;
+import dev.flinkdelta.sink.testing.Events;
+import dev.flinkdelta.sink.testing.Feed;
+import dev.flinkdelta.sink.testing.Job;
+import dev.flinkdelta.sink.testing.Table;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.flink.configuration.CoreOptions;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@ExtendWith(TestCluster.class)
+class SavepointTest {
+  @TempDir Path folder;
+  private Table table;
+  private final Feed<Long> feed = Events.feed(0, 10);
+
+  @BeforeEach
+  void nameTable() {
+    table = Table.in(folder);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void stoppingShowsEveryRowWithAndWithoutDrain(boolean drain) throws Exception {
+    Events.start(Job.streaming(), feed, Events.sink(table)).stop(feed, drain, folder);
+
+    assertThat(table.ids()).isEqualTo(range(0, 10));
+    assertThat(table.latest().transactions().get(0).version()).isLessThan(10);
+  }
+
+  @Test
+  void rescalingKeepsTheStreamsIdentityAndCommitsWhatWasPending() throws Exception {
+    Job first = Events.start(Job.streaming(), feed, Events.sink(table));
+    String pending = first.savepoint(feed, folder);
+    first.cancel();
+    assertThat(table.ids()).isEmpty();
+
+    feed.add(range(10, 20));
+    String committed =
+        Events.start(
+                Job.from(pending).set(CoreOptions.DEFAULT_PARALLELISM, 5), feed, Events.sink(table))
+            .stop(feed, false, folder);
+    feed.add(range(20, 30)).end();
+    Events.start(
+            Job.from(committed).set(CoreOptions.DEFAULT_PARALLELISM, 1), feed, Events.sink(table))
+        .finish();
+
+    assertThat(table.ids()).isEqualTo(range(0, 30));
+    assertThat(table.files()).hasSize(2 + 5 + 1);
+    assertThat(table.latest().transactions()).hasSize(1);
+  }
+
+  @Test
+  void anOlderSavepointStopsTheJobUnlessARewindIsAllowed() throws Exception {
+    Job first = Events.start(Job.streaming(), feed, Events.sink(table));
+    String older = first.savepoint(feed, folder);
+    feed.add(range(10, 20)).end();
+    first.finish();
+
+    feed.add(range(20, 30));
+    assertThatThrownBy(() -> Events.start(Job.from(older), feed, Events.sink(table)).finish())
+        .hasStackTraceContaining("started from an older savepoint")
+        .hasStackTraceContaining("'sink.allow-rewind'");
+    assertThat(table.ids()).isEqualTo(range(0, 20));
+
+    Events.start(Job.from(older), feed, Events.sink(table).option("sink.allow-rewind", "true"))
+        .finish();
+    assertThat(table.ids())
+        .isEqualTo(Stream.concat(range(0, 30).stream(), range(10, 20).stream()).sorted().toList());
+    assertThat(table.latest().transactions()).hasSize(2);
+  }
+
+  @Test
+  void aTableRecreatedUnderARunningSinkGetsNoCommit() throws Exception {
+    Job job = Events.start(Job.streaming(), feed, Events.sink(table));
+    job.checkpoint(feed);
+    job.await(() -> table.version() == 1);
+    table.drop();
+    table.create(FlinkTypes.toDelta(Events.TYPE), List.of(), Map.of());
+    feed.add(range(10, 20)).end();
+
+    assertThatThrownBy(job::finish).hasStackTraceContaining("dropped and recreated");
+    assertThat(table.version()).isZero();
+  }
+}

@@ -1,0 +1,150 @@
+package dev.flinkdelta.table.internal.sink;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.types.DataType;
+import dev.flinkdelta.core.internal.types.PartitionValues;
+import dev.flinkdelta.core.internal.types.StructField;
+import dev.flinkdelta.core.internal.types.StructType;
+import dev.flinkdelta.format.internal.options.DeltaOptions;
+import dev.flinkdelta.format.internal.types.FlinkTypes;
+import dev.flinkdelta.sink.internal.SinkTopology;
+import dev.flinkdelta.sink.internal.plan.SinkSpec;
+import dev.flinkdelta.sink.internal.plan.WriteModes;
+import dev.flinkdelta.sink.internal.state.WriteMode;
+import dev.flinkdelta.sink.internal.write.RowInput;
+import dev.flinkdelta.table.internal.TableSpec;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.catalog.StagedTable;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.sink.SinkV2Provider;
+import org.apache.flink.table.connector.sink.abilities.SupportsOverwrite;
+import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
+import org.apache.flink.table.connector.sink.abilities.SupportsStaging;
+import org.jspecify.annotations.Nullable;
+
+/** INSERT INTO, INSERT OVERWRITE, and the atomic forms of CREATE and REPLACE TABLE AS. */
+public final class DeltaTableSink
+    implements DynamicTableSink, SupportsPartitioning, SupportsOverwrite, SupportsStaging {
+  private final TableSpec spec;
+  private Map<String, String> staticPartition = Map.of();
+  private boolean overwrite;
+  private @Nullable StagingPurpose staging;
+
+  public DeltaTableSink(TableSpec spec) {
+    this.spec = spec;
+  }
+
+  @Override
+  public ChangelogMode getChangelogMode(ChangelogMode requested) {
+    return ChangelogMode.insertOnly();
+  }
+
+  @Override
+  public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
+    Configuration options = Configuration.fromMap(spec.options());
+    SinkSpec sink =
+        new SinkSpec(spec.table(), options, spec.definition(), mode(options), spec.zone());
+    return SinkV2Provider.of(
+        new SinkTopology<>(sink, new RowInput(spec.physicalType(), omittedColumns(context))),
+        options.get(DeltaOptions.SINK_PARALLELISM));
+  }
+
+  private WriteMode mode(Configuration options) {
+    if (staging != null) {
+      return WriteMode.of(
+          switch (staging) {
+            case CREATE_TABLE_AS -> WriteMode.Kind.CREATE;
+            case CREATE_TABLE_AS_IF_NOT_EXISTS -> WriteMode.Kind.CREATE_IF_ABSENT;
+            case REPLACE_TABLE_AS -> WriteMode.Kind.REPLACE;
+            case CREATE_OR_REPLACE_TABLE_AS -> WriteMode.Kind.CREATE_OR_REPLACE;
+          });
+    }
+    return overwrite
+        ? WriteModes.overwrite(spec.table(), options, partitionValues())
+        : WriteMode.APPEND;
+  }
+
+  /** Returns the PARTITION clause as the log spells values. */
+  private Map<String, String> partitionValues() {
+    StructType columns = FlinkTypes.toDelta(spec.physicalType());
+    Map<String, String> values = new HashMap<>();
+    staticPartition.forEach(
+        (name, text) -> {
+          DataType type = columns.find(name).map(StructField::type).orElseThrow();
+          try {
+            Object value = PartitionValues.parse(type, text, spec.zone());
+            values.put(name, Objects.requireNonNullElse(PartitionValues.format(type, value), ""));
+          } catch (DeltaException e) {
+            throw new DeltaException("Cannot overwrite " + spec + ": " + e.getMessage());
+          }
+        });
+    return values;
+  }
+
+  // The replacement, SupportsTargetColumnWriting, is not in Flink 2.0.
+  @SuppressWarnings("deprecation")
+  private Set<String> omittedColumns(Context context) {
+    int[][] listed = context.getTargetColumns().orElse(new int[0][]);
+    Set<String> omitted = new HashSet<>();
+    if (listed.length > 0) {
+      omitted.addAll(spec.physicalType().getFieldNames());
+      omitted.removeAll(staticPartition.keySet());
+      List<String> declared = spec.schema().getColumnNames();
+      for (int[] path : listed) {
+        omitted.remove(declared.get(path[0]));
+      }
+    }
+    return omitted;
+  }
+
+  @Override
+  public void applyStaticPartition(Map<String, String> partition) {
+    staticPartition = new HashMap<>(partition);
+  }
+
+  @Override
+  public void applyOverwrite(boolean replace) {
+    overwrite = replace;
+  }
+
+  @Override
+  public StagedTable applyStaging(StagingContext context) {
+    staging = context.getStagingPurpose();
+    return new CommittedBySink();
+  }
+
+  @Override
+  public DynamicTableSink copy() {
+    DeltaTableSink copy = new DeltaTableSink(spec);
+    copy.staticPartition = staticPartition;
+    copy.overwrite = overwrite;
+    copy.staging = staging;
+    return copy;
+  }
+
+  @Override
+  public String asSummaryString() {
+    return "Delta(" + spec + ")";
+  }
+
+  /** The sink's one commit holds the table and its rows, which leaves nothing to do here. */
+  private static final class CommittedBySink implements StagedTable {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public void begin() {}
+
+    @Override
+    public void commit() {}
+
+    @Override
+    public void abort() {}
+  }
+}
