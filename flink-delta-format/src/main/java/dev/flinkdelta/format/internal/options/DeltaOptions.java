@@ -99,6 +99,10 @@ public final class DeltaOptions {
       read(
           size("scan.split-size").defaultValue(MemorySize.ofMebiBytes(128)),
           "Larger files are shared among readers.");
+  public static final ConfigOption<Long> LOOKUP_CACHE_MAX_ROWS =
+      read(
+          ConfigOptions.key("lookup.cache.max-rows").longType().defaultValue(1_000_000L),
+          "The most rows of this table that each task of a lookup join may hold in its heap.");
 
   public static final ConfigOption<Boolean> MERGE_SCHEMA =
       write(

@@ -1,0 +1,126 @@
+package dev.flinkdelta.source.internal;
+
+import dev.flinkdelta.format.internal.read.ReadCounters;
+import dev.flinkdelta.source.internal.changelog.StepEmitter;
+import dev.flinkdelta.source.internal.enumerator.PartitionPruner;
+import dev.flinkdelta.source.internal.enumerator.ScanEnumerator;
+import dev.flinkdelta.source.internal.enumerator.ScanState;
+import dev.flinkdelta.source.internal.enumerator.ScanStateSerializer;
+import dev.flinkdelta.source.internal.plan.LogPlanner;
+import dev.flinkdelta.source.internal.plan.ScanRanges;
+import dev.flinkdelta.source.internal.plan.ScanSummary;
+import dev.flinkdelta.source.internal.reader.RowEmitter;
+import dev.flinkdelta.source.internal.reader.ScanReader;
+import dev.flinkdelta.source.internal.reader.TableSplitOpener;
+import dev.flinkdelta.source.internal.spec.ColumnCheck;
+import dev.flinkdelta.source.internal.spec.ReadOptions;
+import dev.flinkdelta.source.internal.spec.ScanSpec;
+import dev.flinkdelta.source.internal.split.FileSplit;
+import dev.flinkdelta.source.internal.split.SplitCodec;
+import dev.flinkdelta.source.internal.time.EventTime;
+import dev.flinkdelta.source.internal.time.EventTimeEmitter;
+import java.util.List;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.connector.source.DynamicParallelismInference;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.api.java.typeutils.ResultTypeQueryable;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.streaming.api.lineage.LineageVertex;
+import org.apache.flink.streaming.api.lineage.LineageVertexProvider;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+
+/** Puts the parts of a scan together as a Flink source, for both DataStream and SQL. */
+public final class ScanSource
+    implements Source<RowData, FileSplit, ScanState>,
+        ResultTypeQueryable<RowData>,
+        DynamicParallelismInference,
+        LineageVertexProvider {
+  private static final long serialVersionUID = 1L;
+
+  private final ScanSpec spec;
+
+  public ScanSource(ScanSpec spec) {
+    this.spec = spec;
+    ColumnCheck.run(spec);
+    ScanRanges.check(spec);
+  }
+
+  public ScanSpec spec() {
+    return spec;
+  }
+
+  @Override
+  public Boundedness getBoundedness() {
+    return spec.options().continuous() ? Boundedness.CONTINUOUS_UNBOUNDED : Boundedness.BOUNDED;
+  }
+
+  @Override
+  public SplitEnumerator<FileSplit, ScanState> createEnumerator(
+      SplitEnumeratorContext<FileSplit> context) {
+    return restoreEnumerator(context, new ScanState(ScanRanges.start(spec), List.of()));
+  }
+
+  @Override
+  public SplitEnumerator<FileSplit, ScanState> restoreEnumerator(
+      SplitEnumeratorContext<FileSplit> context, ScanState state) {
+    return new ScanEnumerator(
+        context,
+        new LogPlanner(spec, state.position()),
+        state,
+        spec.options().pace(),
+        spec.options().continuous(),
+        new PartitionPruner(
+            spec.metadata().schema(), spec.query().joinKeys(), spec.options().zone()));
+  }
+
+  @Override
+  public SourceReader<RowData, FileSplit> createReader(SourceReaderContext context) {
+    ReadCounters counters = new ReadCounters();
+    return new ScanReader(
+        context,
+        new TableSplitOpener(spec, counters),
+        counters,
+        emitter(context),
+        spec.query().limit());
+  }
+
+  @Override
+  public SimpleVersionedSerializer<FileSplit> getSplitSerializer() {
+    return new SplitCodec();
+  }
+
+  @Override
+  public SimpleVersionedSerializer<ScanState> getEnumeratorCheckpointSerializer() {
+    return new ScanStateSerializer();
+  }
+
+  @Override
+  public TypeInformation<RowData> getProducedType() {
+    return InternalTypeInfo.of(spec.rowType());
+  }
+
+  @Override
+  public int inferParallelism(Context context) {
+    int most = context.getParallelismInferenceUpperBound();
+    return spec.options().readsOneSnapshot() ? ScanSummary.countSplits(spec, most) : most;
+  }
+
+  @Override
+  public LineageVertex getLineageVertex() {
+    return new SourceLineage(spec.table().root(), getBoundedness());
+  }
+
+  private RowEmitter emitter(SourceReaderContext context) {
+    if (spec.options().mode() == ReadOptions.Mode.CHANGELOG) {
+      return new StepEmitter();
+    }
+    EventTime eventTime = spec.query().eventTime();
+    return eventTime == null ? RowEmitter.PLAIN : new EventTimeEmitter(eventTime, context);
+  }
+}

@@ -1,0 +1,32 @@
+package dev.flinkdelta.source.internal.changelog;
+
+import dev.flinkdelta.source.internal.enumerator.CaughtUp;
+import dev.flinkdelta.source.internal.reader.RowEmitter;
+import dev.flinkdelta.source.internal.split.FileSplit;
+import dev.flinkdelta.source.internal.split.Origin;
+import java.util.Collection;
+import org.apache.flink.api.common.eventtime.Watermark;
+import org.apache.flink.api.connector.source.SourceOutput;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
+
+/** The readers' half of a changelog: marks rows and finished versions with their {@link Steps}. */
+public final class StepEmitter implements RowEmitter {
+  @Override
+  public void emit(RowData row, FileSplit split, SourceOutput<RowData> output) {
+    output.collect(row, Steps.of(split.origin()));
+  }
+
+  @Override
+  public void advance(
+      Collection<FileSplit> unfinished, @Nullable CaughtUp caughtUp, SourceOutput<RowData> output) {
+    if (!unfinished.isEmpty()) {
+      Origin oldest = unfinished.iterator().next().origin();
+      if (oldest.kind() != Origin.Kind.SNAPSHOT) {
+        output.emitWatermark(new Watermark(Steps.through(oldest.version() - 1)));
+      }
+    } else if (caughtUp != null) {
+      output.emitWatermark(new Watermark(Steps.through(caughtUp.version())));
+    }
+  }
+}

@@ -1,0 +1,11 @@
+package dev.flinkdelta.source.internal.enumerator;
+
+import org.apache.flink.api.connector.source.SourceEvent;
+
+/**
+ * Tells a reader that no split waits for it, so that it need not hold watermarks back.
+ *
+ * @param version all splits up to and including this version have been handed out
+ * @param watermark the highest event-time watermark that any reader has reported
+ */
+public record CaughtUp(long version, long watermark) implements SourceEvent {}

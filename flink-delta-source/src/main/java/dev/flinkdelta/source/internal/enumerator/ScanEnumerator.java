@@ -1,0 +1,200 @@
+package dev.flinkdelta.source.internal.enumerator;
+
+import dev.flinkdelta.source.internal.plan.SplitPlanner;
+import dev.flinkdelta.source.internal.plan.SplitPlanner.Backlog;
+import dev.flinkdelta.source.internal.plan.SplitPlanner.Page;
+import dev.flinkdelta.source.internal.plan.SplitPlanner.Status;
+import dev.flinkdelta.source.internal.split.FileSplit;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.api.connector.source.SupportsHandleExecutionAttemptSourceEvent;
+import org.apache.flink.table.connector.source.DynamicFilteringEvent;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hands a planner's splits to the readers that ask for one, in order.
+ *
+ * <p>The planner runs on Flink's worker thread, one page at a time; all else runs on the
+ * coordinator's thread. Readers rely on the order: a split never precedes one that was handed out
+ * before it, other than after a failure.
+ */
+public final class ScanEnumerator
+    implements SplitEnumerator<FileSplit, ScanState>, SupportsHandleExecutionAttemptSourceEvent {
+  private static final int PAGE_SIZE = 1000;
+
+  private final SplitEnumeratorContext<FileSplit> context;
+  private final SplitPlanner planner;
+  private final Pace pace;
+  private final boolean continuous;
+  private final PartitionPruner pruner;
+  private final SplitQueue queue;
+  private final TriggerBudget budget;
+  private final EnumeratorMetrics metrics;
+  private final PendingFailure failure = new PendingFailure();
+  private final Set<Integer> waiting = new LinkedHashSet<>();
+  private final Map<Integer, CaughtUp> told = new HashMap<>();
+
+  private Status status = Status.MORE;
+  private Backlog backlog = Backlog.UNKNOWN;
+  private boolean planning;
+  private long watermark = Long.MIN_VALUE;
+
+  public ScanEnumerator(
+      SplitEnumeratorContext<FileSplit> context,
+      SplitPlanner planner,
+      ScanState state,
+      Pace pace,
+      boolean continuous,
+      PartitionPruner pruner) {
+    this.context = context;
+    this.planner = planner;
+    this.pace = pace;
+    this.continuous = continuous;
+    this.pruner = pruner;
+    this.queue = new SplitQueue(state);
+    this.budget = new TriggerBudget(pace);
+    this.metrics = new EnumeratorMetrics(context.metricGroup());
+  }
+
+  @Override
+  public void start() {
+    plan();
+    if (continuous) {
+      long interval = pace.intervalMillis();
+      context.callAsync(System::nanoTime, (now, error) -> trigger(now), interval, interval);
+    }
+  }
+
+  @Override
+  public void handleSplitRequest(int reader, @Nullable String host) {
+    waiting.add(reader);
+    told.remove(reader);
+    serve();
+  }
+
+  @Override
+  public void addSplitsBack(List<FileSplit> splits, int reader) {
+    // They go out with the next request. Until then, more readers may be giving theirs back.
+    waiting.remove(reader);
+    queue.giveBack(splits);
+  }
+
+  @Override
+  public void addReader(int reader) {}
+
+  @Override
+  public void handleSourceEvent(int reader, SourceEvent event) {
+    if (event instanceof DynamicFilteringEvent filtering) {
+      pruner.apply(filtering.getData());
+    } else if (event instanceof WatermarkReport report) {
+      watermark = Math.max(watermark, report.watermark());
+      serve();
+    }
+  }
+
+  @Override
+  public void handleSourceEvent(int reader, int attempt, SourceEvent event) {
+    handleSourceEvent(reader, event);
+  }
+
+  @Override
+  public ScanState snapshotState(long checkpointId) {
+    failure.checkpointStarted(checkpointId, isDrained());
+    return queue.state();
+  }
+
+  @Override
+  public void notifyCheckpointComplete(long checkpointId) {
+    failure.checkpointCompleted(checkpointId);
+  }
+
+  @Override
+  public void close() throws IOException {
+    planner.close();
+  }
+
+  private void trigger(long nanoTime) {
+    budget.renew(nanoTime);
+    plan();
+    serve();
+  }
+
+  private void plan() {
+    if (!planning && status != Status.FINISHED && !failure.isSet()) {
+      planning = true;
+      int room = Math.max(0, PAGE_SIZE - queue.size());
+      context.callAsync(() -> planner.next(room), this::planned);
+    }
+  }
+
+  private void planned(Page page, @Nullable Throwable error) {
+    planning = false;
+    if (error != null) {
+      failure.set(error);
+      if (!continuous) {
+        failure.raise();
+      }
+    } else {
+      queue.add(page);
+      status = page.status();
+      backlog = page.backlog();
+    }
+    serve();
+  }
+
+  private void serve() {
+    waiting.retainAll(context.registeredReaders().keySet());
+    assignSplits();
+    if (status == Status.MORE && queue.size() < PAGE_SIZE / 2) {
+      plan();
+    }
+    if (queue.size() == 0) {
+      if (status == Status.FINISHED) {
+        waiting.forEach(context::signalNoMoreSplits);
+        waiting.clear();
+      } else if (status == Status.CAUGHT_UP || failure.isSet()) {
+        tellCaughtUp();
+      }
+    }
+    metrics.update(queue, backlog, pruner.prunedFiles());
+    failure.raiseIfDue(isDrained());
+  }
+
+  private void assignSplits() {
+    Iterator<Integer> readers = waiting.iterator();
+    for (FileSplit split = queue.peek(); split != null && readers.hasNext(); split = queue.peek()) {
+      if (pruner.prunes(split)) {
+        queue.remove();
+      } else if (budget.admit(split)) {
+        queue.remove();
+        context.assignSplit(split, readers.next());
+        readers.remove();
+      } else {
+        return;
+      }
+    }
+  }
+
+  private void tellCaughtUp() {
+    if (queue.cursor().isBetweenVersions()) {
+      CaughtUp news = new CaughtUp(queue.cursor().version() - 1, watermark);
+      for (int reader : waiting) {
+        if (!news.equals(told.put(reader, news))) {
+          context.sendEventToSourceReader(reader, news);
+        }
+      }
+    }
+  }
+
+  private boolean isDrained() {
+    return queue.size() == 0 && waiting.size() == context.currentParallelism();
+  }
+}

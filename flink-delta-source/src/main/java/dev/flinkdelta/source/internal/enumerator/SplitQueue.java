@@ -1,0 +1,67 @@
+package dev.flinkdelta.source.internal.enumerator;
+
+import dev.flinkdelta.source.internal.plan.Cursor;
+import dev.flinkdelta.source.internal.plan.ScanPosition;
+import dev.flinkdelta.source.internal.plan.SplitPlanner.Page;
+import dev.flinkdelta.source.internal.split.FileSplit;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.PriorityQueue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The splits that wait for a reader, always in {@link FileSplit#ORDER}.
+ *
+ * <p>Planned splits are not state: the cursor passes a split only as it is taken, and a restored
+ * scan plans again from there.
+ */
+final class SplitQueue {
+  private final PriorityQueue<FileSplit> returned = new PriorityQueue<>(FileSplit.ORDER);
+  private final Deque<FileSplit> planned = new ArrayDeque<>();
+  private ScanPosition position;
+  private Cursor plannedEnd;
+
+  SplitQueue(ScanState state) {
+    returned.addAll(state.returned());
+    position = state.position();
+    plannedEnd = position.cursor();
+  }
+
+  void add(Page page) {
+    planned.addAll(page.splits());
+    plannedEnd = page.end();
+    if (planned.isEmpty()) {
+      position = position.at(plannedEnd);
+    }
+  }
+
+  void giveBack(List<FileSplit> splits) {
+    returned.addAll(splits);
+  }
+
+  @Nullable FileSplit peek() {
+    return returned.isEmpty() ? planned.peek() : returned.peek();
+  }
+
+  /** Removes the split that {@link #peek} shows. */
+  void remove() {
+    if (returned.poll() == null) {
+      FileSplit split = planned.remove();
+      position = position.at(planned.isEmpty() ? plannedEnd : Cursor.after(split));
+    }
+  }
+
+  int size() {
+    return returned.size() + planned.size();
+  }
+
+  Cursor cursor() {
+    return position.cursor();
+  }
+
+  ScanState state() {
+    return new ScanState(position, new ArrayList<>(returned));
+  }
+}

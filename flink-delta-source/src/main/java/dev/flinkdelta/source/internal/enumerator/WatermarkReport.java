@@ -1,0 +1,6 @@
+package dev.flinkdelta.source.internal.enumerator;
+
+import org.apache.flink.api.connector.source.SourceEvent;
+
+/** The watermark that a reader's rows allow, which readers without rows can then follow. */
+public record WatermarkReport(long watermark) implements SourceEvent {}

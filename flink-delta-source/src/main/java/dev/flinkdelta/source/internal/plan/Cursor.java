@@ -1,0 +1,33 @@
+package dev.flinkdelta.source.internal.plan;
+
+import dev.flinkdelta.source.internal.split.FileSplit;
+import dev.flinkdelta.source.internal.split.Origin;
+import dev.flinkdelta.source.internal.split.SplitKey;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far a scan has come. Everything before the cursor has been handed to readers, so its size
+ * does not depend on the table's.
+ *
+ * @param snapshot whether the version is read as a snapshot rather than as a commit
+ * @param within where the version's splits go on, or null if none has been handed out
+ */
+public record Cursor(long version, boolean snapshot, @Nullable SplitKey within) {
+  public static Cursor atSnapshot(long version) {
+    return new Cursor(version, true, null);
+  }
+
+  public static Cursor atCommit(long version) {
+    return new Cursor(version, false, null);
+  }
+
+  public static Cursor after(FileSplit split) {
+    Origin origin = split.origin();
+    return new Cursor(origin.version(), origin.kind() == Origin.Kind.SNAPSHOT, split.endKey());
+  }
+
+  /** Tells whether the scan is between two versions. */
+  public boolean isBetweenVersions() {
+    return !snapshot && within == null;
+  }
+}

@@ -1,0 +1,124 @@
+package dev.flinkdelta.source.internal.plan;
+
+import static dev.flinkdelta.format.internal.options.DeltaOptions.ENDING_TIMESTAMP;
+import static dev.flinkdelta.format.internal.options.DeltaOptions.ENDING_VERSION;
+import static dev.flinkdelta.format.internal.options.DeltaOptions.STARTING_TIMESTAMP;
+import static dev.flinkdelta.format.internal.options.DeltaOptions.STARTING_VERSION;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.History;
+import dev.flinkdelta.core.internal.types.StructField;
+import dev.flinkdelta.source.internal.spec.ReadOptions;
+import dev.flinkdelta.source.internal.spec.ScanSpec;
+import dev.flinkdelta.source.internal.time.EventTime;
+import java.time.Instant;
+import java.util.Optional;
+
+/**
+ * Turns a scan's options into the versions that it reads. The answer does not change as the table
+ * grows, so a job that fails before its first checkpoint starts at the same place again.
+ */
+public final class ScanRanges {
+  private ScanRanges() {}
+
+  /** Returns where a job without state begins. */
+  public static ScanPosition start(ScanSpec spec) {
+    ReadOptions options = spec.options();
+    Cursor cursor =
+        options.startsWithSnapshot()
+            ? Cursor.atSnapshot(spec.version())
+            : Cursor.atCommit(firstCommit(spec));
+    long asked = endAskedFor(spec);
+    if (asked < cursor.version()) {
+      throw new DeltaException(
+          "Cannot read "
+              + spec.table()
+              + " from version "
+              + cursor.version()
+              + " to version "
+              + asked
+              + ": the end is before the start. Choose a later end.");
+    }
+    long last = options.continuous() ? asked : Math.min(asked, spec.version());
+    return new ScanPosition(spec.metadata().id(), cursor, last, orderColumn(spec));
+  }
+
+  /** Refuses a bad range early, unless the job may be one whose state is long past its start. */
+  public static void check(ScanSpec spec) {
+    if (!spec.options().continuous()) {
+      var unused = start(spec);
+    }
+  }
+
+  /** Returns where a reader that keeps no state begins: in a stream, at the newest version. */
+  public static ScanPosition current(ScanSpec spec) {
+    ScanPosition start = start(spec);
+    if (!spec.options().continuous()) {
+      return start;
+    }
+    long latest = new DeltaLog(spec.table()).latest().version();
+    return start.at(Cursor.atSnapshot(Math.min(latest, start.lastVersion())));
+  }
+
+  private static long firstCommit(ScanSpec spec) {
+    ReadOptions options = spec.options();
+    String version = options.config().getOptional(STARTING_VERSION).orElse("0");
+    if (version.equalsIgnoreCase(ReadOptions.LATEST)) {
+      return spec.version() + 1;
+    }
+    History history = new DeltaLog(spec.table()).history();
+    Optional<Instant> time = options.time(STARTING_TIMESTAMP);
+    long first =
+        time.isPresent()
+            ? history.firstAtOrAfter(time.get()).orElse(history.latestVersion() + 1)
+            : Long.parseLong(version);
+    // A stream may wait for the next version. Commits before an old time may have been cleaned up.
+    boolean lost =
+        time.isPresent()
+            ? first > 0
+                && first == history.earliestCommit()
+                && time.get().toEpochMilli() < history.timestampOf(first)
+            : first < history.earliestCommit();
+    if (lost || first > history.latestVersion() + (options.continuous() ? 1 : 0)) {
+      throw outOfRange(spec, "from " + time.map(Instant::toString).orElse("version " + version));
+    }
+    return first;
+  }
+
+  private static long endAskedFor(ScanSpec spec) {
+    Optional<Instant> time = spec.options().time(ENDING_TIMESTAMP);
+    if (time.isEmpty()) {
+      return spec.options().config().getOptional(ENDING_VERSION).orElse(ScanPosition.ENDLESS);
+    }
+    History history = new DeltaLog(spec.table()).history();
+    long last =
+        history.lastAtOrBefore(time.get()).orElseThrow(() -> outOfRange(spec, "to " + time.get()));
+    boolean open = last == history.latestVersion() && time.get().isAfter(Instant.now());
+    return open ? ScanPosition.ENDLESS : last;
+  }
+
+  private static DeltaException outOfRange(ScanSpec spec, String asked) {
+    History history = new DeltaLog(spec.table()).history();
+    return new DeltaException(
+        "Cannot read "
+            + spec.table()
+            + " "
+            + asked
+            + ": its log has "
+            + history.describeCommits()
+            + ", from "
+            + Instant.ofEpochMilli(history.timestampOf(history.earliestCommit()))
+            + " to "
+            + Instant.ofEpochMilli(history.timestampOf(history.latestVersion()))
+            + ". Choose from that range.");
+  }
+
+  private static String orderColumn(ScanSpec spec) {
+    return Optional.ofNullable(spec.query().eventTime())
+        .map(EventTime::column)
+        .flatMap(spec.metadata().schema()::find)
+        .map(StructField::physicalName)
+        .orElse("");
+  }
+}

@@ -1,0 +1,119 @@
+package dev.flinkdelta.source.internal.reader;
+
+import dev.flinkdelta.source.internal.split.FileSplit;
+import java.io.IOException;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.flink.util.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and decodes splits on its own thread, a few batches ahead of the task. */
+final class Fetcher {
+  private static final int BATCHES_AHEAD = 4;
+
+  /** How often a waiting reader is woken, so that it can find itself idle. */
+  private static final long WAKE_MILLIS = 200;
+
+  private static final long CLOSE_MILLIS = 30_000;
+
+  /** A batch of the oldest unfinished split, or without one, that split's end. */
+  record Fetched(SplitRows.@Nullable Batch batch) {}
+
+  private final SplitOpener opener;
+  private final Thread thread;
+  private final BlockingQueue<FileSplit> splits = new LinkedBlockingQueue<>();
+  private final BlockingQueue<Fetched> fetched = new ArrayBlockingQueue<>(BATCHES_AHEAD);
+  private final AtomicInteger unread = new AtomicInteger();
+  private volatile @Nullable Throwable failure;
+  private volatile boolean closed;
+  private long rowsWanted;
+  private CompletableFuture<Void> available = new CompletableFuture<>();
+
+  Fetcher(SplitOpener opener, long rowsWanted) {
+    this.rowsWanted = rowsWanted;
+    this.opener = opener;
+    this.thread = new Thread(this::run, "Delta fetcher for " + Thread.currentThread().getName());
+    thread.setDaemon(true);
+  }
+
+  void start() {
+    thread.start();
+  }
+
+  void add(FileSplit split) {
+    unread.incrementAndGet();
+    splits.add(split);
+  }
+
+  /** Tells whether every split has been read to its end, though not yet emitted. */
+  boolean needsWork() {
+    return unread.get() == 0;
+  }
+
+  @Nullable Fetched poll() throws IOException {
+    Throwable error = failure;
+    if (error != null) {
+      ExceptionUtils.rethrowIOException(error);
+    }
+    return fetched.poll();
+  }
+
+  synchronized CompletableFuture<Void> available() {
+    if (!fetched.isEmpty() || failure != null) {
+      return CompletableFuture.completedFuture(null);
+    }
+    if (available.isDone()) {
+      available = new CompletableFuture<>();
+    }
+    return available;
+  }
+
+  synchronized void wake() {
+    available.complete(null);
+  }
+
+  void close() throws InterruptedException {
+    closed = true;
+    thread.interrupt();
+    // A library may swallow the interrupt; then there must be room for what is still put.
+    fetched.clear();
+    thread.join(CLOSE_MILLIS);
+  }
+
+  private void run() {
+    try {
+      while (!closed) {
+        FileSplit split = splits.poll(WAKE_MILLIS, TimeUnit.MILLISECONDS);
+        if (split != null) {
+          if (rowsWanted > 0) {
+            read(split);
+          }
+          unread.decrementAndGet();
+          fetched.put(new Fetched(null));
+        }
+        wake();
+      }
+    } catch (Throwable error) {
+      failure = error;
+      wake();
+    }
+  }
+
+  private void read(FileSplit split) throws IOException, InterruptedException {
+    try (SplitRows rows = opener.open(split)) {
+      while (rowsWanted > 0 && !closed) {
+        SplitRows.Batch batch = rows.next();
+        if (batch == null) {
+          return;
+        }
+        rowsWanted -= batch.size();
+        fetched.put(new Fetched(batch));
+        wake();
+      }
+    }
+  }
+}

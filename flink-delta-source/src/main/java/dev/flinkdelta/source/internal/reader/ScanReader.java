@@ -1,0 +1,152 @@
+package dev.flinkdelta.source.internal.reader;
+
+import dev.flinkdelta.format.internal.read.ReadCounters;
+import dev.flinkdelta.source.internal.enumerator.CaughtUp;
+import dev.flinkdelta.source.internal.split.FileSplit;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.api.connector.source.ReaderOutput;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Emits the rows of one split after another, and remembers the position reached in the first.
+ *
+ * <p>Rows go to the reader's main output. Flink's outputs per split would each start a watermark
+ * generator that a short file does not outlive.
+ */
+public final class ScanReader implements SourceReader<RowData, FileSplit> {
+  /** Few enough that back pressure does not keep a checkpoint waiting. */
+  private static final int ROWS_PER_POLL = 32;
+
+  private final SourceReaderContext context;
+  private final Fetcher fetcher;
+  private final RowEmitter emitter;
+  private final ReaderMetrics metrics;
+  private final Deque<FileSplit> unfinished = new ArrayDeque<>();
+  private final List<String> outputsToRelease = new ArrayList<>();
+
+  private SplitRows.@Nullable Batch batch;
+  private int emitted;
+  private boolean requested;
+  private boolean noMoreSplits;
+  private @Nullable CaughtUp caughtUp;
+
+  /** Creates a reader that skips what is left once it has read {@code rowsWanted} rows. */
+  public ScanReader(
+      SourceReaderContext context,
+      SplitOpener opener,
+      ReadCounters counters,
+      RowEmitter emitter,
+      long rowsWanted) {
+    this.context = context;
+    this.fetcher = new Fetcher(opener, rowsWanted);
+    this.emitter = emitter;
+    this.metrics = new ReaderMetrics(context.metricGroup(), counters);
+  }
+
+  @Override
+  public void start() {
+    fetcher.start();
+  }
+
+  @Override
+  public InputStatus pollNext(ReaderOutput<RowData> output) throws IOException {
+    SplitRows.Batch rows = batch;
+    if (rows == null) {
+      return nextBatch(output);
+    }
+    FileSplit split = unfinished.element();
+    int count = Math.min(ROWS_PER_POLL, rows.size() - emitted);
+    for (int i = 0; i < count; i++) {
+      emitter.emit(rows.row(emitted++), split, output);
+    }
+    metrics.emitted(count);
+    if (emitted == rows.size()) {
+      recordPosition();
+      batch = null;
+    }
+    return InputStatus.MORE_AVAILABLE;
+  }
+
+  @Override
+  public List<FileSplit> snapshotState(long checkpointId) {
+    recordPosition();
+    return new ArrayList<>(unfinished);
+  }
+
+  @Override
+  public CompletableFuture<Void> isAvailable() {
+    return batch != null ? CompletableFuture.completedFuture(null) : fetcher.available();
+  }
+
+  @Override
+  public void addSplits(List<FileSplit> splits) {
+    // After rescaling, a reader gets the splits of several at once.
+    for (FileSplit split : splits.stream().sorted(FileSplit.ORDER).toList()) {
+      unfinished.add(split);
+      outputsToRelease.add(split.splitId());
+      metrics.assigned(split);
+      fetcher.add(split);
+    }
+    requested = false;
+    caughtUp = null;
+    fetcher.wake();
+  }
+
+  @Override
+  public void notifyNoMoreSplits() {
+    noMoreSplits = true;
+    fetcher.wake();
+  }
+
+  @Override
+  public void handleSourceEvents(SourceEvent event) {
+    if (event instanceof CaughtUp news) {
+      caughtUp = news;
+      fetcher.wake();
+    }
+  }
+
+  @Override
+  public void close() throws InterruptedException {
+    fetcher.close();
+  }
+
+  private InputStatus nextBatch(ReaderOutput<RowData> output) throws IOException {
+    outputsToRelease.forEach(output::releaseOutputForSplit);
+    outputsToRelease.clear();
+    Fetcher.Fetched next = fetcher.poll();
+    if (next != null) {
+      batch = next.batch();
+      emitted = 0;
+      if (batch == null) {
+        metrics.finished(unfinished.remove());
+      }
+      metrics.countBytes();
+    }
+    emitter.advance(unfinished, caughtUp, output);
+    if (!requested && !noMoreSplits && fetcher.needsWork()) {
+      requested = true;
+      context.sendSplitRequest();
+    }
+    if (noMoreSplits && unfinished.isEmpty()) {
+      return InputStatus.END_OF_INPUT;
+    }
+    return next == null ? InputStatus.NOTHING_AVAILABLE : InputStatus.MORE_AVAILABLE;
+  }
+
+  private void recordPosition() {
+    if (batch != null && emitted > 0) {
+      unfinished.addFirst(unfinished.remove().resumedAt(batch.position(emitted - 1) + 1));
+    }
+  }
+}

@@ -1,0 +1,9 @@
+package dev.flinkdelta.source.internal.reader;
+
+import dev.flinkdelta.source.internal.split.FileSplit;
+import java.io.IOException;
+
+/** Knows where a split's files are and which columns to read from them. */
+public interface SplitOpener {
+  SplitRows open(FileSplit split) throws IOException;
+}

@@ -1,0 +1,18 @@
+package dev.flinkdelta.source.internal.split;
+
+/**
+ * The snapshot or commit that a split belongs to.
+ *
+ * @param timestamp the version's commit time, in epoch milliseconds
+ */
+public record Origin(Kind kind, long version, long timestamp) {
+  /** What the version is to the scan. The names are in checkpoints. */
+  public enum Kind {
+    /** All rows of the table at this version. */
+    SNAPSHOT,
+    /** A commit from which only inserts are read. */
+    APPEND,
+    /** A commit that may also retract rows. */
+    CHANGE
+  }
+}

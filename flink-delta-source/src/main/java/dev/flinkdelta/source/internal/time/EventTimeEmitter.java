@@ -1,0 +1,80 @@
+package dev.flinkdelta.source.internal.time;
+
+import dev.flinkdelta.source.internal.enumerator.CaughtUp;
+import dev.flinkdelta.source.internal.enumerator.WatermarkReport;
+import dev.flinkdelta.source.internal.reader.RowEmitter;
+import dev.flinkdelta.source.internal.split.DataFile;
+import dev.flinkdelta.source.internal.split.FileSplit;
+import java.util.Collection;
+import org.apache.flink.api.common.eventtime.Watermark;
+import org.apache.flink.api.connector.source.SourceOutput;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Emits the strategy's watermark, but never past a row of the same version that is still unread.
+ *
+ * <p>A version's splits come in the order of their oldest row, so the oldest row of a reader's own
+ * splits also bounds all splits that it may get later. A file without that statistic holds time
+ * still until the next version. A reader with nothing to do follows the others.
+ */
+public final class EventTimeEmitter implements RowEmitter {
+  private final SourceReaderContext context;
+  private final WatermarkTracker tracker;
+  private long version = -1;
+  private long reported = Long.MIN_VALUE;
+
+  public EventTimeEmitter(EventTime eventTime, SourceReaderContext context) {
+    this.context = context;
+    this.tracker = new WatermarkTracker(eventTime, context.metricGroup());
+  }
+
+  @Override
+  public void emit(RowData row, FileSplit split, SourceOutput<RowData> output) {
+    output.collect(row, tracker.see(row));
+  }
+
+  @Override
+  public void advance(
+      Collection<FileSplit> unfinished, @Nullable CaughtUp caughtUp, SourceOutput<RowData> output) {
+    long allowed = tracker.watermark();
+    if (!unfinished.isEmpty()) {
+      output.markActive();
+      emit(Math.min(allowed, bound(unfinished)), output);
+      return;
+    }
+    if (allowed > reported) {
+      reported = allowed;
+      context.sendSourceEventToCoordinator(new WatermarkReport(allowed));
+    }
+    if (caughtUp != null) {
+      emit(Math.max(allowed, caughtUp.watermark()), output);
+      if (tracker.isIdle()) {
+        output.markIdle();
+      }
+    }
+  }
+
+  private long bound(Collection<FileSplit> unfinished) {
+    long oldestVersion = unfinished.iterator().next().origin().version();
+    boolean versionBegins = oldestVersion > version;
+    version = oldestVersion;
+    long bound = Long.MAX_VALUE;
+    for (FileSplit split : unfinished) {
+      long oldest = split.file().minEventTime();
+      if (oldest != DataFile.UNKNOWN_TIME) {
+        bound = Math.min(bound, oldest - 1);
+      } else if (!versionBegins) {
+        return Long.MIN_VALUE;
+      }
+    }
+    return bound;
+  }
+
+  private static void emit(long watermark, SourceOutput<RowData> output) {
+    if (watermark > Long.MIN_VALUE) {
+      output.emitWatermark(new Watermark(watermark));
+    }
+  }
+}

@@ -1,0 +1,205 @@
+package dev.flinkdelta.table.internal.source;
+
+import dev.flinkdelta.core.internal.expr.Predicate;
+import dev.flinkdelta.source.internal.plan.ScanSummary;
+import dev.flinkdelta.source.internal.spec.Provenance;
+import dev.flinkdelta.source.internal.spec.Query;
+import dev.flinkdelta.source.internal.spec.ReadOptions;
+import dev.flinkdelta.source.internal.spec.ScanColumn;
+import dev.flinkdelta.source.internal.spec.ScanSpec;
+import dev.flinkdelta.source.internal.time.EventTime;
+import dev.flinkdelta.table.internal.TableSpec;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.LookupTableSource;
+import org.apache.flink.table.connector.source.ScanTableSource;
+import org.apache.flink.table.connector.source.abilities.SupportsAggregatePushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsDynamicFiltering;
+import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsLimitPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
+import org.apache.flink.table.connector.source.abilities.SupportsStatisticReport;
+import org.apache.flink.table.connector.source.abilities.SupportsWatermarkPushDown;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.expressions.AggregateExpression;
+import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.flink.table.plan.stats.TableStats;
+import org.apache.flink.table.types.DataType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Delta table in a query. It gathers what the planner pushes down into a {@link ScanSpec}.
+ *
+ * <p>The version is fixed when the source is made, so that what is answered from the log while
+ * planning and what the job then reads are the same table.
+ */
+public final class DeltaTableSource
+    implements ScanTableSource,
+        LookupTableSource,
+        SupportsProjectionPushDown,
+        SupportsReadingMetadata,
+        SupportsFilterPushDown,
+        SupportsLimitPushDown,
+        SupportsAggregatePushDown,
+        SupportsDynamicFiltering,
+        SupportsStatisticReport,
+        SupportsWatermarkPushDown {
+  private final TableSpec table;
+  private final DeclaredColumns declared;
+  private ScanSpec scan;
+  private List<ScanColumn> physical;
+  private LogAggregates.@Nullable Answer answer;
+
+  /** Reads the table's log; {@code streaming} is the job's runtime mode. */
+  public DeltaTableSource(TableSpec table, boolean streaming) {
+    ReadOptions options =
+        ReadOptions.ofSql(table.table(), table.options(), streaming, table.zone());
+    this.table = table;
+    this.declared = new DeclaredColumns(table, options);
+    this.physical = declared.all();
+    this.scan = ScanSpec.open(table.table(), options).with(Query.of(physical));
+  }
+
+  private DeltaTableSource(DeltaTableSource other) {
+    this.table = other.table;
+    this.declared = other.declared;
+    this.physical = other.physical;
+    this.scan = other.scan;
+    this.answer = other.answer;
+  }
+
+  @Override
+  public ChangelogMode getChangelogMode() {
+    return isChangelog() ? ChangelogMode.all() : ChangelogMode.insertOnly();
+  }
+
+  @Override
+  public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
+    return answer == null
+        ? Providers.scan(scan, table.primaryKey())
+        : Providers.answer(scan, answer, context);
+  }
+
+  @Override
+  public LookupRuntimeProvider getLookupRuntimeProvider(LookupContext context) {
+    return Providers.lookup(scan, context.getKeys());
+  }
+
+  @Override
+  public boolean supportsNestedProjection() {
+    return true;
+  }
+
+  @Override
+  public void applyProjection(int[][] fields, DataType producedType) {
+    physical = declared.project(fields);
+    scan = scan.with(scan.query().withColumns(physical));
+  }
+
+  @Override
+  public Map<String, DataType> listReadableMetadata() {
+    Map<String, DataType> keys = new LinkedHashMap<>();
+    Provenance.METADATA.forEach(column -> keys.put(column.key(), column.type()));
+    return keys;
+  }
+
+  @Override
+  public void applyReadableMetadata(List<String> keys, DataType producedType) {
+    List<ScanColumn> columns = new ArrayList<>(physical);
+    keys.forEach(key -> columns.add(ScanColumn.of(Provenance.ofKey(key))));
+    scan = scan.with(scan.query().withColumns(columns));
+  }
+
+  /** Flink still applies each filter, unless partition values alone decide it. */
+  @Override
+  public Result applyFilters(List<ResolvedExpression> filters) {
+    FilterTranslator translator =
+        new FilterTranslator(scan.metadata().schema(), scan.query().columns());
+    List<Predicate> predicates = new ArrayList<>(List.of(scan.query().filter()));
+    List<ResolvedExpression> accepted = new ArrayList<>();
+    List<ResolvedExpression> remaining = new ArrayList<>();
+    for (ResolvedExpression filter : filters) {
+      Condition condition = translator.translate(filter);
+      if (!condition.predicate().equals(Predicate.TRUE)) {
+        accepted.add(filter);
+        predicates.add(condition.predicate());
+      }
+      if (!condition.exact() || !isOnPartitions(condition.predicate())) {
+        remaining.add(filter);
+      }
+    }
+    scan = scan.with(scan.query().withFilter(Predicate.and(predicates)));
+    return Result.of(accepted, remaining);
+  }
+
+  @Override
+  public void applyLimit(long limit) {
+    if (scan.options().readsOneSnapshot()) {
+      scan = scan.with(scan.query().withLimit(limit));
+    }
+  }
+
+  @Override
+  public boolean applyAggregates(
+      List<int[]> groupingSets, List<AggregateExpression> aggregates, DataType producedType) {
+    // The planner also offers groups whose keys a Calc computes, with indexes into that Calc.
+    if (groupingSets.stream().allMatch(keys -> keys.length == 0)
+        && scan.options().readsOneSnapshot()
+        && scan.query().limit() == Query.NO_LIMIT
+        && scan.query().joinKeys().isEmpty()
+        && isOnPartitions(scan.query().filter())) {
+      answer = LogAggregates.answer(scan, aggregates, producedType);
+    }
+    return answer != null;
+  }
+
+  @Override
+  public List<String> listAcceptedFilterFields() {
+    return scan.query().limit() == Query.NO_LIMIT
+        ? table.physicalType().getFieldNames().stream()
+            .filter(scan.metadata()::isPartitionColumn)
+            .toList()
+        : List.of();
+  }
+
+  @Override
+  public void applyDynamicFiltering(List<String> fields) {
+    scan = scan.with(scan.query().withJoinKeys(fields));
+  }
+
+  @Override
+  public TableStats reportStatistics() {
+    long rows = scan.options().readsOneSnapshot() ? ScanSummary.of(scan).rows() : -1;
+    return rows < 0 ? TableStats.UNKNOWN : new TableStats(rows);
+  }
+
+  @Override
+  public void applyWatermark(WatermarkStrategy<RowData> strategy) {
+    scan = scan.with(scan.query().withEventTime(new EventTime(declared.timeColumn(), strategy)));
+  }
+
+  @Override
+  public DynamicTableSource copy() {
+    return new DeltaTableSource(this);
+  }
+
+  @Override
+  public String asSummaryString() {
+    return "Delta " + table;
+  }
+
+  private boolean isChangelog() {
+    return scan.options().mode() == ReadOptions.Mode.CHANGELOG;
+  }
+
+  private boolean isOnPartitions(Predicate predicate) {
+    return predicate.columns().stream()
+        .allMatch(column -> scan.metadata().isPartitionColumn(column.names().get(0)));
+  }
+}

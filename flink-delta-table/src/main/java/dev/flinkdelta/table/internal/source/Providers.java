@@ -1,0 +1,118 @@
+package dev.flinkdelta.table.internal.source;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.source.internal.ScanSource;
+import dev.flinkdelta.source.internal.changelog.Changelogs;
+import dev.flinkdelta.source.internal.lookup.CachingLookup;
+import dev.flinkdelta.source.internal.spec.ReadOptions;
+import dev.flinkdelta.source.internal.spec.ScanColumn;
+import dev.flinkdelta.source.internal.spec.ScanSpec;
+import dev.flinkdelta.source.internal.time.EventTime;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import org.apache.flink.api.common.eventtime.WatermarkAlignmentParams;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.connector.ProviderContext;
+import org.apache.flink.table.connector.source.DataStreamScanProvider;
+import org.apache.flink.table.connector.source.LookupTableSource.LookupRuntimeProvider;
+import org.apache.flink.table.connector.source.ScanTableSource.ScanContext;
+import org.apache.flink.table.connector.source.ScanTableSource.ScanRuntimeProvider;
+import org.apache.flink.table.connector.source.SourceProvider;
+import org.apache.flink.table.connector.source.lookup.LookupFunctionProvider;
+import org.apache.flink.table.data.RowData;
+
+/** Hands Flink's planner the operators that run a scan. */
+final class Providers {
+  private Providers() {}
+
+  static ScanRuntimeProvider scan(ScanSpec scan, List<String> key) {
+    ScanSource source = new ScanSource(scan);
+    boolean bounded = !scan.options().continuous();
+    if (scan.options().mode() == ReadOptions.Mode.CHANGELOG) {
+      return new Topology(
+          (context, env) -> Changelogs.read(env, scan, key, context::generateUid),
+          bounded,
+          Optional.empty());
+    }
+    EventTime time = scan.query().eventTime();
+    if (time == null || !time.strategy().getAlignmentParameters().isEnabled()) {
+      // Only this kind of provider carries lineage.
+      return new Plain(source);
+    }
+    WatermarkAlignmentParams alignment = time.strategy().getAlignmentParameters();
+    WatermarkStrategy<RowData> aligned =
+        WatermarkStrategy.<RowData>noWatermarks()
+            .withWatermarkAlignment(
+                alignment.getWatermarkGroup(),
+                Duration.ofMillis(alignment.getMaxAllowedWatermarkDrift()),
+                Duration.ofMillis(alignment.getUpdateInterval()));
+    return new Topology(
+        (context, env) -> env.fromSource(source, aligned, "Delta " + scan.table()),
+        bounded,
+        scan.options().parallelism());
+  }
+
+  static ScanRuntimeProvider answer(
+      ScanSpec scan, LogAggregates.Answer answer, ScanContext planner) {
+    TypeInformation<RowData> type = planner.createTypeInformation(answer.type());
+    return new Topology(
+        (context, env) -> {
+          ScanReports.answeredFromLog(scan);
+          return env.fromData(List.of(answer.row()), type);
+        },
+        true,
+        Optional.empty());
+  }
+
+  static LookupRuntimeProvider lookup(ScanSpec scan, int[][] keys) {
+    if (!scan.options().startsWithSnapshot()
+        || !scan.query().columns().stream().allMatch(ScanColumn.Data.class::isInstance)) {
+      throw new DeltaException(
+          "Cannot look up rows in "
+              + scan.table()
+              + ": a lookup join reads the table's own columns at one version. Leave out metadata"
+              + " columns, the change feed and starting options, or use a regular join.");
+    }
+    List<Integer> keyFields = Arrays.stream(keys).map(path -> path[0]).toList();
+    ScanSpec changelog = scan.with(scan.options().asChangelog());
+    return LookupFunctionProvider.of(
+        new CachingLookup(changelog.with(scan.query().withEventTime(null)), keyFields));
+  }
+
+  private record Plain(ScanSource source) implements SourceProvider {
+    @Override
+    public Source<RowData, ?, ?> createSource() {
+      ScanReports.planned(source.spec());
+      return source;
+    }
+
+    @Override
+    public boolean isBounded() {
+      return !source.spec().options().continuous();
+    }
+
+    @Override
+    public Optional<Integer> getParallelism() {
+      return source.spec().options().parallelism();
+    }
+  }
+
+  private record Topology(
+      BiFunction<ProviderContext, StreamExecutionEnvironment, DataStream<RowData>> build,
+      boolean isBounded,
+      Optional<Integer> getParallelism)
+      implements DataStreamScanProvider {
+    @Override
+    public DataStream<RowData> produceDataStream(
+        ProviderContext context, StreamExecutionEnvironment env) {
+      return build.apply(context, env);
+    }
+  }
+}
