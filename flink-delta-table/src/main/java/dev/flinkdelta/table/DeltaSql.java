@@ -23,10 +23,6 @@ public final class DeltaSql {
    * @throws dev.flinkdelta.core.DeltaException if the statement cannot be applied to a Delta table
    */
   public static TableResult execute(TableEnvironment env, String statement) {
-    try {
-      return Statements.execute(env, statement);
-    } catch (RuntimeException e) {
-      throw Failures.unwrap(e);
-    }
+    return Failures.plainly(() -> Statements.execute(env, statement));
   }
 }

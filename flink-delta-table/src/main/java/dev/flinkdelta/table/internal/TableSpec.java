@@ -6,8 +6,10 @@ import dev.flinkdelta.table.internal.definition.TableDefinitions;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.catalog.UniqueConstraint;
+import org.apache.flink.table.connector.sink.abilities.SupportsStaging.StagingPurpose;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param options the connector's options with hints applied, checked, and under their usual keys
  * @param properties the table properties, such as {@code delta.*}, that the declaration asks for
  * @param zone the session's time zone
+ * @param beforeStaging tells the catalog that a job is about to create or replace the table
  */
 public record TableSpec(
     TableRef table,
@@ -26,7 +29,8 @@ public record TableSpec(
     List<String> partitionKeys,
     @Nullable String comment,
     Map<String, String> properties,
-    ZoneId zone) {
+    ZoneId zone,
+    Consumer<StagingPurpose> beforeStaging) {
 
   /** Returns the declared columns that are stored: neither computed nor metadata. */
   public RowType physicalType() {

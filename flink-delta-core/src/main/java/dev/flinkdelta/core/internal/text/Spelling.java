@@ -17,6 +17,11 @@ public final class Spelling {
         candidates, Comparator.comparingInt(candidate -> cost(wanted, candidate)));
   }
 
+  /** Tells whether a name is so like another that it was most likely meant to be that one. */
+  public static boolean isClose(String typed, String candidate) {
+    return typed.length() <= 200 && cost(fold(typed), candidate) <= candidate.length() / 5;
+  }
+
   // People also leave out a prefix such as "sink.".
   private static int cost(String wanted, String candidate) {
     String unprefixed = candidate.substring(candidate.indexOf('.') + 1);

@@ -139,7 +139,7 @@ final class FileColumns {
   }
 
   /** Applies the format's rules for the two-level lists of older writers. */
-  private static ParquetField element(ParquetField list, ParquetField repeated) {
+  static ParquetField element(ParquetField list, ParquetField repeated) {
     boolean twoLevels =
         repeated.children().size() != 1
             || repeated.children().get(0).isRepeated()

@@ -100,6 +100,12 @@ public final class FlinkDeclarations {
     return withJson(metadata, json);
   }
 
+  /** Whether the table has a computed or metadata column of this name, in any case. */
+  public static boolean hasVirtualColumn(Metadata metadata, String name) {
+    return json(metadata).path("columns").findValuesAsText("name").stream()
+        .anyMatch(name::equalsIgnoreCase);
+  }
+
   /** Names a computed column or the watermark that depends on the column, if one does. */
   public static @Nullable String dependent(Metadata metadata, String column) {
     ObjectNode json = json(metadata);

@@ -13,6 +13,7 @@ import dev.flinkdelta.sink.internal.plan.WriteModes;
 import dev.flinkdelta.sink.internal.state.WriteMode;
 import dev.flinkdelta.sink.internal.write.RowInput;
 import dev.flinkdelta.table.internal.TableSpec;
+import dev.flinkdelta.table.internal.command.Truncate;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -27,11 +28,16 @@ import org.apache.flink.table.connector.sink.SinkV2Provider;
 import org.apache.flink.table.connector.sink.abilities.SupportsOverwrite;
 import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
 import org.apache.flink.table.connector.sink.abilities.SupportsStaging;
+import org.apache.flink.table.connector.sink.abilities.SupportsTruncate;
 import org.jspecify.annotations.Nullable;
 
 /** INSERT INTO, INSERT OVERWRITE, and the atomic forms of CREATE and REPLACE TABLE AS. */
 public final class DeltaTableSink
-    implements DynamicTableSink, SupportsPartitioning, SupportsOverwrite, SupportsStaging {
+    implements DynamicTableSink,
+        SupportsPartitioning,
+        SupportsOverwrite,
+        SupportsStaging,
+        SupportsTruncate {
   private final TableSpec spec;
   private Map<String, String> staticPartition = Map.of();
   private boolean overwrite;
@@ -117,7 +123,13 @@ public final class DeltaTableSink
   @Override
   public StagedTable applyStaging(StagingContext context) {
     staging = context.getStagingPurpose();
+    spec.beforeStaging().accept(staging);
     return new CommittedBySink();
+  }
+
+  @Override
+  public void executeTruncation() {
+    Truncate.run(spec.table());
   }
 
   @Override

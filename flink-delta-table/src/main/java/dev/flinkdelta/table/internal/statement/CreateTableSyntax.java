@@ -1,6 +1,7 @@
 package dev.flinkdelta.table.internal.statement;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.table.internal.definition.TypeSyntax;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import dev.flinkdelta.table.internal.sql.Tokens;
 import java.util.ArrayList;
@@ -35,6 +36,10 @@ final class CreateTableSyntax {
     }
     return Optional.of(table)
         .filter(t -> t.options.getOrDefault("connector", "delta").equals("delta"));
+  }
+
+  boolean namesDelta() {
+    return options.containsKey("connector");
   }
 
   boolean isFromQuery() {

@@ -9,11 +9,23 @@ import org.apache.flink.table.api.TableResult;
 
 /** Sends each statement to whoever understands it. A new kind is one more line in the list. */
 public final class Statements {
-  private static final List<Statement> KINDS = List.of();
+  private static final List<Statement> KINDS =
+      List.of(
+          new AlterTableStatement(),
+          new CommentStatement(),
+          new ConvertStatement(),
+          new CreateTableStatement(),
+          new DescribeStatement(),
+          new RestoreStatement(),
+          new SparkSpellings());
 
   private Statements() {}
 
   public static TableResult execute(TableEnvironment env, String sql) {
+    return dispatch(env, TableReferences.rewrite(env, sql));
+  }
+
+  static TableResult dispatch(TableEnvironment env, String sql) {
     Tokens tokens = Tokens.of(sql);
     for (Statement kind : KINDS) {
       Optional<TableResult> result = kind.tryExecute(tokens.fork(), env);

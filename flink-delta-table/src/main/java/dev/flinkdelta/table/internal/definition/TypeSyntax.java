@@ -1,5 +1,9 @@
-package dev.flinkdelta.table.internal.statement;
+package dev.flinkdelta.table.internal.definition;
 
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.types.StructField;
+import dev.flinkdelta.core.internal.types.StructType;
+import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import dev.flinkdelta.table.internal.sql.Token;
 import dev.flinkdelta.table.internal.sql.Tokens;
@@ -7,9 +11,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.apache.flink.table.api.TableException;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.catalog.Column;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 
 /** Reads a type in Flink's or Spark's spelling, and gives it back in Flink's. */
-final class TypeSyntax {
+public final class TypeSyntax {
   private static final int MAX_DEPTH = 100;
 
   /** Spark's names. Flink has BINARY too, but takes it for a single byte. */
@@ -28,8 +37,33 @@ final class TypeSyntax {
 
   private TypeSyntax() {}
 
-  static String read(Tokens sql) {
+  public static String read(Tokens sql) {
     return read(sql, 0);
+  }
+
+  /** Parses a type in Flink's spelling. */
+  public static DataType parse(String type) {
+    return FlinkTypes.toDataType(LogicalTypeParser.parse(type, TypeSyntax.class.getClassLoader()));
+  }
+
+  /** Reads a type, with its NOT NULL if it has one, as the column of that name. */
+  public static Column readColumn(String name, Tokens sql) {
+    String type = read(sql);
+    try {
+      return Column.physical(name, parse(type));
+    } catch (ValidationException | TableException e) {
+      throw new DeltaException("Column `" + name + "` has the invalid type " + type + ".", e);
+    }
+  }
+
+  /** Reads {@code name type, …} to the end. */
+  public static StructType readColumns(Tokens sql) {
+    List<StructField> fields = new ArrayList<>();
+    do {
+      fields.add(TableDefinitions.toField(readColumn(sql.name(), sql)));
+    } while (sql.accept(","));
+    sql.expectEnd();
+    return new StructType(fields);
   }
 
   private static String read(Tokens sql, int depth) {

@@ -1,0 +1,122 @@
+package dev.flinkdelta.table;
+
+import static org.apache.flink.table.api.Expressions.$;
+
+import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.table.internal.catalog.PathCatalog;
+import dev.flinkdelta.table.internal.command.PointInTime;
+import dev.flinkdelta.table.internal.command.Restore;
+import dev.flinkdelta.table.internal.session.Failures;
+import dev.flinkdelta.table.internal.session.Session;
+import dev.flinkdelta.table.internal.session.TableHandle;
+import dev.flinkdelta.table.internal.sql.RowsResult;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.table.api.Table;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.TableResult;
+
+/**
+ * A Delta table in a {@link TableEnvironment}. It keeps no state: every call sees the table as it
+ * is then. A timestamp is text such as {@code 2024-01-15 10:00:00}, in the session's zone unless it
+ * names one.
+ *
+ * <pre>{@code
+ * DeltaTable events = DeltaTable.forPath(tableEnv, "/data/events");
+ * events.history().execute().print();
+ * events.restoreToVersion(3);
+ * }</pre>
+ */
+public final class DeltaTable {
+  private final TableEnvironment env;
+  private final TableHandle table;
+
+  private DeltaTable(TableEnvironment env, List<String> name) {
+    this.env = env;
+    this.table = Failures.plainly(() -> TableHandle.resolve(env, name));
+  }
+
+  /** Opens the table in a folder, with the {@code fs.*} options of the current Delta catalog. */
+  public static DeltaTable forPath(TableEnvironment env, String path) {
+    return forPath(env, path, Map.of());
+  }
+
+  /** Opens the table in a folder, with {@code fs.*} options such as credentials. */
+  public static DeltaTable forPath(TableEnvironment env, String path, Map<String, String> options) {
+    return new DeltaTable(env, PathCatalog.nameOf(env, TableRef.of(path, options)));
+  }
+
+  /** Opens a table of a Delta catalog, or one declared with {@code 'connector' = 'delta'}. */
+  public static DeltaTable forName(TableEnvironment env, String name) {
+    return new DeltaTable(env, TableHandle.parseName(name));
+  }
+
+  /** Tells whether a folder holds a Delta table. */
+  public static boolean isDeltaTable(TableEnvironment env, String path) {
+    return new DeltaLog(PathCatalog.locate(env, path)).exists();
+  }
+
+  /** Starts to describe a table that is created unless it exists. */
+  public static DeltaTableBuilder createIfNotExists(TableEnvironment env) {
+    return new DeltaTableBuilder(env);
+  }
+
+  /** Returns the table's rows, with the schema in its log. */
+  public Table toTable() {
+    return read("");
+  }
+
+  /** Returns the rows at a version, with the schema of that version. */
+  public Table toTable(long version) {
+    return read("@v" + table.log().snapshotAt(version).version());
+  }
+
+  /** Returns the rows at the version that was current at a time. */
+  public Table toTable(String timestamp) {
+    return toTable(at(timestamp).versionIn(table.log()));
+  }
+
+  /** Returns the commits that the log still has, newest first, as {@code t$history} does. */
+  public Table history() {
+    return read("$history");
+  }
+
+  /** Returns the newest commits. */
+  public Table history(int limit) {
+    long version = table.latest().version();
+    return read("@v" + version + "$history").where($("version").isGreater(version - limit));
+  }
+
+  /** Returns one row about the table, as {@code t$detail} does. */
+  public Table detail() {
+    return read("$detail");
+  }
+
+  /** Makes a version current again by a new commit, and returns one row of what that changed. */
+  public TableResult restoreToVersion(long version) {
+    return restore(new PointInTime.Version(version));
+  }
+
+  /** Restores the version that was current at a time. */
+  public TableResult restoreToTimestamp(String timestamp) {
+    return restore(at(timestamp));
+  }
+
+  @Override
+  public String toString() {
+    return table.ref().toString();
+  }
+
+  private TableResult restore(PointInTime point) {
+    return RowsResult.of(Restore.RESULT, List.of(Restore.run(table.ref(), point)));
+  }
+
+  private PointInTime at(String timestamp) {
+    return PointInTime.parse(timestamp, Session.of(env).zone());
+  }
+
+  private Table read(String suffix) {
+    return Failures.plainly(() -> env.from(table.sqlName(env, suffix)));
+  }
+}

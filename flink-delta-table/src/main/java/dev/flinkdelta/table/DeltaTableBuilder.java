@@ -1,0 +1,116 @@
+package dev.flinkdelta.table;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.table.internal.catalog.PathCatalog;
+import dev.flinkdelta.table.internal.definition.TypeSyntax;
+import dev.flinkdelta.table.internal.factory.DeltaTableFactory;
+import dev.flinkdelta.table.internal.session.Failures;
+import dev.flinkdelta.table.internal.session.FlinkTables;
+import dev.flinkdelta.table.internal.session.TableHandle;
+import dev.flinkdelta.table.internal.sql.SqlText;
+import dev.flinkdelta.table.internal.sql.Tokens;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.table.api.Schema;
+import org.apache.flink.table.api.TableDescriptor;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.types.DataType;
+import org.jspecify.annotations.Nullable;
+
+/** Describes a table to create: by its name in a Delta catalog, by its location, or by both. */
+public final class DeltaTableBuilder {
+  private final TableEnvironment env;
+  private final Schema.Builder schema = Schema.newBuilder();
+  private final Map<String, String> properties = new LinkedHashMap<>();
+  private List<String> partitionColumns = List.of();
+  private @Nullable String name;
+  private @Nullable String location;
+  private @Nullable String comment;
+
+  DeltaTableBuilder(TableEnvironment env) {
+    this.env = env;
+  }
+
+  /** Sets the name, such as {@code db.events}. */
+  public DeltaTableBuilder tableName(String name) {
+    this.name = name;
+    return this;
+  }
+
+  /** Sets the folder. Without one, the table is kept in the catalog's warehouse. */
+  public DeltaTableBuilder location(String path) {
+    this.location = path;
+    return this;
+  }
+
+  public DeltaTableBuilder addColumn(String column, DataType type) {
+    schema.column(column, type);
+    return this;
+  }
+
+  /** Adds a column with a type in SQL, such as {@code DECIMAL(12, 2) NOT NULL}. */
+  public DeltaTableBuilder addColumn(String column, String type) {
+    Tokens tokens = Tokens.of(type);
+    DataType parsed = TypeSyntax.readColumn(column, tokens).getDataType();
+    tokens.expectEnd();
+    return addColumn(column, parsed);
+  }
+
+  /** Adds a schema's columns, with their comments, its primary key and its watermark. */
+  public DeltaTableBuilder addColumns(Schema columns) {
+    schema.fromSchema(columns);
+    return this;
+  }
+
+  public DeltaTableBuilder partitionedBy(String... columns) {
+    partitionColumns = List.of(columns);
+    return this;
+  }
+
+  public DeltaTableBuilder comment(String text) {
+    comment = text;
+    return this;
+  }
+
+  /** Sets anything that a WITH clause takes: a property, an option or an {@code fs.*} option. */
+  public DeltaTableBuilder property(String key, String value) {
+    properties.put(key, value);
+    return this;
+  }
+
+  /** Creates the table as version 0, and opens it. A table that exists is left as it is. */
+  public DeltaTable execute() {
+    TableDescriptor.Builder table =
+        TableDescriptor.forConnector(DeltaTableFactory.IDENTIFIER)
+            .schema(schema.build())
+            .partitionedBy(partitionColumns.toArray(String[]::new))
+            .comment(comment);
+    properties.forEach(table::option);
+    List<String> parts = name == null ? List.of() : TableHandle.parseName(name);
+    boolean inDeltaCatalog =
+        !parts.isEmpty()
+            && FlinkTables.deltaCatalog(env, FlinkTables.qualify(env, parts).getCatalogName())
+                .isPresent();
+    if (location != null) {
+      table.option("table-path", location);
+    }
+    if (inDeltaCatalog) {
+      return create(parts, table.build());
+    } else if (location == null) {
+      throw new DeltaException(
+          "The new table needs a location(...), or a tableName(...) in a Delta catalog.");
+    }
+    // Other catalogs only keep the declaration, so the table itself is created by its path.
+    DeltaTable created =
+        create(PathCatalog.nameOf(env, TableRef.of(location, properties)), table.build());
+    return parts.isEmpty() ? created : create(parts, table.build());
+  }
+
+  private DeltaTable create(List<String> parts, TableDescriptor table) {
+    String quoted = SqlText.qualifiedName(parts);
+    Failures.plainly(() -> env.createTable(quoted, table, true));
+    return DeltaTable.forName(env, quoted);
+  }
+}

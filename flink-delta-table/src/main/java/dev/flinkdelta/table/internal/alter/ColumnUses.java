@@ -1,0 +1,109 @@
+package dev.flinkdelta.table.internal.alter;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.DomainMetadata;
+import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.json.Json;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.types.ColumnPath;
+import dev.flinkdelta.core.internal.types.StructField;
+import dev.flinkdelta.table.internal.definition.FlinkDeclarations;
+import dev.flinkdelta.table.internal.sql.SqlText;
+import dev.flinkdelta.table.internal.sql.Tokens;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The parts of a table's metadata that name its columns, and so limit or follow their changes. */
+final class ColumnUses {
+  private ColumnUses() {}
+
+  /** Refuses to change a column that a CHECK constraint or a generated column is computed from. */
+  static void requireNoExpression(Metadata metadata, ColumnPath column) {
+    for (Map.Entry<String, String> property : metadata.configuration().entrySet()) {
+      if (property.getKey().startsWith(TableProperties.CONSTRAINT_PREFIX)
+          && mentions(property.getValue(), column)) {
+        String name = property.getKey().substring(TableProperties.CONSTRAINT_PREFIX.length());
+        throw inUse(column, "the constraint `" + name + "`");
+      }
+    }
+    for (StructField field : metadata.schema().fields()) {
+      if (mentions(field.metadataText(StructField.GENERATION_EXPRESSION).orElse(""), column)) {
+        throw inUse(column, "the generated column `" + field.name() + "`");
+      }
+    }
+  }
+
+  /** Also refuses a field of a column that the watermark or a computed column reads. */
+  static void requireFree(Metadata metadata, ColumnPath path, String column) {
+    requireNoExpression(metadata, path);
+    String dependent = FlinkDeclarations.dependent(metadata, column);
+    if (dependent != null) {
+      throw inUse(ColumnPath.of(column), dependent);
+    }
+  }
+
+  static void requireNotClustering(Snapshot table, ColumnPath column) {
+    ColumnPath physical =
+        new ColumnPath(
+            table.schema().along(column).orElse(List.of()).stream()
+                .map(StructField::physicalName)
+                .toList());
+    String clustering =
+        table.domain("delta.clustering").map(DomainMetadata::configuration).orElse("{}");
+    for (JsonNode names : Json.parse(clustering).path("clusteringColumns")) {
+      if (!physical.names().isEmpty() && new ColumnPath(Json.strings(names)).startsWith(physical)) {
+        throw new DeltaException(
+            "The table is clustered by `" + column + "`. Change the clustering in Spark first.");
+      }
+    }
+  }
+
+  static DeltaException inUse(ColumnPath column, String user) {
+    return new DeltaException("Column `" + column + "` is used by " + user + ". Drop that first.");
+  }
+
+  /** Makes the list of statistics columns follow a column to its new name, or drop it for null. */
+  static Metadata followInStatistics(Metadata metadata, ColumnPath column, @Nullable String name) {
+    if (!TableProperties.STATS_COLUMNS.isSet(metadata)) {
+      return metadata;
+    }
+    List<String> kept = new ArrayList<>();
+    for (ColumnPath listed : TableProperties.STATS_COLUMNS.get(metadata)) {
+      List<String> names = new ArrayList<>(listed.names());
+      if (listed.startsWith(column)) {
+        if (name == null) {
+          continue;
+        }
+        names.set(column.names().size() - 1, name);
+      }
+      kept.add(SqlText.qualifiedName(names));
+    }
+    return metadata.withProperty(
+        TableProperties.STATS_COLUMNS.key(), kept.isEmpty() ? null : String.join(",", kept));
+  }
+
+  /** Goes by tokens alone, so that it also works on expressions that we cannot evaluate. */
+  private static boolean mentions(String expression, ColumnPath column) {
+    Tokens tokens = Tokens.of(expression);
+    while (!tokens.atEnd()) {
+      List<String> names = new ArrayList<>();
+      while (tokens.peek().isName() && (names.isEmpty() || tokens.peek(-1).is("."))) {
+        names.add(tokens.next().value());
+        tokens.accept(".");
+      }
+      if (names.isEmpty()) {
+        tokens.next();
+        continue;
+      }
+      ColumnPath named = new ColumnPath(names);
+      if (!tokens.sees("(") && (named.startsWith(column) || column.startsWith(named))) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,79 @@
+package dev.flinkdelta.table.internal.alter;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.storage.CloseableIterator;
+import dev.flinkdelta.format.internal.json.JsonRows;
+import dev.flinkdelta.table.internal.catalog.PathCatalog;
+import dev.flinkdelta.table.internal.session.Session;
+import dev.flinkdelta.table.internal.sql.SqlText;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.types.Row;
+
+/** Checks, by a batch job, that the rows of one version keep a rule that the table is to get. */
+final class ExistingRows {
+  private final Session session;
+  private final Snapshot snapshot;
+
+  ExistingRows(Session session, Snapshot snapshot) {
+    this.session = session;
+    this.snapshot = snapshot;
+  }
+
+  /** Requires a condition in Spark's SQL to be true, and not NULL, for every row. */
+  void require(String rule, String condition) {
+    if (isEmpty()) {
+      return;
+    }
+    long count = Violations.count(session, snapshot, condition);
+    if (count > 0) {
+      throw new DeltaException(
+          "Cannot add "
+              + rule
+              + " to "
+              + snapshot
+              + ": "
+              + condition
+              + " is not true for "
+              + count
+              + (count == 1 ? " row" : " rows")
+              + ". Change or delete those first.");
+    }
+  }
+
+  void requireUnique(List<String> key) {
+    if (isEmpty()) {
+      return;
+    }
+    TableEnvironment env = session.batchTableEnvironment();
+    List<String> name = PathCatalog.nameOf(env, snapshot.table());
+    String version = name.get(2) + "@v" + snapshot.version();
+    String columns = key.stream().map(SqlText::name).collect(Collectors.joining(", "));
+    String query =
+        "SELECT %s FROM %s GROUP BY %s HAVING COUNT(*) > 1 LIMIT 1"
+            .formatted(
+                columns,
+                SqlText.qualifiedName(List.of(name.get(0), name.get(1), version)),
+                columns);
+    List<Row> repeated = Session.drain(env.executeSql(query).collect());
+    if (!repeated.isEmpty()) {
+      throw new DeltaException(
+          "Cannot make "
+              + key
+              + " the primary key of "
+              + snapshot
+              + ": several rows have "
+              + JsonRows.format(repeated.get(0))
+              + ". Remove the duplicates first.");
+    }
+  }
+
+  private boolean isEmpty() {
+    try (CloseableIterator<AddFile> files = snapshot.files()) {
+      return !files.hasNext();
+    }
+  }
+}

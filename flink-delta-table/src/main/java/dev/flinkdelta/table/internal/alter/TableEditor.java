@@ -1,0 +1,196 @@
+package dev.flinkdelta.table.internal.alter;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.expr.Predicate;
+import dev.flinkdelta.core.internal.json.Json;
+import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.txn.Transaction;
+import dev.flinkdelta.table.internal.definition.FlinkDeclarations;
+import dev.flinkdelta.table.internal.session.Session;
+import dev.flinkdelta.table.internal.sql.SqlText;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Changes a table's metadata in one commit, which rewrites no data. A change that the rows must
+ * satisfy is checked by a job first, and conflicts with any write that lands meanwhile.
+ */
+public final class TableEditor {
+  private static final String COMMENT = "comment";
+
+  private final Snapshot snapshot;
+  private Metadata metadata;
+  private @Nullable String operation;
+  private final Map<String, String> parameters = new HashMap<>();
+
+  /** The conditions that every row must meet, in Spark's SQL, by what asks for them. */
+  private final Map<String, String> conditions = new LinkedHashMap<>();
+
+  private TableEditor(Snapshot snapshot) {
+    this.snapshot = snapshot;
+    this.metadata = snapshot.metadata();
+  }
+
+  /** Makes the changes and commits them, unless they leave the table as it is. */
+  public static void alter(Session session, TableRef table, Consumer<TableEditor> changes) {
+    Snapshot snapshot = new DeltaLog(table).latest();
+    TableEditor editor = new TableEditor(snapshot);
+    try {
+      changes.accept(editor);
+    } catch (DeltaException e) {
+      throw new DeltaException("Cannot alter " + table + ". " + e.getMessage());
+    }
+    if (!editor.metadata.equals(snapshot.metadata())) {
+      editor.commit(session);
+    }
+  }
+
+  /** Returns the refusal to change columns under a name that declares its own. */
+  public static DeltaException declaresOwnColumns(String name, TableRef table) {
+    return new DeltaException(
+        name
+            + " declares its own columns, which would not follow the change. Run ALTER TABLE delta."
+            + SqlText.name(table.toString())
+            + " instead, and declare the table again.");
+  }
+
+  public ColumnEditor columns() {
+    return new ColumnEditor(this);
+  }
+
+  public void comment(@Nullable String comment) {
+    metadata = metadata.withDescription(comment);
+    note("SET TBLPROPERTIES", "properties", Json.write(Json.object().put(COMMENT, comment)));
+  }
+
+  public void setProperties(Map<String, String> typed) {
+    Map<String, String> properties = TableProperties.validate(typed);
+    if (!properties.isEmpty()) {
+      note("SET TBLPROPERTIES", "properties", Json.write(Json.object(properties)));
+    }
+    properties.forEach(
+        (key, value) -> {
+          if (key.equals(COMMENT)) {
+            metadata = metadata.withDescription(value);
+          } else if (key.startsWith(TableProperties.CONSTRAINT_PREFIX)) {
+            constrain(key.substring(TableProperties.CONSTRAINT_PREFIX.length()), value);
+          } else if (key.equals(FlinkDeclarations.PRIMARY_KEY)
+              || key.equals(TableProperties.MAX_COLUMN_ID.key())) {
+            throw new DeltaException("'" + key + "' follows the schema. Change that instead.");
+          } else {
+            metadata = metadata.withProperty(key, value);
+          }
+        });
+  }
+
+  public void unsetProperties(List<String> keys, boolean ifExists) {
+    for (String typed : keys) {
+      String key = TableProperties.canonicalKey(typed);
+      if (key.equals(COMMENT)) {
+        metadata = metadata.withDescription(null);
+      } else if (!ifExists && !metadata.configuration().containsKey(key)) {
+        throw new DeltaException(
+            "It has no property '" + key + "'. SHOW TBLPROPERTIES lists them.");
+      }
+      metadata = metadata.withProperty(key, null);
+      note("UNSET TBLPROPERTIES", "properties", Json.write(Json.array(keys)));
+      note("UNSET TBLPROPERTIES", "ifExists", String.valueOf(ifExists));
+    }
+  }
+
+  public void addConstraint(String name, String condition) {
+    String existing = metadata.configuration().get(constraintKey(name));
+    if (existing != null) {
+      throw new DeltaException(
+          "It has a constraint `" + name + "` already: " + existing + ". Drop that first.");
+    }
+    constrain(name, condition);
+    note("ADD CONSTRAINT", "name", name);
+    note("ADD CONSTRAINT", "expr", condition);
+  }
+
+  public void dropConstraint(String name, boolean ifExists) {
+    String condition = metadata.configuration().get(constraintKey(name));
+    if (condition != null) {
+      metadata = metadata.withProperty(constraintKey(name), null);
+      note("DROP CONSTRAINT", "name", name);
+      note("DROP CONSTRAINT", "expr", condition);
+      note("DROP CONSTRAINT", "existed", "true");
+    } else if (!ifExists) {
+      throw new DeltaException(
+          "It has no constraint `" + name + "`. SHOW TBLPROPERTIES lists them.");
+    }
+  }
+
+  Snapshot snapshot() {
+    return snapshot;
+  }
+
+  Metadata metadata() {
+    return metadata;
+  }
+
+  void update(Metadata changed) {
+    metadata = changed;
+  }
+
+  void require(String rule, String condition) {
+    conditions.put(rule, condition);
+  }
+
+  /** Describes the change for the history. The first kind of change names the commit. */
+  void note(String kind, String parameter, String value) {
+    if (operation == null || operation.equals(kind)) {
+      operation = kind;
+      parameters.put(parameter, value);
+    }
+  }
+
+  /** Adds to a parameter that is a JSON array. */
+  void noteItem(String kind, String parameter, JsonNode item) {
+    ArrayNode items = (ArrayNode) Json.parse(parameters.getOrDefault(parameter, "[]"));
+    note(kind, parameter, Json.write(items.add(item)));
+  }
+
+  private void constrain(String name, String condition) {
+    metadata = metadata.withProperty(constraintKey(name), condition);
+    CheckConstraints.requireValid(metadata.schema(), name, condition);
+    require("the constraint `" + name + "`", condition);
+  }
+
+  private static String constraintKey(String name) {
+    return TableProperties.CONSTRAINT_PREFIX + name.toLowerCase(Locale.ROOT);
+  }
+
+  private void commit(Session session) {
+    Transaction transaction =
+        Transaction.on(snapshot)
+            .metadata(metadata)
+            .operation(operation == null ? "SET TBLPROPERTIES" : operation, parameters);
+    List<String> key = FlinkDeclarations.primaryKey(metadata);
+    boolean newKey =
+        !key.isEmpty()
+            && !"RENAME COLUMN".equals(operation)
+            && !key.equals(FlinkDeclarations.primaryKey(snapshot.metadata()));
+    if (newKey || !conditions.isEmpty()) {
+      transaction.reads(Predicate.TRUE);
+      ExistingRows rows = new ExistingRows(session, snapshot);
+      conditions.forEach(rows::require);
+      if (newKey) {
+        rows.requireUnique(key);
+      }
+    }
+    transaction.commit();
+  }
+}

@@ -1,0 +1,93 @@
+package dev.flinkdelta.table.internal.alter;
+
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.sql.SparkExpression;
+import dev.flinkdelta.core.internal.types.ColumnPath;
+import dev.flinkdelta.core.internal.types.StructType;
+import dev.flinkdelta.format.internal.types.FlinkTypes;
+import dev.flinkdelta.format.internal.types.FlinkValues;
+import dev.flinkdelta.source.DeltaSource;
+import dev.flinkdelta.source.DeltaSourceBuilder;
+import dev.flinkdelta.table.internal.session.Session;
+import java.time.ZoneId;
+import java.util.List;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.functions.RichFilterFunction;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the rows for which a condition is not true, judged as the sink will judge new ones. */
+final class Violations extends RichFilterFunction<RowData> {
+  private static final long serialVersionUID = 1L;
+
+  private final String condition;
+  private final StructType schema;
+  private final RowType rowType;
+  private final ZoneId zone;
+  private transient SparkExpression expression;
+  private transient List<ColumnPath> columns;
+
+  private Violations(String condition, StructType schema, RowType rowType, ZoneId zone) {
+    this.condition = condition;
+    this.schema = schema;
+    this.rowType = rowType;
+    this.zone = zone;
+  }
+
+  /** Counts them by a job that reads only the columns in the condition. */
+  static long count(Session session, Snapshot snapshot, String condition) {
+    StructType schema = snapshot.schema();
+    String[] read =
+        SparkExpression.condition(condition, schema, session.zone()).columns().stream()
+            .map(path -> path.names().get(0))
+            .distinct()
+            .toArray(String[]::new);
+    DeltaSourceBuilder builder =
+        DeltaSource.forBoundedRowData(snapshot.table().toString())
+            .versionAsOf(snapshot.version())
+            .columnNames(read.length == 0 ? new String[] {schema.field(0).name()} : read);
+    snapshot.table().fsOptions().forEach(builder::option);
+    DeltaSource source = builder.build();
+    DataStream<Long> total =
+        session
+            .batchEnvironment()
+            .fromSource(source, WatermarkStrategy.noWatermarks(), snapshot.toString())
+            .filter(new Violations(condition, schema, source.rowType(), session.zone()))
+            .map(row -> 1L, Types.LONG)
+            .keyBy(count -> 0, Types.INT)
+            .reduce(Long::sum);
+    return Session.collect(total, "Check the rows of " + snapshot).stream().findFirst().orElse(0L);
+  }
+
+  @Override
+  public void open(OpenContext context) {
+    expression = SparkExpression.condition(condition, schema, zone);
+    columns = expression.columns();
+  }
+
+  @Override
+  public boolean filter(RowData row) {
+    return !Boolean.TRUE.equals(expression.evaluate(slot -> value(row, columns.get(slot))));
+  }
+
+  private @Nullable Object value(RowData row, ColumnPath path) {
+    Object value = row;
+    LogicalType type = rowType;
+    for (String name : path.names()) {
+      int index = FlinkTypes.indexOf(type, name);
+      type = type.getChildren().get(index);
+      value = RowData.createFieldGetter(type.copy(true), index).getFieldOrNull((RowData) value);
+      if (value == null) {
+        return null;
+      }
+    }
+    return type.getChildren().isEmpty() && !FlinkTypes.isVariant(type)
+        ? FlinkValues.toCore(value, type)
+        : value;
+  }
+}

@@ -1,0 +1,103 @@
+package dev.flinkdelta.table.internal.catalog;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.table.internal.TableSpec;
+import dev.flinkdelta.table.internal.factory.DeclaredOptions;
+import dev.flinkdelta.table.internal.factory.DeltaTableFactory;
+import dev.flinkdelta.table.internal.system.SystemTableSource;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.factories.FactoryUtil;
+
+/** Makes the sources and sinks of all tables of a Delta catalog, whatever their connector. */
+final class CatalogTableFactory extends DeltaTableFactory {
+  private final Names names;
+  private final TableCreator creator;
+
+  CatalogTableFactory(Names names, TableCreator creator) {
+    this.names = names;
+    this.creator = creator;
+  }
+
+  @Override
+  public DynamicTableSource createDynamicTableSource(Context context) {
+    if (context.getCatalogTable().getOrigin() instanceof CatalogedTable table
+        && table.systemTable() != null
+        && table.snapshot() != null) {
+      if (!spec(context).options().isEmpty()) {
+        throw new DeltaException(
+            "A system table takes no options. For an earlier version, write `t@v3$files`.");
+      }
+      return new SystemTableSource(table.ref(), table.snapshot().version(), table.systemTable());
+    }
+    if (Names.isDelta(context.getCatalogTable().getOptions())) {
+      return super.createDynamicTableSource(context);
+    }
+    return FactoryUtil.createDynamicTableSource(
+        null,
+        context.getObjectIdentifier(),
+        context.getCatalogTable(),
+        context.getEnrichmentOptions(),
+        context.getConfiguration(),
+        context.getClassLoader(),
+        context.isTemporary());
+  }
+
+  @Override
+  public DynamicTableSink createDynamicTableSink(Context context) {
+    if (context.getCatalogTable().getOrigin() instanceof CatalogedTable table) {
+      if (table.isReadOnly()) {
+        throw new DeltaException(
+            context.getObjectIdentifier().asSummaryString()
+                + " can only be read. Write to the table itself.");
+      }
+      return super.createDynamicTableSink(context);
+    }
+    if (Names.isDelta(context.getCatalogTable().getOptions())) {
+      return super.createDynamicTableSink(context);
+    }
+    return FactoryUtil.createDynamicTableSink(
+        null,
+        context.getObjectIdentifier(),
+        context.getCatalogTable(),
+        context.getEnrichmentOptions(),
+        context.getConfiguration(),
+        context.getClassLoader(),
+        context.isTemporary());
+  }
+
+  @Override
+  protected TableSpec spec(Context context) {
+    Map<String, String> typed = new HashMap<>(context.getCatalogTable().getOptions());
+    if (!(context.getCatalogTable().getOrigin() instanceof CatalogedTable table)) {
+      // Not from getTable, so the target of a CREATE or REPLACE TABLE AS.
+      ObjectPath name = context.getObjectIdentifier().toObjectPath();
+      DeclaredOptions declared = DeclaredOptions.withOwnProperties(typed);
+      TableRef target = creator.target(name, declared, names.find(name).orElse(null));
+      return spec(
+          context,
+          target,
+          new DeclaredOptions(
+              declared.path(), declared.options(), StoredOptions.properties(declared), Map.of()),
+          purpose -> creator.stage(name, target, declared, purpose));
+    }
+    if (table.snapshot() != null) {
+      withoutProperties(typed, table.snapshot().metadata().configuration());
+    }
+    DeclaredOptions declared =
+        table.followsLog()
+            ? DeclaredOptions.strict(typed)
+            : DeclaredOptions.withOwnProperties(typed);
+    Map<String, String> fsOptions = new HashMap<>(table.ref().fsOptions());
+    fsOptions.putAll(declared.fsOptions());
+    TableRef ref = table.ref();
+    return spec(
+        context,
+        new TableRef(declared.path() == null ? ref.root() : declared.path(), fsOptions),
+        declared);
+  }
+}

@@ -1,0 +1,295 @@
+package dev.flinkdelta.table.internal.catalog;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.table.internal.procedure.Procedures;
+import dev.flinkdelta.table.internal.procedure.TableResolver;
+import dev.flinkdelta.table.internal.session.Session;
+import dev.flinkdelta.table.internal.session.TableHandle;
+import dev.flinkdelta.table.internal.system.PartitionsTable;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.apache.flink.table.catalog.Catalog;
+import org.apache.flink.table.catalog.CatalogBaseTable;
+import org.apache.flink.table.catalog.CatalogPartition;
+import org.apache.flink.table.catalog.CatalogPartitionImpl;
+import org.apache.flink.table.catalog.CatalogPartitionSpec;
+import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.TableChange;
+import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
+import org.apache.flink.table.catalog.exceptions.PartitionNotExistException;
+import org.apache.flink.table.catalog.exceptions.ProcedureNotExistException;
+import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
+import org.apache.flink.table.catalog.exceptions.TableNotExistException;
+import org.apache.flink.table.catalog.exceptions.TableNotPartitionedException;
+import org.apache.flink.table.factories.Factory;
+import org.apache.flink.table.procedures.Procedure;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A catalog on a folder. It caches nothing: each table's log is the only record of its schema, so
+ * sessions and other engines always agree.
+ */
+public final class DeltaCatalog extends DatabaseCatalog implements TableResolver {
+  private final boolean hasWarehouse;
+  private final Names names;
+  private final TableLoader loader;
+  private final TableCreator creator;
+  private final TableChanger changer;
+
+  DeltaCatalog(
+      String name, Warehouse warehouse, boolean hasWarehouse, String database, Session session) {
+    super(name, warehouse, database);
+    this.hasWarehouse = hasWarehouse;
+    this.names = new Names(warehouse);
+    this.loader = new TableLoader(names, session);
+    this.creator = new TableCreator(warehouse, names, hasWarehouse);
+    this.changer = new TableChanger(warehouse, names, session);
+  }
+
+  @Override
+  public void close() {
+    if (!hasWarehouse && warehouse.holdsFiles(warehouse.root().root())) {
+      warehouse.delete(warehouse.root().root());
+    }
+  }
+
+  @Override
+  public Optional<Factory> getFactory() {
+    return Optional.of(new CatalogTableFactory(names, creator));
+  }
+
+  @Override
+  public List<String> listTables(String database) throws DatabaseNotExistException {
+    return list(database, placement -> true);
+  }
+
+  @Override
+  public List<String> listViews(String database) throws DatabaseNotExistException {
+    return list(database, placement -> placement.entry() instanceof Entry.View);
+  }
+
+  @Override
+  public boolean tableExists(ObjectPath table) {
+    String base = TableName.parse(table.getObjectName()).base();
+    return names.find(new ObjectPath(table.getDatabaseName(), base)).isPresent()
+        || (!base.equals(table.getObjectName()) && names.find(table).isPresent());
+  }
+
+  @Override
+  public CatalogBaseTable getTable(ObjectPath table) throws TableNotExistException {
+    return loader.load(table, null).orElseThrow(() -> new TableNotExistException(name, table));
+  }
+
+  @Override
+  public CatalogBaseTable getTable(ObjectPath table, long time) throws TableNotExistException {
+    return loader.load(table, time).orElseThrow(() -> new TableNotExistException(name, table));
+  }
+
+  @Override
+  public void createTable(ObjectPath table, CatalogBaseTable declaration, boolean ignoreIfExists)
+      throws TableAlreadyExistException {
+    if (!creator.create(table, declaration) && !ignoreIfExists) {
+      throw new TableAlreadyExistException(name, table);
+    }
+  }
+
+  /** Gives a table a new definition and no rows, as its next version. */
+  public void replaceTable(ObjectPath table, ResolvedCatalogTable declaration, boolean orCreate) {
+    Optional<Placement> existing = names.find(table);
+    if (existing.isPresent()) {
+      creator.replace(table, existing.get(), declaration, orCreate);
+    } else if (!orCreate) {
+      throw new DeltaException(
+          "There is no " + table + " to replace. Use CREATE OR REPLACE TABLE.");
+    } else if (!creator.create(table, declaration)) {
+      throw new DeltaException("Another session has just created " + table + ". Try again.");
+    }
+  }
+
+  @Override
+  public void dropTable(ObjectPath table, boolean ignoreIfNotExists) throws TableNotExistException {
+    toChange(table, ignoreIfNotExists).ifPresent(changer::drop);
+  }
+
+  @Override
+  public void renameTable(ObjectPath table, String newName, boolean ignoreIfNotExists)
+      throws TableNotExistException, TableAlreadyExistException {
+    Optional<Placement> existing = toChange(table, ignoreIfNotExists);
+    ObjectPath renamed = new ObjectPath(table.getDatabaseName(), newName);
+    if (existing.isPresent() && !changer.rename(existing.get(), renamed)) {
+      throw new TableAlreadyExistException(name, renamed);
+    }
+  }
+
+  @Override
+  public void alterTable(ObjectPath table, CatalogBaseTable changed, boolean ignoreIfNotExists)
+      throws TableNotExistException {
+    alterTable(table, changed, List.of(), ignoreIfNotExists);
+  }
+
+  @Override
+  public void alterTable(
+      ObjectPath table,
+      CatalogBaseTable changed,
+      List<TableChange> changes,
+      boolean ignoreIfNotExists)
+      throws TableNotExistException {
+    toChange(table, ignoreIfNotExists).ifPresent(found -> changer.alter(found, changed, changes));
+  }
+
+  @Override
+  public List<CatalogPartitionSpec> listPartitions(ObjectPath table)
+      throws TableNotExistException, TableNotPartitionedException {
+    return listPartitions(table, new CatalogPartitionSpec(Map.of()));
+  }
+
+  @Override
+  public List<CatalogPartitionSpec> listPartitions(ObjectPath table, CatalogPartitionSpec within)
+      throws TableNotExistException, TableNotPartitionedException {
+    if (!(getTable(table) instanceof CatalogedTable found)) {
+      throw new TableNotPartitionedException(name, table);
+    }
+    Snapshot snapshot =
+        found.snapshot() == null ? new DeltaLog(found.ref()).latest() : found.snapshot();
+    List<String> columns = snapshot.metadata().partitionSchema().names();
+    if (columns.isEmpty()) {
+      throw new TableNotPartitionedException(name, table);
+    }
+    Map<String, String> wanted = within.getPartitionSpec();
+    if (!columns.containsAll(wanted.keySet())) {
+      throw new DeltaException(
+          table + " is partitioned by " + columns + ", not " + wanted.keySet());
+    }
+    return PartitionsTable.list(snapshot).stream()
+        .filter(values -> values.entrySet().containsAll(wanted.entrySet()))
+        .map(CatalogPartitionSpec::new)
+        .toList();
+  }
+
+  @Override
+  public boolean partitionExists(ObjectPath table, CatalogPartitionSpec partition) {
+    try {
+      return listPartitions(table).contains(partition);
+    } catch (TableNotExistException | TableNotPartitionedException e) {
+      return false;
+    }
+  }
+
+  @Override
+  public CatalogPartition getPartition(ObjectPath table, CatalogPartitionSpec partition)
+      throws PartitionNotExistException {
+    if (!partitionExists(table, partition)) {
+      throw new PartitionNotExistException(name, table, partition);
+    }
+    return new CatalogPartitionImpl(Map.of(), null);
+  }
+
+  @Override
+  public List<String> listProcedures(String database) {
+    return database.equalsIgnoreCase(Procedures.DATABASE) ? Procedures.names() : List.of();
+  }
+
+  @Override
+  public Procedure getProcedure(ObjectPath procedure) throws ProcedureNotExistException {
+    return Procedures.find(procedure.getObjectName(), this)
+        .filter(found -> procedure.getDatabaseName().equalsIgnoreCase(Procedures.DATABASE))
+        .orElseThrow(() -> new ProcedureNotExistException(name, procedure));
+  }
+
+  @Override
+  public TableRef resolve(@Nullable String nameOrPath) {
+    if (nameOrPath == null) {
+      throw new DeltaException("The table is missing. Give a name such as 'db.events', or a path.");
+    }
+    List<String> parts = TableHandle.parseName(nameOrPath);
+    int size = parts.size();
+    ObjectPath table =
+        new ObjectPath(size == 1 ? getDefaultDatabase() : parts.get(size - 2), parts.get(size - 1));
+    if (size > 3 || (size == 3 && !parts.get(0).equals(name))) {
+      throw new DeltaException(nameOrPath + " is not in the catalog " + name + ". Give its path.");
+    }
+    if (Names.isPath(table)) {
+      return locate(table.getObjectName());
+    }
+    if (size == 1) {
+      requireUnambiguous(table.getObjectName());
+    }
+    return names
+        .find(table)
+        .map(Placement::table)
+        .orElseThrow(
+            () ->
+                new DeltaException(
+                    "The catalog "
+                        + name
+                        + " has no Delta table "
+                        + table
+                        + ". Give the name as"
+                        + " 'database.table', or a path for a temporary table."));
+  }
+
+  @Override
+  public Catalog catalog() {
+    return this;
+  }
+
+  @Override
+  public String catalogName() {
+    return name;
+  }
+
+  /** Returns a folder, to be reached with this catalog's {@code fs.*} options. */
+  public TableRef locate(String path) {
+    return names.locate(Location.parse(path));
+  }
+
+  void remember(TableRef table) {
+    names.locate(table.root(), table.fsOptions());
+  }
+
+  /** A procedure cannot tell which database is current, and must not restore the wrong table. */
+  private void requireUnambiguous(String table) {
+    List<String> databases =
+        listDatabases().stream()
+            .filter(database -> names.find(new ObjectPath(database, table)).isPresent())
+            .toList();
+    if (databases.size() > 1) {
+      throw new DeltaException(
+          "The databases "
+              + databases
+              + " each have a table `"
+              + table
+              + "`. Give the name as"
+              + " 'database.table'.");
+    }
+  }
+
+  private List<String> list(String database, Predicate<Placement> wanted)
+      throws DatabaseNotExistException {
+    if (isBuiltIn(database)) {
+      return List.of();
+    }
+    Location folder = folderOf(database);
+    return warehouse.tableFolders(folder).stream()
+        .filter(table -> names.inFolder(folder.child(table)).filter(wanted).isPresent())
+        .toList();
+  }
+
+  private Optional<Placement> toChange(ObjectPath table, boolean mayBeAbsent)
+      throws TableNotExistException {
+    Optional<Placement> found = names.find(table);
+    if (found.isEmpty() && tableExists(table)) {
+      throw new DeltaException(table + " can only be read. Name the table itself.");
+    } else if (found.isEmpty() && !mayBeAbsent) {
+      throw new TableNotExistException(name, table);
+    }
+    return found;
+  }
+}

@@ -1,0 +1,63 @@
+package dev.flinkdelta.table.internal.catalog;
+
+import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.table.internal.session.FlinkTables;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.catalog.CatalogDescriptor;
+
+/**
+ * Makes {@code delta.`/path`} work where the current catalog is not a Delta catalog, through one
+ * without a warehouse that is added to the session on first use.
+ */
+public final class PathCatalog {
+  /** The database that holds every path. */
+  public static final String DATABASE = "delta";
+
+  private static final String NAME = "delta_paths";
+
+  private PathCatalog() {}
+
+  /** Whether the name is a path, and not a table in a database that is called {@code delta}. */
+  public static boolean isPath(List<String> name) {
+    return name.size() == 2 && name.get(0).equalsIgnoreCase(DATABASE) && name.get(1).contains("/");
+  }
+
+  /** Returns a path under a name that Flink can resolve, and any other name as it is. */
+  public static List<String> qualify(TableEnvironment env, List<String> name) {
+    if (!isPath(name)) {
+      return name;
+    }
+    String catalog = catalog(env).catalogName();
+    return catalog.equals(env.getCurrentCatalog())
+        ? List.of(DATABASE, name.get(1))
+        : List.of(catalog, DATABASE, name.get(1));
+  }
+
+  /** Returns a table's name in three parts, and lends the catalog the table's credentials. */
+  public static List<String> nameOf(TableEnvironment env, TableRef table) {
+    DeltaCatalog catalog = catalog(env);
+    catalog.remember(table);
+    return List.of(catalog.catalogName(), DATABASE, table.toString());
+  }
+
+  /** Returns a folder, to be reached with the {@code fs.*} options of the current catalog. */
+  public static TableRef locate(TableEnvironment env, String path) {
+    return FlinkTables.deltaCatalog(env, env.getCurrentCatalog())
+        .map(catalog -> catalog.locate(path))
+        .orElseGet(() -> TableRef.of(path));
+  }
+
+  private static DeltaCatalog catalog(TableEnvironment env) {
+    return FlinkTables.deltaCatalog(env, env.getCurrentCatalog())
+        .or(() -> FlinkTables.deltaCatalog(env, NAME))
+        .orElseGet(
+            () -> {
+              Map<String, String> options = Map.of("type", DeltaCatalogFactory.IDENTIFIER);
+              env.createCatalog(NAME, CatalogDescriptor.of(NAME, Configuration.fromMap(options)));
+              return FlinkTables.deltaCatalog(env, NAME).orElseThrow();
+            });
+  }
+}

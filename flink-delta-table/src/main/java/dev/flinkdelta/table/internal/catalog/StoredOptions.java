@@ -1,0 +1,80 @@
+package dev.flinkdelta.table.internal.catalog;
+
+import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.format.internal.options.DeltaOptions;
+import dev.flinkdelta.table.internal.definition.FlinkDeclarations;
+import dev.flinkdelta.table.internal.factory.DeclaredOptions;
+import dev.flinkdelta.table.internal.factory.DeltaTableFactory;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * Where the connector's options are kept: those of a table in the warehouse among its properties,
+ * so that they commit with it, and those of an outside table in its link, as it may have several
+ * names.
+ */
+final class StoredOptions {
+  static final String PREFIX = FlinkDeclarations.PREFIX + "option.";
+
+  /** A table's own bookkeeping, which CREATE TABLE LIKE must not copy. */
+  private static final Set<String> HIDDEN =
+      Set.of(
+          TableProperties.MAX_COLUMN_ID.key(),
+          TableProperties.ROW_ID_COLUMN.key(),
+          TableProperties.ROW_COMMIT_VERSION_COLUMN.key(),
+          TableProperties.IN_COMMIT_TIMESTAMPS_SINCE.key(),
+          TableProperties.IN_COMMIT_TIMESTAMPS_SINCE_VERSION.key());
+
+  private StoredOptions() {}
+
+  /** Returns the properties to create a table with. */
+  static Map<String, String> properties(DeclaredOptions declared) {
+    Map<String, String> properties = new TreeMap<>(declared.properties());
+    if (declared.path() == null) {
+      declared.options().forEach((key, value) -> properties.put(PREFIX + key, value));
+    }
+    return properties;
+  }
+
+  /** Returns the options that say which table this is. */
+  static Map<String, String> address(Placement placement, String location) {
+    boolean linked = placement.entry() != null;
+    String key = linked ? DeltaOptions.TABLE_PATH.key() : DeclaredOptions.MANAGED_PATH;
+    return new TreeMap<>(Map.of("connector", DeltaTableFactory.IDENTIFIER, key, location));
+  }
+
+  /** Returns the connector's options that were declared for the table. */
+  static Map<String, String> options(Placement placement, Metadata metadata) {
+    Map<String, String> options = new TreeMap<>();
+    metadata
+        .configuration()
+        .forEach(
+            (key, value) -> {
+              // Anyone who can write the table can set these, so they must not redirect a reader.
+              String option = key.startsWith(PREFIX) ? key.substring(PREFIX.length()) : "";
+              if (DeltaOptions.all().keySet().stream().anyMatch(o -> o.key().equals(option))
+                  && !option.equals(DeltaOptions.TABLE_PATH.key())) {
+                options.put(option, value);
+              }
+            });
+    if (placement.entry() instanceof Entry.Link link) {
+      options.putAll(link.options());
+    }
+    return options;
+  }
+
+  /** Returns the properties that SHOW CREATE TABLE shows. */
+  static Map<String, String> visibleProperties(Metadata metadata) {
+    Map<String, String> properties = new TreeMap<>(metadata.configuration());
+    properties
+        .keySet()
+        .removeIf(
+            key ->
+                key.startsWith(FlinkDeclarations.PREFIX)
+                    || HIDDEN.contains(key)
+                    || DeclaredOptions.isOption(key));
+    return properties;
+  }
+}

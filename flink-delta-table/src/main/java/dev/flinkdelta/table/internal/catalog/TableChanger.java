@@ -1,0 +1,144 @@
+package dev.flinkdelta.table.internal.catalog;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.format.internal.options.ValidatedOptions;
+import dev.flinkdelta.table.internal.alter.FlinkChanges;
+import dev.flinkdelta.table.internal.alter.TableEditor;
+import dev.flinkdelta.table.internal.factory.DeclaredOptions;
+import dev.flinkdelta.table.internal.session.Session;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.flink.table.catalog.CatalogBaseTable;
+import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.ResolvedCatalogView;
+import org.apache.flink.table.catalog.TableChange;
+
+/** Drops, renames and alters what the names of a catalog stand for. */
+final class TableChanger {
+  private final Warehouse warehouse;
+  private final Names names;
+  private final Session session;
+
+  TableChanger(Warehouse warehouse, Names names, Session session) {
+    this.warehouse = warehouse;
+    this.names = names;
+    this.session = session;
+  }
+
+  void drop(Placement placement) {
+    if (placement.entry() != null) {
+      warehouse.deleteEntry(placement.folder());
+    } else if (placement.isManaged()) {
+      warehouse.delete(placement.folder());
+    } else {
+      throw new DeltaException(
+          "DROP never removes a table outside the warehouse. Delete "
+              + placement.folder()
+              + " yourself, or empty it with TRUNCATE TABLE.");
+    }
+  }
+
+  /** Returns false if the new name is taken. */
+  boolean rename(Placement placement, ObjectPath name) {
+    if (Names.isPath(name)) {
+      throw new DeltaException("A path is not a name. Move " + placement.folder() + " yourself.");
+    }
+    if (names.find(name).isPresent()) {
+      return false;
+    }
+    Location folder = names.folderFor(name);
+    if (placement.entry() != null) {
+      if (!warehouse.addEntry(folder, placement.entry())) {
+        return false;
+      }
+      warehouse.deleteEntry(placement.folder());
+    } else if (warehouse.movesAtomically()) {
+      warehouse.move(placement.folder(), folder);
+    } else {
+      throw new DeltaException(
+          "Cannot rename "
+              + placement.folder()
+              + ": this store cannot move a folder in one step,"
+              + " and a failure would tear the table. Copy it with CREATE TABLE AS, or add a second"
+              + " name with CREATE TABLE name LOCATION '...'.");
+    }
+    return true;
+  }
+
+  void alter(Placement placement, CatalogBaseTable changed, List<TableChange> changes) {
+    TableRef table = placement.table();
+    if (changed instanceof ResolvedCatalogView view && placement.entry() instanceof Entry.View) {
+      warehouse.replaceEntry(placement.folder(), Entry.View.of(view));
+    } else if (!(changed instanceof ResolvedCatalogTable declaration)
+        || (table != null && changes.isEmpty())) {
+      throw new DeltaException("Change " + placement.folder() + " with ALTER TABLE.");
+    } else if (table == null) {
+      warehouse.replaceEntry(placement.folder(), Entry.Declared.of(declaration));
+    } else {
+      alterDelta(placement, table, declaration, changes);
+    }
+  }
+
+  /** Options go where {@link StoredOptions} keeps them, and all else into the table's log. */
+  private void alterDelta(
+      Placement placement,
+      TableRef table,
+      ResolvedCatalogTable changed,
+      List<TableChange> changes) {
+    Map<String, String> set = new HashMap<>();
+    List<String> resetOptions = new ArrayList<>();
+    List<String> unset = new ArrayList<>();
+    List<TableChange> schemaChanges = new ArrayList<>();
+    for (TableChange change : changes) {
+      if (change instanceof TableChange.SetOption option) {
+        set.put(option.getKey(), option.getValue());
+      } else if (change instanceof TableChange.ResetOption option) {
+        ValidatedOptions.find(option.getKey())
+            .ifPresentOrElse(
+                known -> resetOptions.add(known.key()), () -> unset.add(option.getKey()));
+      } else {
+        schemaChanges.add(change);
+      }
+    }
+    DeclaredOptions declared = DeclaredOptions.withOwnProperties(set);
+    if (declared.path() != null || !Names.isDelta(set)) {
+      throw new DeltaException(
+          "The location and connector of " + table + " cannot change. Create another table.");
+    }
+    Map<String, String> properties = new TreeMap<>(declared.properties());
+    if (placement.entry() == null) {
+      properties.putAll(StoredOptions.properties(declared));
+      resetOptions.forEach(option -> unset.add(StoredOptions.PREFIX + option));
+    }
+    boolean ownSchema = placement.entry() instanceof Entry.Declared;
+    if (ownSchema && schemaChanges.stream().anyMatch(FlinkChanges::touchesStoredColumn)) {
+      throw TableEditor.declaresOwnColumns(placement.folder().name(), table);
+    }
+    TableEditor.alter(
+        session,
+        names.locate(table.root(), declared.fsOptions()),
+        editor -> {
+          editor.setProperties(properties);
+          editor.unsetProperties(unset, true);
+          if (!ownSchema && !schemaChanges.isEmpty()) {
+            FlinkChanges.apply(editor, schemaChanges, changed.getResolvedSchema());
+          }
+        });
+    if (placement.entry() instanceof Entry.Link link) {
+      Map<String, String> options = new TreeMap<>(link.options());
+      options.keySet().removeAll(resetOptions);
+      options.putAll(declared.options());
+      warehouse.replaceEntry(placement.folder(), new Entry.Link(link.location(), options, false));
+    } else if (ownSchema) {
+      DeclaredOptions all = DeclaredOptions.withOwnProperties(changed.getOptions());
+      warehouse.replaceEntry(
+          placement.folder(), TableCreator.declaration(changed, table.root(), all));
+    }
+  }
+}

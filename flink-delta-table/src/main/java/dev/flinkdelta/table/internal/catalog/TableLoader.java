@@ -1,0 +1,141 @@
+package dev.flinkdelta.table.internal.catalog;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.ChangeFile;
+import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.format.internal.options.DeltaOptions;
+import dev.flinkdelta.table.internal.command.PointInTime;
+import dev.flinkdelta.table.internal.definition.FlinkSchemas;
+import dev.flinkdelta.table.internal.session.Session;
+import dev.flinkdelta.table.internal.system.SystemTable;
+import dev.flinkdelta.table.internal.system.SystemTables;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.api.Schema;
+import org.apache.flink.table.catalog.CatalogBaseTable;
+import org.apache.flink.table.catalog.CatalogTable;
+import org.apache.flink.table.catalog.ObjectPath;
+import org.jspecify.annotations.Nullable;
+
+/** Describes to Flink what a name stands for, suffixes included. */
+final class TableLoader {
+  private final Names names;
+  private final Session session;
+
+  TableLoader(Names names, Session session) {
+    this.names = names;
+    this.session = session;
+  }
+
+  /** Loads the table, as it was at a time in epoch milliseconds if one is given. */
+  Optional<CatalogBaseTable> load(ObjectPath path, @Nullable Long time) {
+    TableName name = TableName.parse(path.getObjectName());
+    if (!name.isPlain()) {
+      Optional<Placement> base = names.find(new ObjectPath(path.getDatabaseName(), name.base()));
+      if (base.isPresent()) {
+        return Optional.of(describe(base.get(), name, time));
+      }
+    }
+    // A folder's own name may look as if it had a suffix.
+    TableName whole = new TableName(path.getObjectName(), null, null);
+    return names.find(path).map(placement -> describe(placement, whole, time));
+  }
+
+  private CatalogBaseTable describe(Placement placement, TableName name, @Nullable Long time) {
+    TableRef table = placement.table();
+    if (name.isPlain() && time == null) {
+      if (placement.entry() instanceof Entry.View view) {
+        return view.view();
+      } else if (placement.entry() instanceof Entry.Declared declared) {
+        return table == null
+            ? declared.table()
+            : new CatalogedTable(declared.table(), table, null, null, false);
+      }
+    }
+    if (table == null) {
+      throw new DeltaException(
+          "`"
+              + name.base()
+              + "` is not a Delta table, so it has no versions and no system tables.");
+    }
+    PointInTime point = name.version() == null ? null : new PointInTime.Version(name.version());
+    if (time != null) {
+      if (point != null) {
+        throw new DeltaException("`" + name.base() + "` is given a version and a time. Keep one.");
+      }
+      point = new PointInTime.Time(Instant.ofEpochMilli(time));
+    }
+    return fromLog(placement, table, name.facet(), point == null ? pinned(placement) : point, time);
+  }
+
+  /** A link that is declared with a version has the schema of that version. */
+  private @Nullable PointInTime pinned(Placement placement) {
+    Map<String, String> options =
+        placement.entry() instanceof Entry.Link link ? link.options() : Map.of();
+    String version = options.get(DeltaOptions.VERSION_AS_OF.key());
+    String time = options.get(DeltaOptions.TIMESTAMP_AS_OF.key());
+    if (version != null) {
+      return new PointInTime.Version(Long.parseLong(version.strip()));
+    }
+    return time == null ? null : PointInTime.parse(time, session.zone());
+  }
+
+  private static CatalogedTable fromLog(
+      Placement placement,
+      TableRef table,
+      @Nullable String facet,
+      @Nullable PointInTime point,
+      @Nullable Long time) {
+    DeltaLog log = new DeltaLog(table);
+    Snapshot snapshot = point == null ? log.latest() : log.snapshotAt(point.versionIn(log));
+    Metadata metadata = snapshot.metadata();
+    Map<String, String> options = StoredOptions.address(placement, table.toString());
+    CatalogTable.Builder builder = CatalogTable.newBuilder().options(options).snapshot(time);
+    SystemTable system = facet == null ? null : SystemTables.find(facet).orElse(null);
+    if (system != null) {
+      builder.schema(Schema.newBuilder().fromRowDataType(system.rowType()).build());
+      return new CatalogedTable(builder.build(), table, snapshot, system, true);
+    }
+    if (metadata.schema().size() == 0) {
+      throw new DeltaException(
+          "Cannot read " + snapshot + ": it has no columns. Write to it with 'mergeSchema' first.");
+    }
+    Map<String, String> stored = StoredOptions.options(placement, metadata);
+    if (facet == null && point == null) {
+      options.putAll(StoredOptions.visibleProperties(metadata));
+      options.putAll(stored);
+    } else if (facet == null) {
+      options.put(DeltaOptions.VERSION_AS_OF.key(), String.valueOf(snapshot.version()));
+    } else if (point != null) {
+      throw new DeltaException(
+          "The changes of "
+              + table
+              + " take no version. Give the range in a hint:"
+              + " /*+ OPTIONS('startingVersion' = '1', 'endingVersion' = '3') */.");
+    } else {
+      options.put(DeltaOptions.READ_CHANGE_FEED.key(), "true");
+    }
+    boolean changes = Boolean.parseBoolean(options.get(DeltaOptions.READ_CHANGE_FEED.key()));
+    builder
+        .options(options)
+        .schema(changes ? changesSchema(metadata) : FlinkSchemas.of(metadata))
+        .partitionKeys(metadata.partitionSchema().names())
+        .comment(metadata.description());
+    return new CatalogedTable(
+        builder.build(), table, snapshot, null, facet != null || point != null);
+  }
+
+  /** A key has many changes, and they are not in the order of event time: no key, no watermark. */
+  private static Schema changesSchema(Metadata metadata) {
+    return FlinkSchemas.storedColumns(metadata)
+        .column(ChangeFile.CHANGE_TYPE, DataTypes.STRING())
+        .column(ChangeFile.COMMIT_VERSION, DataTypes.BIGINT())
+        .column(ChangeFile.COMMIT_TIMESTAMP, DataTypes.TIMESTAMP_LTZ(6))
+        .build();
+  }
+}

@@ -1,0 +1,66 @@
+package dev.flinkdelta.table.internal.command;
+
+import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.protocol.ColumnMappingMode;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.protocol.TableProperty;
+import dev.flinkdelta.core.internal.types.StructField;
+import dev.flinkdelta.core.internal.types.StructType;
+import dev.flinkdelta.core.internal.types.Types;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The metadata of an earlier version, with those parts of today's that must never go back. */
+final class RestoredMetadata {
+  private static final String HIGH_WATER_MARK = "delta.identity.highWaterMark";
+
+  /** These say how the log's own versions are timed. */
+  private static final List<TableProperty<?>> KEPT =
+      List.of(
+          TableProperties.IN_COMMIT_TIMESTAMPS,
+          TableProperties.IN_COMMIT_TIMESTAMPS_SINCE,
+          TableProperties.IN_COMMIT_TIMESTAMPS_SINCE_VERSION);
+
+  private RestoredMetadata() {}
+
+  static Metadata of(Metadata earlier, Metadata current) {
+    Metadata restored = keepColumnMapping(earlier, current);
+    for (TableProperty<?> property : KEPT) {
+      restored = restored.withProperty(property.key(), current.configuration().get(property.key()));
+    }
+    return restored.withSchema(
+        new StructType(
+            restored.schema().fields().stream().map(f -> keepIdentity(f, current)).toList()));
+  }
+
+  /** Mapping cannot be turned off. Files from before it hold the columns under their own names. */
+  private static Metadata keepColumnMapping(Metadata earlier, Metadata current) {
+    if (earlier.columnMappingMode() != ColumnMappingMode.NONE
+        || current.columnMappingMode() != ColumnMappingMode.NAME) {
+      return earlier;
+    }
+    AtomicLong lastId = new AtomicLong(TableProperties.MAX_COLUMN_ID.get(current));
+    return earlier
+        .withProperty(TableProperties.COLUMN_MAPPING_MODE.key(), "name")
+        .withSchema(
+            Types.mapFields(
+                earlier.schema(),
+                field ->
+                    field
+                        .withMetadataText(StructField.PHYSICAL_NAME, field.name())
+                        .withMetadataJson(
+                            StructField.FIELD_ID, String.valueOf(lastId.incrementAndGet()))));
+  }
+
+  /** An identity column must not hand out its values a second time. */
+  private static StructField keepIdentity(StructField field, Metadata current) {
+    return current.schema().fields().stream()
+        .filter(today -> today.physicalName().equals(field.physicalName()))
+        .filter(today -> today.metadata().containsKey(HIGH_WATER_MARK))
+        .filter(today -> field.metadata().containsKey(StructField.IDENTITY_START))
+        .findFirst()
+        .map(
+            today -> field.withMetadataJson(HIGH_WATER_MARK, today.metadata().get(HIGH_WATER_MARK)))
+        .orElse(field);
+  }
+}

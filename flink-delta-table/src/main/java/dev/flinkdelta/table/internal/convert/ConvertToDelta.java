@@ -1,0 +1,142 @@
+package dev.flinkdelta.table.internal.convert;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.ActionJson;
+import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.json.Json;
+import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.stats.StatsJson;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.txn.Transaction;
+import dev.flinkdelta.core.internal.types.ArrayType;
+import dev.flinkdelta.core.internal.types.DataType;
+import dev.flinkdelta.core.internal.types.MapType;
+import dev.flinkdelta.core.internal.types.SchemaJson;
+import dev.flinkdelta.core.internal.types.StructField;
+import dev.flinkdelta.core.internal.types.StructType;
+import dev.flinkdelta.format.internal.read.FooterSummary;
+import dev.flinkdelta.table.internal.session.Session;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.common.functions.MapFunction;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.types.Row;
+
+/** Makes a folder of Parquet files a Delta table by writing its log. A job reads the footers. */
+public final class ConvertToDelta {
+  public static final String RESULT_TYPE =
+      "ROW<num_converted_files BIGINT, num_rows BIGINT, size_in_bytes BIGINT>";
+
+  private ConvertToDelta() {}
+
+  /** Converts the folder. As in Spark, one that is a table already is left as it is. */
+  public static Row run(Session session, TableRef table, StructType partitions) {
+    DeltaLog log = new DeltaLog(table);
+    if (log.exists()) {
+      return Row.of(0L, 0L, 0L);
+    }
+    List<AddFile> listed = new ParquetFolder(table, partitions, session.zone()).files();
+    if (listed.isEmpty()) {
+      throw new DeltaException("Cannot convert " + table + ": it has no files. Check the path.");
+    }
+    List<Tuple2<String, String>> footers =
+        Session.collect(
+            session
+                .batchEnvironment()
+                .fromData(listed.stream().map(ActionJson::write).toList(), Types.STRING)
+                .map(new ReadFooter(table)),
+            "CONVERT TO DELTA " + table);
+    // The order of the columns must not depend on which task was first.
+    footers.sort(Comparator.comparing(footer -> footer.f0));
+    List<AddFile> files = new ArrayList<>();
+    StructType schema = StructType.of();
+    for (Tuple2<String, String> footer : footers) {
+      AddFile file = ActionJson.parse(footer.f0, AddFile.class);
+      files.add(file);
+      try {
+        schema = union(schema, SchemaJson.parse(footer.f1));
+      } catch (DeltaException e) {
+        throw new DeltaException(
+            "Cannot convert " + table + ": in " + file.path() + ", " + e.getMessage());
+      }
+    }
+    List<StructField> columns = new ArrayList<>(schema.fields());
+    columns.removeIf(column -> partitions.indexOf(column.name()) >= 0);
+    columns.addAll(partitions.fields());
+    Transaction.create(log, Metadata.create(new StructType(columns), partitions.names(), Map.of()))
+        .add(files)
+        .operation(
+            "CONVERT",
+            Map.of(
+                "numFiles",
+                String.valueOf(files.size()),
+                "partitionedBy",
+                Json.write(Json.array(partitions.names())),
+                "collectStats",
+                "true",
+                "sourceFormat",
+                "parquet"))
+        .metrics(Map.of("numConvertedFiles", files.size()))
+        .commit();
+    return Row.of(
+        (long) files.size(),
+        files.stream().mapToLong(file -> file.numRecords().orElse(0)).sum(),
+        files.stream().mapToLong(AddFile::size).sum());
+  }
+
+  /** Files may have different columns, but not different types: Spark could not read those. */
+  private static StructType union(StructType known, StructType next) {
+    List<StructField> fields = new ArrayList<>(known.fields());
+    for (StructField field : next.fields()) {
+      int index = known.indexOf(field.name());
+      if (index < 0) {
+        fields.add(field);
+      } else {
+        StructField old = fields.get(index);
+        fields.set(index, old.withType(union(field.name(), old.type(), field.type())));
+      }
+    }
+    return new StructType(fields);
+  }
+
+  private static DataType union(String column, DataType known, DataType next) {
+    if (known instanceof StructType a && next instanceof StructType b) {
+      return union(a, b);
+    } else if (known instanceof ArrayType a && next instanceof ArrayType b) {
+      return new ArrayType(union(column, a.elementType(), b.elementType()), true);
+    } else if (known instanceof MapType a && next instanceof MapType b) {
+      return new MapType(
+          union(column, a.keyType(), b.keyType()),
+          union(column, a.valueType(), b.valueType()),
+          true);
+    } else if (!known.equals(next)) {
+      throw new DeltaException(
+          "`"
+              + column
+              + "` is "
+              + next
+              + ", but "
+              + known
+              + " in other files. Rewrite or move it.");
+    }
+    return known;
+  }
+
+  /** Turns a file into the same file with statistics, and its schema, all as JSON. */
+  private record ReadFooter(TableRef table) implements MapFunction<String, Tuple2<String, String>> {
+    @Override
+    public Tuple2<String, String> map(String json) throws IOException {
+      AddFile file = ActionJson.parse(json, AddFile.class);
+      FooterSummary footer = FooterSummary.read(table.storage(), table.root().resolve(file.path()));
+      String stats =
+          new StatsJson(Metadata.create(footer.schema(), List.of(), Map.of()))
+              .write(footer.stats());
+      return Tuple2.of(ActionJson.write(file.withStats(stats)), SchemaJson.write(footer.schema()));
+    }
+  }
+}

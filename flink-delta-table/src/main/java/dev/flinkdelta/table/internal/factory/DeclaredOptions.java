@@ -1,0 +1,91 @@
+package dev.flinkdelta.table.internal.factory;
+
+import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.text.Spelling;
+import dev.flinkdelta.format.internal.options.DeltaOptions;
+import dev.flinkdelta.format.internal.options.ValidatedOptions;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.flink.configuration.ConfigOption;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A WITH clause, checked and sorted by kind.
+ *
+ * @param path the table's location, if one is given
+ * @param options the connector's other options, under their usual keys
+ */
+public record DeclaredOptions(
+    @Nullable Location path,
+    Map<String, String> options,
+    Map<String, String> properties,
+    Map<String, String> fsOptions) {
+
+  /**
+   * Where a catalog keeps one of its own tables. It is not {@code table-path}, or CREATE TABLE LIKE
+   * would make a second name for the same rows in place of a new table.
+   */
+  public static final String MANAGED_PATH = "managed-path";
+
+  /** Takes only our options, {@code fs.*} and {@code delta.*}. */
+  public static DeclaredOptions strict(Map<String, String> typed) {
+    Map<String, String> known = new HashMap<>(typed);
+    known.remove(MANAGED_PATH);
+    ValidatedOptions validated = ValidatedOptions.of(known);
+    Map<String, String> options = new TreeMap<>(validated.config().toMap());
+    String path = options.remove(DeltaOptions.TABLE_PATH.key());
+    return new DeclaredOptions(
+        path == null ? null : Location.parse(path),
+        options,
+        validated.tableProperties(),
+        validated.fsOptions());
+  }
+
+  /** Also takes the user's own properties, unless one looks like a slip in one of our names. */
+  public static DeclaredOptions withOwnProperties(Map<String, String> typed) {
+    Map<String, String> ours = new HashMap<>();
+    Map<String, String> properties = new TreeMap<>();
+    typed.forEach((key, value) -> (isMeantForUs(key) ? ours : properties).put(key, value));
+    DeclaredOptions declared = strict(ours);
+    properties.putAll(declared.properties);
+    return new DeclaredOptions(
+        declared.path, declared.options, TableProperties.validate(properties), declared.fsOptions);
+  }
+
+  public static boolean isOption(String key) {
+    return key.equals("connector")
+        || key.equals(MANAGED_PATH)
+        || key.startsWith("fs.")
+        || ValidatedOptions.find(key).isPresent();
+  }
+
+  /** Finds the location without checking the other options. */
+  static Optional<String> pathIn(Map<String, String> typed) {
+    return typed.entrySet().stream()
+        .filter(e -> ValidatedOptions.find(e.getKey()).orElse(null) == DeltaOptions.TABLE_PATH)
+        .map(Map.Entry::getValue)
+        .findFirst()
+        .or(() -> Optional.ofNullable(typed.get(MANAGED_PATH)));
+  }
+
+  private static boolean isMeantForUs(String key) {
+    String lower = key.toLowerCase(Locale.ROOT);
+    // A table whose 'location' became a property would quietly live in the warehouse.
+    return isOption(key)
+        || lower.equals("location")
+        || Stream.of("delta.", "sink.", "scan.", "lookup.").anyMatch(lower::startsWith)
+        || DeltaOptions.all().keySet().stream()
+            .map(ConfigOption::key)
+            .anyMatch(option -> Spelling.isClose(key, option));
+  }
+
+  @Override
+  public String toString() {
+    return path + " " + options + " " + properties;
+  }
+}

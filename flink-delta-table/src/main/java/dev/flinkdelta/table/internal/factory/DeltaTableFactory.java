@@ -1,0 +1,138 @@
+package dev.flinkdelta.table.internal.factory;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.format.internal.options.DeltaOptions;
+import dev.flinkdelta.table.internal.TableSpec;
+import dev.flinkdelta.table.internal.session.Session;
+import dev.flinkdelta.table.internal.sink.DeltaTableSink;
+import dev.flinkdelta.table.internal.source.DeltaTableSource;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.sink.abilities.SupportsStaging.StagingPurpose;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.factories.DynamicTableSinkFactory;
+import org.apache.flink.table.factories.DynamicTableSourceFactory;
+
+/** The connector {@code 'connector' = 'delta'}, for tables declared in any catalog. */
+public class DeltaTableFactory implements DynamicTableSourceFactory, DynamicTableSinkFactory {
+  public static final String IDENTIFIER = "delta";
+
+  @Override
+  public String factoryIdentifier() {
+    return IDENTIFIER;
+  }
+
+  @Override
+  public Set<ConfigOption<?>> requiredOptions() {
+    return Set.of();
+  }
+
+  @Override
+  public Set<ConfigOption<?>> optionalOptions() {
+    return DeltaOptions.all().keySet();
+  }
+
+  @Override
+  public DynamicTableSource createDynamicTableSource(Context context) {
+    RuntimeExecutionMode mode = context.getConfiguration().get(ExecutionOptions.RUNTIME_MODE);
+    return new DeltaTableSource(spec(context), mode != RuntimeExecutionMode.BATCH);
+  }
+
+  @Override
+  public DynamicTableSink createDynamicTableSink(Context context) {
+    return new DeltaTableSink(spec(context));
+  }
+
+  /** Returns the table that a declaration's options point to. */
+  public static TableRef locate(Map<String, String> options) {
+    String path =
+        DeclaredOptions.pathIn(options)
+            .orElseThrow(
+                () -> {
+                  // A mistyped key is the likelier cause, and has the better message.
+                  DeclaredOptions.strict(options);
+                  return new DeltaException(
+                      "The option 'table-path' is missing. Set it to the table's folder.");
+                });
+    return TableRef.of(path, options);
+  }
+
+  /** Checks the declaration and describes it. */
+  protected TableSpec spec(Context context) {
+    Map<String, String> typed = new HashMap<>(context.getCatalogTable().getOptions());
+    TableRef table = locate(typed);
+    if (typed.containsKey(DeclaredOptions.MANAGED_PATH)
+        || !typed.keySet().stream()
+            .allMatch(key -> DeclaredOptions.isOption(key) || key.startsWith("delta."))) {
+      // CREATE TABLE LIKE copies all the properties of a catalog's table into the options.
+      new DeltaLog(table)
+          .latestIfExists()
+          .ifPresent(latest -> withoutProperties(typed, latest.metadata().configuration()));
+    }
+    return spec(context, table, DeclaredOptions.strict(typed));
+  }
+
+  protected static TableSpec spec(Context context, TableRef table, DeclaredOptions declared) {
+    return spec(
+        context,
+        table,
+        declared,
+        purpose -> {
+          // Flink leaves it to the connector to enter the name, which only our own catalog allows.
+          throw new DeltaException(
+              "Cannot create "
+                  + table
+                  + " atomically outside a Delta catalog. Use one, or SET"
+                  + " 'table.rtas-ctas.atomicity-enabled' = 'false'.");
+        });
+  }
+
+  protected static TableSpec spec(
+      Context context,
+      TableRef table,
+      DeclaredOptions declared,
+      Consumer<StagingPurpose> beforeStaging) {
+    ResolvedCatalogTable declaration = context.getCatalogTable();
+    if (declaration.getResolvedSchema().getColumnCount() == 0) {
+      throw new DeltaException(
+          "The table "
+              + context.getObjectIdentifier().asSummaryString()
+              + " declares no columns. List them, or let a Delta catalog take them from the log:"
+              + " delta.`"
+              + table
+              + "`.");
+    }
+    if (declaration.getDistribution().isPresent()) {
+      throw new DeltaException(
+          "Delta tables such as " + table + " have no buckets. Leave out DISTRIBUTED.");
+    }
+    return new TableSpec(
+        table,
+        declared.options(),
+        declaration.getResolvedSchema(),
+        declaration.getPartitionKeys(),
+        declaration.getComment(),
+        declared.properties(),
+        Session.of(context.getConfiguration()).zone(),
+        beforeStaging);
+  }
+
+  /** Takes out of the options those entries that only repeat a property that the table has. */
+  protected static void withoutProperties(Map<String, String> typed, Map<String, String> stored) {
+    typed
+        .entrySet()
+        .removeIf(
+            entry ->
+                !DeclaredOptions.isOption(entry.getKey())
+                    && entry.getValue().equals(stored.get(entry.getKey())));
+  }
+}

@@ -1,0 +1,28 @@
+package dev.flinkdelta.table.internal.procedure;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.flink.table.procedures.Procedure;
+
+/** The procedures of the database {@code sys}. A new one is one more line. */
+public final class Procedures {
+  public static final String DATABASE = "sys";
+
+  private static final Map<String, Function<TableResolver, Procedure>> ALL =
+      Map.ofEntries(
+          Map.entry("convert_to_delta", ConvertProcedure::new),
+          Map.entry("restore", RestoreProcedure::new));
+
+  private Procedures() {}
+
+  public static List<String> names() {
+    return ALL.keySet().stream().sorted().toList();
+  }
+
+  public static Optional<Procedure> find(String name, TableResolver tables) {
+    return Optional.ofNullable(ALL.get(name.toLowerCase(Locale.ROOT))).map(p -> p.apply(tables));
+  }
+}

@@ -1,0 +1,20 @@
+package dev.flinkdelta.table.internal.procedure;
+
+import dev.flinkdelta.core.internal.storage.TableRef;
+import org.apache.flink.table.catalog.Catalog;
+import org.jspecify.annotations.Nullable;
+
+/** What a procedure knows of the catalog that it was called in. */
+public interface TableResolver {
+
+  /**
+   * Finds the table that an argument names: {@code db.t}, {@code t} in the default database, or a
+   * path. Flink does not tell a procedure which database is current. A missing argument is refused.
+   */
+  TableRef resolve(@Nullable String nameOrPath);
+
+  /** Returns the catalog, to register under {@link #catalogName} where a procedure runs SQL. */
+  Catalog catalog();
+
+  String catalogName();
+}

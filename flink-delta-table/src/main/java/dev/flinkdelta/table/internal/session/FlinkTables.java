@@ -1,0 +1,58 @@
+package dev.flinkdelta.table.internal.session;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.table.internal.catalog.DeltaCatalog;
+import dev.flinkdelta.table.internal.sql.SqlText;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.catalog.ObjectIdentifier;
+import org.apache.flink.table.catalog.ResolvedCatalogBaseTable;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.operations.SourceQueryOperation;
+
+/** Looks names up as Flink does: temporary tables first, then the catalog. */
+public final class FlinkTables {
+  private FlinkTables() {}
+
+  public static ObjectIdentifier qualify(TableEnvironment env, List<String> name) {
+    int size = name.size();
+    if (size > 3) {
+      throw new DeltaException(
+          String.join(".", name) + " has too many parts. A table is [[catalog.]database.]table.");
+    }
+    return ObjectIdentifier.of(
+        size == 3 ? name.get(0) : env.getCurrentCatalog(),
+        size >= 2 ? name.get(size - 2) : env.getCurrentDatabase(),
+        name.get(size - 1));
+  }
+
+  public static Optional<DeltaCatalog> deltaCatalog(TableEnvironment env, String name) {
+    return env.getCatalog(name)
+        .filter(DeltaCatalog.class::isInstance)
+        .map(DeltaCatalog.class::cast);
+  }
+
+  public static boolean exists(TableEnvironment env, List<String> name) {
+    return find(env, name).isPresent();
+  }
+
+  public static ResolvedCatalogTable temporary(TableEnvironment env, List<String> name) {
+    return (ResolvedCatalogTable) find(env, name).orElseThrow();
+  }
+
+  static Optional<ResolvedCatalogBaseTable<?>> find(TableEnvironment env, List<String> name) {
+    try {
+      // No public interface gives the options of a temporary table.
+      SourceQueryOperation scan =
+          (SourceQueryOperation) env.from(SqlText.qualifiedName(name)).getQueryOperation();
+      return Optional.of(scan.getContextResolvedTable().getResolvedTable());
+    } catch (ValidationException e) {
+      if (String.valueOf(e.getMessage()).endsWith("was not found.")) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+}

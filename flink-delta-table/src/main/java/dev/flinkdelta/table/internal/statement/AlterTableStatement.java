@@ -1,0 +1,122 @@
+package dev.flinkdelta.table.internal.statement;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.table.internal.alter.ColumnEditor;
+import dev.flinkdelta.table.internal.alter.TableEditor;
+import dev.flinkdelta.table.internal.factory.DeclaredOptions;
+import dev.flinkdelta.table.internal.session.FlinkTables;
+import dev.flinkdelta.table.internal.session.Session;
+import dev.flinkdelta.table.internal.session.TableHandle;
+import dev.flinkdelta.table.internal.sql.RowsResult;
+import dev.flinkdelta.table.internal.sql.Statement;
+import dev.flinkdelta.table.internal.sql.Tokens;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.TableResult;
+
+/**
+ * The forms of ALTER TABLE that Flink lacks: Spark's spellings, nested fields and CHECK
+ * constraints. Flink's own forms reach the same {@link TableEditor} through the catalog.
+ */
+final class AlterTableStatement implements Statement {
+  private static final Map<String, String> UNSUPPORTED =
+      Map.of(
+          "REPLACE COLUMNS", "Use ADD COLUMNS, DROP COLUMN and ALTER COLUMN, or REPLACE TABLE.",
+          "SET LOCATION", "Drop the name, and create it again with the new LOCATION.",
+          "CLUSTER BY", "Run OPTIMIZE t ZORDER BY (...), or change the clustering in Spark.",
+          "DROP FEATURE", "Drop the feature in Spark.");
+
+  @Override
+  public Optional<TableResult> tryExecute(Tokens sql, TableEnvironment env) {
+    if (!sql.accept("ALTER TABLE")) {
+      return Optional.empty();
+    }
+    boolean ifExists = sql.accept("IF EXISTS");
+    List<String> name = sql.tableName();
+    if (ifExists && !FlinkTables.exists(env, name)) {
+      return Optional.of(RowsResult.ok());
+    }
+    return TableHandle.find(env, name).flatMap(table -> alter(sql, env, table));
+  }
+
+  private static Optional<TableResult> alter(Tokens sql, TableEnvironment env, TableHandle table) {
+    UNSUPPORTED.forEach(
+        (phrase, remedy) -> {
+          if (sql.sees(phrase)) {
+            throw new DeltaException("ALTER TABLE " + phrase + " is not supported. " + remedy);
+          }
+        });
+    Optional<String> inFlink = respell(sql.fork(), table);
+    if (inFlink.isPresent()) {
+      return Optional.of(env.executeSql("ALTER TABLE " + table.sqlName() + " " + inFlink.get()));
+    }
+    Optional<Consumer<TableEditor>> change =
+        tableChange(sql, table).or(() -> columnChange(sql, table));
+    if (change.isEmpty()) {
+      return Optional.empty();
+    }
+    sql.expectEnd();
+    TableEditor.alter(Session.of(env), table.ref(), change.get());
+    return Optional.of(RowsResult.ok());
+  }
+
+  /** Gives Flink's words for a change to what only Flink knows: options and computed columns. */
+  private static Optional<String> respell(Tokens sql, TableHandle table) {
+    if (sql.accept("SET TBLPROPERTIES")) {
+      return Optional.of(PropertySyntax.read(sql))
+          .filter(set -> set.keySet().stream().anyMatch(DeclaredOptions::isOption))
+          .map(set -> "SET " + PropertySyntax.write(set) + " " + sql.rest());
+    }
+    if (sql.accept("ADD COLUMN")) {
+      return sql.peek(1).is("AS") ? Optional.of("ADD " + sql.rest()) : Optional.empty();
+    }
+    for (String verb : List.of("DROP", "RENAME")) {
+      if (sql.accept(verb + " COLUMN")) {
+        boolean isVirtual =
+            table.schema().getColumn(sql.peek().value()).map(c -> !c.isPhysical()).orElse(false);
+        return isVirtual ? Optional.of(verb + " " + sql.rest()) : Optional.empty();
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static Optional<Consumer<TableEditor>> tableChange(Tokens sql, TableHandle table) {
+    if (sql.accept("SET TBLPROPERTIES")) {
+      Map<String, String> properties = PropertySyntax.read(sql);
+      return Optional.of(editor -> editor.setProperties(properties));
+    }
+    if (sql.accept("UNSET TBLPROPERTIES")) {
+      sql.usage("ALTER TABLE t UNSET TBLPROPERTIES [IF EXISTS] ('key', ...)");
+      boolean ifExists = sql.accept("IF EXISTS");
+      List<String> keys =
+          sql.parenthesized().commaSeparated().stream().map(PropertySyntax::key).toList();
+      return Optional.of(editor -> editor.unsetProperties(keys, ifExists));
+    }
+    if (sql.sees("ADD CHECK (") || (sql.sees("ADD CONSTRAINT") && sql.peek(3).is("CHECK"))) {
+      sql.usage("ALTER TABLE t ADD CONSTRAINT name CHECK (condition)").expect("ADD CONSTRAINT");
+      String name = sql.name();
+      sql.expect("CHECK");
+      String condition = sql.parenthesized().expression();
+      return Optional.of(editor -> editor.addConstraint(name, condition));
+    }
+    String keyName = table.schema().getPrimaryKey().map(key -> key.getName()).orElse(null);
+    if (sql.sees("DROP CONSTRAINT") && !sql.peek(2).value().equals(keyName)) {
+      sql.expect("DROP CONSTRAINT");
+      boolean ifExists = sql.accept("IF EXISTS");
+      String name = sql.name();
+      return Optional.of(editor -> editor.dropConstraint(name, ifExists));
+    }
+    return Optional.empty();
+  }
+
+  private static Optional<Consumer<TableEditor>> columnChange(Tokens sql, TableHandle table) {
+    Optional<Consumer<ColumnEditor>> change = ColumnChangeSyntax.read(sql);
+    if (change.isPresent() && !table.followsLog()) {
+      throw TableEditor.declaresOwnColumns(table.toString(), table.ref());
+    }
+    return change.map(columns -> editor -> columns.accept(editor.columns()));
+  }
+}

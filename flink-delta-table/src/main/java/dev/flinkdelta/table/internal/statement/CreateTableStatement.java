@@ -1,0 +1,102 @@
+package dev.flinkdelta.table.internal.statement;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.table.internal.catalog.DeltaCatalog;
+import dev.flinkdelta.table.internal.session.FlinkTables;
+import dev.flinkdelta.table.internal.sql.RowsResult;
+import dev.flinkdelta.table.internal.sql.SqlText;
+import dev.flinkdelta.table.internal.sql.Statement;
+import dev.flinkdelta.table.internal.sql.Tokens;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.TableResult;
+import org.apache.flink.table.api.config.TableConfigOptions;
+import org.apache.flink.table.catalog.ObjectIdentifier;
+
+/**
+ * CREATE and REPLACE TABLE for Delta tables. It takes Spark's clauses, makes the forms with a query
+ * atomic, and adds REPLACE without a query, which Flink lacks.
+ */
+final class CreateTableStatement implements Statement {
+  private static final ConfigOption<Boolean> ATOMIC =
+      TableConfigOptions.TABLE_RTAS_CTAS_ATOMICITY_ENABLED;
+
+  @Override
+  public Optional<TableResult> tryExecute(Tokens sql, TableEnvironment env) {
+    String verb = verb(sql);
+    boolean ifNotExists = sql.accept("IF NOT EXISTS");
+    if (verb.isEmpty() || !sql.peek().isName()) {
+      return Optional.empty();
+    }
+    List<String> name = sql.qualifiedName();
+    CreateTableSyntax table = CreateTableSyntax.read(sql).orElse(null);
+    ObjectIdentifier id = FlinkTables.qualify(env, name);
+    Optional<DeltaCatalog> catalog = FlinkTables.deltaCatalog(env, id.getCatalogName());
+    if (table == null || (catalog.isEmpty() && !table.namesDelta())) {
+      return Optional.empty();
+    }
+    String clauses = table.toFlink();
+    if (verb.contains("REPLACE") && !table.isFromQuery()) {
+      replace(env, catalog, id, clauses, verb.startsWith("CREATE"));
+      return Optional.of(RowsResult.ok());
+    }
+    // Flink would run the query, and add its rows to the table that is there.
+    if (ifNotExists
+        && table.isFromQuery()
+        && catalog.map(c -> c.tableExists(id.toObjectPath())).orElse(false)) {
+      return Optional.of(RowsResult.ok());
+    }
+    String statement =
+        verb + (ifNotExists ? " IF NOT EXISTS " : " ") + SqlText.qualifiedName(name) + clauses;
+    return Optional.of(execute(env, statement, catalog.isPresent()));
+  }
+
+  private static String verb(Tokens sql) {
+    if (sql.accept("CREATE TABLE", "CREATE EXTERNAL TABLE")) {
+      return "CREATE TABLE";
+    }
+    for (String verb :
+        List.of("CREATE TEMPORARY TABLE", "CREATE OR REPLACE TABLE", "REPLACE TABLE")) {
+      if (sql.accept(verb)) {
+        return verb;
+      }
+    }
+    return "";
+  }
+
+  /** Only a Delta catalog can be atomic, and is so unless the session says otherwise. */
+  private static TableResult execute(TableEnvironment env, String statement, boolean inCatalog) {
+    Configuration own = env.getConfig().getConfiguration();
+    Optional<Boolean> before = own.getOptional(ATOMIC);
+    own.set(ATOMIC, inCatalog && env.getConfig().getOptional(ATOMIC).orElse(true));
+    try {
+      return env.executeSql(statement);
+    } finally {
+      before.ifPresentOrElse(value -> own.set(ATOMIC, value), () -> own.removeConfig(ATOMIC));
+    }
+  }
+
+  /** Has Flink resolve the declaration as a temporary table, and hands that to the catalog. */
+  private static void replace(
+      TableEnvironment env,
+      Optional<DeltaCatalog> catalog,
+      ObjectIdentifier id,
+      String clauses,
+      boolean orCreate) {
+    if (catalog.isEmpty()) {
+      throw new DeltaException(
+          "Cannot replace " + id.asSummaryString() + ": its catalog is not a Delta catalog.");
+    }
+    List<String> scratch = List.of("replacement_" + UUID.randomUUID());
+    env.executeSql("CREATE TEMPORARY TABLE " + SqlText.qualifiedName(scratch) + clauses);
+    try {
+      catalog.get().replaceTable(id.toObjectPath(), FlinkTables.temporary(env, scratch), orCreate);
+    } finally {
+      env.dropTemporaryTable(SqlText.qualifiedName(scratch));
+    }
+  }
+}

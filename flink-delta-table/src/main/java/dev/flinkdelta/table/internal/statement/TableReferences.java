@@ -1,0 +1,164 @@
+package dev.flinkdelta.table.internal.statement;
+
+import dev.flinkdelta.table.internal.catalog.PathCatalog;
+import dev.flinkdelta.table.internal.command.PointInTime;
+import dev.flinkdelta.table.internal.session.Session;
+import dev.flinkdelta.table.internal.session.TableHandle;
+import dev.flinkdelta.table.internal.sql.SqlText;
+import dev.flinkdelta.table.internal.sql.Token;
+import dev.flinkdelta.table.internal.sql.Tokens;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.flink.table.api.TableEnvironment;
+
+/**
+ * Respells Delta's ways to name a table as Flink's: time travel clauses, {@code table_changes}, and
+ * {@code delta.`/path`} where the current catalog is not a Delta catalog. All other text stays as
+ * it was typed.
+ */
+final class TableReferences {
+  private static final Pattern OPTIONS_HINT = Pattern.compile("(?i)OPTIONS\\s*\\(");
+  private static final Pattern VERSION_SUFFIX = Pattern.compile("[vV][0-9]{1,18}");
+  private static final String SYSTEM_TIME = "FOR SYSTEM_TIME AS OF";
+
+  /** The words that may follow a table without being its alias. */
+  private static final String[] CLAUSES =
+      ("WHERE GROUP ORDER HAVING WINDOW QUALIFY LIMIT OFFSET FETCH JOIN INNER LEFT RIGHT FULL CROSS"
+              + " NATURAL ON USING UNION EXCEPT INTERSECT MINUS WHEN MATCH_RECOGNIZE TABLESAMPLE")
+          .split(" ", -1);
+
+  private final TableEnvironment env;
+  private final String text;
+  private final Tokens sql;
+  private final StringBuilder out = new StringBuilder();
+  private int copied;
+
+  private TableReferences(TableEnvironment env, String text) {
+    this.env = env;
+    this.text = text;
+    this.sql = Tokens.of(text);
+  }
+
+  static String rewrite(TableEnvironment env, String text) {
+    TableReferences rewriter = new TableReferences(env, text);
+    while (!rewriter.sql.atEnd()) {
+      rewriter.step();
+    }
+    return rewriter.out.append(text, rewriter.copied, text.length()).toString();
+  }
+
+  private void step() {
+    int start = sql.peek().start();
+    if (!sql.peek().isName()) {
+      sql.next();
+      return;
+    }
+    boolean isRead = Stream.of("FROM", "JOIN", "USING", ",").anyMatch(sql.peek(-1)::is);
+    if (sql.peek(-1).is("(") && sql.accept("DESCRIBE HISTORY")) {
+      replace(start, "SELECT * FROM " + withSuffix(sql.tableName(), "$history"));
+      return;
+    }
+    if (isRead && sql.sees("table_changes (") && sql.peek(2).kind() == Token.Kind.STRING) {
+      sql.next();
+      replace(start, changes(sql.parenthesized()));
+      return;
+    }
+    List<String> name = new ArrayList<>(List.of(sql.name()));
+    while (sql.sees(".") && sql.peek(1).isName()) {
+      sql.next();
+      name.add(sql.name());
+    }
+    if (!(isRead && travel(start, name))
+        && PathCatalog.isPath(name)
+        && !PathCatalog.qualify(env, name).equals(name)) {
+      replace(start, SqlText.qualifiedName(PathCatalog.qualify(env, name)));
+    }
+  }
+
+  /** Rewrites the time travel clause that follows a name, if one does. */
+  private boolean travel(int start, List<String> name) {
+    PointInTime point;
+    if (sql.sees("@") && VERSION_SUFFIX.matcher(sql.peek(1).value()).matches()) {
+      sql.next();
+      point = new PointInTime.Version(Long.parseLong(sql.next().value().substring(1)));
+    } else if (sql.sees(SYSTEM_TIME)) {
+      if (!isOursToRewrite(name)) {
+        return false;
+      }
+      point = TimeTravelSyntax.read(sql, Session.of(env));
+    } else if (TimeTravelSyntax.isNext(sql)) {
+      point = TimeTravelSyntax.read(sql, Session.of(env));
+    } else {
+      return false;
+    }
+    TableHandle table = TableHandle.resolve(env, name);
+    long version = point.versionIn(table.log());
+    String hint = sql.peek().kind() == Token.Kind.HINT ? sql.next().value() : "";
+    if (table.followsLog()) {
+      boolean aliased = sql.peek().isName() && !sql.sees(CLAUSES);
+      String alias = aliased ? "" : " AS " + SqlText.name(name.get(name.size() - 1));
+      replace(start, table.sqlName(env, "@v" + version) + " " + hint + alias);
+    } else {
+      replace(start, SqlText.qualifiedName(name) + " " + withVersion(hint, version));
+    }
+    return true;
+  }
+
+  /**
+   * Flink travels by itself only in a catalog, and silently reads the latest rows of a temporary
+   * table. The same clause with a column makes a temporal join, which is not time travel.
+   */
+  private boolean isOursToRewrite(List<String> name) {
+    Tokens time = sql.fork();
+    time.expect(SYSTEM_TIME);
+    boolean isConstant =
+        time.peek().kind() == Token.Kind.STRING
+            || time.sees("TIMESTAMP", "CURRENT_TIMESTAMP", "LOCALTIMESTAMP", "NOW (", "CAST (")
+            || time.sees("TO_TIMESTAMP (", "TO_TIMESTAMP_LTZ (", "TIMESTAMPADD (");
+    Optional<TableHandle> table = isConstant ? TableHandle.find(env, name) : Optional.empty();
+    return table.isPresent()
+        && (!table.get().followsLog() || time.peek().kind() == Token.Kind.STRING);
+  }
+
+  private static String withVersion(String hint, long version) {
+    String option = "'versionAsOf' = '" + version + "'";
+    Matcher options = OPTIONS_HINT.matcher(hint);
+    return options.find()
+        ? options.replaceFirst("OPTIONS(" + option + ", ")
+        : "/*+ OPTIONS(" + option + ") */";
+  }
+
+  private String changes(Tokens arguments) {
+    arguments.usage("table_changes('table', from [, to]), with versions or 'timestamps'");
+    List<String> name = TableHandle.parseName(arguments.string());
+    Map<String, String> range = new LinkedHashMap<>();
+    for (String end : List.of("starting", "ending")) {
+      if (range.isEmpty() || !arguments.atEnd()) {
+        arguments.expect(",");
+        if (arguments.peek().kind() == Token.Kind.NUMBER) {
+          range.put(end + "Version", String.valueOf(arguments.integer()));
+        } else {
+          range.put(end + "Timestamp", arguments.string());
+        }
+      }
+    }
+    arguments.expectEnd();
+    return withSuffix(name, "$changes") + " /*+ OPTIONS" + PropertySyntax.write(range) + " */";
+  }
+
+  private String withSuffix(List<String> name, String suffix) {
+    return TableHandle.resolve(env, name).sqlName(env, suffix);
+  }
+
+  /** Replaces the text from the offset to the end of the last token read. */
+  private void replace(int start, String replacement) {
+    out.append(text, copied, start).append(replacement);
+    copied = sql.peek(-1).end();
+  }
+}

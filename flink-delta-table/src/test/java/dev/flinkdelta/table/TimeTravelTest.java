@@ -1,0 +1,116 @@
+package dev.flinkdelta.table;
+
+import static dev.flinkdelta.table.testing.SqlSession.name;
+import static dev.flinkdelta.table.testing.SqlSession.with;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.flinkdelta.table.internal.session.Session;
+import dev.flinkdelta.table.testing.CatalogTestBase;
+import dev.flinkdelta.table.testing.SqlSession;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** The table has one row at version 1, and a new column at 2. Version n is of January n + 1. */
+class TimeTravelTest extends CatalogTestBase {
+  private Path table;
+
+  @BeforeEach
+  void writeVersions() throws IOException {
+    table = warehouse.resolve("t");
+    sql.run(
+        "CREATE TABLE t (id INT) WITH ('delta.enableChangeDataFeed' = 'true')",
+        "INSERT INTO t VALUES (1)",
+        "ALTER TABLE t ADD note STRING",
+        "INSERT INTO t VALUES (2, 'new')");
+    for (int version = 0; version <= 3; version++) {
+      Files.setLastModifiedTime(
+          table.resolve("_delta_log/%020d.json".formatted(version)),
+          FileTime.from(Instant.parse("2024-01-0" + (version + 1) + "T00:00:00Z")));
+    }
+  }
+
+  @Test
+  void everySpellingGivesTheRowsAndTheSchemaOfThatVersion() {
+    sql.set("table.local-time-zone", "Asia/Shanghai");
+    List<String> tables =
+        List.of(
+            "`t@v1`",
+            "t@v1",
+            "t version as of 1",
+            "lake.`default`.t FOR VERSION AS OF '1' x WHERE x.id = 1",
+            "t VERSION AS OF 1 WHERE t.id = 1",
+            name(table) + " VERSION AS OF 1",
+            "delta.`" + table + "@v1`",
+            "t TIMESTAMP AS OF '2024-01-02 08:00:00'",
+            "t TIMESTAMP AS OF '2024-01-03'",
+            "t /* why not */ TIMESTAMP AS OF '2024-01-02T00:00:00.5Z'",
+            "t FOR SYSTEM_TIME AS OF TIMESTAMP '2024-01-03 07:59:59'");
+
+    assertThat(sql.query("SELECT * FROM " + String.join(" UNION ALL SELECT * FROM ", tables)))
+        .hasSameSizeAs(tables)
+        .containsOnly("1");
+  }
+
+  @Test
+  void oneQueryMayReadSeveralTimesOfATable() {
+    String query =
+        "SELECT 'old', id FROM t FOR SYSTEM_TIME AS OF TIMESTAMP '2024-01-03 12:00:00' UNION ALL"
+            + " SELECT 'new', id FROM t FOR SYSTEM_TIME AS OF TIMESTAMP '2024-01-04 00:00:00'";
+
+    assertThat(sql.query(query)).containsExactlyInAnyOrder("old, 1", "new, 1", "new, 2");
+  }
+
+  @Test
+  void aPointOutOfRangeNamesTheRange() {
+    assertRefused("SELECT * FROM `t@v9`", "versions 0 to 3");
+    assertRefused("SELECT * FROM t VERSION AS OF 9", "versions 0 to 3");
+    assertRefused("SELECT * FROM t TIMESTAMP AS OF '2023-01-01'", "2024-01-01", "2024-01-04");
+    assertRefused("SELECT * FROM t TIMESTAMP AS OF 'yesterday'", "not a time");
+    assertRefused("SELECT * FROM t VERSION AS OF 3 - 1", "no arithmetic");
+    assertRefused("INSERT INTO `t@v1` VALUES (3)", "can only be read");
+    assertRefused("DROP TABLE `t@v1`", "can only be read");
+  }
+
+  @Test
+  void flinkIgnoresSystemTimeOnATemporaryTableButDeltaSqlTravels() {
+    SqlSession plain = SqlSession.batch().run("CREATE TEMPORARY TABLE x (id INT)" + with(table));
+    String query = "SELECT * FROM x FOR SYSTEM_TIME AS OF TIMESTAMP '2024-01-02 00:00:00'";
+
+    assertThat(Session.drain(plain.env().executeSql(query).collect())).hasSize(2);
+    assertThat(plain.query(query + " UNION ALL SELECT * FROM x VERSION AS OF 1"))
+        .containsExactly("1", "1");
+  }
+
+  @Test
+  void aPathNeedsNoCatalogAndTextStaysText() {
+    String text = "FROM t VERSION AS OF 1, delta.`/x`";
+
+    assertThat(
+            SqlSession.batch()
+                .query("SELECT note, '" + text + "' FROM " + name(table) + " WHERE id = 2"))
+        .containsExactly("new, " + text);
+  }
+
+  @Test
+  void changesHaveTheirThreeColumns() {
+    assertThat(sql.query("SELECT * FROM `t$changes` /*+ OPTIONS('startingVersion' = '3') */"))
+        .containsExactly("2, new, insert, 3, 2024-01-04T00:00:00Z");
+    assertThat(sql.query("SELECT id, _commit_version FROM table_changes('t', 0, 2)"))
+        .containsExactly("1, 1");
+  }
+
+  @Test
+  void restoreGoesByTimeThroughTheProcedureAndTheStatement() {
+    sql.run("CALL sys.restore(`table` => 't', `timestamp` => '2024-01-02 12:00:00')");
+    assertThat(sql.query("SELECT * FROM t")).containsExactly("1");
+
+    sql.run("restore t timestamp as of '2024-01-04'");
+    assertThat(sql.query("SELECT * FROM t")).containsExactlyInAnyOrder("1, null", "2, new");
+  }
+}
