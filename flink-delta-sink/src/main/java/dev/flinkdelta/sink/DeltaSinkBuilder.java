@@ -7,10 +7,12 @@ import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.internal.options.DeltaOptions;
 import dev.flinkdelta.format.internal.options.ValidatedOptions;
 import dev.flinkdelta.sink.internal.SinkTopology;
+import dev.flinkdelta.sink.internal.plan.PrimaryKeys;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import dev.flinkdelta.sink.internal.plan.WriteModes;
 import dev.flinkdelta.sink.internal.state.WriteMode;
 import dev.flinkdelta.sink.internal.write.RoutedInput;
+import dev.flinkdelta.sink.internal.write.RowInput;
 import dev.flinkdelta.sink.internal.write.SinkInput;
 import java.time.ZoneId;
 import java.util.HashMap;
@@ -32,6 +34,7 @@ public final class DeltaSinkBuilder<T> {
   private final Map<String, String> options = new HashMap<>();
   private List<String> partitionColumns = List.of();
   private DeltaSink.@Nullable Router<T> router;
+  private List<String> primaryKey = List.of();
   private boolean overwrite;
 
   DeltaSinkBuilder(String path, StructType schema, SinkInput<T> input) {
@@ -43,6 +46,16 @@ public final class DeltaSinkBuilder<T> {
   /** Partitions a new table. An existing one must be partitioned the same way. */
   public DeltaSinkBuilder<T> partitionBy(String... columns) {
     partitionColumns = List.of(columns);
+    return this;
+  }
+
+  /**
+   * Makes the sink keep one row for each value of these columns. An {@code INSERT} or {@code
+   * UPDATE_AFTER} replaces its key's row, and a {@code DELETE} or {@code UPDATE_BEFORE} removes it.
+   * A table that was created with a key needs no such call.
+   */
+  public DeltaSinkBuilder<T> primaryKey(String... columns) {
+    primaryKey = List.of(columns);
     return this;
   }
 
@@ -88,11 +101,19 @@ public final class DeltaSinkBuilder<T> {
       throw new DeltaException(
           "The option 'sink.parallelism' is for SQL. Use sinkTo(sink).setParallelism(n).");
     }
+    boolean upserts =
+        !primaryKey.isEmpty() || checked.config().contains(DeltaOptions.SINK_ORDERING_COLUMN);
+    if (upserts && (router != null || !(input instanceof RowInput))) {
+      throw new DeltaException(
+          "Cannot upsert into %s: a primary key or ordering column needs forRowData, without routeBy."
+              .formatted(table));
+    }
     SinkSpec spec =
         new SinkSpec(
             table,
             checked.config(),
-            Metadata.create(schema, partitionColumns, checked.tableProperties()),
+            PrimaryKeys.define(
+                Metadata.create(schema, partitionColumns, checked.tableProperties()), primaryKey),
             overwrite ? WriteModes.overwrite(table, checked.config(), Map.of()) : WriteMode.APPEND,
             ZoneId.systemDefault());
     return new SinkTopology<>(spec, router == null ? input : new RoutedInput<>(input, router));

@@ -12,6 +12,8 @@ import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import dev.flinkdelta.sink.internal.state.Committable;
 import dev.flinkdelta.sink.internal.state.StateSerializers;
 import dev.flinkdelta.sink.internal.state.WriteResult;
+import dev.flinkdelta.sink.internal.upsert.KeyRouting;
+import dev.flinkdelta.sink.internal.upsert.UpsertKey;
 import dev.flinkdelta.sink.internal.write.DeadLetters;
 import dev.flinkdelta.sink.internal.write.DeltaSinkWriter;
 import dev.flinkdelta.sink.internal.write.SinkInput;
@@ -80,7 +82,7 @@ public final class SinkTopology<T>
           spec);
     }
     SinkInput.Prepared<T> prepared = input.prepare(spec, records);
-    plan = SinkPlan.of(prepared.overwrite());
+    plan = SinkPlan.of(prepared.overwrite()).withKey(prepared.key());
     return prepared.records();
   }
 
@@ -92,6 +94,10 @@ public final class SinkTopology<T>
   @Override
   public DataStream<CommittableMessage<Committable>> addPreCommitTopology(
       DataStream<CommittableMessage<WriteResult>> results) {
+    UpsertKey key = requireNonNull(plan).key();
+    if (key != null) {
+      KeyRouting.nameState(key, results.getTransformation().getInputs().get(0));
+    }
     return GatherOperator.addTo(results, spec);
   }
 

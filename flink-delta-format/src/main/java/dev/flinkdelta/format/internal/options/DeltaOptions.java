@@ -148,6 +148,18 @@ public final class DeltaOptions {
       write(
           text("sink.ordering-column"),
           "In upserts, a change with a lower value here never replaces one with a higher.");
+  public static final ConfigOption<Duration> SINK_TOMBSTONE_TTL =
+      write(
+          duration("sink.tombstone-ttl", Duration.ofDays(1)),
+          "With an ordering column, how long a delete keeps older changes from bringing its row back.");
+  public static final ConfigOption<Integer> SINK_COMPACTION_MIN_FILES =
+      write(
+          ConfigOptions.key("sink.compaction.min-files").intType().defaultValue(16),
+          "With `delta.autoOptimize.autoCompact`, the number of small files at which a partition is compacted.");
+  public static final ConfigOption<Duration> SINK_VACUUM_INTERVAL =
+      write(
+          ConfigOptions.key("sink.vacuum-interval").durationType().noDefaultValue(),
+          "How often a streaming sink runs VACUUM with the table's retention. By default it never does.");
   public static final ConfigOption<IsolationLevel> SINK_ISOLATION_LEVEL =
       write(
           ConfigOptions.key("sink.isolation-level")

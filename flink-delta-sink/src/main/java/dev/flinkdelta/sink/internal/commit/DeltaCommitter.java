@@ -14,6 +14,7 @@ import dev.flinkdelta.core.internal.txn.CommitResult;
 import dev.flinkdelta.core.internal.txn.RetryPolicy;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.format.internal.options.DeltaOptions;
+import dev.flinkdelta.sink.internal.compact.Upkeep;
 import dev.flinkdelta.sink.internal.plan.SchemaDrift;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import dev.flinkdelta.sink.internal.state.Committable;
@@ -22,6 +23,8 @@ import dev.flinkdelta.sink.internal.state.WriteBasis;
 import dev.flinkdelta.sink.internal.state.WriteMode;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.metrics.MetricGroup;
@@ -47,6 +50,10 @@ public final class DeltaCommitter implements Committer<Committable> {
   private final RetryPolicy retries;
   private final LogUpkeep upkeep = LogUpkeep.background();
   private final CommitMetrics metrics;
+  private final Map<Location, Upserts> upserts = new HashMap<>();
+
+  /** For routed tables and dead letters. The writers share the upkeep of a sink's own table. */
+  private final Upkeep otherTables;
 
   /** Takes the id of the checkpoint that the job was restored from, or 0. */
   public DeltaCommitter(SinkSpec spec, String jobId, long restoredCheckpointId, MetricGroup group) {
@@ -56,6 +63,7 @@ public final class DeltaCommitter implements Committer<Committable> {
     this.tables = new Tables(spec);
     this.retries = DeltaOptions.retryPolicy(spec.options());
     this.metrics = new CommitMetrics(group, upkeep);
+    this.otherTables = Upkeep.sole(spec, group);
   }
 
   @Override
@@ -86,6 +94,9 @@ public final class DeltaCommitter implements Committer<Committable> {
         metrics.conflicts(result.conflicts());
         metrics.committed(result.version(), start);
         LOG.info("Committed {} as {}.", committable, result.snapshot());
+        if (committable.streaming() && !committable.table().equals(spec.table().root())) {
+          otherTables.tend(committable.table());
+        }
         return true;
       } catch (ConcurrentCommitException e) {
         metrics.conflicts(1);
@@ -124,14 +135,18 @@ public final class DeltaCommitter implements Committer<Committable> {
     if (!metadata.equals(latest.metadata())) {
       transaction.metadata(metadata);
     }
-    CommitAction action = new Appends();
+    CommitAction action = committable.upserts().isEmpty() ? new Appends() : upserts(committable);
     action.stage(transaction, latest, committable);
     CommitResult result = commit(transaction, committable);
     action.landed(result);
     return result;
   }
 
-  private CommitResult overwrite(Committable committable) {
+  private Upserts upserts(Committable committable) {
+    return upserts.computeIfAbsent(committable.table(), table -> new Upserts(tables.log(table)));
+  }
+
+  private CommitResult overwrite(Committable committable) throws IOException {
     WriteBasis basis = committable.basis();
     Location table = committable.table();
     Snapshot read =
@@ -155,7 +170,11 @@ public final class DeltaCommitter implements Committer<Committable> {
           .ifPresent(
               old -> transaction.add(new DomainMetadata(CLUSTERING, old.configuration(), true)));
     }
-    new Overwrites(spec.zone()).stage(transaction, read, committable);
+    Committable plain =
+        committable.upserts().isEmpty()
+            ? committable
+            : upserts(committable).asNewFiles(committable);
+    new Overwrites(spec.zone()).stage(transaction, read, plain);
     transaction.isolation(spec.options().get(DeltaOptions.SINK_ISOLATION_LEVEL));
     return commit(transaction.add(Landing.markOf(committable)), committable);
   }
@@ -201,6 +220,7 @@ public final class DeltaCommitter implements Committer<Committable> {
 
   @Override
   public void close() {
+    otherTables.close();
     upkeep.close();
   }
 }

@@ -2,6 +2,7 @@ package dev.flinkdelta.sink.internal.plan;
 
 import dev.flinkdelta.sink.internal.state.WriteBasis;
 import dev.flinkdelta.sink.internal.state.WriteMode;
+import dev.flinkdelta.sink.internal.upsert.UpsertKey;
 import java.io.Serializable;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -12,10 +13,16 @@ import org.jspecify.annotations.Nullable;
  * @param runId unique to this sink in this job graph
  * @param overwrite the basis of a write that is one commit, or null for appends, whose writers look
  *     at the table whenever they start
+ * @param key what the stream is shuffled by for upserts, or null if rows are only added
  */
-public record SinkPlan(String runId, @Nullable WriteBasis overwrite) implements Serializable {
+public record SinkPlan(String runId, @Nullable WriteBasis overwrite, @Nullable UpsertKey key)
+    implements Serializable {
   public static SinkPlan of(@Nullable WriteBasis overwrite) {
-    return new SinkPlan(UUID.randomUUID().toString(), overwrite);
+    return new SinkPlan(UUID.randomUUID().toString(), overwrite, null);
+  }
+
+  public SinkPlan withKey(@Nullable UpsertKey upsertKey) {
+    return new SinkPlan(runId, overwrite, upsertKey);
   }
 
   /** Tells whether this is a CREATE TABLE IF NOT EXISTS that found a table. */

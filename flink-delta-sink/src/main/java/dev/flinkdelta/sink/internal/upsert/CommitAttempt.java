@@ -43,7 +43,7 @@ final class CommitAttempt {
 
   List<Action> plan(List<UpsertBatch> batches) throws IOException {
     TableKeys.checkUpsertable(table, metadata);
-    UpsertKey key = batches.get(0).key();
+    UpsertKey key = batches.get(0).key().logical(table, metadata);
     List<List<UpsertBatch>> rounds = rounds(batches);
     List<AppliedBatch> applied = new ArrayList<>();
     for (List<UpsertBatch> round : rounds) {

@@ -3,6 +3,7 @@ package dev.flinkdelta.sink.internal.upsert;
 import dev.flinkdelta.core.internal.storage.TableRef;
 import java.time.Duration;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.KeyedStream;
@@ -26,7 +27,17 @@ public final class KeyRouting {
     if (!encoder.isOrdered()) {
       return keyed;
     }
-    return keyed.filter(new Tombstones(encoder, tombstoneTtl)).name("Tombstones").uid("tombstones");
+    return keyed.filter(new Tombstones(encoder, tombstoneTtl)).name("Tombstones");
+  }
+
+  /**
+   * Names the tombstones' state after the sink, if that has a uid. Flink tells the sink's uid only
+   * through its writer, and refuses a uid in a sink that has none.
+   */
+  public static void nameState(UpsertKey key, Transformation<?> writer) {
+    if (key.ordering() != null && writer.getUid() != null) {
+      writer.getInputs().get(0).setUid(writer.getUid() + ": tombstones");
+    }
   }
 
   /** Returns what the stream is keyed by, which is also that key's hash code. */

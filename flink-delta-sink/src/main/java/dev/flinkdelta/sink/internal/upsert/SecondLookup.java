@@ -1,6 +1,5 @@
 package dev.flinkdelta.sink.internal.upsert;
 
-import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.sink.internal.files.LiveFile;
 import java.io.Closeable;
@@ -34,11 +33,7 @@ final class SecondLookup implements Closeable {
   /** Loads each key's last change: its live new row if it has one, else its last delete. */
   void load(AppliedBatch applied) throws IOException {
     if (!applied.batch().fingerprint().equals(keys.orderedFingerprint())) {
-      throw new DeltaException(
-          ("Cannot upsert into %s: a key or ordering column was replaced or changed its type while"
-                  + " changes were waiting to be committed. Restore the table to before that"
-                  + " change, and stop the job with a savepoint before you make it.")
-              .formatted(table));
+      throw UpsertKey.columnChanged(table);
     }
     long deletes = origin(applied, null);
     RowKey deleted = new RowKey();

@@ -11,6 +11,7 @@ import org.roaringbitmap.RoaringBitmap;
 /**
  * One writer's changes of one checkpoint.
  *
+ * @param key by the names in data files
  * @param fingerprint names the encoding of {@code deletedKeys}
  * @param files the new rows; they are also the list of the keys that were written
  * @param deleted by canonical path, the rows that were replaced or deleted, in {@code files} too

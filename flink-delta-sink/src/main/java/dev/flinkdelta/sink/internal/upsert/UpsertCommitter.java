@@ -7,6 +7,7 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.format.internal.write.WriteOptions;
 import dev.flinkdelta.sink.internal.files.LiveFiles;
@@ -47,12 +48,7 @@ public final class UpsertCommitter {
   public void stage(
       Transaction txn, Metadata metadata, List<FileAction> written, List<byte[]> attachments)
       throws IOException {
-    Map<String, FileAction> byPath = new HashMap<>();
-    written.forEach(file -> byPath.put(file.path(), file));
-    batches = new ArrayList<>();
-    for (byte[] attachment : attachments) {
-      batches.add(UpsertBatchSerializer.read(attachment, byPath));
-    }
+    batches = read(written, attachments);
     attempt = null;
     txn.planned(
         tip -> {
@@ -66,6 +62,25 @@ public final class UpsertCommitter {
           txn.metrics(next.metrics());
           return actions;
         });
+  }
+
+  /** Returns the files of batches that meet no other rows, less the rows that they replace. */
+  public List<FileAction> resolveAlone(
+      Metadata metadata, List<FileAction> written, List<byte[]> attachments) throws IOException {
+    Metadata withoutFeed = metadata.withProperty(TableProperties.CHANGE_DATA_FEED.key(), null);
+    return new CommitAttempt(log.table(), withoutFeed, new LiveFiles(log, file -> false), options)
+        .plan(read(written, attachments)).stream().map(FileAction.class::cast).toList();
+  }
+
+  private static List<UpsertBatch> read(List<FileAction> written, List<byte[]> attachments)
+      throws IOException {
+    Map<String, FileAction> byPath = new HashMap<>();
+    written.forEach(file -> byPath.put(file.path(), file));
+    List<UpsertBatch> read = new ArrayList<>();
+    for (byte[] attachment : attachments) {
+      read.add(UpsertBatchSerializer.read(attachment, byPath));
+    }
+    return read;
   }
 
   /** Cleans up after the commit, which an earlier run of this task may have been first to make. */

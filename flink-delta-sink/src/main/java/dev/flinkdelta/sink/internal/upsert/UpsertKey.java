@@ -1,11 +1,14 @@
 package dev.flinkdelta.sink.internal.upsert;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.types.StructField;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.UnaryOperator;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
@@ -15,9 +18,39 @@ public record UpsertKey(List<String> columns, @Nullable String ordering) impleme
     columns = List.copyOf(columns);
   }
 
-  /** Fails unless rows of this type have the columns, in types that can be compared. */
-  public void check(TableRef table, RowType rowType) {
-    encoder(table, rowType);
+  /** Fails unless a job with rows of this type can upsert into the table by this key. */
+  public void check(TableRef table, RowType rowType, Metadata metadata) {
+    KeyEncoder job = encoder(table, rowType);
+    TableKeys.checkUpsertable(table, metadata);
+    new TableKeys(table, metadata, this).checkSameAs(job);
+  }
+
+  /** Returns this key under the names in data files, which stay when a column is renamed. */
+  UpsertKey stored(Metadata metadata) {
+    return renamed(
+        name -> metadata.schema().find(name).map(StructField::physicalName).orElse(name));
+  }
+
+  /** Undoes {@link #stored}, for the table as it is now. */
+  UpsertKey logical(TableRef table, Metadata metadata) {
+    return renamed(
+        stored ->
+            metadata.schema().fields().stream()
+                .filter(field -> field.physicalName().equals(stored))
+                .findAny()
+                .orElseThrow(() -> columnChanged(table))
+                .name());
+  }
+
+  static DeltaException columnChanged(TableRef table) {
+    return new DeltaException(
+        "Cannot upsert into %s: a key or ordering column was dropped or changed its type while changes were waiting to be committed. Undo that, and stop the job with a savepoint before you do it again."
+            .formatted(table));
+  }
+
+  private UpsertKey renamed(UnaryOperator<String> rename) {
+    return new UpsertKey(
+        columns.stream().map(rename).toList(), ordering == null ? null : rename.apply(ordering));
   }
 
   KeyEncoder encoder(TableRef table, RowType rowType) {

@@ -3,6 +3,7 @@ package dev.flinkdelta.sink.internal.upsert;
 import dev.flinkdelta.core.internal.action.ChangeFile;
 import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.storage.TableRef;
@@ -24,7 +25,6 @@ import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.types.RowKind;
 import org.apache.flink.util.Preconditions;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -41,8 +41,22 @@ public final class UpsertWriter implements Closeable {
   /** A batch's files, and what {@link UpsertCommitter} needs besides. Both may be empty. */
   public record Flushed(List<FileAction> files, List<byte[]> attachments) {}
 
+  /**
+   * Where rows go.
+   *
+   * @param snapshot the table, or null if the rows will replace all that could share their keys
+   * @param metadata what the files follow: the snapshot's, perhaps with columns to be added
+   * @param rowType of the rows to store
+   */
+  public record Target(
+      TableRef table,
+      @Nullable Snapshot snapshot,
+      Metadata metadata,
+      RowType rowType,
+      WriteOptions options) {}
+
   private final TableRef table;
-  private final UpsertKey upsertKey;
+  private final UpsertKey storedKey;
   private final Metadata metadata;
   private final StructType schemaAtStart;
   private final WriteOptions options;
@@ -55,7 +69,7 @@ public final class UpsertWriter implements Closeable {
   private final BatchWriter batch;
   private final FoldBuffer folds;
   private final RowKey key = new RowKey();
-  private Snapshot snapshot;
+  private @Nullable Snapshot snapshot;
 
   /** The earlier files that had not landed when this batch began, or null if it has not. */
   private @Nullable Set<String> pending;
@@ -63,43 +77,45 @@ public final class UpsertWriter implements Closeable {
   /**
    * Builds the index, which reads the key columns of this subtask's share of the table.
    *
-   * @param metadata what the files follow: the snapshot's, perhaps with columns to be added
+   * @param input the type of the changes
+   * @param foldBytes the memory in which changes are folded
    */
   public UpsertWriter(
-      Snapshot snapshot,
-      Metadata metadata,
+      Target target,
       RowType input,
       UpsertKey upsertKey,
-      WriteOptions options,
+      long foldBytes,
       TaskInfo task,
       MetricGroup metrics)
       throws IOException {
-    TableKeys.checkUpsertable(snapshot.table(), metadata);
-    this.table = snapshot.table();
-    this.snapshot = snapshot;
-    this.upsertKey = upsertKey;
-    this.metadata = metadata;
-    this.schemaAtStart = snapshot.schema();
-    this.options = options;
+    this.table = target.table();
+    this.snapshot = target.snapshot();
+    this.metadata = target.metadata();
+    this.options = target.options();
+    this.storedKey = upsertKey.stored(metadata);
+    this.schemaAtStart = snapshot == null ? metadata.schema() : snapshot.schema();
+    upsertKey.check(table, input, metadata);
     this.encoder = upsertKey.encoder(table, input);
     this.nullKeys = new NullKeys(encoder, metadata);
-    this.serializer = new RowDataSerializer(input);
+    this.serializer = new RowDataSerializer(target.rowType());
     this.tableKeys = new TableKeys(table, metadata, upsertKey);
-    tableKeys.checkSameAs(encoder);
     this.owned = new OwnedKeys(task, tableKeys.fingerprint());
     TableFileWriter files =
-        new TableFileWriter(table.storage(), table.root(), metadata, input, options);
-    this.index = new TableIndex(snapshot.log(), tableKeys, owned, options.localDirectory());
+        new TableFileWriter(table.storage(), table.root(), metadata, target.rowType(), options);
+    this.index = new TableIndex(new DeltaLog(table), tableKeys, owned, options.localDirectory());
     this.batch = new BatchWriter(table, index, files);
-    long foldBytes = Math.min(MAX_FOLD_BYTES, options.memoryBudget() / 2);
-    this.folds = new FoldBuffer(input.getFieldCount(), foldBytes, this::apply);
+    this.folds =
+        new FoldBuffer(
+            target.rowType().getFieldCount(), Math.min(MAX_FOLD_BYTES, foldBytes), this::apply);
     buildIndex(metrics);
   }
 
   private void buildIndex(MetricGroup metrics) throws IOException {
     long start = System.nanoTime();
     try {
-      index.advanceTo(snapshot);
+      if (snapshot != null) {
+        index.advanceTo(snapshot);
+      }
     } catch (IOException | RuntimeException e) {
       close();
       throw e;
@@ -110,21 +126,20 @@ public final class UpsertWriter implements Closeable {
     metrics.gauge("indexBytes", index.keys()::bytes);
   }
 
-  /** Tells whether a row takes its key's row out, so that its other columns mean nothing. */
-  public static boolean deletes(RowData row) {
-    return row.getRowKind() == RowKind.DELETE || row.getRowKind() == RowKind.UPDATE_BEFORE;
-  }
-
   /** Returns why a row cannot be written, if it cannot. */
   public @Nullable String problem(RowData row) {
     return nullKeys.problem(row);
   }
 
-  /** Takes a change that has no {@link #problem}. */
-  public void write(RowData row) throws IOException {
-    Preconditions.checkArgument(encoder.encode(row, key), "The key is NULL");
+  /**
+   * Takes a change that has no {@link #problem}.
+   *
+   * @param stored the key's new row, or null to delete it
+   */
+  public void write(RowData change, @Nullable RowData stored) throws IOException {
+    Preconditions.checkArgument(encoder.encode(change, key), "The key is NULL");
     owned.note(key.hash);
-    folds.add(key, deletes(row) ? null : serializer.toBinaryRow(row));
+    folds.add(key, stored == null ? null : serializer.toBinaryRow(stored));
   }
 
   private void apply(ChangeFold fold, int from, int to) throws IOException {
@@ -134,9 +149,12 @@ public final class UpsertWriter implements Closeable {
 
   private Set<String> begin() throws IOException {
     if (pending == null) {
-      snapshot = snapshot.log().advance(snapshot);
-      TableKeys.checkUpsertable(table, current());
-      index.advanceTo(snapshot);
+      if (snapshot != null) {
+        Snapshot latest = snapshot.log().advance(snapshot);
+        TableKeys.checkUpsertable(table, latest.metadata());
+        index.advanceTo(latest);
+        snapshot = latest;
+      }
       pending = index.pending();
     }
     return pending;
@@ -150,21 +168,21 @@ public final class UpsertWriter implements Closeable {
     if (batch.isEmpty()) {
       return new Flushed(List.of(), List.of());
     }
-    long version = owned.gotOthers() ? Coverage.NO_VERSION : snapshot.version();
+    Snapshot seen = owned.gotOthers() ? null : snapshot;
     KeyRange range = owned.actual();
     BatchWriter.Written written = batch.finish(range);
     UpsertBatch.ChangeFeed feed =
-        TableProperties.CHANGE_DATA_FEED.get(current()) && !owned.gotOthers()
-            ? changeFeed(written)
+        seen != null && TableProperties.CHANGE_DATA_FEED.get(seen.metadata())
+            ? changeFeed(written, seen)
             : null;
     Map<String, RoaringBitmap> deleted = new LinkedHashMap<>();
     written.removed().forEach((file, positions) -> deleted.put(file.path(), positions));
     written.added().forEach((file, positions) -> deleted.put(file.path(), positions));
     UpsertBatch result =
         new UpsertBatch(
-            upsertKey,
+            storedKey,
             tableKeys.orderedFingerprint(),
-            new Coverage(range, version, unlanded),
+            new Coverage(range, seen == null ? Coverage.NO_VERSION : seen.version(), unlanded),
             written.added().keySet().stream().map(LiveFile::add).toList(),
             deleted,
             written.deletedKeys(),
@@ -174,20 +192,17 @@ public final class UpsertWriter implements Closeable {
     return new Flushed(files, List.of(UpsertBatchSerializer.write(result)));
   }
 
-  private UpsertBatch.ChangeFeed changeFeed(BatchWriter.Written written) throws IOException {
+  private UpsertBatch.ChangeFeed changeFeed(BatchWriter.Written written, Snapshot seen)
+      throws IOException {
     // The index may list rows that others have deleted, and those are no change of ours.
     written.removed().forEach((file, positions) -> positions.andNot(file.deleted(table)));
     written.removed().values().removeIf(RoaringBitmap::isEmpty);
-    ChangeFeedWriter feed = new ChangeFeedWriter(table, current(), upsertKey, options);
+    // Columns that this job adds are not in the table until its first commit.
+    Metadata newest = seen.schema().equals(schemaAtStart) ? metadata : seen.metadata();
+    ChangeFeedWriter feed =
+        new ChangeFeedWriter(table, newest, storedKey.logical(table, newest), options);
     List<ChangeFile> files = feed.write(written.removed(), written.added());
     return new UpsertBatch.ChangeFeed(feed.schemaId(), files);
-  }
-
-  /** Returns the table's newest metadata, with our new columns until a commit has added them. */
-  private Metadata current() {
-    return snapshot.schema().equals(schemaAtStart) && !metadata.schema().equals(schemaAtStart)
-        ? metadata
-        : snapshot.metadata();
   }
 
   @Override

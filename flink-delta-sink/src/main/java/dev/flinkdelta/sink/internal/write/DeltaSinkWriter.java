@@ -3,6 +3,7 @@ package dev.flinkdelta.sink.internal.write;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.sink.internal.compact.Upkeep;
 import dev.flinkdelta.sink.internal.enforce.BadRowException;
 import dev.flinkdelta.sink.internal.state.WriteResult;
 import java.io.IOException;
@@ -24,6 +25,7 @@ public final class DeltaSinkWriter<T> implements CommittingSinkWriter<T, WriteRe
   private final SinkInput<T> input;
   private final TableWriter<T> writer;
   private final @Nullable AppendWriter deadLetters;
+  private final @Nullable Upkeep upkeep;
   private final Counter records;
   private final Counter badRecords;
   private final Counter bytes;
@@ -38,6 +40,11 @@ public final class DeltaSinkWriter<T> implements CommittingSinkWriter<T, WriteRe
     this.deadLetters =
         DeadLetters.table(context.spec()).map(dead -> DeadLetters.open(context, dead)).orElse(null);
     SinkWriterMetricGroup metrics = context.flink().metricGroup();
+    // The committer looks after other tables, because no writer is sure to see them.
+    upkeep =
+        input instanceof RoutedInput || !context.spec().mode().appends()
+            ? null
+            : Upkeep.shared(context.spec(), context.flink().getTaskInfo(), metrics);
     records = metrics.getNumRecordsSendCounter();
     badRecords = metrics.getNumRecordsSendErrorsCounter();
     bytes = metrics.getNumBytesSendCounter();
@@ -87,12 +94,15 @@ public final class DeltaSinkWriter<T> implements CommittingSinkWriter<T, WriteRe
               files.inc();
               bytes.inc(file.size());
             });
+    if (upkeep != null && !endOfInput) {
+      upkeep.tend(table);
+    }
     flushMillis = (System.nanoTime() - start) / 1_000_000;
     return results;
   }
 
   @Override
   public void close() throws Exception {
-    IOUtils.closeAll(writer, deadLetters);
+    IOUtils.closeAll(upkeep, writer, deadLetters);
   }
 }

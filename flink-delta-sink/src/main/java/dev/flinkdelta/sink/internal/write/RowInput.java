@@ -1,5 +1,6 @@
 package dev.flinkdelta.sink.internal.write;
 
+import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
@@ -7,9 +8,11 @@ import dev.flinkdelta.core.internal.protocol.ColumnMappingMode;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.types.StructType;
+import dev.flinkdelta.format.internal.options.DeltaOptions;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.sink.internal.enforce.RowEnforcer;
 import dev.flinkdelta.sink.internal.enforce.RowText;
+import dev.flinkdelta.sink.internal.plan.PrimaryKeys;
 import dev.flinkdelta.sink.internal.plan.SchemaAgreement;
 import dev.flinkdelta.sink.internal.plan.SinkPlan;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
@@ -18,6 +21,10 @@ import dev.flinkdelta.sink.internal.plan.WritePlanner;
 import dev.flinkdelta.sink.internal.shuffle.PartitionShuffle;
 import dev.flinkdelta.sink.internal.state.WriteBasis;
 import dev.flinkdelta.sink.internal.state.WriteResult;
+import dev.flinkdelta.sink.internal.upsert.KeyRouting;
+import dev.flinkdelta.sink.internal.upsert.UpsertKey;
+import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -41,6 +48,15 @@ public record RowInput(RowType type, Set<String> omitted) implements SinkInput<R
     Metadata metadata = basis.metadata();
     if (!SinkPlan.of(basis).writesNothing()) {
       enforcer(spec, spec.table(), basis);
+      UpsertKey key = PrimaryKeys.forJob(spec, metadata);
+      if (key != null) {
+        key.check(spec.table(), type, metadata);
+        Duration ttl = spec.options().get(DeltaOptions.SINK_TOMBSTONE_TTL);
+        return new Prepared<>(
+            KeyRouting.route(rows, spec.table(), type, key, ttl),
+            spec.mode().appends() ? null : basis,
+            key);
+      }
     }
     return new Prepared<>(
         spec.tuning(TableProperties.OPTIMIZE_WRITE, metadata)
@@ -50,7 +66,7 @@ public record RowInput(RowType type, Set<String> omitted) implements SinkInput<R
   }
 
   @Override
-  public TableWriter<RowData> open(WriterContext context, TableRef table) {
+  public TableWriter<RowData> open(WriterContext context, TableRef table) throws IOException {
     if (context.plan().writesNothing()) {
       return new Discarding();
     }
@@ -58,7 +74,16 @@ public record RowInput(RowType type, Set<String> omitted) implements SinkInput<R
     if (basis == null) {
       basis = appendBasis(context, table);
     }
-    return new AppendWriter(context, table, basis, enforcer(context.spec(), table, basis));
+    RowEnforcer enforcer = enforcer(context.spec(), table, basis);
+    UpsertKey key = context.plan().key();
+    if (key != null) {
+      return new KeyedWriter(context, table, basis, enforcer, type, key);
+    } else if (!PrimaryKeys.of(basis.metadata()).isEmpty()) {
+      throw new DeltaException(
+          "Cannot append to %s: it has a primary key, which this job was not planned for and could repeat. Submit a job with a sink for this table alone, which upserts."
+              .formatted(table));
+    }
+    return new AppendWriter(context, table, basis, enforcer);
   }
 
   private WriteBasis appendBasis(WriterContext context, TableRef table) {

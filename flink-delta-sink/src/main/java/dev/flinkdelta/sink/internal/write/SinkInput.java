@@ -3,6 +3,7 @@ package dev.flinkdelta.sink.internal.write;
 import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import dev.flinkdelta.sink.internal.state.WriteBasis;
+import dev.flinkdelta.sink.internal.upsert.UpsertKey;
 import java.io.IOException;
 import java.io.Serializable;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -19,8 +20,14 @@ public interface SinkInput<T> extends Serializable {
    *
    * @param records the stream that the writers get
    * @param overwrite the basis of a write that is one commit
+   * @param key what the records are shuffled by, if they are upserts
    */
-  record Prepared<T>(DataStream<T> records, @Nullable WriteBasis overwrite) {}
+  record Prepared<T>(
+      DataStream<T> records, @Nullable WriteBasis overwrite, @Nullable UpsertKey key) {
+    public Prepared(DataStream<T> records, @Nullable WriteBasis overwrite) {
+      this(records, overwrite, null);
+    }
+  }
 
   /** Refuses a job that cannot work, and adds any shuffle. It changes no table. */
   Prepared<T> prepare(SinkSpec spec, DataStream<T> records);

@@ -23,8 +23,8 @@ final class UpsertRig implements AutoCloseable {
 
   private static final int GROUPS = 12;
 
-  /** Folds hold about a dozen changes, and files a few rows more. */
-  private static final WriteOptions OPTIONS = WriteOptions.DEFAULT.withMemoryBudget(8 << 10);
+  /** A fold then holds about a dozen changes. */
+  private static final int FOLD_BYTES = 4 << 10;
 
   /** What the writers gave at one barrier. */
   record Checkpoint(List<FileAction> files, List<byte[]> attachments) {}
@@ -49,11 +49,11 @@ final class UpsertRig implements AutoCloseable {
     for (int i = 0; i < parallelism; i++) {
       writers.add(
           new UpsertWriter(
-              latest,
-              latest.metadata(),
+              new UpsertWriter.Target(
+                  table.ref(), latest, latest.metadata(), ItemTable.ROW_TYPE, WriteOptions.DEFAULT),
               ItemTable.ROW_TYPE,
               key,
-              OPTIONS,
+              FOLD_BYTES,
               new TaskInfoImpl("writer", GROUPS, i, parallelism, 0),
               new UnregisteredMetricsGroup()));
     }
@@ -84,7 +84,9 @@ final class UpsertRig implements AutoCloseable {
     key.encoder(table.ref(), ItemTable.ROW_TYPE).encodeKey(row, bytes);
     int group =
         KeyGroupRangeAssignment.assignToKeyGroup(KeyRouting.streamKey(bytes.hash()), GROUPS);
-    writers.get(writerOfGroup.applyAsInt(group)).write(row);
+    writers
+        .get(writerOfGroup.applyAsInt(group))
+        .write(row, row.getRowKind() == RowKind.DELETE ? null : row);
   }
 
   Checkpoint checkpoint() throws IOException {

@@ -29,6 +29,7 @@ import org.apache.flink.table.connector.sink.abilities.SupportsOverwrite;
 import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
 import org.apache.flink.table.connector.sink.abilities.SupportsStaging;
 import org.apache.flink.table.connector.sink.abilities.SupportsTruncate;
+import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /** INSERT INTO, INSERT OVERWRITE, and the atomic forms of CREATE and REPLACE TABLE AS. */
@@ -49,7 +50,15 @@ public final class DeltaTableSink
 
   @Override
   public ChangelogMode getChangelogMode(ChangelogMode requested) {
-    return ChangelogMode.insertOnly();
+    if (spec.primaryKey().isEmpty()) {
+      return ChangelogMode.insertOnly();
+    }
+    // An update replaces its key's row, so the old row need not travel.
+    ChangelogMode.Builder mode = ChangelogMode.newBuilder();
+    requested.getContainedKinds().stream()
+        .filter(kind -> kind != RowKind.UPDATE_BEFORE)
+        .forEach(mode::addContainedKind);
+    return mode.build();
   }
 
   @Override
