@@ -7,10 +7,12 @@ import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.table.internal.catalog.PathCatalog;
 import dev.flinkdelta.table.internal.command.PointInTime;
 import dev.flinkdelta.table.internal.command.Restore;
+import dev.flinkdelta.table.internal.maintenance.VacuumCommand;
 import dev.flinkdelta.table.internal.session.Failures;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.session.TableHandle;
 import dev.flinkdelta.table.internal.sql.RowsResult;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.table.api.Table;
@@ -101,6 +103,21 @@ public final class DeltaTable {
   /** Restores the version that was current at a time. */
   public TableResult restoreToTimestamp(String timestamp) {
     return restore(at(timestamp));
+  }
+
+  /** Starts to describe a compaction or a Z-order. */
+  public DeltaOptimizeBuilder optimize() {
+    return new DeltaOptimizeBuilder(Session.of(env), table.ref(), null);
+  }
+
+  /** Deletes the files that no version within the table's retention needs, and reports them. */
+  public TableResult vacuum() {
+    return new VacuumCommand(null, false, false).execute(Session.of(env), table.ref());
+  }
+
+  /** Vacuums with a longer retention than the table's. A shorter one is refused. */
+  public TableResult vacuum(Duration retention) {
+    return new VacuumCommand(retention, false, false).execute(Session.of(env), table.ref());
   }
 
   @Override

@@ -36,6 +36,7 @@ public final class RootCommand {
         new CommandLine(root)
             .addSubcommand(new DemoCommand(console))
             .addSubcommand(new SqlCommand(console, root))
+            .addSubcommand(new InspectCommand(console))
             .setExpandAtFiles(false)
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setOut(new PrintWriter(help))

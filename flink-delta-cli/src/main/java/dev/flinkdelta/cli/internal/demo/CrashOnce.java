@@ -19,9 +19,9 @@ public final class CrashOnce extends ScalarFunction {
   static final AtomicReference<State> STATE = new AtomicReference<>(State.WAITING);
 
   /** Fails at the last id if it was not told to before, so that every run has its crash. */
-  public long eval(long id, long lastId) {
+  public Long eval(Long id, Long lastId) {
     State state = STATE.get();
-    boolean due = state == State.ARMED || (state == State.WAITING && id == lastId);
+    boolean due = state == State.ARMED || (state == State.WAITING && id.equals(lastId));
     if (due && STATE.compareAndSet(state, State.CRASHED)) {
       throw new IllegalStateException("The demo fails this task on purpose.");
     }

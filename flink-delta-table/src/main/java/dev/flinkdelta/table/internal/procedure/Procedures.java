@@ -13,6 +13,11 @@ public final class Procedures {
 
   private static final Map<String, Function<TableResolver, Procedure>> ALL =
       Map.ofEntries(
+          Map.entry("checkpoint", CheckpointProcedure::new),
+          Map.entry("clean_log", CleanLogProcedure::new),
+          Map.entry("compact_log", CompactLogProcedure::new),
+          Map.entry("optimize", OptimizeProcedure::new),
+          Map.entry("vacuum", VacuumProcedure::new),
           Map.entry("convert_to_delta", ConvertProcedure::new),
           Map.entry("restore", RestoreProcedure::new));
 

@@ -16,7 +16,9 @@ public final class Statements {
           new ConvertStatement(),
           new CreateTableStatement(),
           new DescribeStatement(),
+          new OptimizeStatement(),
           new RestoreStatement(),
+          new VacuumStatement(),
           new SparkSpellings());
 
   private Statements() {}

@@ -1,0 +1,40 @@
+package dev.flinkdelta.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class InspectTest {
+  @Test
+  void runningTheAdviceLeavesATableThatNeedsNothing(@TempDir Path dir) {
+    String script =
+        """
+        CREATE TABLE t (id BIGINT) WITH ('delta.enableDeletionVectors' = 'true');
+        CREATE TEMPORARY TABLE ids (id BIGINT) WITH ('connector' = 'datagen',
+          'fields.id.kind' = 'sequence', 'fields.id.start' = '1', 'fields.id.end' = '100');
+        SET parallelism.default = 1;
+        INSERT INTO t /*+ OPTIONS('sink.parallelism' = '10') */ SELECT * FROM ids;
+        DELETE FROM t WHERE id <= 5""";
+    assertThat(Run.of("sql", "-w", dir.toString(), "-e", script).exit()).isZero();
+
+    Run before = Run.of("inspect", "t", "-w", dir.toString());
+    String advice =
+        before.lines().stream().filter(line -> line.endsWith(";")).collect(Collectors.joining());
+    Run upkeep = Run.of("sql", "--format", "json", "-w", dir.toString(), "-e", advice);
+    Run after = Run.of("inspect", dir.resolve("t").toString());
+
+    assertThat(before.out())
+        .contains("95 live, 5 deleted but still stored (5.0%)", "3 commits", "checkpoint 1")
+        .containsPattern("< 64 KB +10 #+");
+    assertThat(upkeep.lines()).singleElement().asString().contains("\"num_added_files\":1");
+    assertThat(after.out()).contains("95 live, 0 deleted", "Nothing needs doing.");
+  }
+
+  @Test
+  void aFolderWithoutATableIsAnError(@TempDir Path dir) {
+    assertThat(Run.of("inspect", dir.toString()).error()).contains("no Delta table");
+  }
+}

@@ -1,0 +1,129 @@
+package dev.flinkdelta.table.internal.maintenance;
+
+import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.core.internal.action.RemoveFile;
+import dev.flinkdelta.core.internal.json.Json;
+import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.types.ColumnPath;
+import dev.flinkdelta.sink.internal.compact.Bins;
+import dev.flinkdelta.sink.internal.compact.CompactionCommit;
+import dev.flinkdelta.sink.internal.compact.Rewrite;
+import dev.flinkdelta.table.internal.definition.TypeSyntax;
+import dev.flinkdelta.table.internal.session.Session;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.types.Row;
+import org.jspecify.annotations.Nullable;
+
+/** OPTIMIZE: packs small files, or rewrites partitions in Z-order. It changes no row. */
+public final class Optimize {
+  /** The version is NULL if there was nothing to do. */
+  public static final String RESULT_TYPE =
+      "ROW<path STRING, version BIGINT, num_removed_files BIGINT, num_added_files BIGINT,"
+          + " num_removed_bytes BIGINT, num_added_bytes BIGINT>";
+
+  public static final DataType RESULT = TypeSyntax.parse(RESULT_TYPE);
+
+  private final Session session;
+  private final Snapshot start;
+  private final Map<String, String> parameters;
+  private final Map<String, Long> removed = new HashMap<>();
+  private final Map<String, Long> added = new HashMap<>();
+  private @Nullable Long version;
+
+  private Optimize(
+      Session session, Snapshot start, @Nullable String where, List<ColumnPath> zOrder) {
+    this.session = session;
+    this.start = start;
+    parameters =
+        Map.of(
+            "predicate", jsonList(where == null ? List.of() : List.of(where)),
+            "zOrderBy", jsonList(zOrder.stream().map(c -> String.join(".", c.names())).toList()),
+            "auto", "false");
+  }
+
+  /**
+   * Runs the job, commits, and returns a row of {@link #RESULT}.
+   *
+   * @param where a condition on partition columns
+   * @param zOrderBy the columns to cluster by, or none to only pack files
+   */
+  public static Row run(
+      Session session, TableRef table, @Nullable String where, List<ColumnPath> zOrderBy) {
+    Snapshot snapshot = new DeltaLog(table).latest();
+    snapshot.checkWritable();
+    Predicate<AddFile> chosen = PartitionChoice.of(snapshot, where, session.zone());
+    Optimize optimize = new Optimize(session, snapshot, where, zOrderBy);
+    if (zOrderBy.isEmpty()) {
+      optimize.pack(chosen);
+    } else {
+      optimize.cluster(chosen, new ZOrderPlan(snapshot, zOrderBy));
+    }
+    return Row.of(
+        table.toString(),
+        optimize.version,
+        (long) optimize.removed.size(),
+        (long) optimize.added.size(),
+        sum(optimize.removed),
+        sum(optimize.added));
+  }
+
+  /**
+   * Tiny files are mostly footer, so a full bin of them can give a file that is still small.
+   * Further rounds merge those, but leave out what others wrote meanwhile, so that they end.
+   */
+  private void pack(Predicate<AddFile> chosen) {
+    long target = TableProperties.TARGET_FILE_SIZE.get(start.metadata());
+    List<AddFile> files =
+        files(start, chosen.and(file -> file.size() < target || file.deletedRecords() > 0));
+    Set<String> first = new HashSet<>();
+    files.forEach(file -> first.add(file.path()));
+    Snapshot snapshot = start;
+    List<List<AddFile>> bins = Bins.all(files, target);
+    while (!bins.isEmpty()) {
+      commit(snapshot, CompactionJob.run(session, snapshot, bins));
+      snapshot = start.log().advance(snapshot);
+      files =
+          files(snapshot, file -> first.contains(file.path()) || added.containsKey(file.path()));
+      bins = Bins.all(files, target).stream().filter(bin -> bin.size() > 1).toList();
+    }
+  }
+
+  private void cluster(Predicate<AddFile> chosen, ZOrderPlan plan) {
+    List<List<AddFile>> partitions = plan.partitions(files(start, chosen));
+    if (!partitions.isEmpty()) {
+      commit(start, ZOrderJob.run(session, start, plan, partitions));
+    }
+  }
+
+  private void commit(Snapshot read, List<Rewrite> rewrites) {
+    CompactionCommit.Result result = CompactionCommit.commit(read, rewrites, parameters, Map.of());
+    version = result.version();
+    for (RemoveFile file : result.removed()) {
+      if (added.remove(file.path()) == null) {
+        removed.put(file.path(), file.size());
+      }
+    }
+    result.added().forEach(file -> added.put(file.path(), file.size()));
+  }
+
+  private static List<AddFile> files(Snapshot snapshot, Predicate<AddFile> wanted) {
+    return snapshot.files().mapNonNull(file -> wanted.test(file) ? file : null).toList();
+  }
+
+  private static long sum(Map<String, Long> sizes) {
+    return sizes.values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  private static String jsonList(List<String> items) {
+    return Json.write(Json.MAPPER.valueToTree(items));
+  }
+}

@@ -1,0 +1,84 @@
+package dev.flinkdelta.table.internal.maintenance;
+
+import dev.flinkdelta.table.internal.session.Session;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.function.SerializableSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** The end of a maintenance job: tasks do the work, and send the client small reports of it. */
+final class Reports {
+  private Reports() {}
+
+  /** One task's work. */
+  interface Worker<T, R> {
+    void accept(T element, Consumer<R> out) throws IOException;
+
+    default void finish(Consumer<R> out) throws IOException {}
+
+    /** Called after a failure too. */
+    default void close() throws IOException {}
+  }
+
+  /** Runs the job, with a new worker for each task. */
+  static <T, R extends Serializable> List<R> collect(
+      DataStream<T> input, String jobName, SerializableSupplier<Worker<T, R>> workers) {
+    DataStream<byte[]> reports =
+        input
+            .transform(jobName, Packed.TYPE, new Operator<>(workers))
+            .setParallelism(Packed.parallelism(input))
+            // Behind an exchange, the client never sees the reports of an attempt that failed.
+            .rebalance();
+    return Session.collect(reports, jobName).stream().map(Packed::<R>unpack).toList();
+  }
+
+  private static final class Operator<T, R extends Serializable>
+      extends AbstractStreamOperator<byte[]>
+      implements OneInputStreamOperator<T, byte[]>, BoundedOneInput {
+    private static final long serialVersionUID = 1L;
+
+    private final SerializableSupplier<Worker<T, R>> workers;
+    private transient @Nullable Worker<T, R> worker;
+
+    Operator(SerializableSupplier<Worker<T, R>> workers) {
+      this.workers = workers;
+    }
+
+    @Override
+    public void processElement(StreamRecord<T> element) throws IOException {
+      if (worker == null) {
+        worker = workers.get();
+      }
+      worker.accept(element.getValue(), emit());
+    }
+
+    @Override
+    public void endInput() throws IOException {
+      if (worker != null) {
+        worker.finish(emit());
+      }
+    }
+
+    @Override
+    public void close() throws Exception {
+      try {
+        if (worker != null) {
+          worker.close();
+        }
+      } finally {
+        super.close();
+      }
+    }
+
+    private Consumer<R> emit() {
+      return report -> output.collect(new StreamRecord<>(Packed.pack(report)));
+    }
+  }
+}
