@@ -2,10 +2,12 @@ package dev.flinkdelta.table;
 
 import static dev.flinkdelta.table.testing.SqlSession.literal;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.table.testing.CatalogTestBase;
 import dev.flinkdelta.table.testing.SqlSession;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class SparkSpellingsTest extends CatalogTestBase {
@@ -63,6 +65,28 @@ class SparkSpellingsTest extends CatalogTestBase {
         "INSERT INTO s.t REPLACE WHERE p = 'a' SELECT 3, 'a'");
 
     assertThat(sql.query("SELECT * FROM s.t")).containsExactlyInAnyOrder("3, a", "2, b");
+  }
+
+  @Test
+  void literalsInValuesTakeTheTypeOfTheirColumnIfTheyFitIt() {
+    sql.run(
+        "CREATE TABLE t (y TINYINT, twice AS y * 2, d DATE, ts TIMESTAMP_LTZ(6), s ROW<a INT>, p INT)"
+            + " PARTITIONED BY (p)",
+        "INSERT INTO t PARTITION (p = 1) VALUES (-128, '2024-02-29', '2024-02-29 10:00:00.000001', NULL),"
+            + " (null, NULL, '2024-03-01', NULL)");
+
+    assertThat(sql.query("SELECT y, d, ts, s FROM t"))
+        .containsExactlyInAnyOrder(
+            "-128, 2024-02-29, 2024-02-29T10:00:00.000001Z, null",
+            "null, null, 2024-03-01T00:00:00Z, null");
+    for (String bad :
+        List.of(
+            "(y) VALUES (128)",
+            "(d) VALUES ('2023-02-29')",
+            "(ts) VALUES ('2024-01-01 10:00:00+02')")) {
+      assertThatThrownBy(() -> sql.run("INSERT INTO t " + bad))
+          .hasMessageContaining("Incompatible types");
+    }
   }
 
   @Test

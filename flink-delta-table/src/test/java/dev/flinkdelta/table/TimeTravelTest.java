@@ -49,6 +49,8 @@ class TimeTravelTest extends CatalogTestBase {
             "delta.`" + table + "@v1`",
             "t TIMESTAMP AS OF '2024-01-02 08:00:00'",
             "t TIMESTAMP AS OF '2024-01-03'",
+            "default.t TIMESTAMP AS OF DATE '2024-01-10' - INTERVAL 1 week + INTERVAL '2' HOUR",
+            "t /*+ OPTIONS('scan.parallelism' = '1') */ FOR SYSTEM_TIME AS OF '2024-01-03' AS x",
             "t /* why not */ TIMESTAMP AS OF '2024-01-02T00:00:00.5Z'",
             "t FOR SYSTEM_TIME AS OF TIMESTAMP '2024-01-03 07:59:59'");
 
@@ -67,6 +69,15 @@ class TimeTravelTest extends CatalogTestBase {
   }
 
   @Test
+  void flinksOwnSqlTravelsInTheCatalog() {
+    String query = "SELECT * FROM t FOR SYSTEM_TIME AS OF TIMESTAMP '2024-01-02 12:00:00'";
+
+    assertThat(Session.drain(sql.env().executeSql(query).collect()))
+        .map(SqlSession::text)
+        .containsExactly("1");
+  }
+
+  @Test
   void aPointOutOfRangeNamesTheRange() {
     assertRefused("SELECT * FROM `t@v9`", "versions 0 to 3");
     assertRefused("SELECT * FROM t VERSION AS OF 9", "versions 0 to 3");
@@ -74,6 +85,7 @@ class TimeTravelTest extends CatalogTestBase {
     assertRefused("SELECT * FROM t TIMESTAMP AS OF 'yesterday'", "not a time");
     assertRefused("SELECT * FROM t VERSION AS OF 3 - 1", "no arithmetic");
     assertRefused("INSERT INTO `t@v1` VALUES (3)", "can only be read");
+    assertRefused("SELECT * FROM " + name(outside), "no Delta table at " + outside);
     assertRefused("DROP TABLE `t@v1`", "can only be read");
   }
 
@@ -107,7 +119,7 @@ class TimeTravelTest extends CatalogTestBase {
 
   @Test
   void restoreGoesByTimeThroughTheProcedureAndTheStatement() {
-    sql.run("CALL sys.restore(`table` => 't', `timestamp` => '2024-01-02 12:00:00')");
+    sql.run("CALL sys.restore(table => 't', timestamp => '2024-01-02 12:00:00')");
     assertThat(sql.query("SELECT * FROM t")).containsExactly("1");
 
     sql.run("restore t timestamp as of '2024-01-04'");

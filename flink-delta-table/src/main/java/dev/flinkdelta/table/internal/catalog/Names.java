@@ -29,7 +29,7 @@ final class Names {
   static boolean isDelta(Map<String, String> options) {
     return options
         .getOrDefault("connector", DeltaTableFactory.IDENTIFIER)
-        .equals(DeltaTableFactory.IDENTIFIER);
+        .equalsIgnoreCase(DeltaTableFactory.IDENTIFIER);
   }
 
   TableRef locate(Location table) {

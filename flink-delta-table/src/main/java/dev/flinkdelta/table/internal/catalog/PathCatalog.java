@@ -1,5 +1,6 @@
 package dev.flinkdelta.table.internal.catalog;
 
+import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.table.internal.session.FlinkTables;
 import java.util.List;
@@ -7,6 +8,7 @@ import java.util.Map;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.catalog.CatalogDescriptor;
+import org.apache.flink.table.catalog.ObjectPath;
 
 /**
  * Makes {@code delta.`/path`} work where the current catalog is not a Delta catalog, through one
@@ -41,6 +43,17 @@ public final class PathCatalog {
     DeltaCatalog catalog = catalog(env);
     catalog.remember(table);
     return List.of(catalog.catalogName(), DATABASE, table.toString());
+  }
+
+  /** Says what Flink would not: that it is the path, and not the database, that is wrong. */
+  public static void requireTable(TableEnvironment env, String path) {
+    if (!catalog(env).tableExists(new ObjectPath(DATABASE, path))) {
+      throw new DeltaException(
+          "There is no Delta table at "
+              + path
+              + ". Check the path; adopt a folder of Parquet files"
+              + " with CALL sys.convert_to_delta.");
+    }
   }
 
   /** Returns a folder, to be reached with the {@code fs.*} options of the current catalog. */

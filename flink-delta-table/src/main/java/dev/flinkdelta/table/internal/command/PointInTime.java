@@ -13,7 +13,7 @@ public sealed interface PointInTime {
   long versionIn(DeltaLog log);
 
   /** Reads a time as people type it. The zone applies when the text names none. */
-  static PointInTime parse(String text, ZoneId zone) {
+  static Time parse(String text, ZoneId zone) {
     try {
       return new Time(Timestamps.parse(text, zone));
     } catch (DateTimeException e) {

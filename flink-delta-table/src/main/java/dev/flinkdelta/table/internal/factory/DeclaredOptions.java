@@ -1,5 +1,6 @@
 package dev.flinkdelta.table.internal.factory;
 
+import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.text.Spelling;
@@ -36,6 +37,9 @@ public record DeclaredOptions(
   public static DeclaredOptions strict(Map<String, String> typed) {
     Map<String, String> known = new HashMap<>(typed);
     known.remove(MANAGED_PATH);
+    if (known.keySet().stream().anyMatch("location"::equalsIgnoreCase)) {
+      throw new DeltaException("Unknown option 'location'. Did you mean 'table-path'?");
+    }
     ValidatedOptions validated = ValidatedOptions.of(known);
     Map<String, String> options = new TreeMap<>(validated.config().toMap());
     String path = options.remove(DeltaOptions.TABLE_PATH.key());

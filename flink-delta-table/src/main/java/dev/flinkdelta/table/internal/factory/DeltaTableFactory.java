@@ -12,9 +12,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.ConfigOption;
-import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.sink.abilities.SupportsStaging.StagingPurpose;
@@ -43,8 +41,8 @@ public class DeltaTableFactory implements DynamicTableSourceFactory, DynamicTabl
 
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
-    RuntimeExecutionMode mode = context.getConfiguration().get(ExecutionOptions.RUNTIME_MODE);
-    return new DeltaTableSource(spec(context), mode != RuntimeExecutionMode.BATCH);
+    return new DeltaTableSource(
+        spec(context), Session.of(context.getConfiguration()).isStreaming());
   }
 
   @Override

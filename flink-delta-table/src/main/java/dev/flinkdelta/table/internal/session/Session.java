@@ -45,6 +45,10 @@ public final class Session {
     return config;
   }
 
+  public boolean isStreaming() {
+    return config.get(ExecutionOptions.RUNTIME_MODE) != RuntimeExecutionMode.BATCH;
+  }
+
   /** Returns the zone of timestamps that are typed without one. */
   public ZoneId zone() {
     String zone = config.get(TableConfigOptions.LOCAL_TIME_ZONE);

@@ -34,12 +34,13 @@ public record TableHandle(
 
   /** Finds the table, or fails with the reason that the name is not one. */
   public static TableHandle resolve(TableEnvironment env, List<String> name) {
-    Optional<TableHandle> found = find(env, name);
-    if (found.isPresent()) {
-      return found.get();
-    }
+    return find(env, name).orElseThrow(() -> absent(env, name));
+  }
+
+  /** Returns the reason that {@link #find} finds nothing. */
+  public static DeltaException absent(TableEnvironment env, List<String> name) {
     String shown = FlinkTables.qualify(env, name).asSummaryString();
-    throw new DeltaException(
+    return new DeltaException(
         FlinkTables.exists(env, PathCatalog.qualify(env, name))
             ? shown
                 + " is not a Delta table that this can be applied to. Name a table itself, not a"

@@ -36,10 +36,14 @@ final class AlterTableStatement implements Statement {
     }
     boolean ifExists = sql.accept("IF EXISTS");
     List<String> name = sql.tableName();
-    if (ifExists && !FlinkTables.exists(env, name)) {
+    Optional<TableHandle> table = TableHandle.find(env, name);
+    if (table.isEmpty() && !FlinkTables.exists(env, name)) {
+      if (!ifExists) {
+        throw TableHandle.absent(env, name);
+      }
       return Optional.of(RowsResult.ok());
     }
-    return TableHandle.find(env, name).flatMap(table -> alter(sql, env, table));
+    return table.flatMap(found -> alter(sql, env, found));
   }
 
   private static Optional<TableResult> alter(Tokens sql, TableEnvironment env, TableHandle table) {

@@ -3,6 +3,7 @@ package dev.flinkdelta.table.internal.statement;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.table.internal.catalog.DeltaCatalog;
 import dev.flinkdelta.table.internal.session.FlinkTables;
+import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.sql.RowsResult;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import dev.flinkdelta.table.internal.sql.Statement;
@@ -44,15 +45,21 @@ final class CreateTableStatement implements Statement {
       replace(env, catalog, id, clauses, verb.startsWith("CREATE"));
       return Optional.of(RowsResult.ok());
     }
-    // Flink would run the query, and add its rows to the table that is there.
-    if (ifNotExists
-        && table.isFromQuery()
-        && catalog.map(c -> c.tableExists(id.toObjectPath())).orElse(false)) {
+    boolean exists =
+        table.isFromQuery() && catalog.map(c -> c.tableExists(id.toObjectPath())).orElse(false);
+    if (exists && ifNotExists) {
+      // Flink would run the query, and add its rows to the table that is there.
       return Optional.of(RowsResult.ok());
     }
+    // A stream needs its table at once. To replace one, Flink's other way is to drop it first.
+    boolean atomic =
+        catalog.isPresent()
+            && ((exists && verb.contains("REPLACE"))
+                || (!Session.of(env).isStreaming()
+                    && env.getConfig().getOptional(ATOMIC).orElse(true)));
     String statement =
         verb + (ifNotExists ? " IF NOT EXISTS " : " ") + SqlText.qualifiedName(name) + clauses;
-    return Optional.of(execute(env, statement, catalog.isPresent()));
+    return Optional.of(execute(env, statement, atomic));
   }
 
   private static String verb(Tokens sql) {
@@ -68,11 +75,10 @@ final class CreateTableStatement implements Statement {
     return "";
   }
 
-  /** Only a Delta catalog can be atomic, and is so unless the session says otherwise. */
-  private static TableResult execute(TableEnvironment env, String statement, boolean inCatalog) {
+  private static TableResult execute(TableEnvironment env, String statement, boolean atomic) {
     Configuration own = env.getConfig().getConfiguration();
     Optional<Boolean> before = own.getOptional(ATOMIC);
-    own.set(ATOMIC, inCatalog && env.getConfig().getOptional(ATOMIC).orElse(true));
+    own.set(ATOMIC, atomic);
     try {
       return env.executeSql(statement);
     } finally {

@@ -35,7 +35,7 @@ final class CreateTableSyntax {
       }
     }
     return Optional.of(table)
-        .filter(t -> t.options.getOrDefault("connector", "delta").equals("delta"));
+        .filter(t -> t.options.getOrDefault("connector", "delta").equalsIgnoreCase("delta"));
   }
 
   boolean namesDelta() {

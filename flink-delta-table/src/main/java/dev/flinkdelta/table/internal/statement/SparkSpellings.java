@@ -28,7 +28,7 @@ final class SparkSpellings implements Statement {
         return Optional.of(Statements.dispatch(env, opening.getValue() + " " + sql.rest()));
       }
     }
-    return replaceWhere(sql).map(env::executeSql);
+    return replaceWhere(sql).map(insert -> Statements.dispatch(env, insert));
   }
 
   private static Optional<String> replaceWhere(Tokens sql) {

@@ -19,7 +19,8 @@ public final class Statements {
           new OptimizeStatement(),
           new RestoreStatement(),
           new VacuumStatement(),
-          new SparkSpellings());
+          new SparkSpellings(),
+          new TruncateStatement());
 
   private Statements() {}
 
@@ -35,6 +36,6 @@ public final class Statements {
         return result.get();
       }
     }
-    return env.executeSql(sql);
+    return env.executeSql(ValuesLiterals.rewrite(env, sql));
   }
 }

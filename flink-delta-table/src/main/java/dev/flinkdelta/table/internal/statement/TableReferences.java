@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -69,37 +68,47 @@ final class TableReferences {
       replace(start, changes(sql.parenthesized()));
       return;
     }
+    // Reserved words that Delta users need as names: of arguments, and of Spark's database.
+    boolean needsQuotes =
+        sql.sees("TABLE = >", "TIMESTAMP = >", "WHERE = >", "default .")
+            || (sql.peek(-1).is("USE") && sql.sees("default"));
     List<String> name = new ArrayList<>(List.of(sql.name()));
     while (sql.sees(".") && sql.peek(1).isName()) {
       sql.next();
       name.add(sql.name());
     }
-    if (!(isRead && travel(start, name))
-        && PathCatalog.isPath(name)
-        && !PathCatalog.qualify(env, name).equals(name)) {
+    if (isRead && travel(start, name)) {
+      return;
+    }
+    if (PathCatalog.isPath(name)) {
+      if (isRead) {
+        PathCatalog.requireTable(env, name.get(1));
+      }
       replace(start, SqlText.qualifiedName(PathCatalog.qualify(env, name)));
+    } else if (needsQuotes) {
+      replace(start, SqlText.qualifiedName(name));
     }
   }
 
   /** Rewrites the time travel clause that follows a name, if one does. */
   private boolean travel(int start, List<String> name) {
-    PointInTime point;
-    if (sql.sees("@") && VERSION_SUFFIX.matcher(sql.peek(1).value()).matches()) {
-      sql.next();
-      point = new PointInTime.Version(Long.parseLong(sql.next().value().substring(1)));
-    } else if (sql.sees(SYSTEM_TIME)) {
-      if (!isOursToRewrite(name)) {
-        return false;
-      }
-      point = TimeTravelSyntax.read(sql, Session.of(env));
-    } else if (TimeTravelSyntax.isNext(sql)) {
-      point = TimeTravelSyntax.read(sql, Session.of(env));
-    } else {
+    Tokens ahead = sql.fork();
+    hint(ahead);
+    boolean hasSuffix = sql.sees("@") && VERSION_SUFFIX.matcher(sql.peek(1).value()).matches();
+    if (!hasSuffix
+        && !(ahead.sees(SYSTEM_TIME)
+            ? isOursToRewrite(name, ahead)
+            : TimeTravelSyntax.isNext(ahead))) {
       return false;
     }
+    String hint = hint(sql);
+    PointInTime point =
+        sql.accept("@")
+            ? new PointInTime.Version(Long.parseLong(sql.next().value().substring(1)))
+            : TimeTravelSyntax.read(sql, Session.of(env));
     TableHandle table = TableHandle.resolve(env, name);
     long version = point.versionIn(table.log());
-    String hint = sql.peek().kind() == Token.Kind.HINT ? sql.next().value() : "";
+    hint += hint(sql);
     if (table.followsLog()) {
       boolean aliased = sql.peek().isName() && !sql.sees(CLAUSES);
       String alias = aliased ? "" : " AS " + SqlText.name(name.get(name.size() - 1));
@@ -110,20 +119,22 @@ final class TableReferences {
     return true;
   }
 
+  private static String hint(Tokens sql) {
+    return sql.peek().kind() == Token.Kind.HINT ? sql.next().value() : "";
+  }
+
   /**
-   * Flink travels by itself only in a catalog, and silently reads the latest rows of a temporary
-   * table. The same clause with a column makes a temporal join, which is not time travel.
+   * Flink's own time travel can silently read the wrong rows: the latest ones of a temporary table,
+   * and those of one time where a query names a table at two. The same clause with a column makes a
+   * temporal join, which is not time travel.
    */
-  private boolean isOursToRewrite(List<String> name) {
-    Tokens time = sql.fork();
+  private boolean isOursToRewrite(List<String> name, Tokens time) {
     time.expect(SYSTEM_TIME);
     boolean isConstant =
         time.peek().kind() == Token.Kind.STRING
             || time.sees("TIMESTAMP", "CURRENT_TIMESTAMP", "LOCALTIMESTAMP", "NOW (", "CAST (")
             || time.sees("TO_TIMESTAMP (", "TO_TIMESTAMP_LTZ (", "TIMESTAMPADD (");
-    Optional<TableHandle> table = isConstant ? TableHandle.find(env, name) : Optional.empty();
-    return table.isPresent()
-        && (!table.get().followsLog() || time.peek().kind() == Token.Kind.STRING);
+    return isConstant && TableHandle.find(env, name).isPresent();
   }
 
   private static String withVersion(String hint, long version) {

@@ -1,9 +1,15 @@
 package dev.flinkdelta.table.internal.statement;
 
+import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.table.internal.command.PointInTime;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.sql.Token;
 import dev.flinkdelta.table.internal.sql.Tokens;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.EnumSet;
 
 /** {@code VERSION AS OF n} and {@code TIMESTAMP AS OF 'time'}, in all of Spark's spellings. */
 final class TimeTravelSyntax {
@@ -30,14 +36,43 @@ final class TimeTravelSyntax {
     if (!sql.accept(TIMESTAMP)) {
       throw sql.expected("VERSION AS OF or TIMESTAMP AS OF");
     }
-    sql.accept("TIMESTAMP", "DATE");
-    String literal = "a time in quotes, such as '2024-01-15 10:00:00',";
-    if (sql.peek().kind() != Token.Kind.STRING) {
-      throw sql.expected(literal);
+    ZonedDateTime time = base(sql, session).atZone(session.zone());
+    while (sql.accept("+ INTERVAL", "- INTERVAL")) {
+      long sign = sql.peek(-2).is("-") ? -1 : 1;
+      // Flink quotes the number; Spark may quote nothing, or the unit too.
+      Tokens amount = sql.peek().kind() == Token.Kind.STRING ? Tokens.of(sql.string()) : sql;
+      long count = amount.integer();
+      try {
+        time = time.plus(sign * count, unit(amount.atEnd() ? sql : amount));
+      } catch (DateTimeException | ArithmeticException e) {
+        throw new DeltaException("An interval of " + count + " leads out of the calendar.");
+      }
     }
-    PointInTime time = PointInTime.parse(sql.string(), session.zone());
-    requireNoArithmetic(sql, literal);
-    return time;
+    requireNoArithmetic(sql, "a time or an INTERVAL");
+    return new PointInTime.Time(time.toInstant());
+  }
+
+  private static Instant base(Tokens sql, Session session) {
+    if (sql.accept("CURRENT_TIMESTAMP ( )", "CURRENT_TIMESTAMP", "LOCALTIMESTAMP", "NOW ( )")) {
+      return Instant.now();
+    }
+    sql.accept("TIMESTAMP", "DATE");
+    if (sql.peek().kind() != Token.Kind.STRING) {
+      throw sql.expected("a time such as '2024-01-15 10:00:00' or NOW() - INTERVAL '1' HOUR");
+    }
+    return PointInTime.parse(sql.string(), session.zone()).instant();
+  }
+
+  private static ChronoUnit unit(Tokens sql) {
+    for (ChronoUnit unit : EnumSet.range(ChronoUnit.SECONDS, ChronoUnit.YEARS)) {
+      if (sql.accept(unit.name(), unit.name().substring(0, unit.name().length() - 1))) {
+        if (sql.sees("(")) {
+          sql.parenthesized(); // Flink's precision, as in DAY(3)
+        }
+        return unit;
+      }
+    }
+    throw sql.expected("SECOND, MINUTE, HOUR, DAY, WEEK, MONTH or YEAR");
   }
 
   private static void requireNoArithmetic(Tokens sql, String what) {

@@ -99,7 +99,7 @@ class AlterTableTest extends CatalogTestBase {
   void nestedFieldsChangeByTheirPathOrWithAWholeNewRow() {
     sql.run(
         "CREATE TABLE t (s ROW<a INT, b STRING>, l ARRAY<ROW<x INT>>)" + EVOLVING,
-        "INSERT INTO t VALUES (ROW(1, 'b'), ARRAY[ROW(2)])",
+        "INSERT INTO t SELECT ROW(1, 'b'), ARRAY[ROW(2)]",
         "ALTER TABLE t ADD COLUMNS (s.c DATE FIRST, l.element.y STRING)",
         "ALTER TABLE t RENAME s.a TO n",
         "ALTER TABLE t DROP s.b",

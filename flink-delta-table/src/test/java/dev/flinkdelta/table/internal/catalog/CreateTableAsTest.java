@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkdelta.table.testing.CatalogTestBase;
+import dev.flinkdelta.table.testing.SqlSession;
 import org.junit.jupiter.api.Test;
 
 class CreateTableAsTest extends CatalogTestBase {
@@ -64,6 +65,15 @@ class CreateTableAsTest extends CatalogTestBase {
     assertThat(latest("t").files().toList()).isEmpty();
     assertThat(sql.query("SHOW TABLES")).containsExactly("t");
     assertRefused("REPLACE TABLE absent (id INT)", "CREATE OR REPLACE");
+  }
+
+  @Test
+  void aStreamGetsItsTableAtOnceAndNeverDropsOneToReplaceIt() {
+    sql = SqlSession.streaming().withCatalog(warehouse).run("CREATE TABLE t AS SELECT 1 AS id");
+
+    assertRefused("REPLACE TABLE t AS SELECT 2 AS id", "batch mode");
+    sql.run("TRUNCATE TABLE t");
+    assertThat(operations("t")).hasSize(3).endsWith("CREATE TABLE");
   }
 
   @Test

@@ -226,7 +226,7 @@ class DeltaCatalogTest extends CatalogTestBase {
     assertThat(sql.query("SHOW PARTITIONS t PARTITION (p = 'b')"))
         .containsExactly("p=b/d=2024-02-29");
 
-    sql.run("TRUNCATE TABLE t");
+    sql.env().executeSql("TRUNCATE TABLE t");
     assertThat(sql.query("SHOW PARTITIONS t")).isEmpty();
     assertThat(operations("t")).startsWith("TRUNCATE");
     assertThat(sql.query("SELECT id FROM `t@v1`")).containsExactlyInAnyOrder("1", "2");
