@@ -7,6 +7,9 @@ import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.table.internal.catalog.PathCatalog;
 import dev.flinkdelta.table.internal.command.PointInTime;
 import dev.flinkdelta.table.internal.command.Restore;
+import dev.flinkdelta.table.internal.dml.Assignment;
+import dev.flinkdelta.table.internal.dml.RowChanges;
+import dev.flinkdelta.table.internal.dml.Target;
 import dev.flinkdelta.table.internal.maintenance.VacuumCommand;
 import dev.flinkdelta.table.internal.session.Failures;
 import dev.flinkdelta.table.internal.session.Session;
@@ -95,6 +98,32 @@ public final class DeltaTable {
     return read("$detail");
   }
 
+  /** Deletes every row, and returns one row with their count. */
+  public TableResult delete() {
+    return Failures.plainly(() -> RowChanges.delete(env, target(), null));
+  }
+
+  /** Deletes the rows for which a condition in Flink SQL holds. */
+  public TableResult delete(String condition) {
+    return Failures.plainly(() -> RowChanges.delete(env, target(), condition));
+  }
+
+  /** Sets columns of every row to expressions in Flink SQL, and returns the count of rows. */
+  public TableResult update(Map<String, String> values) {
+    return Failures.plainly(() -> RowChanges.update(env, target(), Assignment.allOf(values), null));
+  }
+
+  /** Sets columns of the rows for which a condition holds. */
+  public TableResult update(String condition, Map<String, String> values) {
+    return Failures.plainly(
+        () -> RowChanges.update(env, target(), Assignment.allOf(values), condition));
+  }
+
+  /** Starts a MERGE, in whose condition this table is {@code t} and the source is {@code s}. */
+  public DeltaMergeBuilder merge(Table source, String condition) {
+    return new DeltaMergeBuilder(env, table.name(), source, condition);
+  }
+
   /** Makes a version current again by a new commit, and returns one row of what that changed. */
   public TableResult restoreToVersion(long version) {
     return restore(new PointInTime.Version(version));
@@ -127,6 +156,10 @@ public final class DeltaTable {
 
   private TableResult restore(PointInTime point) {
     return RowsResult.of(Restore.RESULT, List.of(Restore.run(table.ref(), point)));
+  }
+
+  private Target target() {
+    return Target.of(env, TableHandle.resolve(env, table.name()), Map.of(), "t");
   }
 
   private PointInTime at(String timestamp) {

@@ -19,6 +19,7 @@ import org.apache.flink.table.data.utils.JoinedRowData;
 import org.apache.flink.table.data.utils.ProjectedRowData;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.RowType;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Reads the live rows of files for a {@link RewriteWriter}, with their row ids if there are any.
@@ -66,10 +67,17 @@ public final class RewriteReader {
 
   /** Visits the rows that the file's deletion vector leaves. The visitor may keep them. */
   public void read(AddFile file, FileRows.Visitor visitor) throws IOException {
-    rows.allBut(
-        file,
-        DeletionVectors.read(table, file.deletionVector()),
-        tracked ? withIds(file, visitor) : visitor);
+    allBut(file, DeletionVectors.read(table, file.deletionVector()), visitor);
+  }
+
+  public void allBut(AddFile file, RoaringBitmap positions, FileRows.Visitor visitor)
+      throws IOException {
+    rows.allBut(file, positions, tracked ? withIds(file, visitor) : visitor);
+  }
+
+  public void only(AddFile file, RoaringBitmap positions, FileRows.Visitor visitor)
+      throws IOException {
+    rows.only(file, positions, tracked ? withIds(file, visitor) : visitor);
   }
 
   /** A row that was never rewritten has its id from its position, which is about to change. */
@@ -92,7 +100,7 @@ public final class RewriteReader {
 
   private static DeltaException cannotKeepIds(TableRef table, String reason) {
     return new DeltaException(
-        ("Cannot compact %s: row tracking (rowTracking) must keep row ids, but %s. Set"
+        ("Cannot rewrite rows of %s: row tracking (rowTracking) must keep row ids, but %s. Set"
                 + " 'delta.enableRowTracking' = 'false'.")
             .formatted(table, reason));
   }

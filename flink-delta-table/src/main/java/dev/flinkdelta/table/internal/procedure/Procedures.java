@@ -16,6 +16,7 @@ public final class Procedures {
           Map.entry("checkpoint", CheckpointProcedure::new),
           Map.entry("clean_log", CleanLogProcedure::new),
           Map.entry("compact_log", CompactLogProcedure::new),
+          Map.entry("merge_into", MergeProcedure::new),
           Map.entry("optimize", OptimizeProcedure::new),
           Map.entry("vacuum", VacuumProcedure::new),
           Map.entry("convert_to_delta", ConvertProcedure::new),

@@ -14,21 +14,29 @@ import dev.flinkdelta.sink.internal.state.WriteMode;
 import dev.flinkdelta.sink.internal.write.RowInput;
 import dev.flinkdelta.table.internal.TableSpec;
 import dev.flinkdelta.table.internal.command.Truncate;
+import dev.flinkdelta.table.internal.dml.ChangeSink;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.StagedTable;
 import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.RowLevelModificationScanContext;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.sink.SinkV2Provider;
+import org.apache.flink.table.connector.sink.abilities.SupportsDeletePushDown;
 import org.apache.flink.table.connector.sink.abilities.SupportsOverwrite;
 import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
+import org.apache.flink.table.connector.sink.abilities.SupportsRowLevelDelete;
+import org.apache.flink.table.connector.sink.abilities.SupportsRowLevelUpdate;
 import org.apache.flink.table.connector.sink.abilities.SupportsStaging;
 import org.apache.flink.table.connector.sink.abilities.SupportsTruncate;
+import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
@@ -38,14 +46,19 @@ public final class DeltaTableSink
         SupportsPartitioning,
         SupportsOverwrite,
         SupportsStaging,
-        SupportsTruncate {
+        SupportsTruncate,
+        SupportsDeletePushDown,
+        SupportsRowLevelDelete,
+        SupportsRowLevelUpdate {
   private final TableSpec spec;
   private Map<String, String> staticPartition = Map.of();
   private boolean overwrite;
   private @Nullable StagingPurpose staging;
+  private ChangeSink changes;
 
   public DeltaTableSink(TableSpec spec) {
     this.spec = spec;
+    this.changes = new ChangeSink(spec);
   }
 
   @Override
@@ -63,6 +76,9 @@ public final class DeltaTableSink
 
   @Override
   public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
+    if (changes.isInUse()) {
+      return changes.getSinkRuntimeProvider(context);
+    }
     Configuration options = Configuration.fromMap(spec.options());
     SinkSpec sink =
         new SinkSpec(spec.table(), options, spec.definition(), mode(options), spec.zone());
@@ -142,11 +158,33 @@ public final class DeltaTableSink
   }
 
   @Override
+  public boolean applyDeleteFilters(List<ResolvedExpression> filters) {
+    return changes.applyDeleteFilters(filters);
+  }
+
+  @Override
+  public Optional<Long> executeDeletion() {
+    return changes.executeDeletion();
+  }
+
+  @Override
+  public RowLevelDeleteInfo applyRowLevelDelete(@Nullable RowLevelModificationScanContext context) {
+    return changes.applyRowLevelDelete(context);
+  }
+
+  @Override
+  public RowLevelUpdateInfo applyRowLevelUpdate(
+      List<Column> updated, @Nullable RowLevelModificationScanContext context) {
+    return changes.applyRowLevelUpdate(updated, context);
+  }
+
+  @Override
   public DynamicTableSink copy() {
     DeltaTableSink copy = new DeltaTableSink(spec);
     copy.staticPartition = staticPartition;
     copy.overwrite = overwrite;
     copy.staging = staging;
+    copy.changes = changes.copy();
     return copy;
   }
 

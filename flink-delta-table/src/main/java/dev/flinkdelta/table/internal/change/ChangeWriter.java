@@ -1,0 +1,181 @@
+package dev.flinkdelta.table.internal.change;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.flinkdelta.core.internal.action.Action;
+import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.core.internal.dv.DeletionVectorWriter;
+import dev.flinkdelta.core.internal.dv.DeletionVectors;
+import dev.flinkdelta.core.internal.expr.Predicate;
+import dev.flinkdelta.format.internal.read.DataFileReader;
+import dev.flinkdelta.format.internal.read.ReadPlan;
+import dev.flinkdelta.sink.internal.compact.RewriteReader;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Queue;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Applies one task's changes, which come a file at a time and in the order of their positions.
+ *
+ * <p>A change carries only the values that it sets. The rest comes from the old row in the file, so
+ * columns and digits that the query's declaration of the table leaves out are kept.
+ */
+final class ChangeWriter implements Closeable {
+  private static final int MAX_PENDING_BYTES = 8 << 20;
+
+  private final ChangePlan plan;
+  private final ChangeLayout layout;
+  private final List<NewRows> newRows;
+  private final RewriteReader oldRows;
+  private final RowDataSerializer serializer;
+  private final OutputFiles output;
+  private final DeletionVectorWriter vectors;
+  private final List<Action> actions = new ArrayList<>();
+  private final long[] rowsByEffect;
+  private long copied;
+
+  private @Nullable AddFile file;
+  private @Nullable StringData path;
+  private RoaringBitmap changed = new RoaringBitmap();
+  private int lastPosition;
+  // Changes that wait for their old rows.
+  private final Queue<RowData> pending = new ArrayDeque<>();
+  private RoaringBitmap pendingPositions = new RoaringBitmap();
+  private long pendingBytes;
+
+  ChangeWriter(ChangePlan plan) {
+    this.plan = plan;
+    this.layout = plan.layout();
+    this.newRows = NewRows.forEffects(plan);
+    this.oldRows = new RewriteReader(plan.table(), plan.metadata());
+    this.serializer = new RowDataSerializer(layout.type());
+    this.output = new OutputFiles(plan);
+    this.vectors = new DeletionVectorWriter(plan.table());
+    this.rowsByEffect = new long[layout.effects().size()];
+  }
+
+  void startFile(AddFile next) throws IOException {
+    finishFile();
+    file = next;
+    path = StringData.fromString(next.path());
+    lastPosition = -1;
+  }
+
+  void apply(RowData change) throws IOException {
+    int index = layout.effectOf(change);
+    Effect effect = layout.effects().get(index);
+    if (effect.kind() == Effect.Kind.INSERT) {
+      output.insert(newRows.get(index).build(change, null));
+      rowsByEffect[index]++;
+      return;
+    }
+    int position = Math.toIntExact(change.getLong(layout.positionField()));
+    if (!change.getString(layout.fileField()).equals(path) || position < lastPosition) {
+      throw plan.refuse(
+          "its rows did not arrive sorted by file. Run it again, with 'execution.sorted-inputs.enabled' left on.");
+    } else if (position == lastPosition) {
+      checkMayRepeat(position);
+      return;
+    }
+    lastPosition = position;
+    changed.add(position);
+    rowsByEffect[index]++;
+    if (effect.kind() == Effect.Kind.UPDATE || output.recordsChanges()) {
+      BinaryRowData kept = serializer.toBinaryRow(change).copy();
+      pending.add(kept);
+      pendingPositions.add(position);
+      pendingBytes += kept.getSizeInBytes();
+      if (pendingBytes > MAX_PENDING_BYTES) {
+        joinOldRows();
+      }
+    }
+  }
+
+  Report finish() throws IOException {
+    finishFile();
+    actions.addAll(output.finish());
+    vectors.close();
+    return new Report(actions, Arrays.stream(rowsByEffect).boxed().toList(), copied);
+  }
+
+  private void checkMayRepeat(int position) {
+    if (!layout.mayRepeat()) {
+      throw plan.refuse(
+          "several source rows would change one row of the table (position %d of %s). Keep one source row for each key, for example with ROW_NUMBER()."
+              .formatted(position, path));
+    }
+  }
+
+  private void joinOldRows() throws IOException {
+    if (pending.isEmpty()) {
+      return;
+    }
+    oldRows.only(
+        requireNonNull(file),
+        pendingPositions,
+        (old, position) -> {
+          RowData change = pending.remove();
+          int index = layout.effectOf(change);
+          if (layout.effects().get(index).kind() == Effect.Kind.DELETE) {
+            output.delete(old);
+          } else {
+            output.update(old, newRows.get(index).build(change, old));
+          }
+        });
+    if (!pending.isEmpty()) {
+      throw plan.refuse("the file " + path + " lost rows while it ran. Check the file.");
+    }
+    pendingPositions = new RoaringBitmap();
+    pendingBytes = 0;
+  }
+
+  private void finishFile() throws IOException {
+    AddFile old = file;
+    if (old == null || changed.isEmpty()) {
+      return;
+    }
+    joinOldRows();
+    actions.add(old.remove(System.currentTimeMillis(), true));
+    RoaringBitmap gone =
+        RoaringBitmap.or(changed, DeletionVectors.read(plan.table(), old.deletionVector()));
+    long rows = old.numRecords().isPresent() ? old.numRecords().getAsLong() : countRows(old);
+    if (gone.getLongCardinality() != rows) {
+      if (plan.vectors()) {
+        actions.add(old.withDeletionVector(vectors.write(gone), rows).withDataChange(true));
+      } else {
+        oldRows.allBut(
+            old,
+            gone,
+            (row, position) -> {
+              output.copy(row);
+              copied++;
+            });
+      }
+    }
+    changed = new RoaringBitmap();
+  }
+
+  private long countRows(AddFile old) throws IOException {
+    ReadPlan noColumns = new ReadPlan(plan.metadata(), List.of(), Predicate.TRUE);
+    try (DataFileReader reader = noColumns.file(plan.table(), old).open()) {
+      return reader.rowCount();
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (vectors) {
+      output.close();
+    }
+  }
+}

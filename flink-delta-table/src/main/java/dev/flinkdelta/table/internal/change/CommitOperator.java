@@ -1,0 +1,59 @@
+package dev.flinkdelta.table.internal.change;
+
+import dev.flinkdelta.core.internal.log.Snapshot;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.InstantiationUtil;
+
+/**
+ * Commits all tasks' reports as one version, or none if no row changed.
+ *
+ * <p>Files are left in place after a failure: another attempt of this task may yet commit them.
+ */
+final class CommitOperator extends AbstractStreamOperator<byte[]>
+    implements OneInputStreamOperator<byte[], byte[]>, BoundedOneInput {
+  private static final long serialVersionUID = 1L;
+
+  private final ChangePlan plan;
+  private transient List<Report> reports;
+
+  CommitOperator(ChangePlan plan) {
+    this.plan = plan;
+  }
+
+  @Override
+  public void open() throws Exception {
+    super.open();
+    reports = new ArrayList<>();
+  }
+
+  @Override
+  public void processElement(StreamRecord<byte[]> element) throws Exception {
+    reports.add(
+        InstantiationUtil.deserializeObject(element.getValue(), Report.class.getClassLoader()));
+  }
+
+  @Override
+  public void endInput() throws Exception {
+    List<Effect> effects = plan.layout().effects();
+    Report total = Report.sum(reports, effects.size());
+    if (total.actions().isEmpty()) {
+      return;
+    }
+    Snapshot read = plan.snapshot();
+    RowConflicts conflicts = new RowConflicts(plan);
+    for (long version = plan.reads().oldestVersion() + 1; version <= read.version(); version++) {
+      conflicts.checkReads(read.log().commit(version));
+    }
+    plan.operation()
+        .begin(read, plan.options(), total.metrics(effects, plan.layout().merge()))
+        .tag("flink.jobId", getRuntimeContext().getJobInfo().getJobId().toString())
+        .add(total.actions())
+        .rebase(conflicts)
+        .commit();
+  }
+}

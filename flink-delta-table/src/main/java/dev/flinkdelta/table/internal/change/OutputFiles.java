@@ -1,0 +1,128 @@
+package dev.flinkdelta.table.internal.change;
+
+import dev.flinkdelta.core.internal.action.Action;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.format.internal.options.DeltaOptions;
+import dev.flinkdelta.format.internal.write.MemoryBudget;
+import dev.flinkdelta.format.internal.write.TableFileWriter;
+import dev.flinkdelta.format.internal.write.WriteOptions;
+import dev.flinkdelta.sink.internal.compact.RewriteReader;
+import dev.flinkdelta.source.internal.spec.Provenance;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.utils.JoinedRowData;
+import org.apache.flink.table.data.utils.ProjectedRowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.VarCharType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One task's new data files and change files.
+ *
+ * <p>An old row has the table's columns and, under row tracking, its id and version. A new row has
+ * only the columns.
+ */
+final class OutputFiles implements AutoCloseable {
+  private final RowData inserted = changeType("insert");
+  private final RowData deleted = changeType("delete");
+  private final RowData before = changeType("update_preimage");
+  private final RowData after = changeType("update_postimage");
+
+  private final int[] columns;
+  private final boolean tracked;
+  private final TableFileWriter data;
+  private final @Nullable TableFileWriter changes;
+
+  OutputFiles(ChangePlan plan) {
+    RowType stored = RewriteReader.rowType(plan.table(), plan.metadata());
+    int count = plan.metadata().schema().size();
+    columns = IntStream.range(0, count).toArray();
+    tracked = stored.getFieldCount() > count;
+    WriteOptions options =
+        WriteOptions.DEFAULT
+            .withMemoryBudget(
+                new MemoryBudget(plan.options().get(DeltaOptions.SINK_BUFFER_SIZE).getBytes()))
+            .withTargetFileSize(
+                plan.options()
+                    .getOptional(DeltaOptions.SINK_TARGET_FILE_SIZE)
+                    .map(MemorySize::getBytes)
+                    .orElseGet(() -> TableProperties.TARGET_FILE_SIZE.get(plan.metadata())));
+    List<String> tracking = stored.getFieldNames().subList(count, stored.getFieldCount());
+    data = writer(plan, stored, options.withExtraColumns(tracking));
+
+    List<RowType.RowField> feed = new ArrayList<>(stored.getFields().subList(0, count));
+    feed.add(new RowType.RowField(Provenance.CHANGE_TYPE.columnName(), VarCharType.STRING_TYPE));
+    // Readers work out a commit that only adds rows from its data files.
+    boolean removes =
+        plan.layout().has(Effect.Kind.UPDATE) || plan.layout().has(Effect.Kind.DELETE);
+    changes =
+        removes && TableProperties.CHANGE_DATA_FEED.get(plan.metadata())
+            ? writer(plan, new RowType(feed), options.forChangeData())
+            : null;
+  }
+
+  private static TableFileWriter writer(ChangePlan plan, RowType rows, WriteOptions options) {
+    return new TableFileWriter(
+        plan.table().storage(), plan.table().root(), plan.metadata(), rows, options);
+  }
+
+  private static RowData changeType(String name) {
+    return GenericRowData.of(StringData.fromString(name));
+  }
+
+  boolean recordsChanges() {
+    return changes != null;
+  }
+
+  void copy(RowData old) {
+    data.write(old);
+  }
+
+  void insert(RowData row) {
+    data.write(tracked ? new JoinedRowData(row, new GenericRowData(2)) : row);
+    note(row, inserted);
+  }
+
+  /** The row keeps its id. Without a stored version, it has that of the new file. */
+  void update(RowData old, RowData row) {
+    data.write(
+        tracked
+            ? new JoinedRowData(row, GenericRowData.of(old.getLong(columns.length), null))
+            : row);
+    note(old, before);
+    note(row, after);
+  }
+
+  void delete(RowData old) {
+    note(old, deleted);
+  }
+
+  private void note(RowData row, RowData changeType) {
+    if (changes != null) {
+      RowData own = tracked ? ProjectedRowData.from(columns).replaceRow(row) : row;
+      changes.write(new JoinedRowData(own, changeType));
+    }
+  }
+
+  List<Action> finish() {
+    List<Action> actions = new ArrayList<>(data.finish().addFiles(true));
+    if (changes != null) {
+      actions.addAll(changes.finish().changeFiles());
+    }
+    return actions;
+  }
+
+  @Override
+  public void close() {
+    try (data) {
+      if (changes != null) {
+        changes.close();
+      }
+    }
+  }
+}

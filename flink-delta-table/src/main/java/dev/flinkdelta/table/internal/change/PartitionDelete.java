@@ -1,0 +1,54 @@
+package dev.flinkdelta.table.internal.change;
+
+import dev.flinkdelta.core.internal.action.Action;
+import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.core.internal.expr.Predicate;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.scan.FileFilter;
+import dev.flinkdelta.core.internal.storage.CloseableIterator;
+import dev.flinkdelta.table.internal.TableSpec;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.configuration.Configuration;
+
+/** Deletes whole partitions in the log, without a job. Their change feed is the files removed. */
+public final class PartitionDelete {
+  private PartitionDelete() {}
+
+  /** Returns the rows deleted, unless a file has no row count. */
+  public static Optional<Long> run(
+      Snapshot read, TableSpec table, Predicate partitions, Operation operation) {
+    read.checkWritable();
+    operation.checkMayRemoveRows(read);
+    FileFilter filter = new FileFilter(read.metadata(), partitions, table.zone());
+    List<Action> removes = new ArrayList<>();
+    long rows = 0;
+    boolean counted = true;
+    long now = System.currentTimeMillis();
+    try (CloseableIterator<AddFile> files = read.files()) {
+      while (files.hasNext()) {
+        AddFile file = files.next();
+        if (filter.mightMatch(file)) {
+          removes.add(file.remove(now, true));
+          counted &= file.numRecords().isPresent();
+          rows += file.numRecords().orElse(0) - file.deletedRecords();
+        }
+      }
+    }
+    if (!removes.isEmpty()) {
+      Map<String, Long> metrics =
+          new Report(removes, List.of(rows), 0).metrics(List.of(Effect.DELETE), false);
+      if (!counted) {
+        metrics.remove("numDeletedRows");
+      }
+      operation
+          .begin(read, Configuration.fromMap(table.options()), metrics)
+          .reads(partitions)
+          .add(removes)
+          .commit();
+    }
+    return counted ? Optional.of(rows) : Optional.empty();
+  }
+}

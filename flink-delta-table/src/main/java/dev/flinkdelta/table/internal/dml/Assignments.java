@@ -1,0 +1,90 @@
+package dev.flinkdelta.table.internal.dml;
+
+import dev.flinkdelta.core.internal.types.ArrayType;
+import dev.flinkdelta.core.internal.types.ColumnPath;
+import dev.flinkdelta.core.internal.types.DataType;
+import dev.flinkdelta.core.internal.types.DecimalType;
+import dev.flinkdelta.core.internal.types.MapType;
+import dev.flinkdelta.core.internal.types.PrimitiveType;
+import dev.flinkdelta.core.internal.types.StructField;
+import dev.flinkdelta.core.internal.types.StructType;
+import dev.flinkdelta.format.internal.types.FlinkTypes;
+import dev.flinkdelta.table.internal.TableSpec;
+import dev.flinkdelta.table.internal.change.Operation;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Resolves {@code column = expression} against a table. */
+final class Assignments {
+  private Assignments() {}
+
+  /** Returns each column as the table spells it, with its expression cast for {@link #carried}. */
+  static Map<ColumnPath, String> resolve(
+      Target target, List<Assignment> assignments, Operation operation) {
+    StructType schema = target.snapshot().schema();
+    Map<ColumnPath, String> resolved = new LinkedHashMap<>();
+    for (Assignment assignment : assignments) {
+      List<String> names = assignment.column();
+      ColumnPath typed = new ColumnPath(names);
+      if (names.size() > 1
+          && names.get(0).equalsIgnoreCase(target.alias())
+          && schema.find(typed).isEmpty()) {
+        typed = new ColumnPath(names.subList(1, names.size()));
+      }
+      List<StructField> chain = schema.along(typed).orElse(List.of());
+      if (chain.isEmpty()) {
+        throw operation.refuse(
+            target.ref(), "it has no column `" + typed + "`. Choose from " + schema.names() + ".");
+      }
+      ColumnPath path = new ColumnPath(chain.stream().map(StructField::name).toList());
+      if (resolved.keySet().stream()
+          .anyMatch(set -> set.startsWith(path) || path.startsWith(set))) {
+        throw operation.refuse(target.ref(), "`" + path + "` is set twice. Set it once.");
+      }
+      resolved.put(path, "CAST(" + assignment.value() + "\n AS " + carried(schema, path) + ")");
+    }
+    return resolved;
+  }
+
+  /** Returns the SQL type in which a column's new values travel. */
+  static String carried(StructType schema, ColumnPath path) {
+    DataType type = schema.find(path).orElseThrow().type();
+    return FlinkTypes.toFlink(widest(type), true).asSerializableString();
+  }
+
+  /** Flink's CAST hides an overflow, so numbers stay wide and are checked when they are written. */
+  private static DataType widest(DataType type) {
+    if (type instanceof StructType struct) {
+      return new StructType(
+          struct.fields().stream()
+              .map(f -> new StructField(f.name(), widest(f.type()), true))
+              .toList());
+    } else if (type instanceof ArrayType array) {
+      return new ArrayType(widest(array.elementType()), true);
+    } else if (type instanceof MapType map) {
+      return new MapType(widest(map.keyType()), widest(map.valueType()), true);
+    } else if (type instanceof DecimalType decimal) {
+      return new DecimalType(DecimalType.MAX_PRECISION, decimal.scale());
+    }
+    return type == PrimitiveType.BYTE
+            || type == PrimitiveType.SHORT
+            || type == PrimitiveType.INTEGER
+        ? PrimitiveType.LONG
+        : type;
+  }
+
+  /** Refuses an UPDATE of the primary key, which could give two rows one key. */
+  static void checkKeyStays(TableSpec table, Collection<ColumnPath> updated, Operation operation) {
+    for (String key : table.primaryKey()) {
+      if (updated.stream().anyMatch(path -> path.startsWith(ColumnPath.of(key)))) {
+        throw operation.refuse(
+            table.table(),
+            "`"
+                + key
+                + "` is part of the primary key. Insert the row under its new key, and delete the old one.");
+      }
+    }
+  }
+}

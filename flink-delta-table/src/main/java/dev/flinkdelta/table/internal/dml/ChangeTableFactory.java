@@ -1,0 +1,78 @@
+package dev.flinkdelta.table.internal.dml;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.table.internal.TableSpec;
+import dev.flinkdelta.table.internal.change.ChangeLayout;
+import dev.flinkdelta.table.internal.change.Operation;
+import dev.flinkdelta.table.internal.source.DeltaTableSource;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.table.api.TableDescriptor;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.factories.DynamicTableSinkFactory;
+import org.apache.flink.table.factories.DynamicTableSourceFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The connector of the temporary tables through which a parsed statement reads and changes its
+ * target. Flink passes only text to a connector, so the statement waits here while it is planned.
+ */
+public final class ChangeTableFactory
+    implements DynamicTableSourceFactory, DynamicTableSinkFactory {
+  private static final String IDENTIFIER = "delta-internal";
+  private static final String KEY = "statement";
+  private static final Map<String, Planned> PLANNED = new ConcurrentHashMap<>();
+
+  /** A statement; one that Flink plans as a DELETE has no layout yet. */
+  record Planned(TableSpec table, Operation operation, @Nullable ChangeLayout layout) {}
+
+  /** Runs an action with the start of a table that stands for the statement. */
+  static <T> T with(Planned statement, Function<TableDescriptor.Builder, T> action) {
+    String id = UUID.randomUUID().toString();
+    PLANNED.put(id, statement);
+    try {
+      return action.apply(TableDescriptor.forConnector(IDENTIFIER).option(KEY, id));
+    } finally {
+      PLANNED.remove(id);
+    }
+  }
+
+  @Override
+  public String factoryIdentifier() {
+    return IDENTIFIER;
+  }
+
+  @Override
+  public Set<ConfigOption<?>> requiredOptions() {
+    return Set.of();
+  }
+
+  @Override
+  public Set<ConfigOption<?>> optionalOptions() {
+    return Set.of();
+  }
+
+  @Override
+  public DynamicTableSource createDynamicTableSource(Context context) {
+    return new DeltaTableSource(find(context).table(), false);
+  }
+
+  @Override
+  public DynamicTableSink createDynamicTableSink(Context context) {
+    Planned statement = find(context);
+    return new ChangeSink(statement.table(), statement.operation(), statement.layout());
+  }
+
+  private static Planned find(Context context) {
+    Planned statement = PLANNED.get(context.getCatalogTable().getOptions().getOrDefault(KEY, ""));
+    if (statement == null) {
+      throw new DeltaException("'" + IDENTIFIER + "' is not for use in DDL. Use 'delta'.");
+    }
+    return statement;
+  }
+}

@@ -1,0 +1,153 @@
+package dev.flinkdelta.table.internal.dml;
+
+import dev.flinkdelta.table.internal.session.Session;
+import dev.flinkdelta.table.internal.sql.SqlText;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.Row;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys that a MERGE's source has, as SQL that lets the target's scan skip files: the values of
+ * a small source, or their ranges. The join checks each source row against them again, so a source
+ * that changes between the two readings cannot make a row look unmatched.
+ *
+ * @param tests for each key, what follows the column, such as {@code IN (1, 2)}
+ */
+record KeyBounds(Map<JoinKey, String> tests, Map<String, Long> metrics) {
+  static final KeyBounds NONE = new KeyBounds(Map.of(), Map.of());
+
+  private static final int MAX_VALUES = 200;
+  private static final int MAX_LITERAL_LENGTH = 500;
+  private static final int SAMPLE = 0;
+  private static final int MIN = 1;
+  private static final int MAX = 2;
+
+  /** Runs a job that reads the source's keys, if the condition has any. */
+  static KeyBounds measure(TableEnvironment batch, Merge merge, RowType source) {
+    RowType target = merge.target().spec().physicalType();
+    List<JoinKey> keys =
+        JoinKey.find(merge.condition(), merge.target().alias(), merge.sourceAlias()).stream()
+            .filter(key -> comparable(type(target, key.target()), type(source, key.source())))
+            .toList();
+    if (keys.isEmpty()) {
+      return NONE;
+    }
+    String sql =
+        """
+        SELECT * FROM (SELECT %1$d, CAST(0 AS BIGINT), %2$s FROM %3$s
+         LIMIT %4$d)
+        UNION ALL SELECT %5$d, COUNT(*), %6$s FROM %3$s
+        UNION ALL SELECT %7$d, COUNT(*), %8$s FROM %3$s"""
+            .formatted(
+                SAMPLE,
+                asText(keys, ""),
+                merge.source(),
+                MAX_VALUES,
+                MIN,
+                asText(keys, "MIN"),
+                MAX,
+                asText(keys, "MAX"));
+    Map<Object, List<Row>> rows =
+        Session.drain(batch.executeSql(sql).collect()).stream()
+            .collect(Collectors.groupingBy(row -> row.getFieldAs(0)));
+    Row min = Objects.requireNonNull(rows.get(MIN)).get(0);
+    Row max = Objects.requireNonNull(rows.get(MAX)).get(0);
+    long count = min.getFieldAs(1);
+
+    Map<JoinKey, String> tests = new LinkedHashMap<>();
+    for (int i = 0; i < keys.size(); i++) {
+      int field = i + 2;
+      List<Row> chosen =
+          count <= MAX_VALUES ? rows.getOrDefault(SAMPLE, List.of()) : List.of(min, max);
+      List<String> texts =
+          chosen.stream()
+              .map(row -> row.<String>getFieldAs(field))
+              .filter(Objects::nonNull)
+              .toList();
+      LogicalType type = Objects.requireNonNull(type(source, keys.get(i).source()));
+      List<String> literals = texts.stream().map(text -> literal(text, type)).toList();
+      if (texts.isEmpty()) {
+        tests.put(keys.get(i), "IS NULL AND FALSE");
+      } else if (texts.stream().allMatch(KeyBounds::isPlain)) {
+        tests.put(
+            keys.get(i),
+            count <= MAX_VALUES
+                ? literals.stream().distinct().collect(Collectors.joining(", ", "IN (", ")"))
+                : "BETWEEN " + String.join(" AND ", literals));
+      }
+    }
+    return new KeyBounds(tests, Map.of("numSourceRows", count));
+  }
+
+  boolean isEmpty() {
+    return tests.isEmpty();
+  }
+
+  /** Returns a condition on the target's columns. */
+  String targetIsWithin() {
+    return all(key -> SqlText.name(key.target()) + " " + tests.get(key));
+  }
+
+  /** Returns a condition on the source's columns that is never NULL. */
+  String sourceIsWithin() {
+    return all(
+        key -> "%1$s IS NULL OR (%1$s %2$s)".formatted(SqlText.name(key.source()), tests.get(key)));
+  }
+
+  private String all(Function<JoinKey, String> test) {
+    List<String> terms = new ArrayList<>(List.of("TRUE"));
+    tests.keySet().forEach(key -> terms.add("(" + test.apply(key) + ")"));
+    return "(" + String.join(" AND ", terms) + ")";
+  }
+
+  private static String asText(List<JoinKey> keys, String aggregate) {
+    return keys.stream()
+        .map(key -> "CAST(" + aggregate + "(" + SqlText.name(key.source()) + ") AS STRING)")
+        .collect(Collectors.joining(", "));
+  }
+
+  private static @Nullable LogicalType type(RowType row, String column) {
+    int index = row.getFieldIndex(column);
+    return index < 0 ? null : row.getTypeAt(index);
+  }
+
+  /** Tells whether a bound on one column is exactly a bound on the other. */
+  private static boolean comparable(@Nullable LogicalType target, @Nullable LogicalType source) {
+    return target != null
+        && source != null
+        && ((target.is(LogicalTypeFamily.EXACT_NUMERIC)
+                && source.is(LogicalTypeFamily.EXACT_NUMERIC))
+            || (target.is(LogicalTypeFamily.CHARACTER_STRING)
+                && source.is(LogicalTypeFamily.CHARACTER_STRING))
+            || (target.getTypeRoot() == source.getTypeRoot()
+                && (target.is(LogicalTypeRoot.DATE) || target.is(LogicalTypeFamily.TIMESTAMP))));
+  }
+
+  /** From the surrogates on, Flink orders strings in two ways, by where they came from. */
+  private static boolean isPlain(String text) {
+    return text.length() <= MAX_LITERAL_LENGTH
+        && text.chars().allMatch(c -> c >= ' ' && c < Character.MIN_SURROGATE);
+  }
+
+  private static String literal(String text, LogicalType type) {
+    if (type.is(LogicalTypeFamily.EXACT_NUMERIC)) {
+      return text;
+    }
+    String sqlType =
+        type.is(LogicalTypeFamily.CHARACTER_STRING)
+            ? "STRING"
+            : type.copy(true).asSerializableString();
+    return "CAST(" + SqlText.string(text) + " AS " + sqlType + ")";
+  }
+}

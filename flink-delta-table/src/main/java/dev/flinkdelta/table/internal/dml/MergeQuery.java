@@ -1,0 +1,143 @@
+package dev.flinkdelta.table.internal.dml;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.flinkdelta.core.internal.types.ColumnPath;
+import dev.flinkdelta.table.internal.change.ChangeLayout;
+import dev.flinkdelta.table.internal.change.Effect;
+import dev.flinkdelta.table.internal.change.Operation;
+import dev.flinkdelta.table.internal.dml.Clause.When;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * Writes a MERGE as one join, which yields a {@link ChangeLayout} row for each change. The join
+ * reads the source once, and an expression is evaluated only for the rows of its own clause.
+ */
+final class MergeQuery {
+  /** NULL where a row has no source; false where its key is outside the {@link KeyBounds}. */
+  private static final String FORESEEN = "`$delta_foreseen`";
+
+  private final Merge merge;
+  private final Target target;
+  private final List<Clause> clauses;
+  private final List<Map<ColumnPath, String>> values = new ArrayList<>();
+  private final List<ColumnPath> columns;
+
+  MergeQuery(Merge merge, RowType source, Operation operation) {
+    this.merge = merge;
+    this.target = merge.target();
+    this.clauses =
+        merge.clauses().stream().map(new MergeScope(merge, source, operation)::resolve).toList();
+    for (Clause clause : clauses) {
+      values.add(Assignments.resolve(target, requireNonNull(clause.values()), operation));
+    }
+    this.columns = values.stream().flatMap(set -> set.keySet().stream()).distinct().toList();
+  }
+
+  ChangeLayout layout(RowType type) {
+    List<Effect> effects = new ArrayList<>();
+    for (int i = 0; i < clauses.size(); i++) {
+      Map<ColumnPath, Integer> fields = new HashMap<>();
+      values.get(i).keySet().forEach(path -> fields.put(path, columns.indexOf(path)));
+      Clause clause = clauses.get(i);
+      effects.add(new Effect(clause.kind(), fields, clause.when() == When.NOT_MATCHED_BY_SOURCE));
+    }
+    // As in Spark, only a plain DELETE may be matched by several source rows.
+    boolean mayRepeat =
+        merge.clauses(When.MATCHED).stream()
+            .allMatch(clause -> clause.kind() == Effect.Kind.DELETE && clause.condition() == null);
+    return new ChangeLayout(type, effects, true, mayRepeat);
+  }
+
+  String sql(String table, KeyBounds bounds) {
+    List<String> select = new ArrayList<>();
+    for (ColumnPath column : columns) {
+      String none = "CAST(NULL AS " + Assignments.carried(target.snapshot().schema(), column) + ")";
+      select.add(
+          byClause(i -> values.get(i).getOrDefault(column, none), none) + " AS v" + select.size());
+    }
+    select.add(
+        "CASE WHEN NOT %s THEN %d ELSE %s END AS effect"
+            .formatted(
+                foreseen(),
+                ChangeLayout.UNFORESEEN_KEY,
+                byClause(String::valueOf, "CAST(NULL AS INT)")));
+    select.add(target.fileColumn() + " AS old_file");
+    select.add(target.positionColumn() + " AS old_position");
+
+    boolean allTargets = !merge.clauses(When.NOT_MATCHED_BY_SOURCE).isEmpty();
+    // A source row with an unforeseen key must get through, to be noticed.
+    boolean allSources = !merge.clauses(When.NOT_MATCHED).isEmpty() || !bounds.isEmpty();
+    String join = allSources ? (allTargets ? "FULL" : "LEFT") : (allTargets ? "RIGHT" : "INNER");
+    return """
+        SELECT * FROM (SELECT %s
+        FROM (SELECT *, %s AS %s FROM %s
+        ) AS %s %s JOIN (SELECT * FROM %s AS %s WHERE %s) AS %s
+        ON (%s
+        )) WHERE effect IS NOT NULL"""
+        .formatted(
+            String.join(",\n", select),
+            bounds.sourceIsWithin(),
+            FORESEEN,
+            merge.source(),
+            merge.sqlSourceAlias(),
+            join,
+            table,
+            target.sqlAlias(),
+            targetFilter(bounds),
+            target.sqlAlias(),
+            merge.condition());
+  }
+
+  /** Holds for the rows that a source row may match or a clause for the others may change. */
+  private String targetFilter(KeyBounds bounds) {
+    StringBuilder filter = new StringBuilder(bounds.targetIsWithin());
+    for (Clause clause : clauses) {
+      if (clause.when() == When.NOT_MATCHED_BY_SOURCE) {
+        if (clause.condition() == null || bounds.isEmpty()) {
+          return "TRUE";
+        }
+        filter.append(" OR (").append(clause.condition()).append("\n)");
+      }
+    }
+    return filter.toString();
+  }
+
+  private String foreseen() {
+    return merge.sqlSourceAlias() + "." + FORESEEN;
+  }
+
+  /** Returns the expression that gives the value of a row's first fitting clause. */
+  private String byClause(IntFunction<String> value, String none) {
+    return "CASE WHEN %s IS NULL THEN %s WHEN %s IS NULL THEN %s ELSE %s END"
+        .formatted(
+            target.positionColumn(),
+            firstFitting(When.NOT_MATCHED, value, none),
+            foreseen(),
+            firstFitting(When.NOT_MATCHED_BY_SOURCE, value, none),
+            firstFitting(When.MATCHED, value, none));
+  }
+
+  private String firstFitting(When when, IntFunction<String> value, String none) {
+    StringBuilder branches = new StringBuilder();
+    String otherwise = none;
+    for (int i = 0; i < clauses.size(); i++) {
+      Clause clause = clauses.get(i);
+      if (clause.when() == when && clause.condition() == null) {
+        otherwise = value.apply(i);
+      } else if (clause.when() == when) {
+        branches
+            .append(" WHEN (")
+            .append(clause.condition())
+            .append("\n) THEN ")
+            .append(value.apply(i));
+      }
+    }
+    return branches.isEmpty() ? otherwise : "CASE" + branches + " ELSE " + otherwise + " END";
+  }
+}

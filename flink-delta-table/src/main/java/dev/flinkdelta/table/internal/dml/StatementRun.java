@@ -1,0 +1,105 @@
+package dev.flinkdelta.table.internal.dml;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.json.Json;
+import dev.flinkdelta.core.internal.log.Commit;
+import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.table.internal.change.ChangeLayout;
+import dev.flinkdelta.table.internal.change.Operation;
+import dev.flinkdelta.table.internal.dml.ChangeTableFactory.Planned;
+import dev.flinkdelta.table.internal.session.Failures;
+import dev.flinkdelta.table.internal.sql.SqlText;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
+import org.apache.flink.table.api.Schema;
+import org.apache.flink.table.api.Table;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.TableResult;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.types.logical.RowType;
+
+/** Plans a statement over a temporary stand-in for its target, and waits for its job. */
+record StatementRun(TableEnvironment batch, Target target, Operation operation) {
+  /** Runs an action with the batch environment for a session. */
+  static <T> T inBatch(TableEnvironment env, Function<TableEnvironment, T> action) {
+    TableEnvironment batch = BatchSessions.of(env);
+    try {
+      return action.apply(batch);
+    } catch (ValidationException e) {
+      if (batch == env || !String.valueOf(e.getMessage()).matches("(?s).*(not found|No match).*")) {
+        throw Failures.unwrap(e);
+      }
+      throw new DeltaException(
+          e.getMessage()
+              + ". UPDATE, DELETE and MERGE are batch jobs, which cannot see the temporary tables and functions of a streaming session. To use those, set 'execution.runtime-mode' = 'batch'.",
+          e);
+    }
+  }
+
+  /** Runs Flink's own DELETE, and returns the metrics of its commit. */
+  JsonNode delete(Function<String, String> sqlForTable) {
+    return run(table -> batch.executeSql(sqlForTable.apply(table)));
+  }
+
+  /** Applies the rows of a query, and returns the metrics of the commit. */
+  JsonNode apply(Function<String, String> sqlForTable, Function<RowType, ChangeLayout> layout) {
+    return run(
+        table -> {
+          Table changes = batch.sqlQuery(sqlForTable.apply(table));
+          RowType type =
+              (RowType) changes.getResolvedSchema().toPhysicalRowDataType().getLogicalType();
+          return ChangeTableFactory.with(
+              new Planned(target.spec(), operation, layout.apply(type)),
+              sink -> changes.executeInsert(sink.build()));
+        });
+  }
+
+  private JsonNode run(Function<String, TableResult> submit) {
+    String name = SqlText.name("delta_target_" + UUID.randomUUID());
+    // Without the key, which Delta does not enforce and the optimizer would trust.
+    ResolvedSchema columns = ResolvedSchema.of(target.spec().schema().getColumns());
+    Schema schema = Schema.newBuilder().fromResolvedSchema(columns).build();
+    TableResult job =
+        ChangeTableFactory.with(
+            new Planned(target.spec(), operation, null),
+            table -> {
+              batch.createTemporaryTable(name, table.schema(schema).build());
+              try {
+                return submit.apply(name);
+              } finally {
+                batch.dropTemporaryTable(name);
+              }
+            });
+    await(job);
+    return committedMetrics();
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Whoever interrupted does not want to wait.
+  private static void await(TableResult job) {
+    try {
+      job.await();
+    } catch (InterruptedException e) {
+      job.getJobClient().ifPresent(client -> client.cancel());
+      throw Failures.unwrap(e);
+    } catch (ExecutionException e) {
+      throw Failures.unwrap(e);
+    }
+  }
+
+  /** Returns a JSON null if no row changed, and so nothing was committed. */
+  private JsonNode committedMetrics() {
+    DeltaLog log = target.snapshot().log();
+    for (long version = target.snapshot().version() + 1; ; version++) {
+      Optional<Commit> commit = log.commitHeader(version);
+      if (commit.isEmpty()) {
+        return Json.object().nullNode();
+      } else if (operation.commitId().equals(commit.get().info().txnId())) {
+        return commit.get().info().json().path("operationMetrics");
+      }
+    }
+  }
+}

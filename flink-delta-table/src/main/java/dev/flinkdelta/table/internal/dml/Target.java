@@ -1,0 +1,89 @@
+package dev.flinkdelta.table.internal.dml;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.format.internal.options.DeltaOptions;
+import dev.flinkdelta.table.internal.TableSpec;
+import dev.flinkdelta.table.internal.factory.DeclaredOptions;
+import dev.flinkdelta.table.internal.session.Session;
+import dev.flinkdelta.table.internal.session.TableHandle;
+import dev.flinkdelta.table.internal.sql.SqlText;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.catalog.Column;
+import org.apache.flink.table.catalog.ResolvedSchema;
+
+/**
+ * The table that a statement changes.
+ *
+ * @param spec as it was declared, with {@link Locators} and without the options of a stream
+ * @param alias its name in the statement's expressions
+ */
+public record Target(TableSpec spec, Snapshot snapshot, String alias) {
+  /** Loads a table, with options that take precedence over its own. */
+  @SuppressWarnings("deprecation") // The schema constructor that replaces it is not in Flink 2.0.
+  public static Target of(
+      TableEnvironment env, TableHandle table, Map<String, String> hints, String alias) {
+    Map<String, String> options =
+        new HashMap<>(DeclaredOptions.withOwnProperties(table.options()).options());
+    options.putAll(DeclaredOptions.strict(hints).options());
+    if (Stream.of(DeltaOptions.VERSION_AS_OF, DeltaOptions.TIMESTAMP_AS_OF)
+        .anyMatch(option -> options.containsKey(option.key()))) {
+      throw new DeltaException(
+          "Cannot change "
+              + table
+              + ": it is declared as an older version. Declare it without versionAsOf and timestampAsOf.");
+    }
+    DeltaOptions.all()
+        .forEach(
+            (option, scope) -> {
+              if (scope == DeltaOptions.Scope.READ
+                  && !option.equals(DeltaOptions.SCAN_PARALLELISM)
+                  && !option.equals(DeltaOptions.SCAN_SPLIT_SIZE)) {
+                options.remove(option.key());
+              }
+            });
+    List<Column> columns = new ArrayList<>(table.schema().getColumns());
+    Locators.of(table.schema()).stream().filter(c -> !columns.contains(c)).forEach(columns::add);
+    ResolvedSchema schema =
+        new ResolvedSchema(columns, List.of(), table.schema().getPrimaryKey().orElse(null));
+    Snapshot snapshot = table.latest();
+    snapshot.checkWritable();
+    TableSpec spec =
+        new TableSpec(
+            table.ref(),
+            options,
+            schema,
+            List.of(),
+            null,
+            Map.of(),
+            Session.of(env).zone(),
+            purpose -> {});
+    return new Target(spec, snapshot, alias);
+  }
+
+  TableRef ref() {
+    return spec.table();
+  }
+
+  String sqlAlias() {
+    return SqlText.name(alias);
+  }
+
+  String fileColumn() {
+    return locator(0);
+  }
+
+  String positionColumn() {
+    return locator(1);
+  }
+
+  private String locator(int index) {
+    return sqlAlias() + "." + SqlText.name(Locators.of(spec.schema()).get(index).getName());
+  }
+}
