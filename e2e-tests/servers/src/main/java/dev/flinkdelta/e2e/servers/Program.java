@@ -1,0 +1,33 @@
+package dev.flinkdelta.e2e.servers;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A server to start. It must bind to loopback, and keep its files under the temporary folder.
+ *
+ * @param image a container image that has the command on its path
+ * @param command {@code java} or a name in {@link Tools}'s {@code bin}, then the arguments
+ * @param log the file that takes its output; the server runs in that file's folder
+ */
+public record Program(
+    String image, List<String> command, Map<String, String> environment, Path log) {
+  public Program {
+    environment = new HashMap<>(environment);
+    // No test may ask a cloud's metadata service for credentials, or look for updates.
+    environment.put("AWS_EC2_METADATA_DISABLED", "true");
+    environment.put("MINIO_UPDATE", "off");
+  }
+
+  /** Returns a JVM that is tuned to start quickly. */
+  public static Program java(List<String> arguments, Map<String, String> environment, Path log) {
+    List<String> command = new ArrayList<>();
+    command.addAll(List.of("java", "-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256m"));
+    command.addAll(List.of("-XX:+UseSerialGC", "-Xms256m", "-Djava.net.preferIPv4Stack=true"));
+    command.addAll(arguments);
+    return new Program("eclipse-temurin:17-jdk", command, environment, log);
+  }
+}
