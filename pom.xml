@@ -152,6 +152,12 @@
         <artifactId>flink-table-planner-loader</artifactId>
         <version>${flink.version}</version>
       </dependency>
+      <!-- Flink's dynamic partition pruning puts one of the planner's Scala lists into the job. -->
+      <dependency>
+        <groupId>org.scala-lang</groupId>
+        <artifactId>scala-library</artifactId>
+        <version>2.12.20</version>
+      </dependency>
       <dependency>
         <groupId>org.apache.flink</groupId>
         <artifactId>flink-test-utils</artifactId>

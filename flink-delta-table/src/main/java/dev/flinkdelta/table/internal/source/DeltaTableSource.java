@@ -10,9 +10,11 @@ import dev.flinkdelta.source.internal.spec.ScanSpec;
 import dev.flinkdelta.source.internal.time.EventTime;
 import dev.flinkdelta.table.internal.TableSpec;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.source.DynamicTableSource;
@@ -52,6 +54,7 @@ public final class DeltaTableSource
         SupportsWatermarkPushDown {
   private final TableSpec table;
   private final DeclaredColumns declared;
+  private final Set<List<String>> joinedBy = new HashSet<>();
   private ScanSpec scan;
   private List<ScanColumn> physical;
   private LogAggregates.@Nullable Answer answer;
@@ -72,6 +75,7 @@ public final class DeltaTableSource
     this.physical = other.physical;
     this.scan = other.scan;
     this.answer = other.answer;
+    this.joinedBy.addAll(other.joinedBy);
   }
 
   @Override
@@ -152,7 +156,7 @@ public final class DeltaTableSource
     if (groupingSets.stream().allMatch(keys -> keys.length == 0)
         && scan.options().readsOneSnapshot()
         && scan.query().limit() == Query.NO_LIMIT
-        && scan.query().joinKeys().isEmpty()
+        && joinedBy.isEmpty()
         && isOnPartitions(scan.query().filter())) {
       answer = LogAggregates.answer(scan, aggregates, producedType);
     }
@@ -161,16 +165,20 @@ public final class DeltaTableSource
 
   @Override
   public List<String> listAcceptedFilterFields() {
-    return scan.query().limit() == Query.NO_LIMIT
-        ? table.physicalType().getFieldNames().stream()
-            .filter(scan.metadata()::isPartitionColumn)
-            .toList()
-        : List.of();
+    if (!Providers.canPruneAtRunTime() || scan.query().limit() != Query.NO_LIMIT) {
+      return List.of();
+    }
+    return physical.stream()
+        .map(ScanColumn::name)
+        .filter(scan.metadata()::isPartitionColumn)
+        .toList();
   }
 
   @Override
   public void applyDynamicFiltering(List<String> fields) {
-    scan = scan.with(scan.query().withJoinKeys(fields));
+    // The planner does not copy a source that two joins share, and their keys cannot be told apart.
+    joinedBy.add(fields);
+    scan = scan.with(scan.query().withJoinKeys(joinedBy.size() == 1 ? fields : List.of()));
   }
 
   @Override

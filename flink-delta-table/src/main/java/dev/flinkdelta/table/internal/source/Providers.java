@@ -86,6 +86,15 @@ final class Providers {
         new CachingLookup(changelog.with(scan.query().withEventTime(null)), keyFields));
   }
 
+  /**
+   * Tells whether a job with dynamic partition pruning can start. Flink's planner puts a Scala list
+   * into such a job, so without Scala beside Flink's own jars the join would fail.
+   */
+  static boolean canPruneAtRunTime() {
+    ClassLoader flink = SourceProvider.class.getClassLoader();
+    return flink.getResource("scala/collection/convert/Wrappers$SeqWrapper.class") != null;
+  }
+
   private record Plain(ScanSource source) implements SourceProvider {
     @Override
     public Source<RowData, ?, ?> createSource() {

@@ -10,13 +10,13 @@ import java.util.function.Supplier;
  * Adds what each scan skips to the text of a plan. Flink gives a source no place in that text, so
  * the scans report to the thread that asked for the plan.
  */
-public final class ScanReports {
+final class ScanReports {
   private static final ThreadLocal<List<String>> LINES = new ThreadLocal<>();
 
   private ScanReports() {}
 
   /** Returns the plan that {@code explain} gives, with a section on its Delta scans. */
-  public static String appendTo(Supplier<String> explain) {
+  static String appendTo(Supplier<String> explain) {
     List<String> lines = new ArrayList<>();
     LINES.set(lines);
     try {

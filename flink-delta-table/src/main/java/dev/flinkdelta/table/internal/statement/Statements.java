@@ -1,5 +1,6 @@
 package dev.flinkdelta.table.internal.statement;
 
+import dev.flinkdelta.table.internal.source.ExplainStatement;
 import dev.flinkdelta.table.internal.sql.Statement;
 import dev.flinkdelta.table.internal.sql.Tokens;
 import java.util.List;
@@ -16,6 +17,7 @@ public final class Statements {
           new ConvertStatement(),
           new CreateTableStatement(),
           new DescribeStatement(),
+          new ExplainStatement(),
           new OptimizeStatement(),
           new RestoreStatement(),
           new VacuumStatement(),
