@@ -1,6 +1,7 @@
 package dev.flinkdelta.format.internal.encode;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.schema.TypeWidening;
 import dev.flinkdelta.core.internal.stats.StatsColumns;
 import dev.flinkdelta.core.internal.types.ArrayType;
 import dev.flinkdelta.core.internal.types.ColumnPath;
@@ -95,7 +96,8 @@ public final class FileLayout {
     } else if (type instanceof MapType) {
       fits = source.is(LogicalTypeRoot.MAP);
     } else {
-      fits = Widening.holds(type, FlinkTypes.toDelta(source, path.toString()));
+      DataType given = FlinkTypes.toDelta(source, path.toString());
+      fits = given.equals(type) || TypeWidening.isWidening(given, type);
     }
     if (!fits) {
       throw new DeltaException(

@@ -1,0 +1,86 @@
+package dev.flinkdelta.benchmarks.workloads;
+
+import dev.flinkdelta.benchmarks.data.Dataset;
+import dev.flinkdelta.benchmarks.data.GeneratedTable;
+import dev.flinkdelta.benchmarks.harness.Trial;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.types.Row;
+import org.apache.flink.util.CloseableIterator;
+
+/** The Flink settings that all contenders share, and the jobs that several workloads run. */
+final class Jobs {
+  static final Duration CHECKPOINT_INTERVAL = Duration.ofSeconds(5);
+
+  private Jobs() {}
+
+  static Configuration settings() {
+    return Configuration.fromMap(
+        Map.of(
+            "parallelism.default", "1",
+            "pipeline.object-reuse", "true",
+            "restart-strategy.type", "none",
+            "rest.bind-address", "localhost",
+            "rest.bind-port", "0",
+            "taskmanager.memory.managed.size", "512mb",
+            "classloader.check-leaked-classloader", "false",
+            "table.local-time-zone", "UTC",
+            "execution.batch.adaptive.auto-parallelism.enabled", "false",
+            "table.exec.iceberg.infer-source-parallelism", "false"));
+  }
+
+  static Configuration streaming(Trial trial, Duration checkpointInterval) {
+    return settings()
+        .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, checkpointInterval)
+        .set(
+            CheckpointingOptions.CHECKPOINTS_DIRECTORY,
+            trial.folder().resolve("checkpoints").toUri().toString());
+  }
+
+  static TableEnvironment streaming(Trial trial) {
+    return TableEnvironment.create(streaming(trial, CHECKPOINT_INTERVAL));
+  }
+
+  static TableEnvironment batch() {
+    Configuration settings = settings();
+    settings.setString("execution.runtime-mode", "batch");
+    return TableEnvironment.create(settings);
+  }
+
+  static void insert(TableEnvironment env, String table, String input) throws Exception {
+    env.executeSql("INSERT INTO " + table + " SELECT * FROM " + input).await();
+  }
+
+  /** Returns the one row of some aggregates, over a table and perhaps a WHERE clause. */
+  static Row aggregate(TableEnvironment env, List<String> aggregates, String from)
+      throws Exception {
+    String query = "SELECT " + String.join(", ", aggregates) + " FROM " + from;
+    try (CloseableIterator<Row> rows = env.executeSql(query).collect()) {
+      return rows.next();
+    }
+  }
+
+  /** Returns, as text, what aggregates give for a dataset that was never stored. */
+  static String expected(
+      Trial trial, Dataset dataset, long rows, List<String> aggregates, String where)
+      throws Exception {
+    String name =
+        "expected-" + rows + "-" + List.of(dataset.columns(), aggregates, where).hashCode();
+    Path folder =
+        trial.fixture(
+            name,
+            target -> {
+              TableEnvironment env = batch();
+              String input = GeneratedTable.create(env, "input", dataset, rows);
+              Files.writeString(
+                  target.resolve("row"), aggregate(env, aggregates, input + where).toString());
+            });
+    return Files.readString(folder.resolve("row"));
+  }
+}

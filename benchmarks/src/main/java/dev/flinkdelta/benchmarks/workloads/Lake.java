@@ -1,0 +1,105 @@
+package dev.flinkdelta.benchmarks.workloads;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.apache.flink.table.api.TableEnvironment;
+
+/** Each contender's table, set up as its documentation advises: Parquet with snappy. */
+enum Lake {
+  BLACKHOLE,
+  DELTA,
+  ICEBERG,
+  PAIMON,
+  FILESYSTEM;
+
+  private static final String POLL_MILLIS = "100";
+
+  /** The shapes of table. The key is {@code id}, and the partition column {@code country}. */
+  enum Shape {
+    PLAIN,
+    PARTITIONED,
+    KEYED
+  }
+
+  static Lake of(String contender) {
+    return valueOf(contender.replaceFirst("-.*", "").toUpperCase(Locale.ROOT));
+  }
+
+  static List<String> names(Lake... lakes) {
+    return Stream.of(lakes).map(lake -> lake.name().toLowerCase(Locale.ROOT)).toList();
+  }
+
+  /** Declares the table in a folder, creating it if need be, and returns its name. */
+  String table(TableEnvironment env, Path folder, String columns, Shape shape) {
+    String name = "t";
+    if (this == ICEBERG || this == PAIMON) {
+      String type = this == ICEBERG ? "'iceberg', 'catalog-type' = 'hadoop'" : "'paimon'";
+      env.executeSql(
+          "CREATE CATALOG lake WITH ('type' = %s, 'warehouse' = %s)"
+              .formatted(type, quote(folder)));
+      env.executeSql("CREATE DATABASE IF NOT EXISTS lake.db");
+      name = "lake.db.t";
+    }
+    env.executeSql(
+        "CREATE TABLE IF NOT EXISTS %s (%s%s) %s WITH (%s)"
+            .formatted(
+                name,
+                columns,
+                shape == Shape.KEYED ? ", PRIMARY KEY (id) NOT ENFORCED" : "",
+                shape == Shape.PARTITIONED && this != BLACKHOLE ? "PARTITIONED BY (country)" : "",
+                options(folder, shape)));
+    return name;
+  }
+
+  private String options(Path folder, Shape shape) {
+    return switch (this) {
+      case BLACKHOLE -> "'connector' = 'blackhole'";
+      case DELTA -> "'connector' = 'delta', 'table-path' = " + quote(folder);
+      case ICEBERG ->
+          "'write.parquet.compression-codec' = 'snappy'"
+              + (shape == Shape.KEYED ? ", 'write.upsert.enabled' = 'true'" : "");
+      case PAIMON ->
+          "'file.format' = 'parquet', 'file.compression' = 'snappy', 'scan.infer-parallelism' = 'false', "
+              // The others do not compact while they append either.
+              + (shape == Shape.KEYED
+                  ? "'bucket' = '1', 'deletion-vectors.enabled' = 'true'"
+                  : "'write-only' = 'true'");
+      case FILESYSTEM ->
+          "'connector' = 'filesystem', 'format' = 'parquet', 'parquet.compression' = 'SNAPPY', "
+              + "'parquet.write.int64.timestamp' = 'true', 'parquet.timestamp.time.unit' = 'micros', "
+              + "'parquet.utc-timezone' = 'true', 'path' = "
+              + quote(folder);
+    };
+  }
+
+  /** Returns the hint that makes a query follow the table, looking for news at the same pace. */
+  String tailHint() {
+    String options =
+        switch (this) {
+          case DELTA -> "'updateCheckIntervalMillis' = '" + POLL_MILLIS + "'";
+          case ICEBERG -> "'streaming' = 'true', 'monitor-interval' = '" + POLL_MILLIS + "ms'";
+          case PAIMON -> "'continuous.discovery-interval' = '" + POLL_MILLIS + "ms'";
+          case FILESYSTEM -> "'source.monitor-interval' = '" + POLL_MILLIS + "ms'";
+          case BLACKHOLE -> throw new IllegalArgumentException("Blackhole has no rows");
+        };
+    return "/*+ OPTIONS(" + options + ") */";
+  }
+
+  /** Returns the sizes of the data files under a folder. */
+  static List<Long> dataFileSizes(Path folder) throws IOException {
+    try (Stream<Path> tree = Files.walk(folder)) {
+      return tree.filter(path -> path.getFileName().toString().matches("part-.*|[^.].*\\.parquet"))
+          .filter(path -> !path.toString().contains("_delta_log"))
+          .map(path -> path.toFile().length())
+          .toList();
+    }
+  }
+
+  static String quote(Path folder) {
+    return "'" + folder.toString().replace("'", "''") + "'";
+  }
+}

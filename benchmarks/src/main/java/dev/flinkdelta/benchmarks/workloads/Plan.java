@@ -1,0 +1,183 @@
+package dev.flinkdelta.benchmarks.workloads;
+
+import dev.flinkdelta.benchmarks.harness.Trial;
+import dev.flinkdelta.benchmarks.harness.Workload;
+import dev.flinkdelta.core.internal.action.Action;
+import dev.flinkdelta.core.internal.action.ActionJson;
+import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.expr.Predicate;
+import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.LogUpkeep;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.txn.Transaction;
+import dev.flinkdelta.core.internal.types.ColumnPath;
+import dev.flinkdelta.core.internal.types.PrimitiveType;
+import dev.flinkdelta.core.internal.types.StructField;
+import dev.flinkdelta.core.internal.types.StructType;
+import io.delta.kernel.ScanBuilder;
+import io.delta.kernel.TableManager;
+import io.delta.kernel.data.FilteredColumnarBatch;
+import io.delta.kernel.defaults.engine.DefaultEngine;
+import io.delta.kernel.engine.Engine;
+import io.delta.kernel.expressions.Column;
+import io.delta.kernel.expressions.Literal;
+import io.delta.kernel.internal.InternalScanFileUtils;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.hadoop.conf.Configuration;
+
+/** Opens a table and lists its files, all or those that statistics leave. No data file exists. */
+record Plan(String name, String description, long commitsAtScaleOne, int filesPerCommit)
+    implements Workload {
+  static final Plan LONG_LOG =
+      new Plan(
+          "plan-100k",
+          "Opening a table of 100,000 files and 10,000 commits, and listing its files.",
+          10_000,
+          10);
+  static final Plan MILLION_FILES =
+      new Plan("plan-1m", "The same with 1,000,000 files, in a 512 MB heap.", 1000, 1000);
+
+  private static final int CHECKPOINT_INTERVAL = 10;
+  private static final int ROWS_PER_FILE = 1000;
+  private static final long ALL = -1;
+
+  @Override
+  public List<String> contenders() {
+    return List.of(US, "kernel");
+  }
+
+  @Override
+  public int heapMegabytes() {
+    return 512;
+  }
+
+  @Override
+  public double warmUpScale() {
+    return 1;
+  }
+
+  @Override
+  public void run(Trial trial) throws Exception {
+    long commits = Math.max(2 * CHECKPOINT_INTERVAL, trial.scaled(commitsAtScaleOne));
+    long files = commits * filesPerCommit;
+    Path table = trial.fixture(name, folder -> writeLog(folder, commits));
+    Lister lister = trial.contender().equals(US) ? Plan::ours : kernel();
+    for (long listed = 0; trial.isWarmUp() && listed < trial.scaled(400_000); listed += files) {
+      lister.count(table, ALL);
+      lister.count(table, 0);
+    }
+
+    trial.measureTime(() -> Trial.verify("the files listed", lister.count(table, ALL), files));
+
+    long id = files / 2 * ROWS_PER_FILE;
+    trial.report(
+        "with a filter, ms",
+        Trial.millis(() -> Trial.verify("the files left", lister.count(table, id), 1L)));
+  }
+
+  /** Counts the files that may hold an id, or all. */
+  private interface Lister {
+    long count(Path table, long id) throws IOException;
+  }
+
+  private static long ours(Path table, long id) {
+    var snapshot = new DeltaLog(TableRef.of(table.toString())).latest();
+    long count = 0;
+    try (var files =
+        id == ALL
+            ? snapshot.files()
+            : snapshot.files(new Predicate.Compare(ColumnPath.of("id"), Predicate.Op.EQ, id))) {
+      while (files.hasNext()) {
+        count += files.next().size() > 0 ? 1 : 0;
+      }
+    }
+    return count;
+  }
+
+  private static Lister kernel() {
+    Engine engine = DefaultEngine.create(new Configuration());
+    return (table, id) -> {
+      ScanBuilder scan = TableManager.loadSnapshot(table.toString()).build(engine).getScanBuilder();
+      if (id != ALL) {
+        scan =
+            scan.withFilter(
+                new io.delta.kernel.expressions.Predicate(
+                    "=", new Column("id"), Literal.ofLong(id)));
+      }
+      long count = 0;
+      try (var batches = scan.build().getScanFiles(engine)) {
+        while (batches.hasNext()) {
+          count += count(batches.next());
+        }
+      }
+      return count;
+    };
+  }
+
+  private static long count(FilteredColumnarBatch batch) throws IOException {
+    long count = 0;
+    try (var rows = batch.getRows()) {
+      while (rows.hasNext()) {
+        // Kernel's own helper also parses each path as a URI, which ours is not asked to do.
+        var add = rows.next().getStruct(InternalScanFileUtils.ADD_FILE_ORDINAL);
+        count += add.getLong(add.getSchema().indexOf("size")) > 0 ? 1 : 0;
+      }
+    }
+    return count;
+  }
+
+  /** Writes the commits, with the last checkpoint as far behind as it ever gets. */
+  private void writeLog(Path folder, long commits) throws IOException {
+    DeltaLog log = new DeltaLog(TableRef.of(folder.toString()));
+    StructType schema =
+        StructType.of(
+            new StructField("id", PrimitiveType.LONG, true),
+            new StructField("user_name", PrimitiveType.STRING, true),
+            new StructField("score", PrimitiveType.DOUBLE, true),
+            new StructField("dt", PrimitiveType.DATE, true));
+    Transaction.create(log, Metadata.create(schema, List.of("dt"), Map.of())).commit();
+    for (long version = 1; version <= commits; version++) {
+      List<Action> adds = new ArrayList<>();
+      for (int i = 0; i < filesPerCommit; i++) {
+        adds.add(file((version - 1) * filesPerCommit + i));
+      }
+      try (OutputStream out = Files.newOutputStream(Path.of(log.commitFile(version).path()))) {
+        ActionJson.lines(adds).writeTo(out);
+      }
+      if (version == (commits - 1) / CHECKPOINT_INTERVAL * CHECKPOINT_INTERVAL) {
+        LogUpkeep.inline().afterCommit(log.latest());
+      }
+    }
+    Trial.verify("the number of checkpoints", log.history().checkpointVersions().size(), 1);
+  }
+
+  private static AddFile file(long number) {
+    String day = LocalDate.ofEpochDay(19_000 + number / 1000).toString();
+    long first = number * ROWS_PER_FILE;
+    String stats =
+        """
+        {"numRecords":%d,"minValues":{"id":%d,"user_name":"user_%05d","score":0.%d},\
+        "maxValues":{"id":%d,"user_name":"user_9%04d","score":9.%d},\
+        "nullCount":{"id":0,"user_name":0,"score":0}}"""
+            .formatted(
+                ROWS_PER_FILE,
+                first,
+                number % 977,
+                number,
+                first + ROWS_PER_FILE - 1,
+                number % 983,
+                number);
+    String path = "dt=" + day + "/part-" + UUID.randomUUID() + ".snappy.parquet";
+    return AddFile.of(
+        path, Map.of("dt", day), 1_000_000 + number, 1_700_000_000_000L + number, stats);
+  }
+}

@@ -1,0 +1,134 @@
+package dev.flinkdelta.benchmarks.workloads;
+
+import static dev.flinkdelta.benchmarks.data.Dataset.below;
+import static dev.flinkdelta.benchmarks.data.Dataset.hash;
+
+import dev.flinkdelta.benchmarks.data.Events;
+import dev.flinkdelta.benchmarks.data.GeneratedTable;
+import dev.flinkdelta.benchmarks.harness.Trial;
+import dev.flinkdelta.benchmarks.harness.Workload;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.types.Row;
+
+/** A new streaming job that changes a table with a primary key, and a full scan afterwards. */
+record Upsert(String name, String description, boolean recent, List<String> contenders)
+    implements Workload {
+  private static final List<String> LAKES = Lake.names(Lake.DELTA, Lake.ICEBERG, Lake.PAIMON);
+  private static final String TENFOLD = "delta-10x";
+
+  static final Upsert RANDOM =
+      new Upsert(
+          "upsert-random", "5 M changes of uniformly random keys to 10 M rows.", false, LAKES);
+  static final Upsert RECENT =
+      new Upsert(
+          "upsert-recent",
+          "5 M changes to 10 M rows: half add a key, half change one of the newest 1%.",
+          true,
+          LAKES);
+  static final Upsert GROWTH =
+      new Upsert(
+          "upsert-growth",
+          "5 M changes of random keys to 10 M and to 100 M rows.",
+          false,
+          List.of(US, TENFOLD));
+
+  @Override
+  public double warmUpScale() {
+    return 0.1;
+  }
+
+  @Override
+  public void run(Trial trial) throws Exception {
+    Lake lake = Lake.of(trial.contender());
+    int rows =
+        Math.toIntExact(trial.scaled(trial.contender().equals(TENFOLD) ? 100_000_000 : 10_000_000));
+    long changes = trial.scaled(5_000_000);
+    Events.Keys keys = keys(rows);
+    // Iceberg's metadata holds absolute paths, so the table is always made and used in one place.
+    Path folder = trial.folder().resolve("table");
+    Path loaded =
+        trial.fixture(
+            "keyed-" + lake + "-" + rows,
+            target -> {
+              write(trial, lake, folder, new Events(), rows);
+              Files.move(folder, target.resolve("table"));
+            });
+    copy(loaded.resolve("table"), folder);
+
+    trial.measureRate(changes, () -> write(trial, lake, folder, new Events(keys, rows), changes));
+
+    if (lake == Lake.DELTA) {
+      double rebuild = Gauges.read("indexRebuildMillis");
+      double whole = 1e3 * changes / trial.figures().getOrDefault("rows/s", Double.NaN);
+      trial.report("index rebuild, ms", rebuild);
+      trial.report("the rest, ms", whole - rebuild);
+    }
+    Row[] found = new Row[1];
+    TableEnvironment batch = Jobs.batch();
+    Events events = new Events();
+    String table = lake.table(batch, folder, events.columns(), Lake.Shape.KEYED);
+    trial.report(
+        "scan after, ms",
+        Trial.millis(() -> found[0] = Jobs.aggregate(batch, events.checksums(), table)));
+    Trial.verify(
+        "the count and sums",
+        Row.project(found[0], new int[] {0, 1, 2}),
+        expected(keys, rows, changes));
+  }
+
+  private Events.Keys keys(int rows) {
+    if (!recent) {
+      return index -> below(hash(index ^ Long.MIN_VALUE), rows);
+    }
+    return index ->
+        rows + index / 2 - (index % 2 == 0 ? 0 : below(hash(index ^ Long.MIN_VALUE), rows / 100));
+  }
+
+  private static void write(Trial trial, Lake lake, Path folder, Events events, long rows)
+      throws Exception {
+    Configuration settings = Jobs.streaming(trial, Jobs.CHECKPOINT_INTERVAL);
+    Gauges.enable(settings);
+    TableEnvironment env = TableEnvironment.create(settings);
+    Jobs.insert(
+        env,
+        lake.table(env, folder, events.columns(), Lake.Shape.KEYED),
+        GeneratedTable.create(env, "input", events, rows));
+  }
+
+  /** Replays the load and the changes backwards, so that the first event seen for a key wins. */
+  private static Row expected(Events.Keys keys, int rows, long changes) {
+    BitSet seen = new BitSet();
+    long ids = 0;
+    long quantities = 0;
+    for (long event = rows + changes - 1; event >= 0; event--) {
+      int key = Math.toIntExact(event < rows ? event : keys.of(event - rows));
+      if (!seen.get(key)) {
+        seen.set(key);
+        ids += key;
+        quantities += Events.quantity(event);
+      }
+    }
+    return Row.of((long) seen.cardinality(), ids, quantities);
+  }
+
+  /** Copies a table. Its Parquet files never change, so links to them will do. */
+  static void copy(Path from, Path to) throws IOException {
+    try (Stream<Path> tree = Files.walk(from)) {
+      for (Path source : tree.toList()) {
+        Path target = to.resolve(from.relativize(source).toString());
+        if (source.toString().endsWith(".parquet")) {
+          Files.createLink(target, source);
+        } else {
+          Files.copy(source, target);
+        }
+      }
+    }
+  }
+}

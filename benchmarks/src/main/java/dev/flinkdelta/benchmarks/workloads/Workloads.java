@@ -1,0 +1,32 @@
+package dev.flinkdelta.benchmarks.workloads;
+
+import dev.flinkdelta.benchmarks.harness.Workload;
+import java.util.List;
+
+/** Every workload, in the order that the suite runs them. */
+public final class Workloads {
+  private Workloads() {}
+
+  public static List<Workload> all() {
+    return List.of(
+        Append.EVENTS,
+        Append.LINEITEM,
+        Append.NESTED,
+        Append.PARTITIONS,
+        Scan.FULL,
+        Scan.RANGE,
+        Scan.POINT,
+        Upsert.RANDOM,
+        Upsert.RECENT,
+        Upsert.GROWTH,
+        new Tail(),
+        Plan.LONG_LOG,
+        Plan.MILLION_FILES,
+        new ZOrder(),
+        new Soak());
+  }
+
+  public static Workload named(String name) {
+    return all().stream().filter(w -> w.name().equals(name)).findFirst().orElseThrow();
+  }
+}

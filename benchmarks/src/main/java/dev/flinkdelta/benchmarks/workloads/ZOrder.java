@@ -1,0 +1,134 @@
+package dev.flinkdelta.benchmarks.workloads;
+
+import dev.flinkdelta.benchmarks.data.Dataset;
+import dev.flinkdelta.benchmarks.data.Events;
+import dev.flinkdelta.benchmarks.harness.Trial;
+import dev.flinkdelta.benchmarks.harness.Workload;
+import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.expr.Predicate;
+import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.txn.Transaction;
+import dev.flinkdelta.core.internal.types.ColumnPath;
+import dev.flinkdelta.format.internal.types.FlinkTypes;
+import dev.flinkdelta.format.internal.write.TableFileWriter;
+import dev.flinkdelta.format.internal.write.WriteOptions;
+import dev.flinkdelta.format.internal.write.WrittenFiles;
+import dev.flinkdelta.table.DeltaSql;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.IntSummaryStatistics;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.types.logical.RowType;
+
+/** OPTIMIZE with ZORDER BY on two cores, and the files that point filters read afterwards. */
+final class ZOrder implements Workload {
+  private static final int FILES = 200;
+  private static final int PROBES = 50;
+
+  @Override
+  public String name() {
+    return "zorder";
+  }
+
+  @Override
+  public String description() {
+    return "200 files of 4 M random events, ordered by a string and a decimal into as many files.";
+  }
+
+  @Override
+  public List<String> contenders() {
+    return List.of(US, "spark");
+  }
+
+  @Override
+  public void run(Trial trial) throws Exception {
+    long rowsPerFile = trial.scaled(20_000);
+    Path folder = trial.folder().resolve("table");
+    Upsert.copy(trial.fixture("unordered-" + rowsPerFile, to -> load(to, rowsPerFile)), folder);
+    DeltaLog log = new DeltaLog(TableRef.of(folder.toString()));
+    String optimize = "OPTIMIZE delta.`" + folder + "` ZORDER BY (user_name, amount)";
+
+    if (trial.contender().equals(US)) {
+      TableEnvironment env = Jobs.batch();
+      env.getConfig().set("parallelism.default", "2");
+      env.executeSql(
+          "CREATE CATALOG lake WITH ('type' = 'delta', 'warehouse' = %s)"
+              .formatted(Lake.quote(trial.folder().resolve("warehouse"))));
+      env.useCatalog("lake");
+      trial.measureTime(() -> DeltaSql.execute(env, optimize).await());
+    } else {
+      Path spark = trial.fixture("spark", SparkProcess::start);
+      String size =
+          "SET spark.databricks.delta.optimize.maxFileSize = "
+              + TableProperties.TARGET_FILE_SIZE.get(log.latest().metadata());
+      trial.report("ms", Trial.millis(() -> SparkProcess.sql(spark, size, optimize)));
+    }
+
+    Snapshot ordered = log.latest();
+    trial.report("files", count(ordered, new Predicate.IsNotNull(ColumnPath.of("id"))));
+    probe(trial, ordered, "string", ZOrder::user);
+    probe(trial, ordered, "decimal", ZOrder::amount);
+    probe(trial, ordered, "both", i -> new Predicate.And(List.of(user(i), amount(i))));
+    Events events = new Events();
+    TableEnvironment env = Jobs.batch();
+    String table = Lake.DELTA.table(env, folder, events.columns(), Lake.Shape.PLAIN);
+    Trial.verify(
+        "the table's checksum",
+        Jobs.aggregate(env, events.checksums(), table).toString(),
+        Jobs.expected(trial, events, FILES * rowsPerFile, events.checksums(), ""));
+  }
+
+  private static void probe(
+      Trial trial, Snapshot table, String name, IntFunction<Predicate> filter) {
+    IntSummaryStatistics read =
+        IntStream.range(0, PROBES).map(i -> count(table, filter.apply(i))).summaryStatistics();
+    trial.report(name + ", mean", read.getAverage());
+    trial.report(name + ", most", read.getMax());
+  }
+
+  private static int count(Snapshot table, Predicate filter) {
+    return table.files(filter).toList().size();
+  }
+
+  private static Predicate user(int probe) {
+    String name =
+        String.format(Locale.ROOT, "user_%05d", Dataset.below(Dataset.hash(probe), 100_000));
+    return new Predicate.Compare(ColumnPath.of("user_name"), Predicate.Op.EQ, name);
+  }
+
+  private static Predicate amount(int probe) {
+    BigDecimal amount = BigDecimal.valueOf(Dataset.below(Dataset.hash(~probe), 1_000_000), 2);
+    return new Predicate.Compare(ColumnPath.of("amount"), Predicate.Op.EQ, amount);
+  }
+
+  private static void load(Path folder, long rowsPerFile) {
+    Events events = new Events();
+    RowType type = events.rowType();
+    TableRef table = TableRef.of(folder.toString());
+    Metadata metadata = Metadata.create(FlinkTypes.toDelta(type), List.of(), Map.of());
+    List<WrittenFiles> written = new ArrayList<>();
+    try (TableFileWriter writer =
+        new TableFileWriter(table.storage(), table.root(), metadata, type, WriteOptions.DEFAULT)) {
+      for (long row = 0; row < FILES * rowsPerFile; row++) {
+        writer.write(events.map(row));
+        if ((row + 1) % rowsPerFile == 0) {
+          written.add(writer.finish());
+        }
+      }
+    }
+    long fileSize = written.stream().mapToLong(WrittenFiles::byteCount).sum() / FILES;
+    Transaction.create(
+            new DeltaLog(table), metadata.withProperty("delta.targetFileSize", "" + fileSize))
+        .add(written.stream().flatMap(files -> files.addFiles(true).stream()).toList())
+        .commit();
+  }
+}
