@@ -9,7 +9,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Assembles one field's vector from the columns under it. {@link Levels} explains scopes. */
-sealed interface FieldReader {
+interface FieldReader {
   /** Reads rows, which are counted from the start of the row group. */
   Vector read(int firstRow, int rows) throws IOException;
 

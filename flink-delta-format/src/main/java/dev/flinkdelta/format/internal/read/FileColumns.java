@@ -9,7 +9,6 @@ import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.internal.decode.LeafReader;
 import dev.flinkdelta.format.internal.decode.ParquetField;
 import dev.flinkdelta.format.internal.decode.ParquetFile;
-import dev.flinkdelta.format.internal.decode.UnreadableFileException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -117,12 +116,11 @@ final class FileColumns {
   }
 
   private FieldReader variant(ParquetField field, ParquetField scope) {
-    if (field.child("typed_value") != null) {
-      throw new UnreadableFileException(
-          "its VARIANT column `%s` is shredded, and the table feature variantShredding is not supported. Leave the column out, or drop the feature in Spark."
-              .formatted(field.path()));
-    } else if (field.child("value") == null || field.child("metadata") == null) {
+    boolean shredded = field.child(ShreddedVariant.TYPED) != null;
+    if (field.child("metadata") == null || (!shredded && field.child("value") == null)) {
       throw Conversions.mismatch(field, PrimitiveType.VARIANT);
+    } else if (shredded) {
+      return new ShreddedVariant(field, scope, struct -> single(field, struct, scope));
     }
     StructType parts =
         StructType.of(

@@ -17,6 +17,7 @@ public final class Statements {
           new ConvertStatement(),
           new CreateTableStatement(),
           new DescribeStatement(),
+          new DmlStatement(),
           new ExplainStatement(),
           new OptimizeStatement(),
           new RestoreStatement(),
