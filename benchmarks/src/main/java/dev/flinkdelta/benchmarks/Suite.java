@@ -125,7 +125,9 @@ public final class Suite implements Callable<Integer> {
     String key = series.contender() + "-" + workload.heapMegabytes();
     WorkerProcess worker = workers.get(key);
     if (worker == null) {
-      worker = new WorkerProcess(Worker.class, workload.heapMegabytes(), out.resolve(key + ".log"));
+      worker =
+          new WorkerProcess(
+              Worker.class, workload.heapMegabytes(), scratch, out.resolve(key + ".log"));
       workers.put(key, worker);
     }
     boolean warmUp = round == 0;

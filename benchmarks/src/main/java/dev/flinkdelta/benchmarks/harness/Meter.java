@@ -27,6 +27,9 @@ public final class Meter implements NotificationListener {
           .map(MemoryPoolMXBean::getName)
           .toList();
 
+  private static final OperatingSystemMXBean SYSTEM =
+      ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
+
   private final AtomicLong freed = new AtomicLong();
   private final AtomicLong peak = new AtomicLong();
   private final CountDownLatch ended = new CountDownLatch(1);
@@ -50,17 +53,27 @@ public final class Meter implements NotificationListener {
     return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
   }
 
+  /** Waits, for at most 10 s, until the compiler's backlog no longer takes a core from anyone. */
+  public static void awaitIdle() throws InterruptedException {
+    for (int i = 0; i < 100; i++) {
+      long before = SYSTEM.getProcessCpuTime();
+      Thread.sleep(100);
+      if (SYSTEM.getProcessCpuTime() - before <= 20_000_000) {
+        return;
+      }
+    }
+  }
+
   static Usage measure(RunnableWithException work) throws Exception {
+    awaitIdle();
     long heapBefore = liveHeap();
     Meter meter = new Meter();
     List<GarbageCollectorMXBean> collectors = ManagementFactory.getGarbageCollectorMXBeans();
     collectors.forEach(gc -> ((NotificationEmitter) gc).addNotificationListener(meter, null, null));
     try {
-      OperatingSystemMXBean system =
-          ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
-      long cpuStart = system.getProcessCpuTime();
+      long cpuStart = SYSTEM.getProcessCpuTime();
       double seconds = Trial.millis(work) / 1e3;
-      double cpuSeconds = (system.getProcessCpuTime() - cpuStart) / 1e9;
+      double cpuSeconds = (SYSTEM.getProcessCpuTime() - cpuStart) / 1e9;
       // Notifications come late but in order, so that of one more collection marks their end.
       meter.endId = fullCollections() + 1;
       long heapAfter = liveHeap();

@@ -21,7 +21,8 @@ public final class WorkerProcess implements AutoCloseable {
   private final Process process;
   private final BufferedReader replies;
 
-  public WorkerProcess(Class<?> main, int heapMegabytes, Path log) throws IOException {
+  public WorkerProcess(Class<?> main, int heapMegabytes, Path scratch, Path log)
+      throws IOException {
     List<String> command = javaCommand(heapMegabytes);
     command.addAll(
         List.of(
@@ -30,6 +31,7 @@ public final class WorkerProcess implements AutoCloseable {
             "-XX:+UnlockDiagnosticVMOptions",
             "-XX:+DebugNonSafepoints",
             "-Xlog:disable",
+            "-Djava.io.tmpdir=" + scratch,
             "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
             "-Dproject.root=" + System.getProperty("project.root"),
             "-cp",

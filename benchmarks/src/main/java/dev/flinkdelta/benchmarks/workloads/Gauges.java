@@ -4,7 +4,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.concurrent.ConcurrentHashMap;
-import org.apache.flink.configuration.Configuration;
 import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.Metric;
 import org.apache.flink.metrics.MetricConfig;
@@ -16,12 +15,11 @@ import org.apache.flink.metrics.reporter.MetricReporterFactory;
 public final class Gauges implements MetricReporterFactory, MetricReporter {
   private static final Map<String, Gauge<?>> BY_NAME = new ConcurrentHashMap<>();
 
-  static void enable(Configuration settings) {
-    BY_NAME.clear();
-    settings.setString("metrics.reporter.gauges.factory.class", Gauges.class.getName());
-  }
+  /** What a cluster needs for this. */
+  public static final Map<String, String> SETTINGS =
+      Map.of("metrics.reporter.gauges.factory.class", Gauges.class.getName());
 
-  /** Returns a gauge's value, which the job must have. */
+  /** Returns a gauge's value, from the latest job that had it. */
   static double read(String name) {
     Gauge<?> gauge = Objects.requireNonNull(BY_NAME.get(name), name);
     return ((Number) gauge.getValue()).doubleValue();

@@ -26,10 +26,6 @@ final class Jobs {
             "parallelism.default", "1",
             "pipeline.object-reuse", "true",
             "restart-strategy.type", "none",
-            "rest.bind-address", "localhost",
-            "rest.bind-port", "0",
-            "taskmanager.memory.managed.size", "512mb",
-            "classloader.check-leaked-classloader", "false",
             "table.local-time-zone", "UTC",
             "execution.batch.adaptive.auto-parallelism.enabled", "false",
             "table.exec.iceberg.infer-source-parallelism", "false"));

@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.flink.api.connector.source.util.ratelimit.RateLimiterStrategy;
-import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.types.Row;
@@ -59,9 +58,7 @@ final class Soak implements Workload {
   public void run(Trial trial) throws Exception {
     long commits = Math.max(100, trial.scaled(10_000));
     Path folder = trial.folder().resolve("table");
-    Configuration settings = Jobs.streaming(trial, Duration.ofMillis(10));
-    Gauges.enable(settings);
-    TableEnvironment env = TableEnvironment.create(settings);
+    TableEnvironment env = TableEnvironment.create(Jobs.streaming(trial, Duration.ofMillis(10)));
     Events events = new Events();
     String input =
         GeneratedTable.create(

@@ -13,7 +13,6 @@ import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.Stream;
-import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.types.Row;
 
@@ -93,9 +92,7 @@ record Upsert(String name, String description, boolean recent, List<String> cont
 
   private static void write(Trial trial, Lake lake, Path folder, Events events, long rows)
       throws Exception {
-    Configuration settings = Jobs.streaming(trial, Jobs.CHECKPOINT_INTERVAL);
-    Gauges.enable(settings);
-    TableEnvironment env = TableEnvironment.create(settings);
+    TableEnvironment env = Jobs.streaming(trial);
     Jobs.insert(
         env,
         lake.table(env, folder, events.columns(), Lake.Shape.KEYED),

@@ -38,6 +38,7 @@ public final class EmbeddedCluster implements AutoCloseable {
   private static final int CANCEL_SECONDS = 10;
 
   private final Path scratch;
+  private final Map<String, String> fixedSettings;
   private final Set<JobClient> running = ConcurrentHashMap.newKeySet();
   private volatile boolean cancelled;
   private int slots = MIN_SLOTS;
@@ -46,6 +47,12 @@ public final class EmbeddedCluster implements AutoCloseable {
 
   /** Starts the cluster, which takes every job that this process builds until it is closed. */
   public EmbeddedCluster() throws IOException {
+    this(Map.of());
+  }
+
+  /** Starts the cluster with some settings that hold for all its life. */
+  public EmbeddedCluster(Map<String, String> fixedSettings) throws IOException {
+    this.fixedSettings = Map.copyOf(fixedSettings);
     scratch = Files.createTempDirectory("flink-delta-cluster");
     cluster = start();
     EmbeddedEnvironment.setAsContext(this);
@@ -126,6 +133,7 @@ public final class EmbeddedCluster implements AutoCloseable {
     config.setString("taskmanager.memory.managed.size", slots * MANAGED_MB_PER_SLOT + "m");
     config.setString("taskmanager.memory.network.min", slots * NETWORK_MB_PER_SLOT + "m");
     config.setString("metrics.reporter.rows.factory.class", RowsRead.class.getName());
+    fixedSettings.forEach(config::setString);
     settings.forEach(config::setString);
     int slotCount = slots;
     return CompletableFuture.supplyAsync(
