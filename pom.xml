@@ -17,6 +17,7 @@
 
   <modules>
     <module>flink-delta-core</module>
+    <module>flink-delta-filesystems</module>
     <module>flink-delta-format</module>
     <module>flink-delta-sink</module>
     <module>flink-delta-source</module>
@@ -319,6 +320,14 @@
       <id>benchmarks</id>
       <modules>
         <module>benchmarks</module>
+      </modules>
+    </profile>
+    <!-- Tests on real servers, which .ci/install-servers installs. -->
+    <profile>
+      <id>servers</id>
+      <modules>
+        <module>e2e-tests/servers</module>
+        <module>e2e-tests/stores</module>
       </modules>
     </profile>
     <!-- The formatter, the linter and the type checks. -Dquick leaves them out. -->

@@ -104,7 +104,7 @@ public final class DeltaLog {
   }
 
   private boolean isUnchanged(Snapshot known) {
-    return stat(known.tip().location()).filter(known.tip()::equals).isPresent();
+    return stat(known.tip().location()).filter(known.tip()::isSameFile).isPresent();
   }
 
   private Snapshot reload(Snapshot known) {

@@ -157,7 +157,7 @@ public final class Snapshot {
       return segment;
     }
     LogSegment listed = log.segmentAt(version);
-    if (!listed.tip().equals(tip)) {
+    if (!listed.tip().isSameFile(tip)) {
       log.checkSameTable(this, log.snapshotAt(version).metadata());
     }
     return listed;

@@ -13,7 +13,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.EtagSource;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileContext;
 import org.apache.hadoop.fs.FileStatus;
@@ -21,32 +23,63 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.PathIsNotEmptyDirectoryException;
+import org.apache.hadoop.fs.UnsupportedFileSystemException;
+import org.apache.hadoop.util.functional.FutureIO;
 
-/** Any Hadoop file system. Commits need one whose rename refuses to replace a file. */
+/** One scheme's Hadoop file systems. Commits need a conditional put, or an exclusive rename. */
 final class HadoopStorage implements Storage {
   /** Declares that nothing else writes the table, for stores without an atomic create. */
   static final String SINGLE_WRITER = "fs.delta.single-writer";
 
   private static final Set<String> EXCLUSIVE_RENAME = Set.of("hdfs", "viewfs", "abfs", "abfss");
 
-  private final Configuration configuration = new Configuration();
+  private final Configuration configuration;
+  private final boolean s3;
+  private final boolean singleWriter;
   private final Map<String, FileSystem> byAuthority = new HashMap<>();
+  private final Set<String> provenBuckets = ConcurrentHashMap.newKeySet();
 
-  HadoopStorage(Map<String, String> options) {
-    options.forEach(configuration::set);
+  HadoopStorage(String scheme, Map<String, String> options) {
+    configuration = HadoopSettings.of(scheme, options);
+    s3 = scheme.equals("s3") || scheme.equals("s3a");
+    singleWriter = configuration.getBoolean(SINGLE_WRITER, false);
   }
 
-  // Hadoop's own cache ignores the configuration, and would mix up two tables' credentials.
   private synchronized FileSystem fs(Location location) throws IOException {
     FileSystem fs = byAuthority.get(location.authority());
     if (fs == null) {
-      fs = FileSystem.newInstance(path(location).toUri(), configuration);
+      fs = connect(location);
       byAuthority.put(location.authority(), fs);
     }
     return fs;
   }
 
-  private static Path path(Location location) {
+  // The client outlives jobs, so its threads must not inherit a job's class loader.
+  private FileSystem connect(Location location) throws IOException {
+    Thread thread = Thread.currentThread();
+    ClassLoader jobs = thread.getContextClassLoader();
+    thread.setContextClassLoader(getClass().getClassLoader());
+    try {
+      return FileSystem.get(path(location).toUri(), configuration);
+    } catch (UnsupportedFileSystemException e) {
+      throw noFileSystem(location, e);
+    } catch (RuntimeException e) {
+      throw e.getCause() instanceof ClassNotFoundException ? noFileSystem(location, e) : e;
+    } finally {
+      thread.setContextClassLoader(jobs);
+    }
+  }
+
+  private static DeltaException noFileSystem(Location location, Exception cause) {
+    return new DeltaException(
+        "There is no file system for '"
+            + location.scheme()
+            + "://' ("
+            + cause.getMessage()
+            + "). Check the path, use the bundle jar, or add the store's Hadoop module to the class path");
+  }
+
+  static Path path(Location location) {
     return new Path(
         location.scheme(),
         location.authority().isEmpty() ? null : location.authority(),
@@ -56,8 +89,17 @@ final class HadoopStorage implements Storage {
   @Override
   public ReadableFile open(Location file) throws IOException {
     try {
-      long size = fs(file).getFileStatus(path(file)).getLen();
-      return new RemoteFile(file, size, fs(file).open(path(file)));
+      FileStatus status = fs(file).getFileStatus(path(file));
+      // The status saves a request, and reads by position want no read-ahead to the file's end.
+      return new RemoteFile(
+          file,
+          status.getLen(),
+          FutureIO.awaitFuture(
+              fs(file)
+                  .openFile(path(file))
+                  .withFileStatus(status)
+                  .opt("fs.option.openfile.read.policy", "random")
+                  .build()));
     } catch (FileNotFoundException e) {
       throw new NoSuchFileException(file.toString());
     }
@@ -65,51 +107,76 @@ final class HadoopStorage implements Storage {
 
   @Override
   public OutputStream create(Location file) throws IOException {
-    return fs(file).create(path(file), true);
+    return s3 ? S3Puts.open(fs(file), path(file), false) : fs(file).create(path(file), true);
   }
 
   @Override
   public void putIfAbsent(Location file, Content content) throws IOException {
-    if (!EXCLUSIVE_RENAME.contains(file.scheme())
-        && !configuration.getBoolean(SINGLE_WRITER, false)) {
+    if (!singleWriter && !isExclusive(file)) {
       throw new DeltaException(
           "Cannot write "
               + file
               + ": "
-              + file.scheme()
-              + " cannot create a file only if it is absent, so two writers could overwrite each other's commits. If nothing else writes this table, set '"
+              + (s3
+                  ? "the store ignores conditional puts (If-None-Match), or hadoop-aws is older than 3.4.2"
+                  : file.scheme() + " cannot create a file only if it is absent")
+              + ", so two writers could overwrite each other's commits. If nothing else writes this table, set '"
               + SINGLE_WRITER
               + "' = 'true'.");
     }
-    Path temporary = stage(file, content);
-    if (stat(file).isPresent() || !fs(file).rename(temporary, path(file))) {
-      fs(file).delete(temporary, false);
+    if (singleWriter && stat(file).isPresent()) {
+      throw new FileAlreadyExistsException(file.toString());
+    } else if (s3) {
+      S3Puts.put(fs(file), file, content, !singleWriter);
+      return;
+    }
+    Location temporary = stage(file, content);
+    if (!fs(file).rename(path(temporary), path(file))) {
+      delete(temporary);
       throw stat(file).isPresent()
           ? new FileAlreadyExistsException(file.toString())
           : new IOException("The store refused to rename a file to " + file);
     }
   }
 
+  private boolean isExclusive(Location file) throws NotWrittenException {
+    try {
+      if (s3
+          && !provenBuckets.contains(file.authority())
+          && S3Puts.honoursConditions(fs(file), file)) {
+        provenBuckets.add(file.authority());
+      }
+    } catch (IOException e) {
+      throw new NotWrittenException(file, e);
+    }
+    return EXCLUSIVE_RENAME.contains(file.scheme()) || provenBuckets.contains(file.authority());
+  }
+
   @Override
   public void put(Location file, Content content) throws IOException {
-    Path temporary = stage(file, content);
+    if (s3) {
+      S3Puts.put(fs(file), file, content, false);
+      return;
+    }
+    Location temporary = stage(file, content);
     if (file.scheme().equals("hdfs")) {
-      FileContext.getFileContext(temporary.toUri(), configuration)
-          .rename(temporary, path(file), Options.Rename.OVERWRITE);
+      // Only HDFS can replace a file in one step.
+      FileContext.getFileContext(path(file).toUri(), configuration)
+          .rename(path(temporary), path(file), Options.Rename.OVERWRITE);
     } else {
       delete(file);
-      rename(file.parent().child(temporary.getName()), file);
+      rename(temporary, file);
     }
   }
 
-  private Path stage(Location file, Content content) throws IOException {
+  private Location stage(Location file, Content content) throws IOException {
     Location temporary = StagedFiles.nameFor(file);
     try (OutputStream out = create(temporary)) {
       content.writeTo(out);
     } catch (IOException e) {
       throw new NotWrittenException(file, e);
     }
-    return path(temporary);
+    return temporary;
   }
 
   @Override
@@ -125,6 +192,8 @@ final class HadoopStorage implements Storage {
   public List<FileInfo> list(Location folder, String fromName) throws IOException {
     try {
       return Arrays.stream(fs(folder).listStatus(path(folder)))
+          // Hadoop lists a file as itself.
+          .filter(status -> !status.getPath().toUri().getPath().equals(folder.path()))
           .map(status -> info(folder.child(status.getPath().getName()), status))
           .filter(entry -> entry.name().compareTo(fromName) >= 0)
           .sorted(Comparator.comparing(FileInfo::name))
@@ -135,15 +204,21 @@ final class HadoopStorage implements Storage {
   }
 
   private static FileInfo info(Location location, FileStatus status) {
+    String etag = status instanceof EtagSource source ? source.getEtag() : null;
     return new FileInfo(
-        location, status.getLen(), status.getModificationTime(), status.isDirectory());
+        location,
+        status.getLen(),
+        status.getModificationTime(),
+        status.isDirectory(),
+        etag == null || etag.isEmpty() ? null : etag.replace("\"", ""));
   }
 
   @Override
   public boolean delete(Location file) throws IOException {
     try {
       return fs(file).delete(path(file), false);
-    } catch (PathIsNotEmptyDirectoryException e) {
+    } catch (PathIsNotEmptyDirectoryException | org.apache.hadoop.fs.FileAlreadyExistsException e) {
+      // The second is how Azure says that a folder is not empty.
       return false;
     }
   }

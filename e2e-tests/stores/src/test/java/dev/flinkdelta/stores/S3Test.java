@@ -1,0 +1,153 @@
+package dev.flinkdelta.stores;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.txn.RetryPolicy;
+import dev.flinkdelta.core.internal.txn.Transaction;
+import dev.flinkdelta.core.testing.Logs;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.assertj.core.util.Throwables;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class S3Test extends StoreContract {
+  private static Minio minio;
+
+  private HttpProxy proxy;
+
+  @BeforeAll
+  static void start(@TempDir Path folder) throws Exception {
+    minio = new Minio(folder);
+  }
+
+  @AfterAll
+  static void stop() {
+    minio.close();
+  }
+
+  @BeforeEach
+  void startProxy() throws IOException {
+    proxy = new HttpProxy(minio.port());
+  }
+
+  @AfterEach
+  void stopProxy() {
+    proxy.close();
+  }
+
+  @Override
+  Store store() {
+    return minio;
+  }
+
+  private TableRef proxied(Map<String, String> more) {
+    Map<String, String> options = new HashMap<>(minio.options(proxy.port()));
+    options.putAll(more);
+    return TableRef.of("s3://lake/" + UUID.randomUUID(), options);
+  }
+
+  private static boolean isCommit(String request) {
+    return request.matches("PUT .*\\d{20}\\.json");
+  }
+
+  @Test
+  void aCommitAndAnIdlePollCostAFewRequestsHoweverLongTheLog() {
+    Snapshot tip = Logs.create(proxied(Map.of()));
+    for (int commits : List.of(1, 12)) {
+      tip = Logs.append(tip, commits).log().latest();
+      proxy.requests.clear();
+      assertThat(tip.log().next(tip)).isEmpty();
+      assertThat(proxy.requests).hasSize(5);
+      proxy.requests.clear();
+      tip = Logs.append(tip, 1);
+      assertThat(proxy.requests).hasSize(7);
+    }
+  }
+
+  @Test
+  void aStoreThatIgnoresConditionsIsFoundOutBeforeTheFirstCommit() {
+    proxy.after = (request, status) -> status == 412 ? 200 : status;
+    assertThatThrownBy(() -> Logs.create(proxied(Map.of())))
+        .hasMessageContainingAll("ignores conditional puts", "fs.delta.single-writer");
+    assertThat(proxy.requests).noneMatch(S3Test::isCommit);
+    assertUsable(proxied(Map.of("fs.delta.single-writer", "true")));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {HttpProxy.CUT, 500})
+  void aCommitWhoseRetryIsAnswered412IsRecognizedAsOurs(int spoiled) {
+    Snapshot base = Logs.create(proxied(Map.of()));
+    List<Integer> answers = new CopyOnWriteArrayList<>();
+    proxy.after =
+        (request, status) ->
+            isCommit(request) && answers.add(status) && status == 200 ? spoiled : status;
+    assertThat(Logs.append(base, 1).version()).isEqualTo(1);
+    assertThat(answers).containsExactly(200, 412);
+    assertThat(base.log().latest().version()).isEqualTo(1);
+  }
+
+  @Test
+  void throttlingServerErrorsAndShortPagesLoseNothing() {
+    AtomicInteger count = new AtomicInteger();
+    proxy.before =
+        request ->
+            switch (count.incrementAndGet() % 21) {
+              case 3 -> 503;
+              case 10 -> 500;
+              case 17 -> 429;
+              default -> 0;
+            };
+    Snapshot tip = Logs.append(Logs.create(proxied(Map.of("fs.s3a.paging.maximum", "2"))), 6);
+    assertThat(Logs.paths(tip.log().latest())).hasSize(6);
+    assertThat(proxy.requests).anyMatch(request -> request.contains("continuation-token"));
+  }
+
+  @Test
+  void aStoreThatStopsAnsweringGivesATimeout() {
+    Snapshot base = Logs.create(proxied(Map.of()));
+    CompletableFuture<Integer> answer = new CompletableFuture<>();
+    proxy.before = request -> isCommit(request) ? answer.join() : 0;
+    Transaction txn =
+        Transaction.on(base)
+            .add(Logs.file("a", "a"))
+            .retries(new RetryPolicy(1, Duration.ZERO, Duration.ZERO, Duration.ofSeconds(2)));
+    assertThatThrownBy(txn::commit).hasMessageContaining("did not answer");
+    answer.complete(403);
+  }
+
+  @Test
+  void optionsComeBeforeTheDefaultChainAndAWrongSecretIsNotRepeated() {
+    Map<String, String> options = new HashMap<>(minio.options());
+    System.setProperty("aws.accessKeyId", options.remove("fs.s3a.access.key"));
+    System.setProperty("aws.secretAccessKey", options.remove("fs.s3a.secret.key"));
+    try {
+      assertUsable(TableRef.of("s3a://lake/chain", options));
+      assertThatThrownBy(() -> Logs.create(proxied(Map.of("fs.s3a.secret.key", "wrong-secret"))))
+          .isInstanceOf(DeltaException.class)
+          .hasMessageContainingAll("s3://lake/", "403")
+          .satisfies(e -> assertThat(Throwables.getStackTrace(e)).doesNotContain("wrong-secret"));
+    } finally {
+      System.clearProperty("aws.accessKeyId");
+      System.clearProperty("aws.secretAccessKey");
+    }
+  }
+}

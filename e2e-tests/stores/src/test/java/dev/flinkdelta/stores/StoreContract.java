@@ -1,0 +1,90 @@
+package dev.flinkdelta.stores;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.storage.NotWrittenException;
+import dev.flinkdelta.core.internal.storage.Storage;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.testing.Logs;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** What the log needs of every store. */
+abstract class StoreContract {
+  abstract Store store();
+
+  TableRef newTable() {
+    return store().table(UUID.randomUUID().toString());
+  }
+
+  @Test
+  void eightWritersLoseNoVersion() {
+    Snapshot start = Logs.create(newTable());
+    List<CompletableFuture<Void>> writers =
+        IntStream.range(0, 8)
+            .mapToObj(
+                writer ->
+                    CompletableFuture.runAsync(
+                        () ->
+                            Logs.commit(
+                                Logs.commit(start, Logs.file(writer + "a", "a")),
+                                Logs.file(writer + "b", "b")),
+                        task -> new Thread(task).start()))
+            .toList();
+    writers.forEach(CompletableFuture::join);
+    assertThat(start.log().latest().version()).isEqualTo(16);
+    assertThat(start.log().history().checkpointVersions()).containsExactly(10L);
+    assertThat(Logs.paths(start.log().latest())).hasSize(16).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void aFileIsCreatedOnceAndNeverInPart() throws IOException {
+    TableRef table = newTable();
+    Storage storage = table.storage();
+    Location file = table.root().child("p=a b%2F+/once");
+    assertThatThrownBy(
+            () ->
+                storage.putIfAbsent(
+                    file,
+                    out -> {
+                      out.write(1);
+                      throw new IOException("the content failed");
+                    }))
+        .isInstanceOf(NotWrittenException.class);
+    assertThatThrownBy(() -> storage.open(file)).isInstanceOf(NoSuchFileException.class);
+
+    storage.putIfAbsent(file, Storage.Content.of(new byte[] {1, 2, 3}));
+    assertThatThrownBy(() -> storage.putIfAbsent(file, Storage.Content.of(new byte[] {9})))
+        .isInstanceOf(FileAlreadyExistsException.class);
+    assertThat(storage.readAll(file)).containsExactly(1, 2, 3);
+    assertThat(storage.list(file.parent(), "o"))
+        .singleElement()
+        .matches(storage.stat(file).orElseThrow()::isSameFile);
+    assertThat(storage.delete(file.parent())).isFalse();
+
+    storage.put(file, Storage.Content.of(new byte[] {4}));
+    assertThat(storage.readAll(file)).containsExactly(4);
+  }
+
+  @Test
+  void aRecreatedTableGetsNoCommitOfTheOldOne() throws IOException {
+    TableRef table = newTable();
+    Snapshot old = Logs.create(table);
+    table.storage().deleteRecursively(table.root());
+    Logs.create(table);
+    assertThatThrownBy(() -> Logs.append(old, 1)).hasMessageContaining("dropped and recreated");
+  }
+
+  static void assertUsable(TableRef table) {
+    assertThat(Logs.paths(Logs.append(Logs.create(table), 1).log().latest())).containsExactly("f1");
+  }
+}

@@ -1,0 +1,64 @@
+package dev.flinkdelta.core.internal.storage;
+
+import java.io.File;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.ServiceLoader;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+
+/** Layers the settings: our defaults, Hadoop's files, the engine's, then the table's own. */
+final class HadoopSettings {
+  private static final Map<String, String> DEFAULTS =
+      Map.of(
+          "fs.s3.impl", "org.apache.hadoop.fs.s3a.S3AFileSystem",
+          // Hadoop's own list leaves out profiles, web identity and system properties.
+          "fs.s3a.aws.credentials.provider",
+              "org.apache.hadoop.fs.s3a.TemporaryAWSCredentialsProvider,org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider,software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider");
+
+  private HadoopSettings() {}
+
+  static Configuration of(String scheme, Map<String, String> options) {
+    ClassLoader ours = HadoopSettings.class.getClassLoader();
+    Configuration configuration = new Configuration();
+    // The default is the first job's loader, which is closed when that job ends.
+    configuration.setClassLoader(ours);
+    String home = System.getenv("HADOOP_HOME");
+    String folder =
+        Objects.requireNonNullElse(
+            System.getenv("HADOOP_CONF_DIR"), home == null ? "" : home + "/etc/hadoop");
+    for (String name : List.of("core-site.xml", "hdfs-site.xml")) {
+      File file = new File(folder, name);
+      if (!folder.isEmpty() && file.isFile()) {
+        configuration.addResource(new Path(file.toURI()));
+      }
+    }
+    DEFAULTS.forEach(
+        (key, value) -> {
+          String[] sources = configuration.getPropertySources(key);
+          if (sources == null || List.of(sources).equals(List.of("core-default.xml"))) {
+            configuration.set(key, value);
+          }
+        });
+    ServiceLoader.load(EngineSettings.class, ours)
+        .forEach(engine -> engine.hadoopSettings().forEach(configuration::set));
+    options.forEach(configuration::set);
+    configuration
+        .getPropsWithPrefix("fs.s3a.")
+        .forEach(
+            (key, value) -> {
+              if (key.endsWith("credentials.provider")) {
+                // The bundle moves the AWS SDK; shading rewrites the second name, and cannot see
+                // the first.
+                configuration.set(
+                    "fs.s3a." + key,
+                    value.replaceAll(
+                        "(?<![\\w.])software\\.amazon\\.awssdk", "software.amazon.awssdk"));
+              }
+            });
+    // Hadoop's cache ignores the configuration, and would mix up two tables' credentials.
+    configuration.setBoolean("fs." + scheme + ".impl.disable.cache", true);
+    return configuration;
+  }
+}
