@@ -144,6 +144,18 @@ public final class DeltaOptions {
       write(
           text("sink.dead-letter-path"),
           "A Delta table that takes bad rows, with the reason. Without it a bad row fails the job.");
+  public static final ConfigOption<Integer> SINK_MAX_COLUMNS =
+      write(
+          ConfigOptions.key("sink.max-columns").intType().defaultValue(1000),
+          "How many fields, nested ones too, JSON and Avro records may grow a table to.");
+  public static final ConfigOption<Integer> SINK_MAX_NESTING =
+      write(
+          ConfigOptions.key("sink.max-nesting").intType().defaultValue(16),
+          "How many levels of rows, arrays and maps a JSON or Avro record may bring.");
+  public static final ConfigOption<Integer> SINK_MAX_TABLES =
+      write(
+          ConfigOptions.key("sink.max-tables").intType().defaultValue(256),
+          "How many tables one writer may route records to.");
   public static final ConfigOption<String> SINK_ORDERING_COLUMN =
       write(
           text("sink.ordering-column"),

@@ -21,6 +21,7 @@ import dev.flinkdelta.sink.internal.state.Committable;
 import dev.flinkdelta.sink.internal.state.StreamPosition;
 import dev.flinkdelta.sink.internal.state.WriteBasis;
 import dev.flinkdelta.sink.internal.state.WriteMode;
+import dev.flinkdelta.sink.internal.write.DeadLetters;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.HashMap;
@@ -62,7 +63,7 @@ public final class DeltaCommitter implements Committer<Committable> {
     this.restoredCheckpointId = restoredCheckpointId;
     this.tables = new Tables(spec);
     this.retries = DeltaOptions.retryPolicy(spec.options());
-    this.metrics = new CommitMetrics(group, upkeep);
+    this.metrics = new CommitMetrics(group, upkeep, DeadLetters.table(spec).orElse(null));
     this.otherTables = Upkeep.sole(spec, group);
   }
 
@@ -92,7 +93,7 @@ public final class DeltaCommitter implements Committer<Committable> {
             appends ? append(committable, latest.orElseThrow()) : overwrite(committable);
         tables.remember(result.snapshot());
         metrics.conflicts(result.conflicts());
-        metrics.committed(result.version(), start);
+        metrics.committed(result, start);
         LOG.info("Committed {} as {}.", committable, result.snapshot());
         if (committable.streaming() && !committable.table().equals(spec.table().root())) {
           otherTables.tend(committable.table());
@@ -131,7 +132,11 @@ public final class DeltaCommitter implements Committer<Committable> {
 
   private CommitResult append(Committable committable, Snapshot latest) throws IOException {
     Transaction transaction = Transaction.on(latest).add(markFor(committable, latest));
-    Metadata metadata = SchemaDrift.metadataToCommit(latest, committable.results());
+    Metadata metadata =
+        SchemaDrift.metadataToCommit(
+            latest,
+            committable.results(),
+            (rules, result) -> Recheck.rows(latest.table(), rules, result, spec.zone()));
     if (!metadata.equals(latest.metadata())) {
       transaction.metadata(metadata);
     }
@@ -174,7 +179,7 @@ public final class DeltaCommitter implements Committer<Committable> {
         committable.upserts().isEmpty()
             ? committable
             : upserts(committable).asNewFiles(committable);
-    new Overwrites(spec.zone()).stage(transaction, read, plain);
+    tables.timed(table, () -> new Overwrites(spec.zone()).stage(transaction, read, plain));
     transaction.isolation(spec.options().get(DeltaOptions.SINK_ISOLATION_LEVEL));
     return commit(transaction.add(Landing.markOf(committable)), committable);
   }
@@ -207,10 +212,10 @@ public final class DeltaCommitter implements Committer<Committable> {
         : found.get();
   }
 
-  private void checkFilesExist(Committable committable) throws IOException {
+  private void checkFilesExist(Committable committable) {
     for (FileAction file : committable.files()) {
       Location location = committable.table().resolve(file.path());
-      if (!(file instanceof RemoveFile) && spec.table().storage().stat(location).isEmpty()) {
+      if (!(file instanceof RemoveFile) && !tables.exists(committable.table(), location)) {
         throw new DeltaException(
             "Cannot commit %s to %s: its file %s is gone, probably because VACUUM ran while the job was down. Put the file back, or write these rows again from an earlier savepoint."
                 .formatted(committable, committable.table(), location));

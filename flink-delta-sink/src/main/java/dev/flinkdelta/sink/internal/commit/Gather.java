@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.FileAction;
+import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.action.SetTransaction;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
@@ -18,10 +19,12 @@ import dev.flinkdelta.sink.internal.state.StreamPosition;
 import dev.flinkdelta.sink.internal.state.WriteBasis;
 import dev.flinkdelta.sink.internal.state.WriteResult;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,12 +46,16 @@ public final class Gather {
   private final Map<Location, StreamPosition> positions = new LinkedHashMap<>();
   private final Map<Location, List<WriteResult>> pending = new LinkedHashMap<>();
 
+  private final Set<String> removed = new HashSet<>();
+  private boolean overwritten;
+
   public Gather(SinkSpec spec, GatherState state) {
     this.spec = spec;
     this.tables = new Tables(spec);
     this.appId = state.appId();
     state.positions().forEach(position -> positions.put(position.table(), position));
     state.held().forEach(this::add);
+    this.overwritten = state.overwritten();
   }
 
   public static String newAppId() {
@@ -59,10 +66,14 @@ public final class Gather {
     return new GatherState(
         appId,
         List.copyOf(positions.values()),
-        pending.values().stream().flatMap(List::stream).toList());
+        pending.values().stream().flatMap(List::stream).toList(),
+        overwritten);
   }
 
   public void add(WriteResult result) {
+    if (!result.basis().mode().appends() && isRepeat(result)) {
+      return;
+    }
     List<WriteResult> results = pending.computeIfAbsent(result.table(), t -> new ArrayList<>());
     if (results.isEmpty() || !sameFiles(results.get(results.size() - 1).basis(), result.basis())) {
       results.add(
@@ -72,6 +83,18 @@ public final class Gather {
     WriteResult merged = results.get(results.size() - 1);
     merged.files().addAll(result.files());
     merged.upserts().addAll(result.upserts());
+  }
+
+  /** Writers that are restored after their input has ended say again what they said at its end. */
+  private boolean isRepeat(WriteResult result) {
+    List<String> removals =
+        result.files().stream().filter(RemoveFile.class::isInstance).map(FileAction::path).toList();
+    if (overwritten && removals.isEmpty() && !result.isEmpty()) {
+      throw new DeltaException(
+          "Cannot overwrite %s: this job's state is from after its overwrite. Start it again without its state."
+              .formatted(result.table()));
+    }
+    return overwritten || (!removals.isEmpty() && !removed.addAll(removals));
   }
 
   private static boolean sameFiles(WriteBasis a, WriteBasis b) {
@@ -114,6 +137,7 @@ public final class Gather {
                 results));
         positions.put(first.table(), after.at(checkpointId, after.logVersion()));
         pending.remove(first.table());
+        overwritten |= !first.basis().mode().appends();
       }
     }
     return committables;

@@ -102,7 +102,7 @@ public final class GatherOperator extends AbstractStreamOperator<CommittableMess
       // With checkpoints, nothing is committed before the id is in one, so each start draws anew.
       String appId =
           commitsAtCheckpoints() || lastCheckpointId > 0 ? Gather.newAppId() : graphAppId;
-      gather = new Gather(spec, new GatherState(appId, List.of(), List.of()));
+      gather = new Gather(spec, new GatherState(appId, List.of(), List.of(), false));
     }
   }
 

@@ -36,7 +36,8 @@ final class Landing {
             commit -> committable.commitId().equals(commit.info().txnId()));
     if (search != LogSearch.LOG_GONE) {
       return search == LogSearch.FOUND;
-    } else if (mark.equals(Optional.of(markOf(committable))) || holdsFileOf(committable, latest)) {
+    } else if (mark.equals(Optional.of(markOf(committable)))
+        || tables.timed(committable.table(), () -> holdsFileOf(committable, latest))) {
       return true;
     }
     throw new DeltaException(

@@ -8,6 +8,7 @@ import dev.flinkdelta.core.internal.expr.Predicate;
 import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.scan.FileFilter;
+import dev.flinkdelta.core.internal.sql.SparkExpression;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.internal.types.PartitionValues;
@@ -34,13 +35,15 @@ import org.jspecify.annotations.Nullable;
  */
 record Overwrites(ZoneId zone) {
   /** Stages the commit; the snapshot is null if it creates the table. */
-  void stage(Transaction transaction, @Nullable Snapshot read, Committable committable) {
+  Transaction stage(Transaction transaction, @Nullable Snapshot read, Committable committable) {
     List<FileAction> files = new ArrayList<>(committable.files());
     WriteMode mode = committable.basis().mode();
     String condition = mode.condition();
     if (read != null && condition != null) {
       // The writers have dealt with the old files, which they may have had to split.
-      transaction.reads(Predicate.TRUE);
+      transaction.reads(
+          SparkExpression.condition(condition, committable.basis().metadata().schema(), zone)
+              .skipping());
     } else if (read != null) {
       files.addAll(removePartitions(transaction, read, committable));
     }
@@ -53,6 +56,7 @@ record Overwrites(ZoneId zone) {
             "numRemovedBytes",
             removed.stream().mapToLong(FileAction::size).sum()));
     describe(transaction, mode, committable.basis().metadata());
+    return transaction;
   }
 
   /** Removes the files of some partitions. Naming no column makes the whole table one of them. */

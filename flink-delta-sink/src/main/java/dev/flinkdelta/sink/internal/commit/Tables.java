@@ -7,6 +7,7 @@ import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.txn.Deadline;
 import dev.flinkdelta.format.internal.options.DeltaOptions;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
+import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -36,6 +37,19 @@ final class Tables {
     return latest;
   }
 
+  boolean exists(Location table, Location file) {
+    return timed(
+        table,
+        () -> {
+          try {
+            return spec.table().storage().stat(file).isPresent();
+          } catch (IOException e) {
+            throw new DeltaException(
+                "Cannot look for " + file + ": " + e + ". Check the store.", e);
+          }
+        });
+  }
+
   void remember(Snapshot snapshot) {
     known.put(snapshot.table().root(), snapshot);
   }
@@ -45,7 +59,7 @@ final class Tables {
       return Deadline.call(spec.options().get(DeltaOptions.COMMIT_TIMEOUT), step);
     } catch (InterruptedIOException e) {
       throw new DeltaException(
-          "Cannot read the log of " + table + ": " + e.getMessage() + ". Check the store.", e);
+          "Cannot read " + table + ": " + e.getMessage() + ". Check the store.", e);
     }
   }
 

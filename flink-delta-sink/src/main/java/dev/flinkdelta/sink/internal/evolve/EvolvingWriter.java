@@ -11,6 +11,7 @@ import dev.flinkdelta.core.internal.types.Types;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.sink.internal.enforce.BadRowException;
 import dev.flinkdelta.sink.internal.enforce.RowEnforcer;
+import dev.flinkdelta.sink.internal.plan.PrimaryKeys;
 import dev.flinkdelta.sink.internal.plan.SchemaAgreement;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import dev.flinkdelta.sink.internal.plan.TableCreation;
@@ -34,7 +35,6 @@ import org.jspecify.annotations.Nullable;
  * with the files that need it, and lands in their commit. A bad record changes nothing.
  */
 final class EvolvingWriter<T, P> implements TableWriter<T> {
-  private static final String PRIMARY_KEY = "flink.primaryKey";
 
   private final WriterContext context;
   private final TableRef table;
@@ -61,7 +61,7 @@ final class EvolvingWriter<T, P> implements TableWriter<T> {
   static void check(SinkSpec spec, Snapshot table) {
     table.checkWritable();
     WritePlanner.checkDeclaration(spec, table);
-    if (table.metadata().configuration().containsKey(PRIMARY_KEY)) {
+    if (!PrimaryKeys.of(table.metadata()).isEmpty()) {
       throw new DeltaException(
           "Cannot append records to %s: it has a primary key, which they could repeat. Use forRowData or SQL, which upsert."
               .formatted(table));

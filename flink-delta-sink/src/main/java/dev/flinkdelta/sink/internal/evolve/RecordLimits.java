@@ -1,5 +1,6 @@
 package dev.flinkdelta.sink.internal.evolve;
 
+import dev.flinkdelta.format.internal.options.DeltaOptions;
 import dev.flinkdelta.sink.internal.enforce.BadRowException;
 import org.apache.flink.configuration.ReadableConfig;
 
@@ -11,7 +12,8 @@ import org.apache.flink.configuration.ReadableConfig;
  */
 public record RecordLimits(int columns, int depth) {
   static RecordLimits of(ReadableConfig options) {
-    return new RecordLimits(1000, 16);
+    return new RecordLimits(
+        options.get(DeltaOptions.SINK_MAX_COLUMNS), options.get(DeltaOptions.SINK_MAX_NESTING));
   }
 
   void checkDepth(int level) {

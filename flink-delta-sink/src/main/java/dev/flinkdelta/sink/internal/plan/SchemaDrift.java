@@ -20,6 +20,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
 
 /**
  * Compares the table that files were written for with the table as it is now, and adds to it what
@@ -33,6 +35,7 @@ public final class SchemaDrift {
   private final Metadata written;
   private final boolean grows;
   private final List<String> conflicts = new ArrayList<>();
+  private final List<String> stricter = new ArrayList<>();
   private final List<String> dropped = new ArrayList<>();
   private final Metadata union;
 
@@ -45,17 +48,45 @@ public final class SchemaDrift {
 
   /** Refuses files that no longer suit the table, while their rows can still be written again. */
   public static void checkBeforeCheckpoint(Snapshot latest, List<WriteResult> results) {
-    resolve(
-        latest,
-        results,
-        true,
-        "These rows were not checkpointed; when the job restarts, it writes them for the table as it is now");
+    Metadata metadata = latest.metadata();
+    for (WriteResult result : results) {
+      SchemaDrift drift = of(metadata, result);
+      refuse(
+          latest,
+          Stream.of(drift.conflicts, drift.stricter, drift.dropped).flatMap(List::stream).toList(),
+          "These rows were not checkpointed; when the job restarts, it writes them for the table as it is now");
+      metadata = drift.union;
+    }
   }
 
-  /** Returns the metadata under which files can be committed. */
+  /**
+   * Returns the metadata under which files can be committed.
+   *
+   * @param recheck reads files whose table has stricter rules now, and returns how a row breaks
+   *     them
+   */
+  public static Metadata metadataToCommit(
+      Snapshot latest,
+      List<WriteResult> results,
+      BiFunction<Metadata, WriteResult, Optional<String>> recheck) {
+    Metadata metadata = latest.metadata();
+    for (WriteResult result : results) {
+      SchemaDrift drift = of(metadata, result);
+      if (drift.conflicts.isEmpty() && !drift.stricter.isEmpty()) {
+        recheck
+            .apply(drift.union, result)
+            .ifPresent(reason -> drift.conflicts.add("a row is bad now, as " + reason));
+      }
+      refuse(
+          latest, drift.conflicts, "Undo that change, let the job commit, and then make it again");
+      metadata = drift.union;
+    }
+    return metadata;
+  }
+
+  /** Returns the same metadata, for files that have been checked against the table's rules. */
   public static Metadata metadataToCommit(Snapshot latest, List<WriteResult> results) {
-    return resolve(
-        latest, results, false, "Undo that change, let the job commit, and then make it again");
+    return metadataToCommit(latest, results, (rules, result) -> Optional.empty());
   }
 
   /** Returns a table grown by what another writer means to add, unless the two conflict. */
@@ -64,25 +95,17 @@ public final class SchemaDrift {
     return drift.conflicts.isEmpty() ? Optional.of(drift.union) : Optional.empty();
   }
 
-  private static Metadata resolve(
-      Snapshot latest, List<WriteResult> results, boolean keepEveryColumn, String remedy) {
-    Metadata metadata = latest.metadata();
-    for (WriteResult result : results) {
-      WriteBasis basis = result.basis();
-      SchemaDrift drift =
-          new SchemaDrift(
-              metadata, basis.metadata(), basis.change() != WriteBasis.SchemaChange.NONE);
-      if (keepEveryColumn) {
-        drift.conflicts.addAll(drift.dropped);
-      }
-      if (!drift.conflicts.isEmpty()) {
-        throw new DeltaException(
-            "Cannot commit to %s: the table changed after the job wrote its files: %s. %s."
-                .formatted(latest, String.join("; ", drift.conflicts), remedy));
-      }
-      metadata = drift.union;
+  private static SchemaDrift of(Metadata table, WriteResult result) {
+    WriteBasis basis = result.basis();
+    return new SchemaDrift(table, basis.metadata(), basis.change() != WriteBasis.SchemaChange.NONE);
+  }
+
+  private static void refuse(Snapshot latest, List<String> changes, String remedy) {
+    if (!changes.isEmpty()) {
+      throw new DeltaException(
+          "Cannot commit to %s: the table changed after the job wrote its files: %s. %s."
+              .formatted(latest, String.join("; ", changes), remedy));
     }
-    return metadata;
   }
 
   private Metadata unite() {
@@ -98,7 +121,7 @@ public final class SchemaDrift {
             (key, value) -> {
               if (key.startsWith(TableProperties.CONSTRAINT_PREFIX)
                   && !written.configuration().containsValue(value)) {
-                conflicts.add("it has the new constraint " + value);
+                stricter.add("it has the new constraint " + value);
               }
             });
     StructType schema = struct(table.schema(), written.schema(), "");
@@ -149,7 +172,7 @@ public final class SchemaDrift {
   private StructField field(StructField now, Optional<StructField> inFiles, String prefix) {
     String path = prefix + now.name();
     if (!now.nullable() && inFiles.map(StructField::nullable).orElse(true)) {
-      conflicts.add("`" + path + "` is now NOT NULL");
+      stricter.add("`" + path + "` is now NOT NULL");
     }
     for (String rule : RULES) {
       String before = inFiles.map(field -> field.metadata().get(rule)).orElse(null);

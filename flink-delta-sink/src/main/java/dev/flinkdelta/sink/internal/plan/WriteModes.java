@@ -18,9 +18,7 @@ public final class WriteModes {
     boolean dynamic =
         options.get(DeltaOptions.PARTITION_OVERWRITE_MODE)
             == DeltaOptions.PartitionOverwriteMode.DYNAMIC;
-    if (condition != null) {
-      throw new DeltaException("'replaceWhere' cannot be evaluated.");
-    } else if (condition != null && (dynamic || !partition.isEmpty())) {
+    if (condition != null && (dynamic || !partition.isEmpty())) {
       throw new DeltaException(
           "Cannot overwrite %s: both 'replaceWhere' and %s say what to replace. Keep one."
               .formatted(table, dynamic ? "'partitionOverwriteMode'" : "the PARTITION clause"));

@@ -7,5 +7,7 @@ import java.util.List;
  *
  * @param appId what a stream into a new table starts under
  * @param held the results of an overwrite, which wait for the end of the input
+ * @param overwritten whether that end has come
  */
-public record GatherState(String appId, List<StreamPosition> positions, List<WriteResult> held) {}
+public record GatherState(
+    String appId, List<StreamPosition> positions, List<WriteResult> held, boolean overwritten) {}

@@ -55,12 +55,14 @@ public final class StateSerializers {
           writeText(out, state.appId());
           writeList(out, state.positions(), StateSerializers::writePosition);
           writeList(out, state.held(), StateSerializers::writeResult);
+          out.writeBoolean(state.overwritten());
         },
         in ->
             new GatherState(
                 readText(in),
                 readList(in, StateSerializers::readPosition),
-                readList(in, StateSerializers::readResult)));
+                readList(in, StateSerializers::readResult),
+                in.readBoolean()));
   }
 
   private static void writeResult(DataOutput out, WriteResult result) throws IOException {

@@ -2,6 +2,7 @@ package dev.flinkdelta.sink.internal.write;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.format.internal.options.DeltaOptions;
 import dev.flinkdelta.sink.DeltaSink;
 import dev.flinkdelta.sink.internal.enforce.BadRowException;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
@@ -32,7 +33,7 @@ public record RoutedInput<T>(SinkInput<T> input, DeltaSink.Router<T> router)
 
   @Override
   public TableWriter<T> open(WriterContext context, TableRef folder) {
-    int limit = 256;
+    int limit = context.spec().options().get(DeltaOptions.SINK_MAX_TABLES);
     Map<String, TableWriter<T>> writers = new LinkedHashMap<>();
     return new TableWriter<>() {
       @Override

@@ -83,7 +83,10 @@ public record RowInput(RowType type, Set<String> omitted) implements SinkInput<R
           "Cannot append to %s: it has a primary key, which this job was not planned for and could repeat. Submit a job with a sink for this table alone, which upserts."
               .formatted(table));
     }
-    return new AppendWriter(context, table, basis, enforcer);
+    String condition = basis.mode().condition();
+    return condition == null
+        ? new AppendWriter(context, table, basis, enforcer)
+        : new ReplaceWhereWriter(context, table, basis, enforcer, condition);
   }
 
   private WriteBasis appendBasis(WriterContext context, TableRef table) {
@@ -106,7 +109,8 @@ public record RowInput(RowType type, Set<String> omitted) implements SinkInput<R
   }
 
   private RowEnforcer enforcer(SinkSpec spec, TableRef table, WriteBasis basis) {
-    return RowEnforcer.of(table, basis.metadata(), type, spec.zone());
+    return new RowEnforcer(
+        table, basis.metadata(), type, spec.zone(), omitted, spec.mode().condition());
   }
 
   @Override

@@ -1,0 +1,178 @@
+package dev.flinkdelta.sink.internal.write;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.core.internal.action.ChangeFile;
+import dev.flinkdelta.core.internal.action.FileAction;
+import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.dv.DeletionVectors;
+import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.scan.FileFilter;
+import dev.flinkdelta.core.internal.sql.SparkExpression;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.types.StructField;
+import dev.flinkdelta.format.internal.types.FlinkTypes;
+import dev.flinkdelta.format.internal.write.TableFileWriter;
+import dev.flinkdelta.sink.internal.enforce.RowEnforcer;
+import dev.flinkdelta.sink.internal.enforce.RowExpression;
+import dev.flinkdelta.sink.internal.files.FileRows;
+import dev.flinkdelta.sink.internal.state.WriteBasis;
+import dev.flinkdelta.sink.internal.state.WriteResult;
+import java.io.IOException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.utils.JoinedRowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.VarCharType;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes the new rows of a {@code replaceWhere}, and at the end takes the matching rows out of this
+ * writer's share of the old files. Each old file is a result of its own.
+ */
+final class ReplaceWhereWriter implements TableWriter<RowData> {
+  private static final RowData INSERTED = GenericRowData.of(StringData.fromString("insert"));
+  private static final RowData DELETED = GenericRowData.of(StringData.fromString("delete"));
+
+  private final WriterContext context;
+  private final TableRef table;
+  private final WriteBasis basis;
+  private final Metadata metadata;
+  private final RowEnforcer enforcer;
+  private final AppendWriter newRows;
+  private final SparkExpression condition;
+  private final boolean wholeFiles;
+
+  /** Change files must list all of a commit's changes or none, and split files need them. */
+  private final @Nullable TableFileWriter inserts;
+
+  ReplaceWhereWriter(
+      WriterContext context, TableRef table, WriteBasis basis, RowEnforcer enforcer, String text) {
+    this.context = context;
+    this.table = table;
+    this.basis = basis;
+    this.metadata = basis.metadata();
+    this.enforcer = enforcer;
+    this.newRows = new AppendWriter(context, table, basis, enforcer);
+    this.condition = SparkExpression.condition(text, metadata.schema(), context.spec().zone());
+    this.wholeFiles =
+        condition.columns().stream()
+            .allMatch(c -> basis.metadata().isPartitionColumn(c.names().get(0)));
+    this.inserts =
+        !wholeFiles && TableProperties.CHANGE_DATA_FEED.get(metadata)
+            ? changeWriter(context, table, metadata, enforcer.outputType())
+            : null;
+  }
+
+  @Override
+  public void write(RowData row) {
+    newRows.write(row);
+    if (inserts != null) {
+      inserts.write(new JoinedRowData(enforcer.apply(row), INSERTED));
+    }
+  }
+
+  @Override
+  public void flush(boolean endOfInput, List<WriteResult> results) throws IOException {
+    newRows.flush(endOfInput, results);
+    if (inserts != null) {
+      results.add(result(inserts.finish().changeFiles()));
+    }
+    TaskInfo task = context.flink().getTaskInfo();
+    int shares = wholeFiles ? 1 : task.getNumberOfParallelSubtasks();
+    if (!endOfInput || basis.createsTable() || task.getIndexOfThisSubtask() >= shares) {
+      return;
+    }
+    FileFilter filter = new FileFilter(metadata, condition.skipping(), ZoneId.systemDefault());
+    List<AddFile> share =
+        new DeltaLog(table)
+            .snapshotAt(basis.version())
+            .files()
+            .<AddFile>mapNonNull(
+                file ->
+                    Math.floorMod(file.path().hashCode(), shares) == task.getIndexOfThisSubtask()
+                            && filter.mightMatch(file)
+                        ? file
+                        : null)
+            .toList();
+    for (AddFile file : share) {
+      results.add(result(wholeFiles ? removeIfMatching(file) : split(file)));
+    }
+  }
+
+  private List<FileAction> removeIfMatching(AddFile file) {
+    Object matches =
+        condition.evaluate(
+            slot -> {
+              StructField column =
+                  metadata.schema().find(condition.columns().get(slot)).orElseThrow();
+              return FileFilter.partitionValue(file, column, ZoneId.systemDefault());
+            });
+    return Boolean.TRUE.equals(matches)
+        ? List.of(file.remove(System.currentTimeMillis(), true))
+        : List.of();
+  }
+
+  private List<FileAction> split(AddFile file) throws IOException {
+    RowType type = FlinkTypes.toFlink(metadata.schema());
+    RowExpression replaced = new RowExpression(condition, metadata.schema(), type);
+    long[] matches = {0};
+    try (TableFileWriter kept =
+            context.fileWriter(table, metadata, type, context.writeOptions(metadata));
+        TableFileWriter deletes =
+            inserts == null ? null : changeWriter(context, table, metadata, type)) {
+      new FileRows(table, metadata, type)
+          .allBut(
+              file,
+              DeletionVectors.read(table, file.deletionVector()),
+              (row, position) -> {
+                if (!replaced.isTrue(row)) {
+                  kept.write(row);
+                  return;
+                }
+                matches[0]++;
+                if (deletes != null) {
+                  deletes.write(new JoinedRowData(row, DELETED));
+                }
+              });
+      if (matches[0] == 0) {
+        return List.of();
+      }
+      List<FileAction> actions = new ArrayList<>(kept.finish().addFiles(true));
+      if (!actions.isEmpty() && TableProperties.ROW_TRACKING.get(metadata)) {
+        throw new DeltaException(
+            "Cannot overwrite a part of the file %s in %s: its other rows would lose the ids of 'delta.enableRowTracking'. Replace whole partitions, or use DELETE and INSERT."
+                .formatted(file.path(), table));
+      }
+      actions.add(file.remove(System.currentTimeMillis(), true));
+      if (deletes != null) {
+        actions.addAll(deletes.finish().changeFiles());
+      }
+      return actions;
+    }
+  }
+
+  private static TableFileWriter changeWriter(
+      WriterContext context, TableRef table, Metadata metadata, RowType rows) {
+    List<RowType.RowField> fields = new ArrayList<>(rows.getFields());
+    fields.add(new RowType.RowField(ChangeFile.CHANGE_TYPE, VarCharType.STRING_TYPE));
+    return context.fileWriter(
+        table, metadata, new RowType(fields), context.writeOptions(metadata).forChangeData());
+  }
+
+  private WriteResult result(List<? extends FileAction> files) {
+    return new WriteResult(table.root(), basis, List.copyOf(files), List.of());
+  }
+
+  @Override
+  public void close() {
+    IOUtils.closeAllQuietly(newRows, inserts);
+  }
+}
