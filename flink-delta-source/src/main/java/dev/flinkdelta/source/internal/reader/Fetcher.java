@@ -31,7 +31,7 @@ final class Fetcher {
   private volatile @Nullable Throwable failure;
   private volatile boolean closed;
   private long rowsWanted;
-  private CompletableFuture<Void> available = new CompletableFuture<>();
+  private CompletableFuture<Void> available = CompletableFuture.completedFuture(null);
 
   Fetcher(SplitOpener opener, long rowsWanted) {
     this.rowsWanted = rowsWanted;
@@ -54,21 +54,20 @@ final class Fetcher {
     return unread.get() == 0;
   }
 
-  @Nullable Fetched poll() throws IOException {
+  /** Returns what has been fetched. Only finding nothing here makes the reader unavailable. */
+  synchronized @Nullable Fetched poll() throws IOException {
     Throwable error = failure;
     if (error != null) {
       ExceptionUtils.rethrowIOException(error);
     }
-    return fetched.poll();
+    Fetched next = fetched.poll();
+    if (next == null && available.isDone()) {
+      available = new CompletableFuture<>();
+    }
+    return next;
   }
 
   synchronized CompletableFuture<Void> available() {
-    if (!fetched.isEmpty() || failure != null) {
-      return CompletableFuture.completedFuture(null);
-    }
-    if (available.isDone()) {
-      available = new CompletableFuture<>();
-    }
     return available;
   }
 

@@ -85,7 +85,7 @@ public final class ScanReader implements SourceReader<RowData, FileSplit> {
 
   @Override
   public CompletableFuture<Void> isAvailable() {
-    return batch != null ? CompletableFuture.completedFuture(null) : fetcher.available();
+    return fetcher.available();
   }
 
   @Override
