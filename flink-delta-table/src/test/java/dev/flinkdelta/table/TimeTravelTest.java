@@ -43,7 +43,7 @@ class TimeTravelTest extends CatalogTestBase {
             "`t@v1`",
             "t@v1",
             "t version as of 1",
-            "lake.`default`.t FOR VERSION AS OF '1' x WHERE x.id = 1",
+            "lake.default.t FOR VERSION AS OF '1' x WHERE x.id = 1",
             "t VERSION AS OF 1 WHERE t.id = 1",
             name(table) + " VERSION AS OF 1",
             "delta.`" + table + "@v1`",

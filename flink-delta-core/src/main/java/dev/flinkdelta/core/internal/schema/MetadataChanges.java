@@ -9,8 +9,10 @@ import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Types;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
@@ -52,6 +54,17 @@ public final class MetadataChanges {
       throw new DeltaException(
           "Cannot " + (previous == null ? "create " : "change ") + table + ": " + e.getMessage());
     }
+  }
+
+  /** Returns the definition of a replaced table, with the properties that it cannot give up. */
+  public static Metadata replacement(Metadata current, Metadata definition) {
+    Map<String, String> properties = new HashMap<>(current.configuration());
+    properties
+        .keySet()
+        .removeIf(
+            key -> !key.startsWith("delta.columnMapping.") && !key.contains("nCommitTimestamp"));
+    properties.putAll(definition.configuration());
+    return definition.withConfiguration(properties);
   }
 
   private static void checkNames(Metadata metadata) {

@@ -127,19 +127,14 @@ public final class WritePlanner {
 
   private static Metadata replacement(SinkSpec spec, Metadata current) {
     Metadata definition = spec.definition();
-    Map<String, String> properties = new HashMap<>(current.configuration());
-    if (spec.mode().overwrites()) {
-      // These describe the old columns: the key, watermarks and computed columns.
-      properties.keySet().removeIf(key -> key.startsWith("flink."));
-    } else {
-      // A table cannot give these up.
-      properties
-          .keySet()
-          .removeIf(
-              key -> !key.startsWith("delta.columnMapping.") && !key.contains("nCommitTimestamp"));
+    if (!spec.mode().overwrites()) {
+      return MetadataChanges.replacement(current, definition);
     }
+    Map<String, String> properties = new HashMap<>(current.configuration());
+    // These describe the old columns: the key, watermarks and computed columns.
+    properties.keySet().removeIf(key -> key.startsWith("flink."));
     properties.putAll(definition.configuration());
-    return (spec.mode().overwrites() ? current : definition)
+    return current
         .withConfiguration(properties)
         .withSchema(definition.schema(), definition.partitionColumns());
   }

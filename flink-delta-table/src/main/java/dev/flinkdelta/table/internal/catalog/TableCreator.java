@@ -8,6 +8,8 @@ import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.protocol.Protocols;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.types.StructField;
+import dev.flinkdelta.core.internal.types.Types;
 import dev.flinkdelta.format.internal.options.DeltaOptions;
 import dev.flinkdelta.table.internal.command.CreateTable;
 import dev.flinkdelta.table.internal.definition.FlinkSchemas;
@@ -18,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
@@ -263,8 +266,15 @@ final class TableCreator {
       // A reader may declare more precision than Delta has.
       return false;
     }
-    return FlinkSchemas.of(wanted).equals(FlinkSchemas.of(actual))
+    return withoutComments(wanted).equals(withoutComments(actual))
         && (wanted.partitionColumns().isEmpty()
             || wanted.partitionColumns().equals(actual.partitionColumns()));
+  }
+
+  private static Schema withoutComments(Metadata metadata) {
+    return FlinkSchemas.of(
+        metadata.withSchema(
+            Types.mapFields(
+                metadata.schema(), f -> f.withMetadataText(StructField.COMMENT, null))));
   }
 }

@@ -5,6 +5,7 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.schema.MetadataChanges;
 import dev.flinkdelta.core.internal.storage.FileInfo;
 import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.txn.Transaction;
@@ -35,7 +36,7 @@ public final class CreateTable {
   public static void replace(Snapshot table, Metadata metadata, boolean managed, boolean orCreate) {
     CheckConstraints.requireValid(metadata);
     Truncate.removeAll(table)
-        .metadata(metadata)
+        .metadata(MetadataChanges.replacement(table.metadata(), metadata))
         .operation(
             orCreate ? "CREATE OR REPLACE TABLE" : "REPLACE TABLE", parameters(metadata, managed))
         .commit();

@@ -203,11 +203,18 @@ public final class Tokens {
 
   /** Returns the syntax error for finding something else here than what is named. */
   public DeltaException expected(String what) {
-    String after = sql.substring(peek().start(), sql.length()).strip();
     String found =
-        tokens.isEmpty() || after.isEmpty()
-            ? "nothing"
-            : "\"" + after.substring(0, Math.min(after.length(), SHOWN_CHARACTERS)) + "\"";
+        switch (peek().kind()) {
+          case END -> "nothing";
+          // It may be a secret.
+          case STRING -> "text in quotes";
+          case UNCLOSED -> "a quote or comment that is not closed";
+          case HINT -> "a hint";
+          default ->
+              "\""
+                  + peek().value().substring(0, Math.min(peek().value().length(), SHOWN_CHARACTERS))
+                  + "\"";
+        };
     return new DeltaException(
         "Expected "
             + what

@@ -53,6 +53,15 @@ final class AlterTableStatement implements Statement {
             throw new DeltaException("ALTER TABLE " + phrase + " is not supported. " + remedy);
           }
         });
+    Tokens rename = sql.fork();
+    if (rename.accept("RENAME TO") && rename.peek(1).is(".")) {
+      List<String> target = FlinkTables.qualify(env, rename.qualifiedName()).toList();
+      // Flink would drop the database from the new name, and say nothing.
+      if (!target.subList(0, 2).equals(table.name().subList(0, 2))) {
+        throw new DeltaException(
+            "RENAME cannot move " + table + " to another database. Use CREATE TABLE AS.");
+      }
+    }
     Optional<String> inFlink = respell(sql.fork(), table);
     if (inFlink.isPresent()) {
       return Optional.of(env.executeSql("ALTER TABLE " + table.sqlName() + " " + inFlink.get()));

@@ -1,5 +1,6 @@
 package dev.flinkdelta.table.internal.statement;
 
+import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import dev.flinkdelta.table.internal.sql.Token;
 import dev.flinkdelta.table.internal.sql.Tokens;
@@ -19,7 +20,7 @@ final class PropertySyntax {
     while (!list.atEnd()) {
       String key = key(list);
       list.accept("=");
-      properties.put(key, value(list));
+      properties.put(key, value(key, list));
       if (!list.atEnd()) {
         list.expect(",");
       }
@@ -40,9 +41,13 @@ final class PropertySyntax {
         .collect(Collectors.joining(", ", "(", ")"));
   }
 
-  private static String value(Tokens sql) {
+  private static String value(String key, Tokens sql) {
     if (sql.sees("TRUE", "FALSE") || sql.peek().kind() == Token.Kind.NUMBER) {
       return sql.next().value().toLowerCase(Locale.ROOT);
+    }
+    if (!sql.sees("-") && sql.peek().kind() != Token.Kind.STRING) {
+      // The error must not repeat what may be a secret.
+      throw new DeltaException("Put the value of '" + key + "' in single quotes.");
     }
     return sql.accept("-") ? "-" + sql.integer() : sql.string();
   }

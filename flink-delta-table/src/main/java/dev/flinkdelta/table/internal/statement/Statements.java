@@ -18,6 +18,7 @@ public final class Statements {
           new CreateTableStatement(),
           new DescribeStatement(),
           new DmlStatement(),
+          new DropTableStatement(),
           new ExplainStatement(),
           new OptimizeStatement(),
           new RestoreStatement(),

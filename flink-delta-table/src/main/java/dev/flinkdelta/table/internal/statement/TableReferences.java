@@ -71,10 +71,11 @@ final class TableReferences {
     // Reserved words that Delta users need as names: of arguments, and of Spark's database.
     boolean needsQuotes =
         sql.sees("TABLE = >", "TIMESTAMP = >", "WHERE = >", "default .")
-            || (sql.peek(-1).is("USE") && sql.sees("default"));
+            || (sql.sees("default") && Stream.of("USE", "FROM", "IN").anyMatch(sql.peek(-1)::is));
     List<String> name = new ArrayList<>(List.of(sql.name()));
     while (sql.sees(".") && sql.peek(1).isName()) {
       sql.next();
+      needsQuotes |= sql.sees("default");
       name.add(sql.name());
     }
     if (isRead && travel(start, name)) {

@@ -56,7 +56,7 @@ class CreateTableAsTest extends CatalogTestBase {
   @Test
   void replaceWithoutAQueryGivesNewColumnsAndNoRows() {
     sql.run(
-        "CREATE OR REPLACE TABLE t (id INT) USING DELTA",
+        "CREATE OR REPLACE TABLE t (id INT) WITH ('delta.columnMapping.mode' = 'name')",
         "INSERT INTO t VALUES (1)",
         "CREATE OR REPLACE TABLE t (name STRING, p INT) PARTITIONED BY (p)");
 

@@ -6,6 +6,7 @@ import static dev.flinkdelta.table.testing.SqlSession.with;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.core.internal.types.StructType;
@@ -130,7 +131,7 @@ class DeltaCatalogTest extends CatalogTestBase {
   @Test
   void aNameForAnOutsideTableFollowsItsSchemaUnlessItDeclaresAnother() {
     sql.run(
-        "CREATE TABLE " + name(outside) + " (id INT, ts TIMESTAMP_LTZ(6))",
+        "CREATE TABLE " + name(outside) + " (id INT COMMENT 'key', ts TIMESTAMP_LTZ(6))",
         "CREATE TABLE bare LOCATION " + literal(outside),
         "CREATE TABLE same (id INT, ts TIMESTAMP_LTZ(6))" + with(outside),
         "CREATE TABLE fewer (ts TIMESTAMP_LTZ(3), WATERMARK FOR ts AS ts)" + with(outside),
@@ -143,6 +144,19 @@ class DeltaCatalogTest extends CatalogTestBase {
     assertThat(schema(other, "fewer").getWatermarkSpecs()).hasSize(1);
     assertRefused("ALTER TABLE fewer ADD x INT", "declares its own columns");
     assertRefused("CREATE TABLE typo LOCATION " + literal(outside.resolve("x")), "no Delta table");
+  }
+
+  @Test
+  void aTableThatNoLongerOpensCanStillBeDropped() throws IOException {
+    sql.run("CREATE TABLE own (id INT)", "CREATE TABLE linked (id INT)" + with(outside));
+    String first = "_delta_log/00000000000000000000.json";
+    Files.writeString(warehouse.resolve("own").resolve(first), "{");
+    Files.delete(outside.resolve(first));
+    assertRefused("SELECT * FROM linked", "no Delta table at " + outside);
+
+    sql.run("DROP TABLE own", "DROP TABLE IF EXISTS linked");
+
+    assertThat(warehouse).isEmptyDirectory();
   }
 
   @Test
@@ -174,7 +188,8 @@ class DeltaCatalogTest extends CatalogTestBase {
         "ALTER TABLE a RENAME TO b",
         "ALTER TABLE x RENAME TO y");
 
-    assertThat(sql.query("SHOW TABLES")).containsExactly("b", "y");
+    assertRefused("ALTER TABLE b RENAME TO other.c", "another database");
+    assertThat(sql.query("SHOW TABLES FROM default")).containsExactly("b", "y");
     assertThat(sql.query("SELECT * FROM b")).containsExactly("1");
     assertThat(sql.rows("DESCRIBE DETAIL y").get(0).getField("location"))
         .isEqualTo(outside.toString());
@@ -247,6 +262,11 @@ class DeltaCatalogTest extends CatalogTestBase {
     for (String table : new String[] {"own", "linked", "fewer"}) {
       assertThat(sql.query("SHOW CREATE TABLE " + table).get(0)).doesNotContain(secret);
       assertThat(sql.query("EXPLAIN SELECT * FROM " + table).get(0)).doesNotContain(secret);
+    }
+    for (String slip : new String[] {"= hunter2", "= 'x' 'hunter2'", "= 'hunter2"}) {
+      assertThatThrownBy(() -> sql.run("CREATE TABLE x (id INT) WITH ('fs.key' " + slip + ")"))
+          .isInstanceOf(DeltaException.class)
+          .hasMessageNotContaining(secret);
     }
     try (Stream<Path> files = Stream.concat(Files.walk(warehouse), Files.walk(outside))) {
       assertThat(files.filter(Files::isRegularFile))

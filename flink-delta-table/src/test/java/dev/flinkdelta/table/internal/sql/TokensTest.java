@@ -55,7 +55,7 @@ class TokensTest {
   @Test
   void aSyntaxErrorShowsWhatWasFoundAndTheRightForm() {
     assertThatThrownBy(() -> Tokens.of("soon, please").usage("LIMIT n").integer())
-        .hasMessage("Expected a whole number but found \"soon, please\". Use: LIMIT n");
+        .hasMessage("Expected a whole number but found \"soon\". Use: LIMIT n");
   }
 
   private static String awkward(Random random) {
