@@ -17,6 +17,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>dev.flinkdelta</groupId>
       <artifactId>flink-delta-cli</artifactId>
       <scope>test</scope>
