@@ -80,7 +80,7 @@ class LineitemTest {
   @Test
   void whatSparkAnswersFromOurStatisticsIsWhatTheRowsSay() {
     String query =
-        "SELECT COUNT(*), MIN(l_orderkey), MAX(l_partkey), MIN(l_shipdate), MAX(l_receiptdate) FROM "
+        "SELECT COUNT(*), MIN(l_orderkey), MAX(l_partkey), MIN(l_suppkey), MAX(l_linenumber) FROM "
             + Spark.name(table);
 
     assertThat(Spark.sql(query))

@@ -47,8 +47,8 @@ class MaintenanceTest {
           .hasSameSizeAs(live)
           .hasSizeGreaterThan(8);
     }
-    String history = "SELECT operation FROM (DESCRIBE HISTORY " + name + ") WHERE version = 3";
-    assertThat(Spark.sql(history)).containsExactly("{\"operation\":\"OPTIMIZE\"}");
+    assertThat(Spark.sql("DESCRIBE HISTORY " + name).get(2))
+        .contains("OPTIMIZE", "numRemovedFiles");
     assertThat(Spark.sql("SELECT * FROM table_changes('" + name + "', 2)")).isEmpty();
   }
 

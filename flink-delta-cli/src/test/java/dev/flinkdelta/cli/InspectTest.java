@@ -13,12 +13,13 @@ class InspectTest {
     String script =
         """
         CREATE TABLE t (id BIGINT) WITH ('delta.enableDeletionVectors' = 'true');
-        CREATE TEMPORARY TABLE ids (id BIGINT) WITH ('connector' = 'datagen',
+        CREATE TEMPORARY TABLE ids (id BIGINT) WITH ('connector' = 'datagen', 'number-of-rows' = '100',
           'fields.id.kind' = 'sequence', 'fields.id.start' = '1', 'fields.id.end' = '100');
         SET parallelism.default = 1;
         INSERT INTO t /*+ OPTIONS('sink.parallelism' = '10') */ SELECT * FROM ids;
         DELETE FROM t WHERE id <= 5""";
-    assertThat(Run.of("sql", "-w", dir.toString(), "-e", script).exit()).isZero();
+    assertThat(Run.of("sql", "-w", dir.toString(), "--format", "json", "-e", script).lines())
+        .isEmpty();
 
     Run before = Run.of("inspect", "t", "-w", dir.toString());
     String advice =

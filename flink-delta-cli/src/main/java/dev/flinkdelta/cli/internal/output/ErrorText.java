@@ -3,6 +3,7 @@ package dev.flinkdelta.cli.internal.output;
 import dev.flinkdelta.core.DeltaException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.SerializedThrowable;
@@ -23,6 +24,17 @@ public final class ErrorText {
   /** What follows is a list of the grammar, the class path or the table's options. */
   private static final Pattern LISTING =
       Pattern.compile("Was expecting|(Table|Catalog) options are:|Supported options:");
+
+  /** Words of Flink's errors that newcomers meet, and what to do about them here. */
+  private static final Map<String, String> REMEDIES =
+      Map.of(
+          "in batch mode is not allowed", "SET 'execution.runtime-mode' = 'streaming' first.",
+          "not supported for streaming mode", "SET 'execution.runtime-mode' = 'batch' first.",
+          "Non-query expression encountered", "Check the statement's first word.",
+          "Could not find any factory", "ADD JAR brings other connectors and formats.",
+          "Illegal use of 'NULL'", "Give it a type, as in CAST(NULL AS STRING).",
+          "Failed to deserialize CSV row",
+              "If that is a header, see 'Loading CSV' in docs/command.md.");
 
   private ErrorText() {}
 
@@ -48,7 +60,13 @@ public final class ErrorText {
         messages.add(message);
       }
     }
-    return String.join("\n  ", messages.subList(Math.max(0, messages.size() - 2), messages.size()));
+    String cause =
+        String.join("\n  ", messages.subList(Math.max(0, messages.size() - 2), messages.size()));
+    return REMEDIES.keySet().stream()
+        .filter(cause::contains)
+        .findFirst()
+        .map(known -> cause + (cause.endsWith(".") ? " " : ". ") + REMEDIES.get(known))
+        .orElse(cause);
   }
 
   private static String oneLine(Throwable error) {

@@ -1,5 +1,6 @@
 package dev.flinkdelta.table.internal.maintenance;
 
+import dev.flinkdelta.core.ConcurrentDeleteReadException;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.json.Json;
@@ -105,7 +106,18 @@ public final class Optimize {
   }
 
   private void commit(Snapshot read, List<Rewrite> rewrites) {
-    CompactionCommit.Result result = CompactionCommit.commit(read, rewrites, parameters, Map.of());
+    CompactionCommit.Result result;
+    try {
+      result = CompactionCommit.commit(read, rewrites, parameters, Map.of());
+    } catch (ConcurrentDeleteReadException conflict) {
+      Set<String> inputs = new HashSet<>();
+      rewrites.forEach(rewrite -> rewrite.inputs().forEach(file -> inputs.add(file.path())));
+      if (files(read.log().advance(read), file -> inputs.contains(file.path())).isEmpty()) {
+        // Upserts or another compaction have replaced every file, so nothing is left to do.
+        return;
+      }
+      throw conflict;
+    }
     version = result.version();
     for (RemoveFile file : result.removed()) {
       if (added.remove(file.path()) == null) {

@@ -71,7 +71,7 @@ final class ZOrderPlan {
               / Math.max(1, liveRows(file) + file.deletedRecords());
     }
     return (int)
-        Math.max(1, Math.min(Math.ceil(liveBytes / targetSize), (double) liveRows(partition)));
+        Math.max(1, Math.min(Math.rint(liveBytes / targetSize), (double) liveRows(partition)));
   }
 
   static long liveRows(List<AddFile> files) {
