@@ -17,6 +17,7 @@ public final class LiveFile {
   private final String path;
   private final long since;
   private final boolean fresh;
+  private final @Nullable KeyRange range;
   private AddFile add;
   private @Nullable DeletionVector cachedVector;
   private RoaringBitmap cached = new RoaringBitmap();
@@ -33,6 +34,7 @@ public final class LiveFile {
     this.add = add;
     this.since = since;
     this.fresh = fresh;
+    this.range = KeyRange.of(add);
   }
 
   public String path() {
@@ -41,6 +43,10 @@ public final class LiveFile {
 
   public AddFile add() {
     return add;
+  }
+
+  public @Nullable KeyRange range() {
+    return range;
   }
 
   public long since() {

@@ -43,9 +43,6 @@ final class BatchWriter implements Closeable {
 
   private boolean empty = true;
 
-  /** Only keeps the compiler from dropping the reads that warm the cache. */
-  private long touched;
-
   BatchWriter(TableRef table, TableIndex index, TableFileWriter files) {
     this.table = table;
     this.index = index;
@@ -60,7 +57,7 @@ final class BatchWriter implements Closeable {
   void apply(ChangeFold fold, int from, int to) throws IOException {
     KeyIndex keys = index.keys();
     for (int i = from; i < to; i++) {
-      touched += keys.touch(fold.hash(i));
+      keys.touch(fold.hash(i));
     }
     for (int i = from; i < to; i++) {
       RowData row = fold.read(i, key);

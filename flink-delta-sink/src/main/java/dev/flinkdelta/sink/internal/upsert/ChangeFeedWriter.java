@@ -74,6 +74,7 @@ final class ChangeFeedWriter {
         keys.scan(
             newFiles.get(i).getKey().add(),
             newFiles.get(i).getValue(),
+            unpaired,
             (key, position) -> unpaired.put(key, start + position));
       }
       RowKey key = new RowKey();

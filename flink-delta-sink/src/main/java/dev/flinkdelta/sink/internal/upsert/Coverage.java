@@ -18,6 +18,6 @@ record Coverage(KeyRange range, long version, Set<String> pending) {
   boolean covers(LiveFile file) {
     return file.since() <= version
         || (file.isFresh() && pending.contains(file.path()))
-        || !range.mayOverlap(KeyRange.of(file.add()));
+        || !range.mayOverlap(file.range());
   }
 }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * change. So the upstream never stalls for a whole fold, and a barrier finds a bounded backlog.
  */
 final class FoldBuffer {
-  private static final int CHUNK = 32;
+  private static final int CHUNK = KeyIndex.READ_AHEAD;
 
   /** Takes folded changes, in the order in which they must apply. */
   interface Target {

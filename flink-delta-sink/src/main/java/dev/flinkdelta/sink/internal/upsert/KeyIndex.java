@@ -19,6 +19,9 @@ final class KeyIndex implements Closeable {
   /** The entry that ends a chain, and that an absent key has. */
   static final long NONE = 0;
 
+  /** How many keys to {@link #touch} at a time. */
+  static final int READ_AHEAD = 32;
+
   private static final int MIN_BITS = 8;
 
   private final Path directory;
@@ -28,6 +31,9 @@ final class KeyIndex implements Closeable {
   private KeyRecords records;
   private int bits = MIN_BITS;
   private long size;
+
+  /** Only keeps the compiler from dropping the reads that warm the cache. */
+  private long touched;
 
   /**
    * Creates an empty index.
@@ -53,8 +59,8 @@ final class KeyIndex implements Closeable {
   }
 
   /** Reads where a key would be. A loop of these overlaps the cache misses of later look-ups. */
-  long touch(long hash) {
-    return slots.get(home(hash) << 1);
+  void touch(long hash) {
+    touched = touched ^ slots.get(home(hash) << 1);
   }
 
   /** Returns the first entry of a key, which is valid until the index changes. */

@@ -25,7 +25,8 @@ public final class KeyRouting {
     KeyEncoder encoder = key.encoder(table, rowType);
     KeyedStream<RowData, Integer> keyed = changes.keyBy(new KeyHash(encoder), Types.INT);
     if (!encoder.isOrdered()) {
-      return keyed;
+      // Writers have no keyed state, and in batch mode a keyed input would be sorted.
+      return new DataStream<>(keyed.getExecutionEnvironment(), keyed.getTransformation());
     }
     return keyed.filter(new Tombstones(encoder, tombstoneTtl)).name("Tombstones");
   }

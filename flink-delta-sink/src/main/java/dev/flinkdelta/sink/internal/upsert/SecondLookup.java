@@ -53,6 +53,7 @@ final class SecondLookup implements Closeable {
       keys.scan(
           file.add(),
           delta.deletedHere(file),
+          changes,
           (key, position) -> changes.put(key, start + position));
     }
   }
@@ -63,6 +64,7 @@ final class SecondLookup implements Closeable {
     keys.scan(
         file.add(),
         delta.deletedInAll(file),
+        changes,
         (key, position) -> {
           long change = changes.first(key);
           if (change == KeyIndex.NONE) {

@@ -79,11 +79,9 @@ final class TableIndex implements Closeable {
       tableKeys.scan(
           file.add(),
           file.deleted(table),
-          (key, position) -> {
-            if (owned.expects(key.hash)) {
-              keys.add(key, start + position);
-            }
-          });
+          owned::expects,
+          keys,
+          (key, position) -> keys.add(key, start + position));
     }
   }
 

@@ -9,8 +9,10 @@ import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.sink.internal.files.FileRows;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.LongPredicate;
 import org.apache.flink.table.types.logical.RowType;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -106,16 +108,66 @@ final class TableKeys {
     return Long.toHexString(digest.getLeastSignificantBits());
   }
 
-  /** Visits a file's keys. Rows with a NULL key, which others may have written, match nothing. */
-  void scan(AddFile file, RoaringBitmap deleted, Visitor visitor) throws IOException {
-    RowKey key = new RowKey();
+  /**
+   * Visits a file's keys. Rows with a NULL key, which others may have written, match nothing.
+   *
+   * @param wanted chooses keys by their hash
+   * @param index the one that the visitor uses, which is read a few keys ahead
+   */
+  void scan(
+      AddFile file, RoaringBitmap deleted, LongPredicate wanted, KeyIndex index, Visitor visitor)
+      throws IOException {
+    Ahead ahead = new Ahead(index, visitor);
     rows.allBut(
         file,
         deleted,
         (row, position) -> {
-          if (encoder.encode(row, key)) {
-            visitor.visit(key, position);
+          RowKey key = ahead.next();
+          if (encoder.encode(row, key) && wanted.test(key.hash)) {
+            ahead.keep(position);
           }
         });
+    ahead.visit();
+  }
+
+  void scan(AddFile file, RoaringBitmap deleted, KeyIndex index, Visitor visitor)
+      throws IOException {
+    scan(file, deleted, hash -> true, index, visitor);
+  }
+
+  /** Keys that were read but not yet visited. */
+  private static final class Ahead {
+    private final RowKey[] keys = new RowKey[KeyIndex.READ_AHEAD];
+    private final int[] positions = new int[keys.length];
+    private final KeyIndex index;
+    private final Visitor visitor;
+    private int size;
+
+    Ahead(KeyIndex index, Visitor visitor) {
+      this.index = index;
+      this.visitor = visitor;
+      Arrays.setAll(keys, i -> new RowKey());
+    }
+
+    RowKey next() {
+      return keys[size];
+    }
+
+    void keep(int position) throws IOException {
+      positions[size++] = position;
+      if (size == keys.length) {
+        visit();
+      }
+    }
+
+    void visit() throws IOException {
+      for (int i = 0; i < size; i++) {
+        index.touch(keys[i].hash);
+      }
+      for (int i = 0; i < size; i++) {
+        visitor.visit(keys[i], positions[i]);
+      }
+      size = 0;
+    }
   }
 }

@@ -7,8 +7,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.Commit;
+import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.txn.Transaction;
+import dev.flinkdelta.core.internal.types.StructField;
+import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.sink.internal.compact.CompactionCommit;
 import dev.flinkdelta.sink.internal.upsert.ItemTable.Change;
 import dev.flinkdelta.sink.internal.upsert.UpsertRig.Checkpoint;
@@ -20,6 +24,11 @@ import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.DecimalType;
+import org.apache.flink.table.types.logical.IntType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -113,7 +122,7 @@ class UpsertStoriesTest {
     rig.upsert(items(0, 2, "old")).commit();
     rig.upsert(items(2, 3, "old")).commit();
     Checkpoint resolved = rig.upsert(Item.of(1, "new")).delete(Item.of(2, "")).checkpoint();
-    var read = table.log().latest();
+    Snapshot read = table.log().latest();
     table.startCompaction().get();
     rig.commit(read, List.of(resolved));
 
@@ -221,6 +230,43 @@ class UpsertStoriesTest {
     rig.commit(resolved);
 
     assertThat(table.lastChanges()).containsExactly(new Change("insert", Item.of(1, "a")));
+  }
+
+  @Test
+  void aKeyColumnMayBeRenamedWhileChangesWait() throws IOException {
+    rig.close();
+    table = new ItemTable(folder.resolve("mapped"), "delta.columnMapping.mode", "name");
+    rig = new UpsertRig(table, BY_ID, 1);
+    Checkpoint resolved = rig.upsert(Item.of(1, "new")).checkpoint();
+    table.append(Item.of(1, "old"));
+    renameKey("id", "code");
+    rig.commit(resolved);
+    renameKey("code", "id");
+
+    assertThat(table.rows()).containsExactly(Item.of(1, "new"));
+  }
+
+  private void renameKey(String from, String to) {
+    Snapshot latest = table.log().latest();
+    List<StructField> fields =
+        latest.schema().fields().stream()
+            .map(field -> field.name().equals(from) ? field.withName(to) : field)
+            .toList();
+    Transaction.on(latest).metadata(latest.metadata().withSchema(new StructType(fields))).commit();
+  }
+
+  @Test
+  void aKeyIsRefusedUnlessJobAndTableCompareItAlike() {
+    Metadata metadata = table.log().latest().metadata();
+    String[] id = {"id"};
+    BY_ID.check(table.ref(), RowType.of(new LogicalType[] {new IntType()}, id), metadata);
+
+    RowType decimal = RowType.of(new LogicalType[] {new DecimalType(10, 0)}, id);
+    assertThatThrownBy(() -> BY_ID.check(table.ref(), decimal, metadata))
+        .hasMessageContaining("DECIMAL(10, 0) in the job but BIGINT in the table");
+    RowType array = RowType.of(new LogicalType[] {new ArrayType(new IntType())}, id);
+    assertThatThrownBy(() -> BY_ID.check(table.ref(), array, metadata))
+        .hasMessageContaining("`id` is ARRAY<INT>");
   }
 
   @Test

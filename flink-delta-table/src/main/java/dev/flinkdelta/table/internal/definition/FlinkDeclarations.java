@@ -5,12 +5,10 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.json.Json;
-import dev.flinkdelta.core.internal.types.ColumnPath;
+import dev.flinkdelta.sink.internal.plan.PrimaryKeys;
 import dev.flinkdelta.table.internal.sql.Lexer;
-import dev.flinkdelta.table.internal.sql.SqlText;
 import dev.flinkdelta.table.internal.sql.Token;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.catalog.UniqueConstraint;
@@ -31,7 +29,7 @@ public final class FlinkDeclarations {
   public static final String PREFIX = "flink.";
 
   /** The key's columns, with commas between them. */
-  public static final String PRIMARY_KEY = "flink.primaryKey";
+  public static final String PRIMARY_KEY = PrimaryKeys.PROPERTY;
 
   /** The rest, as one JSON object. */
   static final String SCHEMA = "flink.schema";
@@ -61,14 +59,12 @@ public final class FlinkDeclarations {
     if (key != null && !key.getName().equals("PK_" + String.join("_", key.getColumns()))) {
       json.put("primaryKeyName", key.getName());
     }
-    return withJson(withPrimaryKey(metadata, key == null ? List.of() : key.getColumns()), json);
+    return withJson(PrimaryKeys.with(metadata, key == null ? List.of() : key.getColumns()), json);
   }
 
   /** Returns the columns of the primary key, which are none if the table has no key. */
   public static List<String> primaryKey(Metadata metadata) {
-    return ColumnPath.parseList(metadata.configuration().getOrDefault(PRIMARY_KEY, "")).stream()
-        .map(path -> path.names().get(0))
-        .toList();
+    return PrimaryKeys.of(metadata);
   }
 
   /** Returns the metadata with the declarations following a column to its new name. */
@@ -81,7 +77,7 @@ public final class FlinkDeclarations {
       precisions.set(to, precisions.remove(from));
     }
     List<String> key = primaryKey(metadata).stream().map(c -> c.equals(from) ? to : c).toList();
-    return withJson(withPrimaryKey(metadata, key), json);
+    return withJson(PrimaryKeys.with(metadata, key), json);
   }
 
   /** Returns the metadata with no precision on record for a column that was dropped or retyped. */
@@ -129,14 +125,6 @@ public final class FlinkDeclarations {
   private static Metadata withJson(Metadata metadata, ObjectNode json) {
     json.properties().removeIf(e -> e.getValue().isContainerNode() && e.getValue().isEmpty());
     return metadata.withProperty(SCHEMA, json.isEmpty() ? null : Json.write(json));
-  }
-
-  private static Metadata withPrimaryKey(Metadata metadata, List<String> columns) {
-    String list =
-        columns.stream()
-            .map(name -> name.matches("\\w+") ? name : SqlText.name(name))
-            .collect(Collectors.joining(","));
-    return metadata.withProperty(PRIMARY_KEY, columns.isEmpty() ? null : list);
   }
 
   private static void renameIn(ObjectNode node, String field, String from, String to) {
