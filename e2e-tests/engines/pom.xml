@@ -31,6 +31,12 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- The parent manages Flink's Scala, which is not Spark's. -->
+    <dependency>
+      <groupId>org.scala-lang</groupId>
+      <artifactId>scala-library</artifactId>
+      <version>2.13.17</version>
+    </dependency>
     <dependency>
       <groupId>io.delta</groupId>
       <artifactId>delta-spark_4.1_2.13</artifactId>
