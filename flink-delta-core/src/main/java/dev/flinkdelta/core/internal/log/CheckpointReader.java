@@ -10,6 +10,7 @@ import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.storage.TableRef;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -75,9 +76,7 @@ final class CheckpointReader {
             file,
             () ->
                 JsonRecordReader.open(
-                    table.storage().open(file),
-                    schema -> project(schema, kinds),
-                    block -> holdsAny(block, kinds)));
+                    table.storage().open(file), (schema, block) -> project(schema, block, kinds)));
     return CloseableIterator.pulling(
         () -> LogIo.pull(table, file, () -> next(records)), () -> LogIo.close(records));
   }
@@ -95,33 +94,36 @@ final class CheckpointReader {
     return null;
   }
 
-  private static MessageType project(MessageType schema, Set<String> kinds) {
+  /** Picks the columns of a row group that are wanted and hold anything. */
+  private static MessageType project(MessageType schema, BlockMetaData block, Set<String> kinds) {
+    Set<List<String>> used = new HashSet<>();
+    for (ColumnChunkMetaData chunk : block.getColumns()) {
+      if (chunk.getStatistics() == null
+          || chunk.getStatistics().getNumNulls() != chunk.getValueCount()) {
+        used.add(chunk.getPath().toList().stream().limit(2).toList());
+      }
+    }
     List<Type> columns = new ArrayList<>();
     for (Type column : schema.getFields()) {
-      if (kinds.contains(column.getName()) && column instanceof GroupType action) {
+      String kind = column.getName();
+      if (kinds.contains(kind)
+          && column instanceof GroupType action
+          && used.stream().anyMatch(path -> path.get(0).equals(kind))) {
+        List<Type> fields = new ArrayList<>(action.getFields());
         // The parsed forms repeat what the text forms say.
-        columns.add(
-            action.withNewFields(
-                action.getFields().stream()
-                    .filter(f -> !f.getName().equals(CheckpointSchema.PARTITION_VALUES_PARSED))
-                    .filter(
-                        f ->
-                            !f.getName().equals(CheckpointSchema.STATS_PARSED)
-                                || !action.containsField("stats"))
-                    .toList()));
+        fields.removeIf(
+            field ->
+                switch (field.getName()) {
+                  case CheckpointSchema.PARTITION_VALUES_PARSED -> true;
+                  case CheckpointSchema.STATS_PARSED -> used.contains(List.of(kind, "stats"));
+                  // Statistics cannot tell an empty map from none, which matters in a remove
+                  // action.
+                  case "partitionValues" -> false;
+                  default -> !used.contains(List.of(kind, field.getName()));
+                });
+        columns.add(action.withNewFields(fields));
       }
     }
     return new MessageType(schema.getName(), columns);
-  }
-
-  private static boolean holdsAny(BlockMetaData block, Set<String> kinds) {
-    for (ColumnChunkMetaData chunk : block.getColumns()) {
-      if (kinds.contains(chunk.getPath().toArray()[0])
-          && (chunk.getStatistics() == null
-              || chunk.getStatistics().getNumNulls() != chunk.getValueCount())) {
-        return true;
-      }
-    }
-    return false;
   }
 }

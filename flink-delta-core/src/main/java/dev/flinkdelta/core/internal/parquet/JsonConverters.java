@@ -203,6 +203,7 @@ final class JsonConverters {
             PrimitiveType.TIMESTAMP,
             TimeUnit.DAYS.toMicros(bytes.getInt() - (long) JULIAN_DAY_OF_EPOCH) + microsOfDay);
       } else {
+
         target.accept(NODES.textNode(value.toStringUsingUTF8()));
       }
     }

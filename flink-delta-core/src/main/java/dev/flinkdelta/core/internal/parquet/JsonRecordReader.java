@@ -6,11 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkdelta.core.internal.storage.ReadableFile;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.Iterator;
-import java.util.List;
-import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
+import java.util.function.BiFunction;
 import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.conf.PlainParquetConfiguration;
@@ -25,14 +21,15 @@ import org.jspecify.annotations.Nullable;
 public final class JsonRecordReader implements Closeable {
   private final ReadableFile file;
   private final ParquetFileReader reader;
-  private final MessageType projection;
-  private final Iterator<Integer> rowGroups;
+  private final BiFunction<MessageType, BlockMetaData, MessageType> project;
+  private int nextRowGroup;
   private @Nullable RecordReader<ObjectNode> records;
   private long remaining;
 
   private JsonRecordReader(
-      ReadableFile file, UnaryOperator<MessageType> project, Predicate<BlockMetaData> wanted)
+      ReadableFile file, BiFunction<MessageType, BlockMetaData, MessageType> project)
       throws IOException {
+    this.project = project;
     this.file = file;
     reader =
         ParquetFileReader.open(
@@ -40,21 +37,14 @@ public final class JsonRecordReader implements Closeable {
             ParquetReadOptions.builder(new PlainParquetConfiguration())
                 .usePageChecksumVerification(true)
                 .build());
-    projection = project.apply(reader.getFileMetaData().getSchema());
-    reader.setRequestedSchema(projection);
-    List<BlockMetaData> blocks = reader.getRowGroups();
-    rowGroups =
-        IntStream.range(0, blocks.size())
-            .filter(i -> blocks.get(i).getRowCount() > 0 && wanted.test(blocks.get(i)))
-            .iterator();
   }
 
-  /** Takes over a file, to read some of its columns in some of its row groups. */
+  /** Takes over a file, to read the columns chosen for each row group. Choosing none skips it. */
   public static JsonRecordReader open(
-      ReadableFile file, UnaryOperator<MessageType> project, Predicate<BlockMetaData> wanted)
+      ReadableFile file, BiFunction<MessageType, BlockMetaData, MessageType> project)
       throws IOException {
     try {
-      return new JsonRecordReader(file, project, wanted);
+      return new JsonRecordReader(file, project);
     } catch (IOException | RuntimeException e) {
       file.close();
       throw e;
@@ -62,19 +52,29 @@ public final class JsonRecordReader implements Closeable {
   }
 
   public @Nullable ObjectNode next() throws IOException {
-    if (remaining == 0) {
-      if (!rowGroups.hasNext()) {
+    while (remaining == 0) {
+      if (nextRowGroup == reader.getRowGroups().size()) {
         return null;
       }
-      PageReadStore pages = reader.readRowGroup(rowGroups.next());
-      remaining = pages.getRowCount();
-      records =
-          new ColumnIOFactory()
-              .getColumnIO(projection, reader.getFileMetaData().getSchema())
-              .getRecordReader(pages, JsonConverters.materializer(projection));
+      start(nextRowGroup++);
     }
     remaining--;
     return requireNonNull(records).read();
+  }
+
+  private void start(int rowGroup) throws IOException {
+    BlockMetaData block = reader.getRowGroups().get(rowGroup);
+    MessageType schema = reader.getFileMetaData().getSchema();
+    MessageType projection = project.apply(schema, block);
+    if (block.getRowCount() > 0 && projection.getFieldCount() > 0) {
+      reader.setRequestedSchema(projection);
+      PageReadStore pages = reader.readRowGroup(rowGroup);
+      remaining = pages.getRowCount();
+      records =
+          new ColumnIOFactory()
+              .getColumnIO(projection, schema)
+              .getRecordReader(pages, JsonConverters.materializer(projection));
+    }
   }
 
   @Override

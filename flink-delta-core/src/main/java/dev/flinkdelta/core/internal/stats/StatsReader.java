@@ -1,20 +1,29 @@
 package dev.flinkdelta.core.internal.stats;
 
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.internal.types.DataType;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Values;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +36,7 @@ public final class StatsReader {
   private static final BigDecimal DOUBLE_ERROR = new BigDecimal("3e-16");
 
   private final List<Column> columns = new ArrayList<>();
+  private final Set<String> topLevel = new HashSet<>();
 
   private record Column(
       ColumnPath path, List<String> physicalPath, DataType type, boolean wasFloat) {}
@@ -38,6 +48,7 @@ public final class StatsReader {
           .along(path)
           .ifPresent(
               chain -> {
+                topLevel.add(chain.get(0).physicalName());
                 StructField leaf = chain.get(chain.size() - 1);
                 boolean wasFloat =
                     leaf.metadata()
@@ -57,7 +68,7 @@ public final class StatsReader {
     if (stats == null) {
       return FileStats.UNKNOWN;
     }
-    JsonNode json = StatsJson.parseLeniently(stats);
+    JsonNode json = parse(stats);
     Map<ColumnPath, ColumnStats> found = new HashMap<>();
     for (Column column : columns) {
       JsonNode nulls = at(json.path(StatsJson.NULL_COUNT), column);
@@ -72,6 +83,45 @@ public final class StatsReader {
         json.path(StatsJson.NUM_RECORDS).asLong(-1),
         found,
         json.path(StatsJson.TIGHT_BOUNDS).asBoolean(true));
+  }
+
+  /** Builds a tree of only the wanted columns, since a filter names few of many. */
+  private JsonNode parse(String stats) {
+    ObjectNode json = Json.object();
+    try (JsonParser parser = Json.MAPPER.createParser(stats)) {
+      parser.nextToken();
+      for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+        if (parser.nextToken() != JsonToken.START_OBJECT) {
+          json.set(name, value(parser));
+          continue;
+        }
+        ObjectNode byColumn = json.putObject(name);
+        for (String column = parser.nextFieldName();
+            column != null;
+            column = parser.nextFieldName()) {
+          parser.nextToken();
+          if (topLevel.contains(column)) {
+            byColumn.set(column, value(parser));
+          } else {
+            parser.skipChildren();
+          }
+        }
+      }
+      return json;
+    } catch (IOException e) {
+      return Json.object();
+    }
+  }
+
+  private static JsonNode value(JsonParser parser) throws IOException {
+    return switch (parser.currentToken()) {
+      case VALUE_STRING -> TextNode.valueOf(parser.getText());
+      case VALUE_NUMBER_INT ->
+          parser.getNumberType() == JsonParser.NumberType.BIG_INTEGER
+              ? Json.MAPPER.readTree(parser)
+              : JsonNodeFactory.instance.numberNode(parser.getLongValue());
+      default -> Json.MAPPER.readTree(parser);
+    };
   }
 
   private static JsonNode at(JsonNode root, Column column) {

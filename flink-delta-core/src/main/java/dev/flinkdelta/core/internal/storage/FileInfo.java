@@ -24,7 +24,7 @@ public record FileInfo(
   public boolean isSameFile(FileInfo other) {
     return location.equals(other.location)
         && size == other.size
-        && (etag != null && other.etag != null
+        && ((etag != null && other.etag != null)
             ? etag.equals(other.etag)
             : modificationTime == other.modificationTime);
   }

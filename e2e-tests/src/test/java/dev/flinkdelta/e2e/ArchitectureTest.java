@@ -1,0 +1,122 @@
+package dev.flinkdelta.e2e;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.Dependency;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+  private static final String ROOT = "dev.flinkdelta.";
+  private static final JavaClasses PRODUCT =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages(
+              Stream.of("core", "format", "sink", "source", "table", "cli")
+                  .map(module -> ROOT + module)
+                  .toList());
+
+  /** The classes that Flink marks as internal and that we use all the same. */
+  private static final Set<String> FLINK_INTERNALS = Set.of("");
+
+  @Test
+  void aModuleUsesOnlyThoseBelowIt() {
+    layeredArchitecture()
+        .consideringOnlyDependenciesInLayers()
+        .layer("cli")
+        .definedBy(ROOT + "cli..")
+        .layer("table")
+        .definedBy(ROOT + "table..")
+        .layer("sink")
+        .definedBy(ROOT + "sink..")
+        .layer("source")
+        .definedBy(ROOT + "source..")
+        .layer("format")
+        .definedBy(ROOT + "format..")
+        .layer("core")
+        .definedBy(ROOT + "core..")
+        .whereLayer("cli")
+        .mayNotBeAccessedByAnyLayer()
+        .whereLayer("sink")
+        .mayOnlyAccessLayers("format", "core")
+        .whereLayer("source")
+        .mayOnlyAccessLayers("format", "core")
+        .whereLayer("format")
+        .mayOnlyAccessLayers("core")
+        .whereLayer("core")
+        .mayNotAccessAnyLayer()
+        .check(PRODUCT);
+  }
+
+  @Test
+  void theCoreKnowsNoFlink() {
+    noClasses()
+        .that()
+        .resideInAPackage(ROOT + "core..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.apache.flink..")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void nothingUsesTheJudgesOrFlinksPlanner() {
+    noClasses()
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "io.delta..",
+            "org.apache.spark..",
+            "org.apache.flink.table.planner..",
+            "org.apache.calcite..")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void noPublicSignatureNamesAnInternalClass() {
+    assertThat(
+            PRODUCT.stream()
+                .filter(
+                    type -> !isInternal(type) && type.getModifiers().contains(JavaModifier.PUBLIC))
+                .flatMap(type -> type.getCodeUnits().stream())
+                .filter(
+                    method ->
+                        method.getModifiers().contains(JavaModifier.PUBLIC)
+                            && !method.getModifiers().contains(JavaModifier.BRIDGE))
+                .filter(
+                    method ->
+                        method.getAllInvolvedRawTypes().stream()
+                            .anyMatch(ArchitectureTest::isInternal)))
+        .isEmpty();
+  }
+
+  /** The command is exempt, because it embeds the Flink that it was built with. */
+  @Test
+  void flinksInternalsAreUsedOnlyFromTheList() {
+    assertThat(
+            PRODUCT.stream()
+                .filter(type -> !type.getPackageName().startsWith(ROOT + "cli"))
+                .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+                .map(Dependency::getTargetClass)
+                .filter(
+                    used ->
+                        used.getPackageName().startsWith("org.apache.flink")
+                            && used.isAnnotatedWith("org.apache.flink.annotation.Internal"))
+                .map(JavaClass::getSimpleName)
+                .distinct()
+                .sorted())
+        .isSubsetOf(FLINK_INTERNALS);
+  }
+
+  private static boolean isInternal(JavaClass type) {
+    return type.getPackageName().startsWith(ROOT) && type.getPackageName().contains(".internal");
+  }
+}
