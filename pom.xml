@@ -36,6 +36,8 @@
     <!-- Tests are short, so the optimizing compiler costs more than it gains. -->
     <test.jvm>-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</test.jvm>
     <test.log>off</test.log>
+    <!-- This stops at the first file with a warning; -Dwarnings=-Xlint lists them all. -->
+    <warnings>-Werror</warnings>
   </properties>
 
   <dependencyManagement>
@@ -351,7 +353,7 @@
                     <arg>-Xlint:all</arg>
                     <!-- These three judge other people's jars, not our source. -->
                     <arg>-Xlint:-path,-classfile,-processing</arg>
-                    <arg>-Werror</arg>
+                    <arg>${warnings}</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
                     <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.flinkdelta -XepOpt:NullAway:KnownInitializers=org.apache.flink.api.common.functions.RichFunction.open,org.apache.flink.streaming.api.operators.StreamOperator.open</arg>
