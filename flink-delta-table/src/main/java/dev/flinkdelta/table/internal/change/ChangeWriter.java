@@ -73,6 +73,10 @@ final class ChangeWriter implements Closeable {
 
   void apply(RowData change) throws IOException {
     int index = layout.effectOf(change);
+    if (index == ChangeLayout.UNFORESEEN_KEY) {
+      // Not earlier: in a task that also runs a source, Flink may report another failure first.
+      throw new UnforeseenKeyException();
+    }
     Effect effect = layout.effects().get(index);
     if (effect.kind() == Effect.Kind.INSERT) {
       output.insert(newRows.get(index).build(change, null));

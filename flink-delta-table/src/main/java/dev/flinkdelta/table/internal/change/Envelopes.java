@@ -102,9 +102,7 @@ final class Envelopes {
     @Override
     public RowData map(RowData change) {
       ChangeLayout layout = plan.layout();
-      if (layout.effectOf(change) == ChangeLayout.UNFORESEEN_KEY) {
-        throw new UnforeseenKeyException();
-      } else if (change.isNullAt(layout.fileField())) {
+      if (change.isNullAt(layout.fileField())) {
         long task = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
         return GenericRowData.of((task << 32) + inserts++ / INSERTS_PER_KEY, inserts, null, change);
       }

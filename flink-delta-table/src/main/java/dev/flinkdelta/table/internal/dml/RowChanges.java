@@ -8,7 +8,9 @@ import dev.flinkdelta.table.internal.change.Effect;
 import dev.flinkdelta.table.internal.change.Operation;
 import dev.flinkdelta.table.internal.change.PartitionDelete;
 import dev.flinkdelta.table.internal.sql.RowsResult;
+import dev.flinkdelta.table.internal.sql.Tokens;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,12 +32,16 @@ public final class RowChanges {
           PartitionDelete.run(target.snapshot(), target.spec(), Predicate.TRUE, operation)
               .orElse(null));
     }
+    // Flink's own DELETE finds those of whole partitions, but fails on correlated subqueries.
     JsonNode metrics =
         StatementRun.inBatch(
             env,
-            batch ->
-                new StatementRun(batch, target, operation)
-                    .delete(table -> "DELETE" + from(table, target, condition)));
+            batch -> {
+              StatementRun run = new StatementRun(batch, target, operation);
+              return hasSubquery(condition)
+                  ? select(run, Effect.DELETE, List.of(), condition)
+                  : run.delete(table -> "DELETE" + from(table, target, condition));
+            });
     return affected(metrics, "numDeletedRows");
   }
 
@@ -45,33 +51,43 @@ public final class RowChanges {
     if (set.isEmpty()) {
       throw operation.refuse(target.ref(), "it sets no column. Name at least one.");
     }
+    Map<ColumnPath, String> values = Assignments.resolve(target, set, operation);
+    Assignments.checkKeyStays(target.spec(), values.keySet(), operation);
     Map<ColumnPath, Integer> fields = new HashMap<>();
-    List<String> select = new ArrayList<>();
-    Assignments.resolve(target, set, operation)
-        .forEach(
-            (path, value) -> {
-              fields.put(path, select.size());
-              select.add(value);
-            });
-    Assignments.checkKeyStays(target.spec(), fields.keySet(), operation);
-    select.add(target.fileColumn());
-    select.add(target.positionColumn());
-    List<Effect> effects = List.of(new Effect(Effect.Kind.UPDATE, fields, false));
+    values.keySet().forEach(path -> fields.put(path, fields.size()));
+    Effect effect = new Effect(Effect.Kind.UPDATE, fields, false);
     JsonNode metrics =
         StatementRun.inBatch(
             env,
             batch ->
-                new StatementRun(batch, target, operation)
-                    .apply(
-                        table ->
-                            "SELECT " + String.join(", ", select) + from(table, target, condition),
-                        type -> new ChangeLayout(type, effects, false, false)));
+                select(
+                    new StatementRun(batch, target, operation),
+                    effect,
+                    values.values(),
+                    condition == null ? "TRUE" : condition));
     return affected(metrics, "numUpdatedRows");
   }
 
-  private static String from(String table, Target target, @Nullable String condition) {
-    return " FROM %s AS %s WHERE (%s\n)"
-        .formatted(table, target.sqlAlias(), condition == null ? "TRUE" : condition);
+  private static JsonNode select(
+      StatementRun run, Effect effect, Collection<String> values, String condition) {
+    List<String> columns = new ArrayList<>(values);
+    columns.add(run.target().fileColumn());
+    columns.add(run.target().positionColumn());
+    return run.apply(
+        table -> "SELECT " + String.join(", ", columns) + from(table, run.target(), condition),
+        type -> new ChangeLayout(type, List.of(effect), false, false));
+  }
+
+  private static String from(String table, Target target, String condition) {
+    return " FROM %s AS %s WHERE (%s\n)".formatted(table, target.sqlAlias(), condition);
+  }
+
+  private static boolean hasSubquery(String condition) {
+    Tokens sql = Tokens.of(condition);
+    while (!sql.atEnd() && !sql.sees("SELECT")) {
+      sql.next();
+    }
+    return !sql.atEnd();
   }
 
   /** The count is NULL if it is unknown, as for whole files that have no statistics. */

@@ -57,9 +57,9 @@ class UpdateDeleteTest extends CatalogTestBase {
       }
     }
 
-    assertThat(sql.query("DELETE FROM t AS old WHERE old.p = 'a'")).containsExactly("3");
+    assertThat(sql.query("DELETE FROM t AS a WHERE a.p = 'a'")).containsExactly("3");
     assertThat(lastCommit().info().operationParameters())
-        .containsEntry("predicate", "[\"old.p = 'a'\"]");
+        .containsEntry("predicate", "[\"a.p = 'a'\"]");
     assertThat(sql.query("DELETE FROM t WHERE p = 'none'")).containsExactly("0");
     assertThat(sql.env().executeSql("DELETE FROM t").getJobClient()).isEmpty();
 
