@@ -69,12 +69,15 @@ class DeltaSourceTest {
   @Test
   void refusedCommitEndsTheJobForGoodAfterTheRowsBeforeIt() throws Exception {
     ModelTable table = ModelTable.create(dir).append(ids(0, 5));
-    Run run = new Run(Run.read(Run.restarting(2), forContinuousRowData(table.path())));
-    run.await(5);
+    Run run =
+        new Run(
+            Trouble.slow().after(Run.read(Run.restarting(2), forContinuousRowData(table.path()))));
+    run.awaitCheckpoint();
 
-    table.append(ids(5, 9)).update(row -> row.get(0).equals(1L), 1);
+    table.append(ids(5, 300)).update(row -> row.get(0).equals(1L), 1);
 
     assertThat(run.failure()).contains(table.path(), "version 3 (UPDATE", "'ignoreChanges'");
+    assertThat(run.rows()).containsExactlyInAnyOrderElementsOf(inserts(ids(0, 300)));
   }
 
   @Test

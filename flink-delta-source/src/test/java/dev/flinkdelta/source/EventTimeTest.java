@@ -23,10 +23,17 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 @ExtendWith(TestCluster.class)
 class EventTimeTest {
-  @ParameterizedTest(name = "{0} readers, statistics on {1} columns, changelog {2}")
-  @CsvSource({"1, 32, false", "3, 32, false", "12, 32, false", "2, 0, false", "3, 32, true"})
+  @ParameterizedTest(name = "{0} readers, statistics on {1} columns, {2}")
+  @CsvSource({
+    "1, 32, snapshot",
+    "3, 32, snapshot",
+    "12, 32, snapshot",
+    "2, 0, snapshot",
+    "2, 32, commits",
+    "3, 32, changelog"
+  })
   void backfillOfOverlappingFilesLosesNoRowAndItsWindowsClose(
-      int readers, String indexed, boolean changelog, @TempDir Path dir) throws Exception {
+      int readers, String indexed, String read, @TempDir Path dir) throws Exception {
     ModelTable table = ModelTable.create(dir, "delta.dataSkippingNumIndexedCols", indexed);
     Random random = new Random(readers);
     // Newest first; each second is in two files, and each file is shuffled.
@@ -38,8 +45,11 @@ class EventTimeTest {
     }
     DeltaSourceBuilder source =
         DeltaSource.forContinuousRowData(table.path()).eventTime("id", Duration.ZERO);
+    if (read.equals("commits")) {
+      source.startingVersion(0);
+    }
     DataStream<RowData> events =
-        changelog
+        read.equals("changelog")
             ? source.buildChangelog(Run.environment(readers), "t")
             : Run.read(Run.environment(readers), source);
     Run run =

@@ -4,9 +4,16 @@ import static dev.flinkdelta.format.testing.ModelTable.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.core.internal.expr.Predicate;
+import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.format.testing.ModelTable;
+import dev.flinkdelta.source.internal.ScanSource;
+import dev.flinkdelta.source.internal.spec.ReadOptions;
+import dev.flinkdelta.source.internal.spec.ScanSpec;
 import java.nio.file.Path;
+import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -20,6 +27,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.util.TestStreamEnvironment;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -38,7 +46,7 @@ class MetricsTest {
                 .setConfiguration(config)
                 .setCommonBindAddress("localhost")
                 .withRandomPorts()
-                .setNumSlotsPerTaskManager(2)
+                .setNumSlotsPerTaskManager(3)
                 .build());
     cluster.start();
   }
@@ -78,6 +86,24 @@ class MetricsTest {
     assertThat(metric(job, "filesPlanned")).isEqualTo(5);
     assertThat(metric(job, "numRecordsIn")).isEqualTo(20);
     assertThat(metric(job, "numBytesIn")).isPositive();
+  }
+
+  @Test
+  void filteredScanCountsWhatItSkips(@TempDir Path dir) throws Exception {
+    ModelTable table = ModelTable.create(dir).withSmallRowGroups();
+    table.append(ids(0, 10)).append(ids(10, 30_000));
+    ReadOptions options = ReadOptions.ofBuilder(table.ref(), Map.of(), true, ZoneOffset.UTC);
+    ScanSpec all = ScanSpec.open(table.ref(), options).select(List.of());
+    Predicate last = new Predicate.Compare(ColumnPath.of("id"), Predicate.Op.EQ, 29_999L);
+    ScanSource source = new ScanSource(all.with(all.query().withFilter(last)));
+    StreamExecutionEnvironment env = new TestStreamEnvironment(cluster, 1);
+    Run run = new Run(env.fromSource(source, WatermarkStrategy.noWatermarks(), "delta"));
+
+    run.until(
+        () -> run.rows().contains("+I[29999, 0, p2]") && metric(run.jobId(), "filesSkipped") == 1);
+
+    assertThat(metric(run.jobId(), "rowGroupsRead")).isEqualTo(1);
+    assertThat(metric(run.jobId(), "rowGroupsSkipped")).isPositive();
   }
 
   private static long metric(JobID job, String name) {

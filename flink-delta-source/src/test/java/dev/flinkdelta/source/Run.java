@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
@@ -40,6 +41,8 @@ import org.apache.flink.util.ExceptionUtils;
  */
 final class Run {
   private static final Map<String, List<String>> RECORDS = new ConcurrentHashMap<>();
+
+  private static final Set<String> CHECKPOINTED = ConcurrentHashMap.newKeySet();
 
   private final String id = UUID.randomUUID().toString();
   private final JobClient job;
@@ -104,6 +107,10 @@ final class Run {
   List<String> await(int count) throws Exception {
     until(() -> rows().size() >= count);
     return rows();
+  }
+
+  void awaitCheckpoint() throws Exception {
+    until(() -> CHECKPOINTED.contains(id));
   }
 
   void until(BooleanSupplier condition) throws Exception {
@@ -176,6 +183,7 @@ final class Run {
     @Override
     public void snapshotState(FunctionSnapshotContext context) throws Exception {
       state.update(rows);
+      CHECKPOINTED.add(id);
     }
   }
 }

@@ -139,7 +139,7 @@ public final class ScanEnumerator
     planning = false;
     if (error != null) {
       failure.set(error);
-      if (!continuous) {
+      if (!continuous || !queue.endsBetweenVersions()) {
         failure.raise();
       }
     } else {
@@ -184,12 +184,10 @@ public final class ScanEnumerator
   }
 
   private void tellCaughtUp() {
-    if (queue.cursor().isBetweenVersions()) {
-      CaughtUp news = new CaughtUp(queue.cursor().version() - 1, watermark);
-      for (int reader : waiting) {
-        if (!news.equals(told.put(reader, news))) {
-          context.sendEventToSourceReader(reader, news);
-        }
+    CaughtUp news = new CaughtUp(queue.cursor().version() - 1, watermark);
+    for (int reader : waiting) {
+      if (!news.equals(told.put(reader, news))) {
+        context.sendEventToSourceReader(reader, news);
       }
     }
   }

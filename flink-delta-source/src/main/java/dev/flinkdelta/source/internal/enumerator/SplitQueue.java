@@ -57,6 +57,10 @@ final class SplitQueue {
     return returned.size() + planned.size();
   }
 
+  boolean endsBetweenVersions() {
+    return plannedEnd.isBetweenVersions();
+  }
+
   Cursor cursor() {
     return position.cursor();
   }

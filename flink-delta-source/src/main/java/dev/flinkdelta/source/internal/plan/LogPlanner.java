@@ -46,6 +46,7 @@ public final class LogPlanner implements SplitPlanner {
   private long lastVersion;
   private @Nullable CommitTail tail;
   private @Nullable Metadata accepted;
+  private BacklogTimes ahead = BacklogTimes.NONE;
   private long lastTimestamp = Long.MIN_VALUE;
   private long latestVersion = -1;
   private long latestSeenAt;
@@ -69,6 +70,10 @@ public final class LogPlanner implements SplitPlanner {
   public synchronized Page next(int limit) throws IOException {
     if (latestVersion < 0) {
       checkSameTable();
+      if (!start.orderColumn().isEmpty() && spec.options().mode() != ReadOptions.Mode.CHANGELOG) {
+        long last = Math.min(lastVersion, latestVersion);
+        ahead = BacklogTimes.of(log, cursor.version() + 1, last, maker);
+      }
     }
     boolean caughtUp = limit > 0 && splits.remainingFiles() == 0 && !loadVersion();
     List<FileSplit> page = new ArrayList<>();
@@ -134,7 +139,12 @@ public final class LogPlanner implements SplitPlanner {
     Snapshot snapshot = log.snapshotAt(cursor.version());
     accept(snapshot.metadata());
     tail = CommitTail.after(snapshot);
-    Origin origin = new Origin(Origin.Kind.SNAPSHOT, snapshot.version(), snapshot.timestamp());
+    Origin origin =
+        new Origin(
+            Origin.Kind.SNAPSHOT,
+            snapshot.version(),
+            snapshot.timestamp(),
+            ahead.oldestAfter(snapshot.version()));
     long wanted = spec.query().limit();
     try (CloseableIterator<AddFile> files = snapshot.files()) {
       while (wanted > 0 && !closed && files.hasNext()) {
@@ -160,7 +170,10 @@ public final class LogPlanner implements SplitPlanner {
             : Math.max(lastTimestamp + 1, commit.timestamp());
     Origin origin =
         new Origin(
-            appends ? Origin.Kind.APPEND : Origin.Kind.CHANGE, commit.version(), lastTimestamp);
+            appends ? Origin.Kind.APPEND : Origin.Kind.CHANGE,
+            commit.version(),
+            lastTimestamp,
+            ahead.oldestAfter(commit.version()));
     for (CommitFiles.Part part : parts) {
       add(origin, part);
     }

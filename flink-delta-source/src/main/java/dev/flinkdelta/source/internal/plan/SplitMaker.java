@@ -41,7 +41,7 @@ final class SplitMaker {
         rows);
   }
 
-  private long minEventTime(FileAction file) {
+  long minEventTime(FileAction file) {
     if (time == null) {
       return DataFile.UNKNOWN_TIME;
     }

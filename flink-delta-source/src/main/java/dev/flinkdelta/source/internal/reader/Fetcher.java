@@ -7,7 +7,6 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.flink.util.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +26,6 @@ final class Fetcher {
   private final Thread thread;
   private final BlockingQueue<FileSplit> splits = new LinkedBlockingQueue<>();
   private final BlockingQueue<Fetched> fetched = new ArrayBlockingQueue<>(BATCHES_AHEAD);
-  private final AtomicInteger unread = new AtomicInteger();
   private volatile @Nullable Throwable failure;
   private volatile boolean closed;
   private long rowsWanted;
@@ -45,13 +43,7 @@ final class Fetcher {
   }
 
   void add(FileSplit split) {
-    unread.incrementAndGet();
     splits.add(split);
-  }
-
-  /** Tells whether every split has been read to its end, though not yet emitted. */
-  boolean needsWork() {
-    return unread.get() == 0;
   }
 
   /** Returns what has been fetched. Only finding nothing here makes the reader unavailable. */
@@ -91,7 +83,6 @@ final class Fetcher {
           if (rowsWanted > 0) {
             read(split);
           }
-          unread.decrementAndGet();
           fetched.put(new Fetched(null));
         }
         wake();

@@ -134,7 +134,9 @@ public final class ScanReader implements SourceReader<RowData, FileSplit> {
       metrics.countBytes();
     }
     emitter.advance(unfinished, caughtUp, output);
-    if (!requested && !noMoreSplits && fetcher.needsWork()) {
+    // Asking ahead would gain little. And if a row then failed the task, Flink might report the
+    // answer that it could not deliver as the cause.
+    if (!requested && !noMoreSplits && unfinished.isEmpty()) {
       requested = true;
       context.sendSplitRequest();
     }

@@ -50,6 +50,7 @@ public final class SplitCodec implements SimpleVersionedSerializer<FileSplit> {
     writeText(split.origin().kind().name(), out);
     out.writeLong(split.origin().version());
     out.writeLong(split.origin().timestamp());
+    out.writeLong(split.origin().oldestAhead());
     writeFile(split.file(), out);
     writeText(split.rows().kind().name(), out);
     writeVector(split.rows().only(), out);
@@ -61,7 +62,7 @@ public final class SplitCodec implements SimpleVersionedSerializer<FileSplit> {
 
   public static FileSplit read(DataInput in) throws IOException {
     return new FileSplit(
-        new Origin(Origin.Kind.valueOf(readText(in)), in.readLong(), in.readLong()),
+        new Origin(Origin.Kind.valueOf(readText(in)), in.readLong(), in.readLong(), in.readLong()),
         new DataFile(readText(in), in.readLong(), readValues(in), in.readLong()),
         new RowSelection(RowSelection.Kind.valueOf(readText(in)), readVector(in), readVector(in)),
         in.readLong(),

@@ -13,7 +13,8 @@ import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Emits the strategy's watermark, but never past a row of the same version that is still unread.
+ * Emits the strategy's watermark, but never past an unread row of the same version, or of a version
+ * that was there when the scan began.
  *
  * <p>A version's splits come in the order of their oldest row, so the oldest row of a reader's own
  * splits also bounds all splits that it may get later. A file without that statistic holds time
@@ -63,6 +64,7 @@ public final class EventTimeEmitter implements RowEmitter {
     long bound = Long.MAX_VALUE;
     for (FileSplit split : unfinished) {
       long oldest = split.file().minEventTime();
+      bound = Math.min(bound, split.origin().oldestAhead() - 1);
       if (oldest != DataFile.UNKNOWN_TIME) {
         bound = Math.min(bound, oldest - 1);
       } else if (!versionBegins) {

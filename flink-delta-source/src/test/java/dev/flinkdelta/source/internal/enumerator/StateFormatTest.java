@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 class StateFormatTest {
   private static final FileSplit SPLIT =
       new FileSplit(
-          new Origin(Origin.Kind.CHANGE, 7, 1_700_000_000_000L),
+          new Origin(Origin.Kind.CHANGE, 7, 1_700_000_000_000L, 2345),
           new DataFile("p=a%20b/part-1.parquet", 900, Map.of("p", "a b"), 1234),
           new RowSelection(
               RowSelection.Kind.REMOVED,

@@ -40,7 +40,11 @@ class SplitSorterTest {
 
   private static FileSplit split(Random random) {
     return new FileSplit(
-        new Origin(Origin.Kind.values()[random.nextInt(3)], random.nextInt(2), random.nextLong()),
+        new Origin(
+            Origin.Kind.values()[random.nextInt(3)],
+            random.nextInt(2),
+            random.nextLong(),
+            random.nextLong()),
         new DataFile(
             "ä😀" + random.nextLong(),
             random.nextInt(1000),
