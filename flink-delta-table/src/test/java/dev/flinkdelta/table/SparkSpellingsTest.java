@@ -54,6 +54,11 @@ class SparkSpellingsTest extends CatalogTestBase {
     assertRefused("CREATE TABLE t (id INT, t TIME)", "`t`", "Delta lacks");
     assertRefused("CREATE TABLE t (a " + "ARRAY<".repeat(5_000) + "INT)", "nested at most");
     assertThat(sql.query("SHOW TABLES")).isEmpty();
+
+    sql.run("CREATE TABLE t (id INT)");
+    assertRefused(
+        "INSERT INTO t /*+ OPTIONS('mergeSchema' = 'true') */ SELECT 1, 2", "ALTER TABLE");
+    assertRefused("INSERT INTO " + SqlSession.name(outside) + " SELECT 1", "CREATE TABLE first");
   }
 
   @Test

@@ -51,8 +51,8 @@ public final class PathCatalog {
       throw new DeltaException(
           "There is no Delta table at "
               + path
-              + ". Check the path; adopt a folder of Parquet files"
-              + " with CALL sys.convert_to_delta.");
+              + ". Check the path, run CREATE TABLE first, or adopt a"
+              + " folder of Parquet files with CALL sys.convert_to_delta.");
     }
   }
 

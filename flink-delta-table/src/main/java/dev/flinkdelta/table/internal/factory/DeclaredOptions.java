@@ -71,7 +71,7 @@ public record DeclaredOptions(
   /** Finds the location without checking the other options. */
   static Optional<String> pathIn(Map<String, String> typed) {
     return typed.entrySet().stream()
-        .filter(e -> ValidatedOptions.find(e.getKey()).orElse(null) == DeltaOptions.TABLE_PATH)
+        .filter(e -> DeltaOptions.TABLE_PATH.equals(ValidatedOptions.find(e.getKey()).orElse(null)))
         .map(Map.Entry::getValue)
         .findFirst()
         .or(() -> Optional.ofNullable(typed.get(MANAGED_PATH)));

@@ -1,12 +1,16 @@
 package dev.flinkdelta.table.internal.statement;
 
+import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.table.internal.source.ExplainStatement;
+import dev.flinkdelta.table.internal.sql.Lexer;
 import dev.flinkdelta.table.internal.sql.Statement;
+import dev.flinkdelta.table.internal.sql.Token;
 import dev.flinkdelta.table.internal.sql.Tokens;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
+import org.apache.flink.table.api.ValidationException;
 
 /** Sends each statement to whoever understands it. A new kind is one more line in the list. */
 public final class Statements {
@@ -40,6 +44,26 @@ public final class Statements {
         return result.get();
       }
     }
-    return env.executeSql(ValuesLiterals.rewrite(env, sql));
+    try {
+      return env.executeSql(ValuesLiterals.rewrite(env, sql));
+    } catch (ValidationException e) {
+      throw withSchemaAdvice(e, sql);
+    }
+  }
+
+  /** The planner holds a query to the table's columns before the sink sees any option. */
+  private static RuntimeException withSchemaAdvice(ValidationException failure, String sql) {
+    boolean asksForNewSchema =
+        Lexer.tokenize(sql).stream()
+            .filter(token -> token.kind() == Token.Kind.HINT)
+            .anyMatch(hint -> hint.value().matches("(?is).*(merge|overwrite)Schema.*"));
+    if (!asksForNewSchema || !String.valueOf(failure.getMessage()).contains("do not match")) {
+      return failure;
+    }
+    return new DeltaException(
+        failure.getMessage()
+            + "\nA hint cannot change the columns that Flink expects. Use ALTER TABLE or REPLACE"
+            + " TABLE AS, or set the option on a table that declares the new columns and the same"
+            + " 'table-path'.");
   }
 }

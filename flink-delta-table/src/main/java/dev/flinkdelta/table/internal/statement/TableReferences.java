@@ -59,6 +59,7 @@ final class TableReferences {
       return;
     }
     boolean isRead = Stream.of("FROM", "JOIN", "USING", ",").anyMatch(sql.peek(-1)::is);
+    boolean isWritten = sql.peek(-1).is("INTO") || sql.peek(-1).is("OVERWRITE");
     if (sql.peek(-1).is("(") && sql.accept("DESCRIBE HISTORY")) {
       replace(start, "SELECT * FROM " + withSuffix(sql.tableName(), "$history"));
       return;
@@ -82,7 +83,7 @@ final class TableReferences {
       return;
     }
     if (PathCatalog.isPath(name)) {
-      if (isRead) {
+      if (isRead || isWritten) {
         PathCatalog.requireTable(env, name.get(1));
       }
       replace(start, SqlText.qualifiedName(PathCatalog.qualify(env, name)));
