@@ -15,15 +15,15 @@ import org.jspecify.annotations.Nullable;
 final class LogIo {
   private LogIo() {}
 
-  interface Step<T extends @Nullable Object> {
-    T run() throws IOException;
+  interface Step<T> {
+    @Nullable T run() throws IOException;
   }
 
   static <T> T call(TableRef table, Location file, Step<T> step) {
     return requireNonNull(pull(table, file, step));
   }
 
-  static <T> @Nullable T pull(TableRef table, Location file, Step<@Nullable T> step) {
+  static <T> @Nullable T pull(TableRef table, Location file, Step<T> step) {
     try {
       return step.run();
     } catch (NoSuchFileException e) {

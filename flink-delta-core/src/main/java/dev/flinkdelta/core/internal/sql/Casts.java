@@ -28,9 +28,11 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoField;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Explicit casts, and the implicit ones that bring operands to one type. */
 record Casts(ZoneId zone) {
@@ -96,11 +98,11 @@ record Casts(ZoneId zone) {
     if (from.equals(to)) {
       return term;
     }
-    Term cast = from == VOID ? Term.literal(to, null) : term.map(to, conversion(from, to)::apply);
+    Term cast = from == VOID ? Term.literal(to, null) : term.map(to, conversion(from, to));
     return cast.constant() ? Term.literal(to, cast.value()) : cast;
   }
 
-  private UnaryOperator<Object> conversion(DataType from, DataType to) {
+  private Function<Object, @Nullable Object> conversion(DataType from, DataType to) {
     if (from == STRING && Types.isScalar(to)) {
       return value -> parse((String) value, to);
     } else if (to == STRING && isTime(from)) {
@@ -182,7 +184,10 @@ record Casts(ZoneId zone) {
   private String formatTime(DataType type, Object value) {
     LocalDateTime time = toLocal(type, value);
     String fraction =
-        BigDecimal.valueOf(time.getNano(), 9).stripTrailingZeros().toPlainString().substring(1);
+        BigDecimal.valueOf(time.get(ChronoField.NANO_OF_SECOND), 9)
+            .stripTrailingZeros()
+            .toPlainString()
+            .substring(1);
     return type == DATE ? time.toLocalDate().toString() : SECONDS.format(time) + fraction;
   }
 }

@@ -118,7 +118,7 @@ record Logic(Casts casts) {
         row -> {
           Object a = operands.get(0).eval().on(row);
           Object b = operands.get(1).eval().on(row);
-          return a == null || b == null ? a == null && b == null : Values.compare(a, b) == 0;
+          return (a == null || b == null) ? (a == null && b == null) : Values.compare(a, b) == 0;
         });
   }
 
