@@ -17,12 +17,10 @@ import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
  */
 abstract class DatabaseCatalog extends MinimalCatalog {
   final Warehouse warehouse;
-  private final String defaultDatabase;
 
   DatabaseCatalog(String name, Warehouse warehouse, String defaultDatabase) {
-    super(name);
+    super(name, defaultDatabase);
     this.warehouse = warehouse;
-    this.defaultDatabase = defaultDatabase;
   }
 
   static boolean isBuiltIn(String database) {
@@ -32,14 +30,9 @@ abstract class DatabaseCatalog extends MinimalCatalog {
 
   @Override
   public void open() {
-    if (!databaseExists(defaultDatabase)) {
-      warehouse.putDatabase(defaultDatabase, new CatalogDatabaseImpl(Map.of(), null));
+    if (!databaseExists(getDefaultDatabase())) {
+      warehouse.putDatabase(getDefaultDatabase(), new CatalogDatabaseImpl(Map.of(), null));
     }
-  }
-
-  @Override
-  public String getDefaultDatabase() {
-    return defaultDatabase;
   }
 
   @Override

@@ -2,7 +2,7 @@ package dev.flinkdelta.table.internal.catalog;
 
 import dev.flinkdelta.core.DeltaException;
 import java.util.List;
-import org.apache.flink.table.catalog.Catalog;
+import org.apache.flink.table.catalog.AbstractCatalog;
 import org.apache.flink.table.catalog.CatalogFunction;
 import org.apache.flink.table.catalog.CatalogPartition;
 import org.apache.flink.table.catalog.CatalogPartitionSpec;
@@ -15,11 +15,14 @@ import org.apache.flink.table.expressions.Expression;
 /**
  * The parts of Flink's catalog that have no place in a Delta warehouse: stored functions,
  * partitions as objects of their own, and stored statistics, which the source reports from the log.
+ *
+ * <p>Flink 2.0's SQL gateway casts every catalog to {@link AbstractCatalog}.
  */
-abstract class MinimalCatalog implements Catalog {
+abstract class MinimalCatalog extends AbstractCatalog {
   final String name;
 
-  MinimalCatalog(String name) {
+  MinimalCatalog(String name, String defaultDatabase) {
+    super(name, defaultDatabase);
     this.name = name;
   }
 
