@@ -23,6 +23,7 @@
     <module>flink-delta-source</module>
     <module>flink-delta-table</module>
     <module>flink-delta-cli</module>
+    <module>flink-sql-connector-delta</module>
     <module>e2e-tests/engines</module>
     <module>e2e-tests</module>
   </modules>

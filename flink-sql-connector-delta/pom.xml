@@ -1,0 +1,254 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.flinkdelta</groupId>
+    <artifactId>flink-delta-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>flink-sql-connector-delta</artifactId>
+  <description>The shaded jars for a cluster's lib folder.</description>
+
+  <dependencies>
+    <!-- Optional, so that a project which depends on a shaded jar gets nothing twice. -->
+    <dependency>
+      <groupId>dev.flinkdelta</groupId>
+      <artifactId>flink-delta-table</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>dev.flinkdelta</groupId>
+      <artifactId>flink-delta-filesystems</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-streaming-java</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-api-java-bridge</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.github.siom79.japicmp</groupId>
+      <artifactId>japicmp</artifactId>
+      <version>0.26.1</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <version>3.6.2</version>
+        <configuration>
+          <artifactSet>
+            <!-- Flink has these, or only compilers read them. -->
+            <excludes>
+              <exclude>org.slf4j:*</exclude>
+              <exclude>org.xerial.snappy:*</exclude>
+              <exclude>org.jspecify:*</exclude>
+              <exclude>com.google.code.findbugs:*</exclude>
+              <exclude>javax.annotation:*</exclude>
+            </excludes>
+          </artifactSet>
+          <filters>
+            <filter>
+              <artifact>*:*</artifact>
+              <excludes>
+                <exclude>module-info.class</exclude>
+                <exclude>META-INF/versions/**</exclude>
+                <exclude>META-INF/maven/**</exclude>
+                <exclude>META-INF/native-image/**</exclude>
+                <exclude>META-INF/proguard/**</exclude>
+                <exclude>META-INF/services/reactor.*</exclude>
+                <exclude>webapps/**</exclude>
+                <exclude>*.java</exclude>
+                <exclude>META-INF/INDEX.LIST</exclude>
+                <!-- It names a class from before relocation, which only adds to the user agent. -->
+                <exclude>software/amazon/awssdk/services/s3/execution.interceptors</exclude>
+                <exclude>META-INF/DEPENDENCIES</exclude>
+                <exclude>META-INF/*.SF</exclude>
+                <exclude>META-INF/*.RSA</exclude>
+                <!-- These would replace parts of the JDK for the whole cluster. -->
+                <exclude>META-INF/services/java.*</exclude>
+                <exclude>META-INF/services/javax.*</exclude>
+                <exclude>META-INF/services/sun.*</exclude>
+              </excludes>
+            </filter>
+          </filters>
+          <!-- Not Zstandard: its native code finds its classes by name. -->
+          <relocations>
+            <relocation>
+              <pattern>org.apache.parquet</pattern>
+              <shadedPattern>dev.flinkdelta.shaded.org.apache.parquet</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>shaded.parquet</pattern>
+              <shadedPattern>dev.flinkdelta.shaded.shaded.parquet</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>com.fasterxml</pattern>
+              <shadedPattern>dev.flinkdelta.shaded.com.fasterxml</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>org.roaringbitmap</pattern>
+              <shadedPattern>dev.flinkdelta.shaded.org.roaringbitmap</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>io.airlift</pattern>
+              <shadedPattern>dev.flinkdelta.shaded.io.airlift</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>org.locationtech</pattern>
+              <shadedPattern>dev.flinkdelta.shaded.org.locationtech</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>org.apache.commons.pool</pattern>
+              <shadedPattern>dev.flinkdelta.shaded.org.apache.commons.pool</shadedPattern>
+            </relocation>
+          </relocations>
+          <transformers>
+            <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+            <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheLicenseResourceTransformer"/>
+            <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+              <resource>META-INF/NOTICE</resource>
+            </transformer>
+            <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+              <resource>META-INF/NOTICE.txt</resource>
+            </transformer>
+            <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+              <resource>META-INF/LICENSE</resource>
+              <file>../LICENSE</file>
+            </transformer>
+          </transformers>
+        </configuration>
+        <executions>
+          <!-- First, because the other execution replaces the jar that this one starts from. -->
+          <execution>
+            <id>bundle</id>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <shadedArtifactAttached>true</shadedArtifactAttached>
+              <shadedClassifierName>bundle</shadedClassifierName>
+              <!-- Not Hadoop: its class names are in users' files and in its wire protocol. -->
+              <relocations combine.children="append">
+                <relocation>
+                  <pattern>software.amazon</pattern>
+                  <shadedPattern>dev.flinkdelta.shaded.software.amazon</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.netty</pattern>
+                  <shadedPattern>dev.flinkdelta.shaded.io.netty</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.reactivestreams</pattern>
+                  <shadedPattern>dev.flinkdelta.shaded.org.reactivestreams</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.http</pattern>
+                  <shadedPattern>dev.flinkdelta.shaded.org.apache.http</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.commons.codec</pattern>
+                  <shadedPattern>dev.flinkdelta.shaded.org.apache.commons.codec</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.commons.io</pattern>
+                  <shadedPattern>dev.flinkdelta.shaded.org.apache.commons.io</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.commons.lang3</pattern>
+                  <shadedPattern>dev.flinkdelta.shaded.org.apache.commons.lang3</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.commons.logging</pattern>
+                  <shadedPattern>dev.flinkdelta.shaded.org.apache.commons.logging</shadedPattern>
+                </relocation>
+              </relocations>
+              <transformers combine.children="append">
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/THIRD-PARTY</resource>
+                  <file>src/notices/bundle.txt</file>
+                </transformer>
+              </transformers>
+            </configuration>
+          </execution>
+          <execution>
+            <id>thin</id>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <artifactSet>
+                <includes>
+                  <include>dev.flinkdelta:*</include>
+                  <include>org.apache.parquet:*</include>
+                  <include>com.fasterxml.jackson.core:*</include>
+                  <include>org.roaringbitmap:*</include>
+                  <include>io.airlift:*</include>
+                  <include>org.locationtech.jts:*</include>
+                  <include>commons-pool:*</include>
+                  <include>com.github.luben:*</include>
+                </includes>
+              </artifactSet>
+              <transformers combine.children="append">
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/THIRD-PARTY</resource>
+                  <file>src/notices/thin.txt</file>
+                </transformer>
+              </transformers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <!-- Or a second build would shade the first one's result. -->
+          <forceCreation>true</forceCreation>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <excludeGroupIds>dev.flinkdelta</excludeGroupIds>
+              <outputFile>${project.build.directory}/libraries.txt</outputFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <jar.stem>${project.build.directory}/${project.build.finalName}</jar.stem>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <!-- The tests read the finished jars. -->
+          <execution>
+            <id>default-test</id>
+            <phase>integration-test</phase>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,79 @@
+package dev.flinkdelta.jars;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class ContentsTest {
+  private static final String SERVICES = "META-INF/services/";
+
+  @Test
+  void theThinJarSharesOnlyZstandardWithOtherJars() throws IOException {
+    assertThat(foreignPackages(ShadedJar.THIN)).containsExactly("com/github/luben");
+  }
+
+  @Test
+  void theBundleSharesOnlyZstandardAndHadoopWithOtherJars() throws IOException {
+    assertThat(foreignPackages(ShadedJar.BUNDLE))
+        .containsExactly("com/github/luben", "org/apache/hadoop");
+  }
+
+  private static Set<String> foreignPackages(ShadedJar jar) throws IOException {
+    return jar.classes().stream()
+        .filter(name -> !name.startsWith("dev/flinkdelta/"))
+        .map(name -> name.replaceFirst("^((?:[^/]+/){2}[^/]+)/.*", "$1"))
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void everyServiceNamesAClassOfTheJarAndNoneReplacesTheJdks(ShadedJar jar) throws IOException {
+    List<String> services =
+        ShadedJar.entries(jar.path()).stream().filter(name -> name.startsWith(SERVICES)).toList();
+    assertThat(services)
+        .contains(SERVICES + "org.apache.flink.table.factories.Factory")
+        .allMatch(
+            name -> name.matches(SERVICES + "(dev.flinkdelta|org.apache.(flink|hadoop))\\..*"));
+    Set<String> classes = Set.copyOf(jar.classes());
+    for (String service : services) {
+      assertThat(jar.text(service).lines().map(line -> line.replaceFirst("#.*", "").strip()))
+          .as(service)
+          .allMatch(name -> name.isEmpty() || classes.contains(name.replace('.', '/') + ".class"));
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void theNoticesListExactlyTheLibrariesInside(ShadedJar jar) throws IOException {
+    Set<String> inside =
+        jar.classes().stream()
+            .map(name -> name.replaceFirst("^dev/flinkdelta/shaded/", ""))
+            .collect(Collectors.toSet());
+    Set<String> libraries = new TreeSet<>();
+    String classPath = Files.readString(jar.path().resolveSibling("libraries.txt"));
+    for (String library : classPath.strip().split(File.pathSeparator)) {
+      if (ShadedJar.entries(Path.of(library)).stream().anyMatch(inside::contains)) {
+        // A repository keeps a jar in ARTIFACT/VERSION/.
+        libraries.add(Path.of(library).getParent().getParent().getFileName().toString());
+      }
+    }
+    assertThat(
+            jar.text("META-INF/THIRD-PARTY")
+                .lines()
+                .filter(line -> line.startsWith("- "))
+                .map(line -> line.replaceFirst("^- [^:]+:", "")))
+        .containsExactlyInAnyOrderElementsOf(libraries);
+    assertThat(jar.text("META-INF/LICENSE")).contains("Apache License");
+    assertThat(jar.text("META-INF/NOTICE")).contains("Jackson");
+  }
+}
