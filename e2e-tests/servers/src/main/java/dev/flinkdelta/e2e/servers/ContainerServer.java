@@ -22,7 +22,7 @@ final class ContainerServer implements Server {
 
   ContainerServer(Program program) throws IOException {
     this.program = program;
-    Path folder = program.log().getParent();
+    Path folder = program.folder();
     List<String> command = program.command();
     // As the folder's owner, so that the test can delete what the server leaves behind.
     String user =

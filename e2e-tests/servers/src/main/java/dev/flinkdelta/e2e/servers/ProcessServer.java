@@ -19,7 +19,7 @@ final class ProcessServer implements Server {
     command.set(0, name.equals("java") ? jdk(name) : Tools.path("bin/" + name).toString());
     ProcessBuilder builder =
         new ProcessBuilder(command)
-            .directory(program.log().getParent().toFile())
+            .directory(program.folder().toFile())
             .redirectErrorStream(true)
             .redirectOutput(Redirect.appendTo(program.log().toFile()));
     // The developer's own accounts and clusters must not reach a test.

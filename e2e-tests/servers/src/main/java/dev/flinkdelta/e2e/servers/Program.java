@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /**
  * A server to start. It must bind to loopback, and keep its files under the temporary folder.
@@ -20,6 +21,10 @@ public record Program(
     // No test may ask a cloud's metadata service for credentials, or look for updates.
     environment.put("AWS_EC2_METADATA_DISABLED", "true");
     environment.put("MINIO_UPDATE", "off");
+  }
+
+  Path folder() {
+    return Objects.requireNonNull(log.toAbsolutePath().getParent());
   }
 
   /** Returns a JVM that is tuned to start quickly. */

@@ -14,7 +14,7 @@ import java.util.concurrent.TimeUnit;
  */
 public interface Server extends AutoCloseable {
   static Server start(Program program) throws IOException {
-    Files.createDirectories(program.log().getParent());
+    Files.createDirectories(program.folder());
     boolean docker =
         System.getenv("DOCKER_HOST") != null || Files.exists(Path.of("/var/run/docker.sock"));
     String kind = System.getProperty("e2e.servers", docker ? "containers" : "processes");
