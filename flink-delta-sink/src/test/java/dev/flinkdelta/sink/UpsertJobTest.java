@@ -53,6 +53,19 @@ class UpsertJobTest {
   }
 
   @Test
+  void aTombstoneExpires() throws Exception {
+    DeltaSinkBuilder<RowData> sink =
+        sink().option("sink.ordering-column", "revision").option("sink.tombstone-ttl", "1 ms");
+    Job job = start(Job.streaming(), sink, 1);
+    job.checkpoint(feed.add(rows(0, 1, 10, RowKind.DELETE)));
+    job.await(() -> table.log().latest().version() == 1);
+    feed.add(rows(0, 1, 5, RowKind.UPDATE_AFTER));
+    job.stop(feed, false, folder);
+
+    assertThat(table.rows()).containsExactly(Item.of(0, 5));
+  }
+
+  @Test
   void anUpdateToAnOlderRevisionDoesNotDeleteTheNewerRow() throws Exception {
     feed.add(rows(0, 1, 10, RowKind.INSERT))
         .add(rows(0, 1, 10, RowKind.UPDATE_BEFORE))

@@ -119,7 +119,8 @@ public final class LiveFiles {
           || (forwardOnly && file.deletedRecords() > known.add().deletedRecords())) {
         known.update(file);
       } else {
-        listener.removed(files.remove(known.path()));
+        files.remove(known.path());
+        listener.removed(known);
         add(file, false, listener);
       }
     }

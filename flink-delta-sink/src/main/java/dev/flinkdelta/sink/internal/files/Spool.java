@@ -1,5 +1,6 @@
 package dev.flinkdelta.sink.internal.files;
 
+import dev.flinkdelta.core.internal.parquet.ParquetFiles;
 import dev.flinkdelta.core.internal.storage.ReadableFile;
 import dev.flinkdelta.core.internal.storage.TableRef;
 import java.io.BufferedInputStream;
@@ -8,7 +9,6 @@ import java.io.DataInput;
 import java.io.DataInputStream;
 import java.io.DataOutput;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.Serializable;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
@@ -44,7 +44,8 @@ public final class Spool implements Serializable {
       return;
     }
     try (ReadableFile open = table.storage().open(table.root().child(file))) {
-      CheckedInputStream checked = new CheckedInputStream(new FileStream(open), new CRC32());
+      CheckedInputStream checked =
+          new CheckedInputStream(ParquetFiles.input(open).newStream(), new CRC32());
       reader.read(new DataInputStream(new BufferedInputStream(checked, 1 << 20)));
       if (checked.getChecksum().getValue() != checksum) {
         throw new IOException(open.location() + " is damaged: its checksum is wrong");
@@ -72,31 +73,5 @@ public final class Spool implements Serializable {
     byte[] inline = new byte[in.readInt()];
     in.readFully(inline);
     return new Spool(inline, file.isEmpty() ? null : file, checksum);
-  }
-
-  private static final class FileStream extends InputStream {
-    private final ReadableFile file;
-    private long position;
-
-    FileStream(ReadableFile file) {
-      this.file = file;
-    }
-
-    @Override
-    public int read() throws IOException {
-      byte[] one = new byte[1];
-      return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
-    }
-
-    @Override
-    public int read(byte[] target, int offset, int length) throws IOException {
-      if (position == file.size()) {
-        return -1;
-      }
-      int count = (int) Math.min(length, file.size() - position);
-      file.readFully(position, target, offset, count);
-      position += count;
-      return count;
-    }
   }
 }

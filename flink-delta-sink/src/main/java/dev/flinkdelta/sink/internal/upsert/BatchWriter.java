@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.table.data.RowData;
 import org.roaringbitmap.RoaringBitmap;
@@ -100,7 +101,7 @@ final class BatchWriter implements Closeable {
     Map<LiveFile, RoaringBitmap> added = new LinkedHashMap<>();
     for (LiveFile file : own) {
       RoaringBitmap replaced =
-          removed.containsKey(file) ? removed.remove(file) : new RoaringBitmap();
+          Objects.requireNonNullElseGet(removed.remove(file), RoaringBitmap::new);
       if (replaced.getLongCardinality() < file.rowCount(table)) {
         added.put(file, replaced);
       } else {

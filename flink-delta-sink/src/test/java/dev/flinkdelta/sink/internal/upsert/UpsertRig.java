@@ -7,10 +7,12 @@ import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.format.internal.write.WriteOptions;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntUnaryOperator;
 import org.apache.flink.api.common.TaskInfoImpl;
+import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.table.data.RowData;
@@ -32,6 +34,7 @@ final class UpsertRig implements AutoCloseable {
   private final ItemTable table;
   private final UpsertKey key;
   private final List<UpsertWriter> writers = new ArrayList<>();
+  private final Map<String, List<Gauge<?>>> gauges = new HashMap<>();
   private UpsertCommitter committer;
   private IntUnaryOperator writerOfGroup = group -> group * writers.size() / GROUPS;
 
@@ -55,12 +58,23 @@ final class UpsertRig implements AutoCloseable {
               key,
               FOLD_BYTES,
               new TaskInfoImpl("writer", GROUPS, i, parallelism, 0),
-              new UnregisteredMetricsGroup()));
+              new UnregisteredMetricsGroup() {
+                @Override
+                public <T, G extends Gauge<T>> G gauge(String name, G gauge) {
+                  gauges.computeIfAbsent(name, absent -> new ArrayList<>()).add(gauge);
+                  return gauge;
+                }
+              }));
     }
   }
 
   void dealGroups(IntUnaryOperator toWriter) {
     writerOfGroup = toWriter;
+  }
+
+  /** Returns a metric of each writer. */
+  List<Long> metric(String name) {
+    return gauges.get(name).stream().map(gauge -> (Long) gauge.getValue()).toList();
   }
 
   UpsertWriter firstWriter() {
@@ -126,5 +140,6 @@ final class UpsertRig implements AutoCloseable {
       writer.close();
     }
     writers.clear();
+    gauges.clear();
   }
 }

@@ -85,6 +85,17 @@ class UpsertStoriesTest {
   }
 
   @Test
+  void restartedWritersShareTheLiveKeysAndReportTheirIndexes() throws IOException {
+    rig.upsert(items(0, 100, "a")).commit();
+    rig.delete(Item.of(5, "")).commit();
+    rig.restart(3);
+
+    assertThat(rig.metric("indexKeys").stream().mapToLong(keys -> keys).sum()).isEqualTo(99);
+    assertThat(rig.metric("indexBytes")).hasSize(3).allMatch(bytes -> bytes > 0);
+    assertThat(rig.metric("indexRebuildMillis")).hasSize(3);
+  }
+
+  @Test
   void aKeyMovesToAnotherPartition() throws IOException {
     rig.upsert(Item.of(1, "a")).commit();
     rig.upsert(Item.of(1, "a").in("us")).commit();
