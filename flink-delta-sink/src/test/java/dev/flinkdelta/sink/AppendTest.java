@@ -19,6 +19,7 @@ import dev.flinkdelta.sink.testing.Job;
 import dev.flinkdelta.sink.testing.Table;
 import java.math.BigDecimal;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.LocalDate;
 import java.time.ZonedDateTime;
 import java.util.List;
@@ -26,6 +27,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.lineage.LineageVertexProvider;
@@ -87,8 +90,7 @@ class AppendTest {
         Job.streaming(),
         new Configuration(),
         Job.batch(),
-        Job.batch()
-            .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, java.time.Duration.ofSeconds(1)));
+        Job.batch().set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofSeconds(1)));
   }
 
   @ParameterizedTest
@@ -121,12 +123,12 @@ class AppendTest {
     TestCluster.miniCluster().executeJobBlocking(graph);
     // A cluster refuses an id that it has seen, so the second run needs another cluster.
     var config =
-        new org.apache.flink.runtime.minicluster.MiniClusterConfiguration.Builder()
+        new MiniClusterConfiguration.Builder()
             .withRandomPorts()
             .setCommonBindAddress("localhost")
             .setNumSlotsPerTaskManager(2)
             .build();
-    try (var other = new org.apache.flink.runtime.minicluster.MiniCluster(config)) {
+    try (var other = new MiniCluster(config)) {
       other.start();
       other.executeJobBlocking(graph);
     }

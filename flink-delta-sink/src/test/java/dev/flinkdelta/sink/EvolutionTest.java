@@ -219,6 +219,20 @@ class EvolutionTest {
   }
 
   @Test
+  void aRunningJobNoticesThatItsTableNowAllowsWidening() throws Exception {
+    table.create(FlinkTypes.toDelta(type("n INT")), List.of(), Map.of());
+    Feed<String> feed = new Feed<>(Types.STRING).add(json("{'n':1}"));
+    Job job = start(Job.streaming(), feed, DeltaSink.forJson(table.path()));
+    job.checkpoint(feed);
+    job.await(() -> table.version() == 1);
+    table.alter(metadata -> metadata.withProperty("delta.enableTypeWidening", "true"));
+    feed.add(json("{'n':3000000000}")).end();
+    job.finish();
+
+    assertThat(table.ids()).containsExactly(1L, 3_000_000_000L);
+  }
+
+  @Test
   void aTablePastTheLimitIsABadRow() throws Exception {
     writeJson(
         DeltaSink.forJson(table.path())

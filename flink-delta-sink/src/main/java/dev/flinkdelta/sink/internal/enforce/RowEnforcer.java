@@ -61,7 +61,7 @@ public final class RowEnforcer {
     completion = orRefuse(table, "", () -> Completion.of(schema, input, omitted, zone));
     RowType complete = completion == null ? input : completion.outputType();
     output = complete;
-    values = ValueCheck.ofStruct(schema, complete, "");
+    values = orRefuse(table, "", () -> ValueCheck.ofStruct(metadata.schema(), complete, ""));
     Map<String, String> texts = conditionsOf(metadata);
     if (replaceWhere != null) {
       texts.put("'replaceWhere'", replaceWhere);

@@ -1,8 +1,10 @@
 package dev.flinkdelta.sink.internal.enforce;
 
+import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.types.ArrayType;
 import dev.flinkdelta.core.internal.types.DataType;
 import dev.flinkdelta.core.internal.types.MapType;
+import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
@@ -69,8 +71,13 @@ interface ValueCheck {
 
   private static @Nullable ValueCheck ofField(StructField field, LogicalType input, String path) {
     Matcher bounded = BOUNDED_STRING.matcher(field.metadataText(DECLARED_TYPE).orElse(""));
-    if (!bounded.matches()) {
+    if (!bounded.find()) {
       return of(field.type(), input, path);
+    } else if (field.type() != PrimitiveType.STRING) {
+      throw new DeltaException(
+          "`"
+              + path
+              + "`: the length of a CHAR or VARCHAR inside a nested type cannot be checked. Change it to STRING.");
     }
     int limit = Integer.parseInt(bounded.group(1));
     return value -> {

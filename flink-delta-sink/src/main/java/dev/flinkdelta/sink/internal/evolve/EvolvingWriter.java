@@ -45,6 +45,8 @@ final class EvolvingWriter<T, P> implements TableWriter<T> {
   /** Null until there is a table. */
   private @Nullable Shape<P> shape;
 
+  private boolean askedTheTable;
+
   private record Shape<P>(
       Snapshot seen, Metadata metadata, Function<P, RowData> converter, AppendWriter writer) {}
 
@@ -101,8 +103,11 @@ final class EvolvingWriter<T, P> implements TableWriter<T> {
   }
 
   private Shape<P> grow(Shape<P> current, P record) {
-    // Trying it here first spares the store a request for each bad record.
-    grown(current.metadata(), record);
+    if (askedTheTable) {
+      // Someone may have altered the table to take such records, but once a checkpoint will do.
+      grown(current.metadata(), record);
+    }
+    askedTheTable = true;
     Snapshot latest = current.seen().log().advance(current.seen());
     Metadata agreed =
         SchemaAgreement.change(latest, context.plan().runId(), known -> grown(known, record));
@@ -162,6 +167,7 @@ final class EvolvingWriter<T, P> implements TableWriter<T> {
   public void flush(boolean endOfInput, List<WriteResult> results) {
     results.addAll(finished);
     finished.clear();
+    askedTheTable = false;
     if (shape != null) {
       shape.writer().flush(endOfInput, results);
     }

@@ -102,7 +102,7 @@ public final class DeltaSinkWriter<T> implements CommittingSinkWriter<T, WriteRe
   }
 
   @Override
-  public void close() throws Exception {
-    IOUtils.closeAll(upkeep, writer, deadLetters);
+  public void close() {
+    IOUtils.closeAllQuietly(upkeep, writer, deadLetters);
   }
 }
