@@ -29,7 +29,9 @@ import picocli.CommandLine.Parameters;
     description =
         "Measures this connector beside its peers. `jmh [JMH options]` runs the microbenchmarks.")
 public final class Suite implements Callable<Integer> {
-  @Parameters(paramLabel = "WORKLOAD", description = "Names, or their beginnings. By default, all.")
+  @Parameters(
+      paramLabel = "WORKLOAD[:SCALE[:REPEATS]]",
+      description = "Names, or their beginnings. By default, all.")
   List<String> names = new ArrayList<>();
 
   @Option(names = "--scale", description = "Multiplies each workload's size.")
@@ -52,6 +54,8 @@ public final class Suite implements Callable<Integer> {
 
   private final Map<String, WorkerProcess> workers = new HashMap<>();
 
+  private record Choice(Workload workload, double scale, int repeats) {}
+
   public static void main(String[] args) throws IOException {
     if (args.length > 0 && args[0].equals("jmh")) {
       org.openjdk.jmh.Main.main(List.of(args).subList(1, args.length).toArray(String[]::new));
@@ -68,14 +72,11 @@ public final class Suite implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    for (String name : names) {
-      if (Workloads.all().stream().noneMatch(workload -> workload.name().startsWith(name))) {
-        System.err.println("No workload's name begins with '" + name + "'. --help lists them.");
-        return 2;
-      }
-    }
-    if (!(scale > 0) || repeats < 1) {
-      System.err.println("--scale and --repeats must be above 0.");
+    List<Choice> choices = new ArrayList<>();
+    try {
+      (names.isEmpty() ? List.of("") : names).forEach(name -> choices.addAll(choose(name)));
+    } catch (IllegalArgumentException e) {
+      System.err.println(e.getMessage() + ". --help lists the workloads and options.");
       return 2;
     }
     Files.createDirectories(out);
@@ -85,14 +86,12 @@ public final class Suite implements Callable<Integer> {
     Report report = Report.load(out.resolve("results.json"));
     boolean failed = false;
     try {
-      for (Workload workload : Workloads.all()) {
-        if (names.isEmpty() || names.stream().anyMatch(workload.name()::startsWith)) {
-          List<Series> results = run(workload, scratch);
-          failed |= results.stream().anyMatch(Series::failed);
-          System.out.println(report.add(workload, scale, results));
-          report.save();
-          Files.writeString(out.resolve("chart.svg"), Chart.draw(report));
-        }
+      for (Choice choice : choices) {
+        List<Series> results = run(choice, scratch);
+        failed |= results.stream().anyMatch(Series::failed);
+        System.out.println(report.add(choice.workload, choice.scale, results));
+        report.save();
+        Files.writeString(out.resolve("chart.svg"), Chart.draw(report));
       }
     } finally {
       workers.values().forEach(WorkerProcess::close);
@@ -101,17 +100,35 @@ public final class Suite implements Callable<Integer> {
     return failed ? 1 : 0;
   }
 
-  private List<Series> run(Workload workload, Path scratch) throws IOException {
+  private List<Choice> choose(String text) {
+    String[] parts = text.split(":", -1);
+    double size = parts.length > 1 ? Double.parseDouble(parts[1]) : scale;
+    int runs = parts.length > 2 ? Integer.parseInt(parts[2]) : repeats;
+    if (!(size > 0) || runs < 1) {
+      throw new IllegalArgumentException("The scale and the repeats must be above 0");
+    }
+    List<Choice> chosen =
+        Workloads.all().stream()
+            .filter(workload -> workload.name().startsWith(parts[0]))
+            .map(workload -> new Choice(workload, size, runs))
+            .toList();
+    if (chosen.isEmpty()) {
+      throw new IllegalArgumentException("No workload's name begins with '" + parts[0] + "'");
+    }
+    return chosen;
+  }
+
+  private List<Series> run(Choice choice, Path scratch) throws IOException {
     List<Series> results =
-        workload.contenders().stream()
+        choice.workload.contenders().stream()
             .filter(contender -> only.isEmpty() || only.contains(contender))
             .map(Series::new)
             .toList();
     List<Series> order = new ArrayList<>(results);
-    for (int round = 0; round <= repeats; round++) {
+    for (int round = 0; round <= choice.repeats; round++) {
       for (Series series : order) {
         if (!series.failed()) {
-          runOnce(workload, series, round, scratch);
+          runOnce(choice, series, round, scratch);
         }
       }
       // Nobody always follows the same rival, whose writes the disk may still be busy with.
@@ -120,8 +137,8 @@ public final class Suite implements Callable<Integer> {
     return results;
   }
 
-  private void runOnce(Workload workload, Series series, int round, Path scratch)
-      throws IOException {
+  private void runOnce(Choice choice, Series series, int round, Path scratch) throws IOException {
+    Workload workload = choice.workload;
     String key = series.contender() + "-" + workload.heapMegabytes();
     WorkerProcess worker = workers.get(key);
     if (worker == null) {
@@ -139,7 +156,7 @@ public final class Suite implements Callable<Integer> {
               new Request(
                   workload.name(),
                   series.contender(),
-                  warmUp ? scale * workload.warmUpScale() : scale,
+                  choice.scale * (warmUp ? workload.warmUpScale() : 1),
                   warmUp,
                   scratch.toString(),
                   profile && !warmUp ? out.resolve(name + ".jfr").toString() : ""));

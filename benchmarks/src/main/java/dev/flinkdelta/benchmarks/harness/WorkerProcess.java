@@ -50,6 +50,8 @@ public final class WorkerProcess implements AutoCloseable {
                 "-Xms" + heapMegabytes + "m",
                 "-Xmx" + heapMegabytes + "m",
                 "-XX:+UseG1GC",
+                // As in a JVM that has run for a while.
+                "-XX:+AlwaysPreTouch",
                 "-Duser.timezone=UTC"));
     for (String name :
         List.of(

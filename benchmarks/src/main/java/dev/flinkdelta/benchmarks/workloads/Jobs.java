@@ -12,7 +12,7 @@ import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.types.Row;
-import org.apache.flink.util.CloseableIterator;
+import org.apache.flink.util.CollectionUtil;
 
 /** The Flink settings that all contenders share, and the jobs that several workloads run. */
 final class Jobs {
@@ -57,9 +57,7 @@ final class Jobs {
   static Row aggregate(TableEnvironment env, List<String> aggregates, String from)
       throws Exception {
     String query = "SELECT " + String.join(", ", aggregates) + " FROM " + from;
-    try (CloseableIterator<Row> rows = env.executeSql(query).collect()) {
-      return rows.next();
-    }
+    return CollectionUtil.iteratorToList(env.executeSql(query).collect()).get(0);
   }
 
   /** Returns, as text, what aggregates give for a dataset that was never stored. */

@@ -69,7 +69,7 @@ record Plan(String name, String description, long commitsAtScaleOne, int filesPe
   public void run(Trial trial) throws Exception {
     long commits = Math.max(2 * CHECKPOINT_INTERVAL, trial.scaled(commitsAtScaleOne));
     long files = commits * filesPerCommit;
-    Path table = trial.fixture(name, folder -> writeLog(folder, commits));
+    Path table = trial.fixture(name + "-" + commits, folder -> writeLog(folder, commits));
     Lister lister = trial.contender().equals(US) ? Plan::ours : kernel();
     for (long listed = 0; trial.isWarmUp() && listed < trial.scaled(400_000); listed += files) {
       lister.count(table, ALL);

@@ -41,7 +41,7 @@ record Scan(String name, String description, LongFunction<String> where) impleme
     Dataset events = new Events();
     Path folder =
         trial.fixture(
-            "events-" + lake,
+            "events-" + lake + "-" + rows,
             target -> {
               TableEnvironment env = Jobs.streaming(trial);
               Jobs.insert(

@@ -125,12 +125,13 @@ final class Soak implements Workload {
     }
 
     private void advance() throws Exception {
-      Optional<Commit> next;
-      while ((next = log.commitIfPresent(version + 1)).isEmpty()) {
+      Optional<Commit> next = log.commitIfPresent(version + 1);
+      while (next.isEmpty()) {
         if (job.getJobExecutionResult().isDone()) {
           throw new IllegalStateException("The job ended: " + job.getJobExecutionResult().get());
         }
         Thread.sleep(5);
+        next = log.commitIfPresent(version + 1);
       }
       version++;
       next.get().all(RemoveFile.class).forEach(file -> smallFiles.remove(file.path()));

@@ -22,6 +22,7 @@ public final class Workloads {
         new Tail(),
         Plan.LONG_LOG,
         Plan.MILLION_FILES,
+        new ManyWriters(),
         new ZOrder(),
         new Soak());
   }

@@ -4,7 +4,15 @@ import java.util.Arrays;
 
 /** Gives distinct byte strings the ids 0, 1, 2 and so on. It holds under 4 M of them, and 1 GB. */
 final class BinaryDictionary {
+  /** The look-ups to prefetch at a time. */
+  static final int PREFETCHED = 256;
+
+  /** The size from which a dictionary does not stay in the cache between batches. */
+  static final int CACHED_ENTRIES = 2048;
+
   private static final int OFFSET_BITS = 30;
+  private static final int OFFSET_MASK = (1 << OFFSET_BITS) - 1;
+
   private static final int ID_BITS = 22;
   private static final int TAG_SHIFT = OFFSET_BITS + ID_BITS;
 
@@ -31,14 +39,40 @@ final class BinaryDictionary {
     return values.data.length + 4L * offsets.length + 8L * table.length;
   }
 
+  /**
+   * Pulls what the look-ups of some hashes will read into the cache. Unlike look-ups, these loops
+   * have no branch to mispredict, so their misses overlap.
+   */
+  void prefetch(long[] hashes, int from, int to) {
+    if (count < CACHED_ENTRIES) {
+      return;
+    }
+    long[] entries = table;
+    byte[] known = values.data;
+    int seen = 0;
+    for (int i = from; i < to; i++) {
+      seen |= (int) entries[(int) (hashes[i] >>> shift)];
+    }
+    for (int i = from; i < to; i++) {
+      int index = (int) (hashes[i] >>> shift);
+      seen |= known[(int) entries[index] & OFFSET_MASK];
+      seen |= known[(int) entries[(index + 1) & (entries.length - 1)] & OFFSET_MASK];
+    }
+    // The slack is free to hold anything. Without a use, the compiler would drop the loops.
+    known[known.length - 1] = (byte) seen;
+  }
+
   int idOf(byte[] data, int start, int length) {
-    long hash = Bytes.hash(data, start, length);
+    return idOf(data, start, length, Bytes.hash(data, start, length));
+  }
+
+  int idOf(byte[] data, int start, int length, long hash) {
     long tag = tag(hash);
     long[] entries = table;
     byte[] known = values.data;
     int index = (int) (hash >>> shift);
     for (long entry = entries[index]; entry != 0; entry = entries[index]) {
-      int offset = (int) entry & ((1 << OFFSET_BITS) - 1);
+      int offset = (int) entry & OFFSET_MASK;
       if ((entry >>> TAG_SHIFT) == tag
           && Bytes.getInt(known, offset - 4) == length
           && Bytes.equal(known, offset, data, start, length)) {

@@ -4,6 +4,7 @@ import java.util.Arrays;
 
 /** Encodes strings, bytes and the decimals that do not fit a long. */
 final class BinaryEncoder extends ValueEncoder {
+
   private final BinaryLoader loader;
   private final Scratch scratch;
 
@@ -46,8 +47,16 @@ final class BinaryEncoder extends ValueEncoder {
   private void lookUp(byte[] source, int[] starts, int[] lengths, int length) {
     int[] target = reserveIds(length);
     BinaryDictionary known = dictionary;
+    long[] hashes = scratch.numbers(length);
     for (int i = 0; i < length; i++) {
-      target[count + i] = known.idOf(source, starts[i], lengths[i]);
+      hashes[i] = Bytes.hash(source, starts[i], lengths[i]);
+    }
+    for (int from = 0; from < length; from += BinaryDictionary.PREFETCHED) {
+      int to = Math.min(length, from + BinaryDictionary.PREFETCHED);
+      known.prefetch(hashes, from, to);
+      for (int i = from; i < to; i++) {
+        target[count + i] = known.idOf(source, starts[i], lengths[i], hashes[i]);
+      }
     }
   }
 

@@ -10,7 +10,7 @@ final class BooleanEncoder extends ValueEncoder {
       bits[count + i] = -(data[slots[i]] & 0xFF) >>> 31;
     }
     count += entries.present;
-    plainBytes = (count + 7) / 8;
+    plainBytes = (count + 7L) / 8;
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.flinkdelta.format.internal.encode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DictionaryPageHeader;
 import org.apache.parquet.format.Encoding;
@@ -16,6 +17,7 @@ import org.apache.parquet.format.PageType;
  */
 final class ColumnWriter implements Shredder {
   private static final int MAX_DICTIONARY_BYTES = 2 << 20;
+  private static final int SAMPLE = 2000;
   private static final int MAX_PAGE_ENTRIES = 1 << 16;
   private static final int MAX_BATCH_FOR_DICTIONARY = 1 << 20;
 
@@ -24,6 +26,7 @@ final class ColumnWriter implements Shredder {
   private final Scratch scratch;
   private final ColumnPages pages;
   private final long expectedRows;
+  private final AtomicBoolean failedLastTime;
   private final ByteSink repetitions = new ByteSink();
 
   // Left empty until the page has a null.
@@ -33,7 +36,13 @@ final class ColumnWriter implements Shredder {
   private int rows;
   private boolean dictionaryIsProven;
 
-  ColumnWriter(StoredField field, ValueEncoder values, Scratch scratch, long expectedRows) {
+  ColumnWriter(
+      StoredField field,
+      ValueEncoder values,
+      Scratch scratch,
+      long expectedRows,
+      AtomicBoolean failedLastTime) {
+    this.failedLastTime = failedLastTime;
     this.field = field;
     this.values = values;
     this.scratch = scratch;
@@ -73,6 +82,14 @@ final class ColumnWriter implements Shredder {
     if (values.dictionaryBytes() > MAX_DICTIONARY_BYTES) {
       endDictionary();
     }
+    // A sample misjudges values that repeat in long cycles, so it only confirms a page's verdict.
+    if (values.usesDictionary
+        && !dictionaryIsProven
+        && values.count >= SAMPLE
+        && failedLastTime.get()
+        && !dictionaryPays(expectedRows)) {
+      values.abandonDictionary();
+    }
     if (rows >= maxPageRows
         || entries >= MAX_PAGE_ENTRIES
         || values.pageBytes() >= scratch.codec.pageBytes()
@@ -110,6 +127,7 @@ final class ColumnWriter implements Shredder {
     }
     if (values.usesDictionary && !dictionaryIsProven) {
       dictionaryIsProven = dictionaryPays(rowsToExpect);
+      failedLastTime.set(!dictionaryIsProven && values.count >= 4 * SAMPLE);
       if (!dictionaryIsProven) {
         values.abandonDictionary();
       }

@@ -16,6 +16,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
@@ -23,7 +25,7 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How rows of one type become files of one schema. It is immutable, and shared by all such files.
+ * How rows of one type become files of one schema. It is thread-safe, and shared by all such files.
  *
  * <p>Fields match by name at every depth. One that the rows lack is stored as null, and a narrower
  * one is widened. Nothing is dropped or narrowed.
@@ -34,6 +36,7 @@ public final class FileLayout {
   private final StoredField root;
   private final ParquetSchema parquetSchema;
   private final Codec codec;
+  private final Map<Integer, AtomicBoolean> failedDictionaries = new ConcurrentHashMap<>();
   private final Set<ColumnPath> statsColumns;
   private final Map<ColumnPath, PhysicalType> boundedColumns = new HashMap<>();
 
@@ -64,6 +67,11 @@ public final class FileLayout {
             boundedColumns.put(path, PhysicalType.of(leaf.type()));
           }
         });
+  }
+
+  /** Returns the flag that says whether a column's last dictionary did not pay. */
+  AtomicBoolean dictionaryFailed(int column) {
+    return failedDictionaries.computeIfAbsent(column, key -> new AtomicBoolean());
   }
 
   public Codec codec() {

@@ -9,6 +9,9 @@ final class NumberDictionary {
 
   private int count;
 
+  /** Without a use, the compiler would drop the loop that prefetches. */
+  long prefetched;
+
   // Each entry is an id plus one.
   private int[] table = new int[32];
   private int shift = 64 - 5;
@@ -21,7 +24,31 @@ final class NumberDictionary {
     return 8L * values.length + 4L * table.length;
   }
 
-  int idOf(long value) {
+  /** Fills in the ids of some values, from a position on. */
+  void lookUp(long[] numbers, int length, int[] ids, int at) {
+    for (int from = 0; from < length; from += BinaryDictionary.PREFETCHED) {
+      int to = Math.min(length, from + BinaryDictionary.PREFETCHED);
+      if (count >= BinaryDictionary.CACHED_ENTRIES) {
+        prefetch(numbers, from, to);
+      }
+      for (int i = from; i < to; i++) {
+        ids[at + i] = idOf(numbers[i]);
+      }
+    }
+  }
+
+  // This loop has no branch to mispredict, so its cache misses overlap.
+  private void prefetch(long[] numbers, int from, int to) {
+    int[] entries = table;
+    long[] known = values;
+    long seen = 0;
+    for (int i = from; i < to; i++) {
+      seen |= known[(entries[(int) (Bytes.mix(numbers[i]) >>> shift)] - 1) & (known.length - 1)];
+    }
+    prefetched = seen;
+  }
+
+  private int idOf(long value) {
     int[] entries = table;
     int index = (int) (Bytes.mix(value) >>> shift);
     for (int entry = entries[index]; entry != 0; entry = entries[index]) {

@@ -37,7 +37,7 @@ final class NumberEncoder extends ValueEncoder {
     loader.load(data, entries, values);
     widenRange(values, added);
     if (usesDictionary) {
-      lookUp(values, added);
+      dictionary.lookUp(values, added, reserveIds(added), count);
     } else {
       writePlain(values, added, plain);
     }
@@ -55,14 +55,6 @@ final class NumberEncoder extends ValueEncoder {
     }
     minKey = min;
     maxKey = max;
-  }
-
-  private void lookUp(long[] values, int length) {
-    int[] target = reserveIds(length);
-    NumberDictionary known = dictionary;
-    for (int i = 0; i < length; i++) {
-      target[count + i] = known.idOf(values[i]);
-    }
   }
 
   private void writePlain(long[] values, int length, ByteSink out) {

@@ -10,8 +10,12 @@ public final class RowBatch {
   /** The size of the largest row. */
   public static final int MAX_ROW_BYTES = 500 << 20;
 
+  private static final int CACHE_LINE = 64;
+  private static final int CLAIM_BYTES = 2048;
+
   final byte[] data;
   int size;
+  private int claimed;
 
   public RowBatch(int capacity) {
     data = new byte[capacity];
@@ -28,10 +32,32 @@ public final class RowBatch {
     if (capacityFor(length) > data.length - size) {
       return false;
     }
+    if (size + length + 4 > claimed) {
+      claim(size + length + 4);
+    }
     Bytes.putInt(data, size, length);
     System.arraycopy(row.data, row.start, data, size + 4, length);
     size += 4 + length;
     return true;
+  }
+
+  // Another core last held this memory. Writing to many of its cache lines at once overlaps the
+  // misses, which each row would otherwise wait for alone.
+  private void claim(int needed) {
+    claimed = Math.min(data.length, needed + CLAIM_BYTES);
+    for (int at = size; at < claimed; at += CACHE_LINE) {
+      data[at] = 0;
+    }
+  }
+
+  /** Pulls the content into this core's cache, with overlapping misses. */
+  void prefetch() {
+    int seen = 0;
+    for (int at = 0; at < size; at += CACHE_LINE) {
+      seen |= data[at];
+    }
+    // The slack is free to hold anything. Without a use, the compiler would drop the loop.
+    data[data.length - 1] = (byte) seen;
   }
 
   public int capacity() {
@@ -44,6 +70,7 @@ public final class RowBatch {
 
   public void clear() {
     size = 0;
+    claimed = 0;
   }
 
   /** Returns the content, to be saved. */

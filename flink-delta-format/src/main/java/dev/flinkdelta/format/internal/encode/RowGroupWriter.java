@@ -19,6 +19,7 @@ final class RowGroupWriter {
   private static final int BYTES_PER_VALUE = 64;
 
   private final List<ColumnWriter> columns = new ArrayList<>();
+  private final FileLayout layout;
   private final Scratch scratch;
   private final long expectedRows;
   private final Map<ColumnPath, long[]> nullCounts;
@@ -31,6 +32,7 @@ final class RowGroupWriter {
    * @param nullCounts counters to add to, for the fields that have statistics
    */
   RowGroupWriter(FileLayout layout, long expectedRows, Map<ColumnPath, long[]> nullCounts) {
+    this.layout = layout;
     this.expectedRows = expectedRows;
     this.nullCounts = nullCounts;
     scratch = new Scratch(layout.codec());
@@ -118,7 +120,9 @@ final class RowGroupWriter {
   }
 
   private Shredder column(StoredField field, ValueEncoder values) {
-    ColumnWriter column = new ColumnWriter(field, values, scratch, expectedRows);
+    ColumnWriter column =
+        new ColumnWriter(
+            field, values, scratch, expectedRows, layout.dictionaryFailed(columns.size()));
     columns.add(column);
     return column;
   }

@@ -49,6 +49,11 @@ final class EncodingThread {
         });
   }
 
+  /** Queues a task that runs even after a failure, and that only closing waits for. */
+  void cleanUp(Runnable task) {
+    executor.execute(task);
+  }
+
   /** Waits for all tasks. */
   void await() throws IOException {
     awaitAtMost(0);

@@ -84,10 +84,9 @@ final class FanOut {
           drain(partition, rowGroupMemory() / threads);
           partition.files().endFile();
         });
-    deleteSpill();
   }
 
-  void deleteSpill() throws IOException {
+  void deleteSpill() {
     spill.delete();
   }
 

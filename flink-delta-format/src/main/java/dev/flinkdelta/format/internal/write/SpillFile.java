@@ -16,6 +16,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,11 +77,8 @@ final class SpillFile {
     return batch;
   }
 
-  synchronized void delete() throws IOException {
-    FileChannel file = channel;
-    if (file != null) {
-      file.close();
-    }
+  synchronized void delete() {
+    IOUtils.closeQuietly(channel);
   }
 
   private FileChannel open() throws IOException {

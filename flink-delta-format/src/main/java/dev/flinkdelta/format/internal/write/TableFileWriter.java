@@ -14,8 +14,6 @@ import java.util.Objects;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Writes a table's rows to new data files, within a budget of memory. One thread drives it.
@@ -28,7 +26,6 @@ import org.slf4j.LoggerFactory;
  * (an eighth) and row groups (half).
  */
 public final class TableFileWriter implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(TableFileWriter.class);
 
   private final Location root;
   private final RowType input;
@@ -97,6 +94,7 @@ public final class TableFileWriter implements AutoCloseable {
         current.batcher.flush();
         thread.submit(0, Long.MAX_VALUE, () -> current.fanOut.finish(partitions));
         thread.await();
+        thread.cleanUp(current.fanOut::deleteSpill);
         end();
       }
     } catch (IOException | RuntimeException e) {
@@ -114,12 +112,8 @@ public final class TableFileWriter implements AutoCloseable {
     thread.close(
         () -> {
           partitions.forEach(partition -> partition.files().abort());
-          try {
-            if (current != null) {
-              current.fanOut.deleteSpill();
-            }
-          } catch (IOException e) {
-            LOG.warn("Could not remove a spill file in {}", spillDirectory, e);
+          if (current != null) {
+            current.fanOut.deleteSpill();
           }
         });
   }
