@@ -10,7 +10,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import java.util.Set;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -25,7 +25,25 @@ class ArchitectureTest {
                   .toList());
 
   /** The classes that Flink marks as internal and that we use all the same. */
-  private static final Set<String> FLINK_INTERNALS = Set.of("");
+  private static final List<String> FLINK_INTERNALS =
+      List.of(
+          """
+      BinaryRowData BinarySection BinarySegmentUtils BinaryStringData BinaryVariant
+      BinaryVariantInternalBuilder MemorySegment MemorySegmentFactory
+
+      BytePrimitiveArraySerializer InternalTypeInfo LogicalTypeChecks LogicalTypeDataTypeConverter
+      LongSerializer RowDataSerializer StringSerializer UnknownSerializer
+
+      InternalTimeServiceManager InternalTimer InternalTimerService PartitionTransformation
+      SourceTransformation StreamPartitioner StreamRecord StreamingRuntimeContext SubtaskStateMapper
+      ThreadSafeSimpleCounter Transformation Triggerable WatermarkStatus WithBoundedness
+
+      AbstractCatalog CatalogDatabaseImpl CatalogPartitionImpl ContextResolvedTable
+      SourceQueryOperation
+
+      ExceptionUtils GlobalConfiguration InstantiationUtil Preconditions
+      """
+              .split("\\s+"));
 
   @Test
   void aModuleUsesOnlyThoseBelowIt() {

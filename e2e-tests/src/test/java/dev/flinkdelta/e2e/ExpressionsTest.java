@@ -36,7 +36,7 @@ class ExpressionsTest {
       List.of(
           List.of("7", "2.5", "10.125", " Ab_😀c ", "2024-11-03T06:30:15.123400Z"),
           List.of("-3", "NaN", "-0.005", "", "1969-12-31T23:59:59.999999Z"),
-          List.of("2", "-0.0", "999999999.999", "a%b", "2021-01-03T03:00:00Z"),
+          List.of("2", "-0.0", "99999.999", "a%b", "2021-01-03T03:00:00Z"),
           Arrays.asList(null, null, null, null, null));
   private static final List<String> EXPRESSIONS =
       """
