@@ -81,7 +81,10 @@ enum Lake {
     String options =
         switch (this) {
           case DELTA -> "'updateCheckIntervalMillis' = '" + POLL_MILLIS + "'";
-          case ICEBERG -> "'streaming' = 'true', 'monitor-interval' = '" + POLL_MILLIS + "ms'";
+          case ICEBERG ->
+              "'streaming' = 'true', 'starting-strategy' = 'TABLE_SCAN_THEN_INCREMENTAL', 'monitor-interval' = '"
+                  + POLL_MILLIS
+                  + "ms'";
           case PAIMON -> "'continuous.discovery-interval' = '" + POLL_MILLIS + "ms'";
           case FILESYSTEM -> "'source.monitor-interval' = '" + POLL_MILLIS + "ms'";
           case BLACKHOLE -> throw new IllegalArgumentException("Blackhole has no rows");

@@ -75,6 +75,8 @@ final class Tail implements Workload {
         Objects.requireNonNull(next, "No row arrived for a minute");
         if (next.epoch < epochs) {
           arrivals.add(next);
+        } else if (next.epoch > epochs + 10) {
+          throw new IllegalStateException("Wrong output: rows of early checkpoints are missing");
         }
       }
     } finally {
