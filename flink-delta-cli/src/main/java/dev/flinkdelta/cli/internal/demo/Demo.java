@@ -6,10 +6,10 @@ import dev.flinkdelta.cli.internal.script.ScriptStatement;
 import dev.flinkdelta.cli.internal.script.StatementRunner;
 import dev.flinkdelta.cli.internal.session.SqlSession;
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.table.internal.session.Session;
 import java.util.Locale;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.types.Row;
-import org.apache.flink.util.CloseableIterator;
 
 /** A tour of the product in plain SQL, which checks its own claim at the end. */
 public final class Demo {
@@ -82,12 +82,9 @@ public final class Demo {
     return watcher;
   }
 
-  private void verify(StreamWatcher watcher) throws Exception {
-    Row counts;
-    try (CloseableIterator<Row> rows =
-        start("SELECT COUNT(*), COUNT(DISTINCT id) FROM events").collect()) {
-      counts = rows.next();
-    }
+  private void verify(StreamWatcher watcher) {
+    Row counts =
+        Session.drain(start("SELECT COUNT(*), COUNT(DISTINCT id) FROM events").collect()).get(0);
     long stored = counts.getFieldAs(0);
     long distinct = counts.getFieldAs(1);
     console.print(format("  generated         %,9d", events));

@@ -55,6 +55,7 @@ public final class StatementRunner {
     }
   }
 
+  @SuppressWarnings("try") // close() declares Exception, which javac takes for an interrupt.
   private String finish(Kind kind, TableResult result) throws Exception {
     if (kind == Kind.CHANGE && result.getJobClient().isPresent()) {
       result.getJobClient().get().getJobExecutionResult().get();

@@ -18,6 +18,7 @@ final class CompactionJob {
 
   private record Written(int bin, List<Rewrite.Output> outputs) implements Serializable {}
 
+  @SuppressWarnings("serial") // Its lambdas travel only in the graph of this job.
   static List<Rewrite> run(Session session, Snapshot snapshot, List<List<AddFile>> bins) {
     TableRef table = snapshot.table();
     Metadata metadata = snapshot.metadata();

@@ -56,13 +56,13 @@ final class Reports {
       if (worker == null) {
         worker = workers.get();
       }
-      worker.accept(element.getValue(), emit());
+      worker.accept(element.getValue(), this::emit);
     }
 
     @Override
     public void endInput() throws IOException {
       if (worker != null) {
-        worker.finish(emit());
+        worker.finish(this::emit);
       }
     }
 
@@ -77,8 +77,8 @@ final class Reports {
       }
     }
 
-    private Consumer<R> emit() {
-      return report -> output.collect(new StreamRecord<>(Packed.pack(report)));
+    private void emit(R report) {
+      output.collect(new StreamRecord<>(Packed.pack(report)));
     }
   }
 }

@@ -67,7 +67,8 @@ public final class TableHealth {
       deletedRows += file.deletedRecords();
       if (file.deletedRecords() > 0) {
         withVectors.add(file.path());
-      } else if (file.size() < targetSize / 2) {
+      }
+      if (file.size() < targetSize / 2) {
         candidates.add(file.withStats(null));
       }
     }
@@ -122,7 +123,11 @@ public final class TableHealth {
     String path = snapshot.table().toString();
     String table = "delta." + SqlText.name(path);
     List<Advice> advice = new ArrayList<>();
-    int packable = Bins.all(candidates, targetSize).stream().mapToInt(List::size).sum();
+    int packable =
+        Bins.all(candidates, targetSize).stream()
+            .mapToInt(List::size)
+            .filter(size -> size > 1)
+            .sum();
     if (packable >= SMALL_FILES_WORTH_A_JOB) {
       advice.add(new Advice("OPTIMIZE " + table, packable + " small files can be merged"));
       if (!TableProperties.AUTO_COMPACT.get(snapshot.metadata())) {

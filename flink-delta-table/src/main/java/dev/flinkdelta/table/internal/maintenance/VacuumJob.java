@@ -36,6 +36,7 @@ final class VacuumJob {
 
   private VacuumJob() {}
 
+  @SuppressWarnings("serial") // Its lambdas travel only in the graph of this job.
   static VacuumReport run(Session session, VacuumPlan plan, boolean dryRun) {
     StreamExecutionEnvironment env = session.batchEnvironment();
     DataStream<Tuple2<String, Mention>> mentions =

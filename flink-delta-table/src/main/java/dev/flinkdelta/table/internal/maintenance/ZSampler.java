@@ -53,6 +53,7 @@ final class ZSampler implements Serializable {
   }
 
   /** Turns packed inputs into a packed {@link Drawn} for each partition that has rows. */
+  @SuppressWarnings("serial") // Its lambdas travel only in the graph of this job.
   static DataStream<byte[]> curves(
       DataStream<byte[]> inputs,
       TableRef table,
