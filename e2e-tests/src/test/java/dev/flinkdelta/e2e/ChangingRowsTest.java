@@ -87,6 +87,25 @@ class ChangingRowsTest {
   }
 
   @Test
+  void aMergeOfStarsCarriesEveryTypeAndKey() {
+    String source = Spark.name(dir.resolve("source"));
+    String target = Spark.name(dir.resolve("target"));
+    String rows =
+        "SELECT make_date(2024, 1, 1 + id) AS d, timestamp_micros(id) AS ts, CAST(id / 4 AS DECIMAL(5, 2)) AS n, make_timestamp_ntz(2024, 1, 1, 0, 0, 0.000001) AS ntz, CAST(id AS FLOAT) AS f, CAST('b' AS BINARY) AS b, array(CAST(id AS INT), NULL) AS a, map('k', array(id)) AS m, named_struct('x', CAST(id AS SMALLINT), 'y', array(named_struct('z', 'z'))) AS r, %d AS v FROM range(0, %d, 1, 1)";
+    Spark.sql(
+        "CREATE TABLE " + source + " USING delta AS " + rows.formatted(1, 3),
+        "CREATE TABLE " + target + " USING delta AS " + rows.formatted(0, 2));
+
+    Flink.batch()
+        .sql(
+            "MERGE INTO %s t USING %s s ON t.d = s.d AND t.ts = s.ts AND t.n = s.n WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"
+                .formatted(target, source));
+
+    assertThat(Spark.read(dir.resolve("target")))
+        .containsExactlyInAnyOrderElementsOf(Spark.read(dir.resolve("source")));
+  }
+
+  @Test
   void sparkAndWeChangeOneFileAtOnceUnlessItIsTheSameRow() {
     String table = Spark.name(dir);
     Spark.sql(

@@ -41,7 +41,7 @@ final class Decompressor {
             case ZSTD -> Zstd.decompressByteArray(out, at, size, in.array, from, length);
             case GZIP -> gunzip(new ByteArrayInputStream(in.array, from, length), out, at, size);
             case LZ4_RAW -> new Lz4Decompressor().decompress(in.array, from, length, out, at, size);
-            case LZ4 -> olderLz4(ByteBuffer.wrap(in.array, from, length), out, at, size);
+            case LZ4 -> olderLz4(in.array, from, length, out, at, size);
             default ->
                 throw new UnreadableFileException(
                     "it is compressed with %s. Rewrite it with snappy, zstd, gzip or lz4."
@@ -63,15 +63,15 @@ final class Decompressor {
   }
 
   /** The codec named LZ4 means Hadoop's frames to some writers and a bare block to others. */
-  private static int olderLz4(ByteBuffer in, byte[] out, int at, int size) {
-    int from = in.position();
-    int length = in.remaining();
-    return hadoopFrames(in, out, at, size)
+  private static int olderLz4(byte[] in, int from, int length, byte[] out, int at, int size) {
+    return hadoopFrames(in, from, length, out, at, size)
         ? size
-        : new Lz4Decompressor().decompress(in.array(), from, length, out, at, size);
+        : new Lz4Decompressor().decompress(in, from, length, out, at, size);
   }
 
-  private static boolean hadoopFrames(ByteBuffer in, byte[] out, int at, int size) {
+  private static boolean hadoopFrames(
+      byte[] bytes, int from, int total, byte[] out, int at, int size) {
+    ByteBuffer in = ByteBuffer.wrap(bytes, from, total);
     Lz4Decompressor lz4 = new Lz4Decompressor();
     int written = 0;
     int frameEnd = 0;
@@ -85,8 +85,7 @@ final class Decompressor {
       }
       try {
         written +=
-            lz4.decompress(
-                in.array(), in.position(), length, out, at + written, frameEnd - written);
+            lz4.decompress(bytes, in.position(), length, out, at + written, frameEnd - written);
       } catch (MalformedInputException notFramed) {
         return false;
       }

@@ -14,7 +14,6 @@ import dev.flinkdelta.format.internal.vector.Vector;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.math.BigInteger;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -163,7 +162,7 @@ final class ShreddedVariant implements FieldReader {
       case BOOLEAN ->
           new Typed(
               PrimitiveType.BOOLEAN,
-              (vector, i, rest, variant) -> primitive(vector.ints()[i] != 0 ? 1 : 2, 0).array());
+              (vector, i, rest, variant) -> primitive(vector.ints()[i] != 0 ? 1 : 2, 0, out -> {}));
       case INT32 ->
           converted == ConvertedType.INT_8
               ? number(PrimitiveType.INTEGER, 3, 1)
@@ -185,7 +184,7 @@ final class ShreddedVariant implements FieldReader {
         (vector, index, rest, variant) -> {
           long bits =
               vector.shape() == Vector.Shape.INTS ? vector.ints()[index] : vector.longs()[index];
-          return Arrays.copyOf(primitive(id, Long.BYTES).putLong(bits).array(), 1 + width);
+          return Arrays.copyOf(primitive(id, Long.BYTES, out -> out.putLong(bits)), 1 + width);
         });
   }
 
@@ -195,11 +194,15 @@ final class ShreddedVariant implements FieldReader {
         new DecimalType(DecimalType.MAX_PRECISION, scale),
         (vector, index, rest, variant) -> {
           BigInteger unscaled = vector.bigDecimal(index).unscaledValue();
-          ByteBuffer out = primitive(8 + form, 1 + (4 << form)).put((byte) scale);
-          for (int shift = 0; out.hasRemaining(); shift += 8) {
-            out.put(unscaled.shiftRight(shift).byteValue());
-          }
-          return out.array();
+          return primitive(
+              8 + form,
+              1 + (4 << form),
+              out -> {
+                out.put((byte) scale);
+                for (int shift = 0; out.hasRemaining(); shift += 8) {
+                  out.put(unscaled.shiftRight(shift).byteValue());
+                }
+              });
         });
   }
 
@@ -208,11 +211,10 @@ final class ShreddedVariant implements FieldReader {
         PrimitiveType.BINARY,
         (vector, index, rest, variant) -> {
           byte[] bytes = vector.binary(index);
-          ByteBuffer out =
-              uuid
-                  ? primitive(20, bytes.length)
-                  : primitive(text ? 16 : 15, 4 + bytes.length).putInt(bytes.length);
-          return out.put(bytes).array();
+          return uuid
+              ? primitive(20, bytes.length, out -> out.put(bytes))
+              : primitive(
+                  text ? 16 : 15, 4 + bytes.length, out -> out.putInt(bytes.length).put(bytes));
         });
   }
 }

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 
 /** Parquet's binary encoding of the variants that share one dictionary of field names. */
 final class VariantBytes {
@@ -38,9 +39,11 @@ final class VariantBytes {
     }
   }
 
-  /** Starts a value of a primitive type, which {@code size} bytes follow. */
-  static ByteBuffer primitive(int type, int size) {
-    return buffer(1 + size).put((byte) (type << 2));
+  /** Returns a value of a primitive type, whose {@code size} bytes are written by a callback. */
+  static byte[] primitive(int type, int size, Consumer<ByteBuffer> content) {
+    ByteBuffer out = buffer(1 + size).put((byte) (type << 2));
+    content.accept(out);
+    return bytes(out);
   }
 
   static byte[] array(List<byte[]> elements) {
@@ -99,7 +102,13 @@ final class VariantBytes {
     }
     out.putInt(offset);
     values.forEach(out::put);
-    return out.array();
+    return bytes(out);
+  }
+
+  private static byte[] bytes(ByteBuffer written) {
+    byte[] bytes = new byte[written.position()];
+    written.get(0, bytes);
+    return bytes;
   }
 
   private static ByteBuffer buffer(int size) {

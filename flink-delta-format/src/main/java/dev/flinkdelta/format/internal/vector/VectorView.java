@@ -83,6 +83,7 @@ abstract sealed class VectorView permits VectorRow, VectorArray {
     return VariantVectors.get(vector(pos), index(pos));
   }
 
+  @SuppressWarnings("DoNotCallSuggester") // Flink's interfaces require the method.
   public final <T> RawValueData<T> getRawValue(int pos) {
     throw new UnsupportedOperationException("Delta has no RAW type.");
   }

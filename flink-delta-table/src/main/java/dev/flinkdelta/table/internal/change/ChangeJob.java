@@ -43,10 +43,8 @@ public final class ChangeJob {
     ChangePlan plan = plan(changes, table, operation, layout);
     StreamExecutionEnvironment env = changes.getExecutionEnvironment();
     TypeInformation<RowData> sorted = Envelopes.type(layout);
-    // Flink sorts a batch job's keyed input by key and then by timestamp, spilling as needed.
     WatermarkStrategy<RowData> byPosition =
-        WatermarkStrategy.<RowData>noWatermarks()
-            .withTimestampAssigner((envelope, previous) -> Envelopes.rank(envelope));
+        WatermarkStrategy.<RowData>noWatermarks().withTimestampAssigner(new Envelopes.Order());
     DataStream<RowData> files =
         env.fromData(0)
             .name("Start")
@@ -64,7 +62,7 @@ public final class ChangeJob {
         .name("Locate changes")
         .assignTimestampsAndWatermarks(byPosition)
         .union(files)
-        .keyBy(Envelopes::key, Types.LONG)
+        .keyBy(new Envelopes.Order(), Types.LONG)
         .transform(operation.name() + " " + table, REPORTS, new ApplyOperator(plan))
         .setParallelism(parallelism)
         .global()

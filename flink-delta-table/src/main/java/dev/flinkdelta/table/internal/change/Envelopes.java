@@ -4,9 +4,11 @@ import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.scan.FileFilter;
 import dev.flinkdelta.core.internal.storage.CloseableIterator;
 import java.io.IOException;
+import org.apache.flink.api.common.eventtime.SerializableTimestampAssigner;
 import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.api.common.functions.RichMapFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
@@ -39,12 +41,17 @@ final class Envelopes {
         layout.type().copy(true));
   }
 
-  static Long key(RowData envelope) {
-    return envelope.getLong(KEY);
-  }
+  /** Orders envelopes: Flink sorts a batch job's keyed input by key and then by timestamp. */
+  record Order() implements KeySelector<RowData, Long>, SerializableTimestampAssigner<RowData> {
+    @Override
+    public Long getKey(RowData envelope) {
+      return envelope.getLong(KEY);
+    }
 
-  static long rank(RowData envelope) {
-    return envelope.getLong(RANK);
+    @Override
+    public long extractTimestamp(RowData envelope, long previous) {
+      return envelope.getLong(RANK);
+    }
   }
 
   static boolean isFile(RowData envelope) {

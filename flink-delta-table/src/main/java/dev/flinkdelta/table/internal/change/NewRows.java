@@ -11,6 +11,7 @@ import dev.flinkdelta.sink.internal.enforce.RowEnforcer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -28,7 +29,7 @@ final class NewRows {
   private final Effect effect;
   private final List<Value> given = new ArrayList<>();
   private final @Nullable RowEnforcer enforcer;
-  private final List<RowData.FieldGetter> inTableOrder = new ArrayList<>();
+  private final List<Function<RowData, @Nullable Object>> inTableOrder = new ArrayList<>();
 
   /** Returns one for each of the plan's effects. That of a DELETE cannot be used. */
   static List<NewRows> forEffects(ChangePlan plan) {
@@ -77,7 +78,7 @@ final class NewRows {
     }
     GenericRowData row = new GenericRowData(inTableOrder.size());
     for (int i = 0; i < inTableOrder.size(); i++) {
-      row.setField(i, inTableOrder.get(i).getFieldOrNull(checked));
+      row.setField(i, inTableOrder.get(i).apply(checked));
     }
     return row;
   }

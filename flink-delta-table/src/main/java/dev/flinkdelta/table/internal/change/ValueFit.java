@@ -5,6 +5,7 @@ import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.GenericArrayData;
@@ -81,19 +82,19 @@ interface ValueFit {
   }
 
   private static ValueFit ofRow(RowType from, RowType to) {
-    List<RowData.FieldGetter> getters =
+    List<Function<RowData, @Nullable Object>> getters =
         to.getFields().stream().map(field -> getter(from, field)).toList();
     return value -> {
       GenericRowData row = new GenericRowData(getters.size());
       for (int i = 0; i < getters.size(); i++) {
-        row.setField(i, getters.get(i).getFieldOrNull((RowData) value));
+        row.setField(i, getters.get(i).apply((RowData) value));
       }
       return row;
     };
   }
 
   /** Returns the getter of the field of the same name, fitted; it gives NULL if there is none. */
-  static RowData.FieldGetter getter(RowType from, RowType.RowField to) {
+  static Function<RowData, @Nullable Object> getter(RowType from, RowType.RowField to) {
     int index = FlinkTypes.indexOf(from, to.getName());
     if (index < 0) {
       return row -> null;

@@ -71,7 +71,7 @@ class UpdateDeleteTest extends CatalogTestBase {
   @Test
   void conditionsAndValuesMayHoldSubqueries() throws Exception {
     create("'delta.enableDeletionVectors' = 'true'");
-    sql.run("CREATE TEMPORARY VIEW picked AS SELECT * FROM (VALUES (1), (4)) AS v (id)");
+    sql.run("CREATE TABLE picked AS SELECT * FROM (VALUES (1), (4)) AS v (id)");
 
     assertThat(sql.query("UPDATE t SET x = (SELECT MAX(id) FROM picked) WHERE x IS NULL"))
         .containsExactly("1");
@@ -84,6 +84,11 @@ class UpdateDeleteTest extends CatalogTestBase {
 
     assertThat(sql.query("SELECT * FROM t")).containsExactlyInAnyOrder("3, a, 4", "4, b, 4");
     assertThat(lastCommit().version()).isEqualTo(4);
+
+    sql.env()
+        .executeSql("DELETE FROM t WHERE NOT EXISTS (SELECT 1 FROM picked p WHERE p.id = t.id)")
+        .await();
+    assertThat(sql.query("SELECT * FROM t")).containsExactly("4, b, 4");
   }
 
   @Test
