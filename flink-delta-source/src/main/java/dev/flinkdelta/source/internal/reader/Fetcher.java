@@ -67,12 +67,16 @@ final class Fetcher {
     available.complete(null);
   }
 
-  void close() throws InterruptedException {
+  void close() {
     closed = true;
     thread.interrupt();
     // A library may swallow the interrupt; then there must be room for what is still put.
     fetched.clear();
-    thread.join(CLOSE_MILLIS);
+    try {
+      thread.join(CLOSE_MILLIS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   private void run() {

@@ -117,7 +117,7 @@ public final class ScanReader implements SourceReader<RowData, FileSplit> {
   }
 
   @Override
-  public void close() throws InterruptedException {
+  public void close() {
     fetcher.close();
   }
 

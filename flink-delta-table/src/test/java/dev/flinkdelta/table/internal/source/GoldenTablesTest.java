@@ -2,6 +2,7 @@ package dev.flinkdelta.table.internal.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.flinkdelta.core.DeltaException;
@@ -60,6 +61,11 @@ class GoldenTablesTest {
           .hasMessageContaining(ERRORS.get(Files.readString(answer).strip()));
       return;
     }
+    assumeTrue(
+        Files.size(answer) < 20_000_000
+            || Boolean.getBoolean("large")
+            || "true".equals(System.getenv("CI")),
+        "The two tables of a million rows are read in CI, or with -Dlarge=true");
     // Equal text cancels out. The rest is parsed, since the order of a map's keys may differ.
     Map<String, Integer> surplus = new HashMap<>();
     sql.start(query).collect().forEachRemaining(row -> count(surplus, JsonRows.format(row), 1));
