@@ -70,7 +70,8 @@ class SparkReadTest {
             "DELETE FROM " + table + " WHERE id % 4 = 0",
             """
             MERGE INTO %s t USING (SELECT id FROM range(25, 35, 1, 1)) s ON t.id = s.id
-            WHEN MATCHED THEN UPDATE SET v = -1 WHEN NOT MATCHED THEN INSERT VALUES (s.id, 0, NULL)"""
+            WHEN MATCHED THEN UPDATE SET v = -1
+            WHEN NOT MATCHED THEN INSERT (id, v, p) VALUES (s.id, 0, NULL)"""
                 .formatted(table),
             "RESTORE TABLE " + table + " TO VERSION AS OF 2",
             "DELETE FROM " + table + " WHERE p = '2'",
