@@ -37,7 +37,7 @@ final class RoutingStorage implements Storage {
         return provider.open(options);
       }
     }
-    return new HadoopStorage(scheme, options);
+    return OwnClassLoader.around(new HadoopStorage(scheme, options));
   }
 
   @Override
