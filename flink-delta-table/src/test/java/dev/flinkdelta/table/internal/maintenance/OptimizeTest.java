@@ -9,6 +9,7 @@ import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.expr.Predicate;
 import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.types.ColumnPath;
+import dev.flinkdelta.core.testing.FaultyStorage;
 import dev.flinkdelta.format.testing.TestCluster;
 import dev.flinkdelta.table.DeltaTable;
 import dev.flinkdelta.table.testing.SqlSession;
@@ -17,6 +18,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.flink.runtime.client.JobStatusMessage;
 import org.apache.flink.types.Row;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -121,6 +125,45 @@ class OptimizeTest {
     Files.move(dir.resolve("aside"), victim);
     t.sql.run("OPTIMIZE t " + clause);
     assertThat(t.rows()).hasSize(30);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "ZORDER BY a"})
+  void aJobThatIsCancelledWhileItWritesLeavesTheTableAsItWas(String clause) throws Exception {
+    MaintainedTable t = new MaintainedTable(dir, "PARTITIONED BY (p)").append(3, 10);
+    List<String> before = t.rows();
+    AtomicInteger created = new AtomicInteger();
+    CompletableFuture<Void> midway = new CompletableFuture<>();
+    CompletableFuture<Void> cancelled = new CompletableFuture<>();
+    String path =
+        FaultyStorage.at(
+            dir.resolve("t"),
+            (call, file) -> {
+              if (call == FaultyStorage.Call.CREATE && created.incrementAndGet() == 2) {
+                midway.complete(null);
+                cancelled.join();
+              }
+            });
+    CompletableFuture<?> optimize =
+        CompletableFuture.runAsync(
+            () -> t.sql.run("OPTIMIZE '" + path + "' " + clause), task -> new Thread(task).start());
+
+    try {
+      CompletableFuture.anyOf(midway, optimize).get();
+      for (JobStatusMessage job : TestCluster.miniCluster().listJobs().get()) {
+        if (job.getJobName().equals("OPTIMIZE " + path)) {
+          TestCluster.miniCluster().cancelJob(job.getJobId()).get();
+        }
+      }
+    } finally {
+      cancelled.complete(null);
+    }
+
+    assertThatThrownBy(optimize::get).hasStackTraceContaining("cancelled");
+    assertThat(t.version()).isOne();
+    t.sql.run("OPTIMIZE t " + clause);
+    assertThat(t.files()).hasSize(2);
+    assertThat(t.rows()).isEqualTo(before);
   }
 
   @Test
