@@ -8,6 +8,7 @@ import dev.flinkdelta.table.internal.change.Effect;
 import dev.flinkdelta.table.internal.change.Operation;
 import dev.flinkdelta.table.internal.change.PartitionDelete;
 import dev.flinkdelta.table.internal.sql.RowsResult;
+import dev.flinkdelta.table.internal.sql.Tokens;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -31,13 +32,16 @@ public final class RowChanges {
           PartitionDelete.run(target.snapshot(), target.spec(), Predicate.TRUE, operation)
               .orElse(null));
     }
-    // Flink's own DELETE finds the conditions that select whole partitions.
+    // Flink's own DELETE finds those of whole partitions, but fails on some correlated subqueries.
     JsonNode metrics =
         StatementRun.inBatch(
             env,
-            batch ->
-                new StatementRun(batch, target, operation)
-                    .delete(table -> "DELETE" + from(table, target, condition)));
+            batch -> {
+              StatementRun run = new StatementRun(batch, target, operation);
+              return hasSubquery(condition)
+                  ? select(run, Effect.DELETE, List.of(), condition)
+                  : run.delete(table -> "DELETE" + from(table, target, condition));
+            });
     return affected(metrics, "numDeletedRows");
   }
 
@@ -76,6 +80,14 @@ public final class RowChanges {
 
   private static String from(String table, Target target, String condition) {
     return " FROM %s AS %s WHERE (%s\n)".formatted(table, target.sqlAlias(), condition);
+  }
+
+  private static boolean hasSubquery(String condition) {
+    Tokens sql = Tokens.of(condition);
+    while (!sql.atEnd() && !sql.sees("SELECT")) {
+      sql.next();
+    }
+    return !sql.atEnd();
   }
 
   /** The count is NULL if it is unknown, as for whole files that have no statistics. */

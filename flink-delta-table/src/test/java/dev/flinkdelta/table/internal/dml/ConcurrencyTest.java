@@ -83,7 +83,7 @@ class ConcurrencyTest {
     "optimize, append, 1 2 3 4 5 7",
     "optimize, upsert, 1 3 4 5 20",
     "optimize, dml, 1 3 4 5 102",
-    "optimize, optimize, ConcurrentDeleteReadException",
+    "optimize, optimize, no commit",
     "optimize, alter, MetadataChangedException",
     "alter, append, 1 2 3 4 5 7",
     "alter, upsert, 1 3 4 5 20",
@@ -166,6 +166,10 @@ class ConcurrencyTest {
       assertThat(failure).hasMessageContaining("version 3");
       assertThat(failure.getClass().getSimpleName()).isEqualTo(outcome);
       assertThat(version()).isEqualTo(3);
+    } else if (outcome.equals("no commit")) {
+      assertThat(failure).isNull();
+      assertThat(version()).isEqualTo(3);
+      assertThat(values()).isEqualTo("1 2 3 4 5");
     } else {
       assertThat(failure).isNull();
       assertThat(version()).isEqualTo(4);
