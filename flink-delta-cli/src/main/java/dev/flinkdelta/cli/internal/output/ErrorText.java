@@ -30,9 +30,11 @@ public final class ErrorText {
       Map.of(
           "in batch mode is not allowed", "SET 'execution.runtime-mode' = 'streaming' first.",
           "not supported for streaming mode", "SET 'execution.runtime-mode' = 'batch' first.",
-          "Non-query expression encountered", "Check the statement's first word.",
+          "Non-query expression encountered", "Look for a misspelled or stray keyword.",
           "Could not find any factory", "ADD JAR brings other connectors and formats.",
           "Illegal use of 'NULL'", "Give it a type, as in CAST(NULL AS STRING).",
+          "Row length mismatch",
+              "Check the file's delimiter ('csv.field-delimiter'), and that it has no blank lines.",
           "Failed to deserialize CSV row",
               "If that is a header, see 'Loading CSV' in docs/command.md.");
 
