@@ -19,6 +19,7 @@ class ArchitectureTest {
   private static final JavaClasses PRODUCT =
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
+          .withImportOption(location -> !location.contains("-tests.jar"))
           .importPackages(
               Stream.of("core", "format", "sink", "source", "table", "cli")
                   .map(module -> ROOT + module)
