@@ -122,7 +122,10 @@ record KeyBounds(Map<JoinKey, String> tests, Map<String, Long> metrics) {
     return index < 0 ? null : row.getTypeAt(index);
   }
 
-  /** Tells whether a bound on one column is exactly a bound on the other. */
+  /**
+   * Tells whether a bound on one column is exactly a bound on the other. TIMESTAMP_LTZ is left out,
+   * since Flink's estimates for a join fail on its literals.
+   */
   private static boolean comparable(@Nullable LogicalType target, @Nullable LogicalType source) {
     return target != null
         && source != null
@@ -131,7 +134,8 @@ record KeyBounds(Map<JoinKey, String> tests, Map<String, Long> metrics) {
             || (target.is(LogicalTypeFamily.CHARACTER_STRING)
                 && source.is(LogicalTypeFamily.CHARACTER_STRING))
             || (target.getTypeRoot() == source.getTypeRoot()
-                && (target.is(LogicalTypeRoot.DATE) || target.is(LogicalTypeFamily.TIMESTAMP))));
+                && (target.is(LogicalTypeRoot.DATE)
+                    || target.is(LogicalTypeRoot.TIMESTAMP_WITHOUT_TIME_ZONE))));
   }
 
   /** From the surrogates on, Flink orders strings in two ways, by where they came from. */
