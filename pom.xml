@@ -331,6 +331,8 @@
       <modules>
         <module>e2e-tests/servers</module>
         <module>e2e-tests/stores</module>
+        <module>distribution</module>
+        <module>e2e-tests/cluster</module>
       </modules>
     </profile>
     <!-- The formatter, the linter and the type checks. -Dquick leaves them out. -->

@@ -5,6 +5,7 @@ import java.io.OutputStream;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes our own class loader the thread's during each call to a store.
@@ -13,9 +14,9 @@ import java.lang.reflect.Proxy;
  * call. They inherit the caller's class loader, and a job's is closed when the job ends.
  */
 final class OwnClassLoader implements AutoCloseable {
-  private static final ClassLoader OURS = OwnClassLoader.class.getClassLoader();
+  private static final @Nullable ClassLoader OURS = OwnClassLoader.class.getClassLoader();
 
-  private final ClassLoader callers = Thread.currentThread().getContextClassLoader();
+  private final @Nullable ClassLoader callers = Thread.currentThread().getContextClassLoader();
 
   private OwnClassLoader() {
     Thread.currentThread().setContextClassLoader(OURS);

@@ -1,0 +1,120 @@
+package dev.flinkdelta.e2e.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.flinkdelta.e2e.cluster.harness.FaultyProxy;
+import dev.flinkdelta.e2e.cluster.harness.FlinkCluster;
+import dev.flinkdelta.e2e.cluster.harness.Job;
+import dev.flinkdelta.e2e.cluster.harness.Session;
+import dev.flinkdelta.e2e.cluster.harness.Shared;
+import dev.flinkdelta.e2e.servers.Server;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A session cluster is the same after 50 cancelled jobs as before them. */
+@EnabledIfSystemProperty(
+    named = "leak",
+    matches = "true",
+    disabledReason = "It has never been run; -Dleak=true runs it.")
+class LeakTest {
+  private static final int JOBS = 50;
+  // Pools start their threads and connections on demand, so they may grow a little.
+  private static final int POOL_GROWTH = 8;
+  private static final Pattern THREAD = Pattern.compile("(?m)^\"([^\"]*)\" #");
+  private static final Pattern LOADERS =
+      Pattern.compile("(\\d+) +\\d+ +org.apache.flink.util.ChildFirstClassLoader\\s");
+  private static final String JOB =
+      """
+      EXECUTE STATEMENT SET BEGIN
+        INSERT INTO appended SELECT * FROM input;
+        INSERT INTO upserted SELECT * FROM input;
+      END""";
+
+  @Test
+  void cancelledJobsLeaveNoThreadConnectionOrClassLoader(@TempDir Path scratch) throws Exception {
+    FlinkCluster cluster = Shared.flink();
+    List<Server> servers = List.of(cluster.jobManager(), cluster.taskManager(0));
+    try (FaultyProxy proxy = new FaultyProxy(Shared.minio().port(), 0)) {
+      Map<String, String> options = new HashMap<>(Shared.minio().options(proxy.port()));
+      options.put("fs.s3a.threads.max", "4");
+      options.put("fs.s3a.threads.keepalivetime", "1s");
+      Session session = cluster.session().inWarehouse(Shared.minio().root() + "/leak", options);
+      session.sql(
+          "CREATE TABLE input AS SELECT * FROM (VALUES (1, 'a'), (2, 'b')) AS v(id, name)",
+          "CREATE TABLE appended (id INT, name STRING)",
+          "CREATE TABLE upserted (id INT PRIMARY KEY NOT ENFORCED, name STRING)");
+      // Only a job with a jar gets a class loader of its own.
+      Path jar = scratch.resolve("job.jar");
+      new JarOutputStream(Files.newOutputStream(jar), new Manifest()).close();
+      session.sql("ADD JAR '" + jar + "'");
+      session.streaming("100 ms").set("parallelism.default", 1);
+
+      // The first job starts the store's client, which the jobs of a process share.
+      Job first = session.submit(JOB);
+      first.awaitCheckpoints(5);
+      Usage[] running = {Usage.of(servers.get(0)), Usage.of(servers.get(1))};
+      int connections = proxy.openConnections();
+      first.cancel();
+
+      Random random = new Random(1);
+      for (int i = 0; i < JOBS; i++) {
+        Job job = session.submit(JOB);
+        // Some are cancelled as they start, some as they write, and some as they commit.
+        job.awaitCheckpoints(random.nextInt(3));
+        job.cancel();
+      }
+
+      for (int i = 0; i < servers.size(); i++) {
+        Server server = servers.get(i);
+        Usage withOneJob = running[i];
+        Job.patiently().untilAsserted(() -> Usage.of(server).assertBelow(withOneJob));
+      }
+      assertThat(connections).isPositive();
+      assertThat(proxy.openConnections()).isLessThanOrEqualTo(connections + POOL_GROWTH);
+      System.out.println("Connections: " + connections + " then " + proxy.openConnections());
+    }
+  }
+
+  /** What a JVM holds after a full collection. Threads are counted by name, without numbers. */
+  private record Usage(Map<String, Integer> threads, int classLoaders) {
+    static Usage of(Server server) throws Exception {
+      Map<String, Integer> threads = new TreeMap<>();
+      THREAD
+          .matcher(server.jcmd("Thread.print"))
+          .results()
+          .forEach(
+              found ->
+                  threads.merge(
+                      found.group(1).replaceAll("[0-9a-f-]{8,}|\\d", ""), 1, Integer::sum));
+      int loaders =
+          LOADERS
+              .matcher(server.jcmd("GC.class_histogram"))
+              .results()
+              .mapToInt(found -> Integer.parseInt(found.group(1)))
+              .sum();
+      System.out.println(server.program().log().getFileName() + " " + loaders + " " + threads);
+      return new Usage(threads, loaders);
+    }
+
+    void assertBelow(Usage withOneJob) {
+      assertThat(withOneJob.classLoaders).as("class loaders while a job runs").isPositive();
+      assertThat(classLoaders).as("class loaders").isLessThanOrEqualTo(withOneJob.classLoaders);
+      threads.forEach(
+          (name, count) ->
+              assertThat(count)
+                  .as("threads named %s", name)
+                  .isLessThanOrEqualTo(withOneJob.threads.getOrDefault(name, 0) + POOL_GROWTH));
+    }
+  }
+}

@@ -1,0 +1,28 @@
+package dev.flinkdelta.e2e.cluster.harness;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.apache.flink.util.FileUtils;
+
+/** The checkout, and what the build left in it. */
+public final class Checkout {
+  public static final Path ROOT = Path.of(System.getProperty("project.root"));
+  public static final String VERSION = System.getProperty("project.version");
+  public static final Path THIN = connector("");
+  public static final Path BUNDLE = connector("-bundle");
+
+  private Checkout() {}
+
+  private static Path connector(String suffix) {
+    return ROOT.resolve(
+        "flink-sql-connector-delta/target/flink-sql-connector-delta-" + VERSION + suffix + ".jar");
+  }
+
+  /** Returns an empty folder for a server. It outlasts the tests, so that its logs can be read. */
+  public static Path serverFolder(String name) throws IOException {
+    Path folder = ROOT.resolve("e2e-tests/cluster/target/servers").resolve(name);
+    FileUtils.deleteDirectory(folder.toFile());
+    return Files.createDirectories(folder);
+  }
+}
