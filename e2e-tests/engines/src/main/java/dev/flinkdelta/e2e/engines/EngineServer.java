@@ -37,7 +37,11 @@ public final class EngineServer {
     }
     try (ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
       Files.deleteIfExists(socket);
-      listener.bind(UnixDomainSocketAddress.of(socket));
+      // Binding creates the file a moment before it listens, and clients wait for the file.
+      Path hidden = socket.resolveSibling(socket.getFileName() + ".new");
+      Files.deleteIfExists(hidden);
+      listener.bind(UnixDomainSocketAddress.of(hidden));
+      Files.move(hidden, socket);
       EngineServer server = new EngineServer(socket.resolveSibling("spark"));
       while (listener.isOpen()) {
         SocketChannel client = listener.accept();
