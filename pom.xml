@@ -22,6 +22,7 @@
     <module>flink-delta-sink</module>
     <module>flink-delta-source</module>
     <module>flink-delta-table</module>
+    <module>flink-delta-sharing</module>
     <module>flink-delta-cli</module>
     <module>flink-sql-connector-delta</module>
     <module>e2e-tests/engines</module>
@@ -80,6 +81,11 @@
       <dependency>
         <groupId>dev.flinkdelta</groupId>
         <artifactId>flink-delta-table</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.flinkdelta</groupId>
+        <artifactId>flink-delta-sharing</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -191,6 +197,16 @@
         <groupId>org.roaringbitmap</groupId>
         <artifactId>RoaringBitmap</artifactId>
         <version>1.6.30</version>
+      </dependency>
+      <dependency>
+        <groupId>org.eclipse.jetty</groupId>
+        <artifactId>jetty-server</artifactId>
+        <version>12.1.15</version>
+      </dependency>
+      <dependency>
+        <groupId>org.yaml</groupId>
+        <artifactId>snakeyaml</artifactId>
+        <version>2.5</version>
       </dependency>
       <dependency>
         <groupId>info.picocli</groupId>
