@@ -15,7 +15,7 @@
     <!-- Optional, so that a project which depends on a shaded jar gets nothing twice. -->
     <dependency>
       <groupId>dev.flinkdelta</groupId>
-      <artifactId>flink-delta-table</artifactId>
+      <artifactId>flink-delta-sharing</artifactId>
       <optional>true</optional>
     </dependency>
     <dependency>
@@ -81,6 +81,13 @@
                 <exclude>META-INF/services/java.*</exclude>
                 <exclude>META-INF/services/javax.*</exclude>
                 <exclude>META-INF/services/sun.*</exclude>
+              </excludes>
+            </filter>
+            <!-- The sharing server is part of the command; a cluster needs only the client. -->
+            <filter>
+              <artifact>dev.flinkdelta:flink-delta-sharing</artifact>
+              <excludes>
+                <exclude>dev/flinkdelta/sharing/internal/server/**</exclude>
               </excludes>
             </filter>
           </filters>

@@ -28,6 +28,18 @@ class ContentsTest {
         .containsExactly("com/github/luben", "org/apache/hadoop");
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void theSharingClientIsInsideAndTheServerIsNot(ShadedJar jar) throws IOException {
+    assertThat(jar.classes())
+        .filteredOn(name -> name.matches(".*/(flinkdelta/sharing|eclipse/jetty|yaml)/.*"))
+        .filteredOn(name -> !name.startsWith("org/apache/hadoop/"))
+        .isNotEmpty()
+        .allMatch(name -> name.startsWith("dev/flinkdelta/sharing/internal/client/"));
+    assertThat(jar.text(SERVICES + "org.apache.flink.table.factories.Factory"))
+        .contains("DeltaTableFactory", "SharedTableFactory", "SharingCatalogFactory");
+  }
+
   private static Set<String> foreignPackages(ShadedJar jar) throws IOException {
     return jar.classes().stream()
         .filter(name -> !name.startsWith("dev/flinkdelta/"))

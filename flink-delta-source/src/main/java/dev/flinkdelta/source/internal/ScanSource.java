@@ -11,7 +11,6 @@ import dev.flinkdelta.source.internal.plan.ScanRanges;
 import dev.flinkdelta.source.internal.plan.ScanSummary;
 import dev.flinkdelta.source.internal.reader.RowEmitter;
 import dev.flinkdelta.source.internal.reader.ScanReader;
-import dev.flinkdelta.source.internal.reader.TableSplitOpener;
 import dev.flinkdelta.source.internal.spec.ColumnCheck;
 import dev.flinkdelta.source.internal.spec.ReadOptions;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
@@ -84,7 +83,7 @@ public final class ScanSource
     ReadCounters counters = new ReadCounters();
     return new ScanReader(
         context,
-        new TableSplitOpener(spec, counters),
+        spec.access().opener(spec, counters),
         counters,
         emitter(context),
         spec.query().limit());

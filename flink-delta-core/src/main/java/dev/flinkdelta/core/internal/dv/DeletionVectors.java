@@ -34,15 +34,20 @@ public final class DeletionVectors {
 
   /** Returns the deleted positions, as a bitmap that the caller owns. Null gives an empty one. */
   public static RoaringBitmap read(TableRef table, @Nullable DeletionVector vector) {
+    return read(table.storage(), table.root(), vector);
+  }
+
+  public static RoaringBitmap read(
+      Storage storage, Location root, @Nullable DeletionVector vector) {
     if (vector == null) {
       return new RoaringBitmap();
     }
-    Optional<Location> file = location(table.root(), vector);
+    Optional<Location> file = location(root, vector);
     try {
       RoaringBitmap positions =
           deserialize(
               file.isPresent()
-                  ? load(table.storage(), file.get(), vector)
+                  ? load(storage, file.get(), vector)
                   : Z85.decode(vector.pathOrInlineDv()));
       if (positions.getLongCardinality() != vector.cardinality()) {
         throw new IOException(
@@ -56,7 +61,7 @@ public final class DeletionVectors {
       String cause = e instanceof NoSuchFileException ? "it is missing" : e.getMessage();
       throw new DeltaException(
           "Cannot read "
-              + table
+              + root
               + ": the deletion vector "
               + file.map(Location::toString).orElse("inside the log")
               + " is unusable: "

@@ -98,7 +98,7 @@ public enum TableFeature {
     return neededBy.test(metadata);
   }
 
-  int readerVersion() {
+  public int readerVersion() {
     return audience == Audience.WRITERS
         ? 1
         : writerVersion < Protocol.FEATURES_WRITER ? 2 : Protocol.FEATURES_READER;

@@ -8,7 +8,6 @@ import dev.flinkdelta.source.internal.plan.ScanRanges;
 import dev.flinkdelta.source.internal.plan.SplitPlanner;
 import dev.flinkdelta.source.internal.reader.SplitOpener;
 import dev.flinkdelta.source.internal.reader.SplitRows;
-import dev.flinkdelta.source.internal.reader.TableSplitOpener;
 import dev.flinkdelta.source.internal.spec.ColumnCheck;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
 import dev.flinkdelta.source.internal.split.FileSplit;
@@ -65,6 +64,7 @@ public final class CachingLookup extends LookupFunction {
   @Override
   public void close() throws IOException {
     if (cache != null) {
+      cache.opener.close();
       cache.planner.close();
       cache = null;
     }
@@ -73,7 +73,7 @@ public final class CachingLookup extends LookupFunction {
   private final class Cache {
     private final RowIndex index = new RowIndex(spec.rowType(), keyFields);
     private final SplitPlanner planner = new LogPlanner(spec, ScanRanges.current(spec));
-    private final SplitOpener opener = new TableSplitOpener(spec, new ReadCounters());
+    private final SplitOpener opener = spec.access().opener(spec, new ReadCounters());
     private volatile long version = -1;
     private boolean following;
     private long nextCheck;

@@ -1,10 +1,8 @@
 package dev.flinkdelta.source.internal.plan;
 
 import dev.flinkdelta.core.internal.action.AddFile;
-import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.source.internal.split.DataFile;
 import dev.flinkdelta.source.internal.split.Origin;
-import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
@@ -21,17 +19,17 @@ final class BacklogTimes {
   private BacklogTimes() {}
 
   /** Looks at the commits in a range that includes its ends. */
-  static BacklogTimes of(DeltaLog log, long from, long to, SplitMaker maker) {
+  static BacklogTimes of(Versions versions, long from, long to, SplitMaker maker) {
     BacklogTimes times = new BacklogTimes();
-    long oldest = Origin.NOTHING_AHEAD;
-    for (long version = to; version >= from; version--) {
-      List<AddFile> files =
-          log.commitIfPresent(version).map(commit -> commit.all(AddFile.class)).orElse(List.of());
-      for (AddFile file : files) {
+    NavigableMap<Long, Long> oldest = times.oldestFrom;
+    for (long version = from; version <= to; version++) {
+      for (AddFile file : versions.addedBy(version)) {
         long time = file.dataChange() ? maker.minEventTime(file) : DataFile.UNKNOWN_TIME;
-        if (time != DataFile.UNKNOWN_TIME && time < oldest) {
-          oldest = time;
-          times.oldestFrom.put(version, oldest);
+        if (time != DataFile.UNKNOWN_TIME) {
+          while (!oldest.isEmpty() && oldest.lastEntry().getValue() >= time) {
+            oldest.pollLastEntry();
+          }
+          oldest.putIfAbsent(version, time);
         }
       }
     }

@@ -4,8 +4,6 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.Commit;
-import dev.flinkdelta.core.internal.log.DeltaLog;
-import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.scan.FileFilter;
 import dev.flinkdelta.core.internal.storage.CloseableIterator;
@@ -21,11 +19,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Plans a scan from the table's log: a snapshot if the cursor is in one, then commit after commit.
+ * Plans a scan from the table's versions: a snapshot if the cursor is in one, then commit after
+ * commit.
  *
  * <p>A page holds the splits of at most one version, so a version that cannot be read fails only
  * once all before it are planned.
@@ -36,7 +34,7 @@ public final class LogPlanner implements SplitPlanner {
 
   private final ScanSpec spec;
   private final ScanPosition start;
-  private final DeltaLog log;
+  private final Versions versions;
   private final FileFilter filter;
   private final SplitMaker maker;
   private final SchemaGuard guard;
@@ -44,7 +42,6 @@ public final class LogPlanner implements SplitPlanner {
 
   private Cursor cursor;
   private long lastVersion;
-  private @Nullable CommitTail tail;
   private @Nullable Metadata accepted;
   private BacklogTimes ahead = BacklogTimes.NONE;
   private long lastTimestamp = Long.MIN_VALUE;
@@ -57,7 +54,7 @@ public final class LogPlanner implements SplitPlanner {
   public LogPlanner(ScanSpec spec, ScanPosition start) {
     this.spec = spec;
     this.start = start;
-    this.log = new DeltaLog(spec.table());
+    this.versions = spec.access().versions(spec);
     this.filter = spec.fileFilter();
     this.maker = new SplitMaker(spec, start.orderColumn());
     this.guard = new SchemaGuard(spec);
@@ -72,7 +69,7 @@ public final class LogPlanner implements SplitPlanner {
       checkSameTable();
       if (!start.orderColumn().isEmpty() && spec.options().mode() != ReadOptions.Mode.CHANGELOG) {
         long last = Math.min(lastVersion, latestVersion);
-        ahead = BacklogTimes.of(log, cursor.version() + 1, last, maker);
+        ahead = BacklogTimes.of(versions, cursor.version() + 1, last, maker);
       }
     }
     boolean caughtUp = limit > 0 && splits.remainingFiles() == 0 && !loadVersion();
@@ -89,13 +86,14 @@ public final class LogPlanner implements SplitPlanner {
   @Override
   public void close() throws IOException {
     closed = true;
+    versions.close();
     synchronized (this) {
       splits.close();
     }
   }
 
   private void checkSameTable() {
-    Snapshot latest = log.latest();
+    Versions.Latest latest = versions.latest();
     if (!latest.metadata().id().equals(start.tableId())) {
       throw new DeltaException(
           "Cannot go on reading "
@@ -116,18 +114,15 @@ public final class LogPlanner implements SplitPlanner {
     } else if (cursor.snapshot()) {
       loadSnapshot();
     } else {
-      if (tail == null) {
-        tail = CommitTail.from(log, cursor.version());
-      }
-      Optional<Commit> commit = tail.next();
-      if (commit.isEmpty()) {
+      Versions.Change change = versions.commit(cursor).orElse(null);
+      if (change == null) {
         return false;
-      } else if (isAfterEndingTime(commit.get())) {
+      } else if (isAfterEndingTime(change.commit())) {
         lastVersion = cursor.version() - 1;
         return false;
       }
-      tail.metadata(commit.get()).ifPresent(this::accept);
-      loadCommit(commit.get());
+      change.metadata().ifPresent(this::accept);
+      loadCommit(change.commit());
     }
     if (splits.remainingFiles() == 0) {
       cursor = endOfVersion();
@@ -136,17 +131,13 @@ public final class LogPlanner implements SplitPlanner {
   }
 
   private void loadSnapshot() throws IOException {
-    Snapshot snapshot = log.snapshotAt(cursor.version());
-    accept(snapshot.metadata());
-    tail = CommitTail.after(snapshot);
+    long version = cursor.version();
+    Versions.Contents snapshot = versions.snapshot(cursor);
     Origin origin =
-        new Origin(
-            Origin.Kind.SNAPSHOT,
-            snapshot.version(),
-            snapshot.timestamp(),
-            ahead.oldestAfter(snapshot.version()));
+        new Origin(Origin.Kind.SNAPSHOT, version, snapshot.timestamp(), ahead.oldestAfter(version));
     long wanted = spec.query().limit();
     try (CloseableIterator<AddFile> files = snapshot.files()) {
+      accept(snapshot.metadata());
       while (wanted > 0 && !closed && files.hasNext()) {
         AddFile file = files.next();
         RowSelection live = new RowSelection(RowSelection.Kind.ADDED, null, file.deletionVector());
@@ -223,7 +214,7 @@ public final class LogPlanner implements SplitPlanner {
       sawLatest(cursor.version() - 1);
     } else if (latestVersion < lastVersion
         && System.nanoTime() - latestSeenAt > BACKLOG_AGE.toNanos()) {
-      sawLatest(log.latest().version());
+      sawLatest(versions.latest().version());
     }
     long planned = splits.remainingFiles() > 0 ? cursor.version() : cursor.version() - 1;
     return new Backlog(

@@ -6,13 +6,10 @@ import static dev.flinkdelta.format.internal.options.DeltaOptions.STARTING_TIMES
 import static dev.flinkdelta.format.internal.options.DeltaOptions.STARTING_VERSION;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.core.internal.log.DeltaLog;
-import dev.flinkdelta.core.internal.log.History;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.source.internal.spec.ReadOptions;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
 import dev.flinkdelta.source.internal.time.EventTime;
-import java.time.Instant;
 import java.util.Optional;
 
 /**
@@ -57,7 +54,7 @@ public final class ScanRanges {
     if (!spec.options().continuous()) {
       return start;
     }
-    long latest = new DeltaLog(spec.table()).latest().version();
+    long latest = spec.latest().version();
     return start.at(Cursor.atSnapshot(Math.min(latest, start.lastVersion())));
   }
 
@@ -67,51 +64,18 @@ public final class ScanRanges {
     if (version.equalsIgnoreCase(ReadOptions.LATEST)) {
       return spec.version() + 1;
     }
-    History history = new DeltaLog(spec.table()).history();
-    Optional<Instant> time = options.time(STARTING_TIMESTAMP);
-    long first =
-        time.isPresent()
-            ? history.firstAtOrAfter(time.get()).orElse(history.latestVersion() + 1)
-            : Long.parseLong(version);
-    // A stream may wait for the next version. Commits before an old time may have been cleaned up.
-    boolean lost =
-        time.isPresent()
-            ? first > 0
-                && first == history.earliestCommit()
-                && time.get().toEpochMilli() < history.timestampOf(first)
-            : first < history.earliestCommit();
-    if (lost || first > history.latestVersion() + (options.continuous() ? 1 : 0)) {
-      throw outOfRange(spec, "from " + time.map(Instant::toString).orElse("version " + version));
-    }
-    return first;
+    return options
+        .time(STARTING_TIMESTAMP)
+        .map(time -> spec.access().startAt(spec, time))
+        .orElseGet(() -> spec.access().startAt(spec, Long.parseLong(version)));
   }
 
   private static long endAskedFor(ScanSpec spec) {
-    Optional<Instant> time = spec.options().time(ENDING_TIMESTAMP);
-    if (time.isEmpty()) {
-      return spec.options().config().getOptional(ENDING_VERSION).orElse(ScanPosition.ENDLESS);
-    }
-    History history = new DeltaLog(spec.table()).history();
-    long last =
-        history.lastAtOrBefore(time.get()).orElseThrow(() -> outOfRange(spec, "to " + time.get()));
-    boolean open = last == history.latestVersion() && time.get().isAfter(Instant.now());
-    return open ? ScanPosition.ENDLESS : last;
-  }
-
-  private static DeltaException outOfRange(ScanSpec spec, String asked) {
-    History history = new DeltaLog(spec.table()).history();
-    return new DeltaException(
-        "Cannot read "
-            + spec.table()
-            + " "
-            + asked
-            + ": its log has "
-            + history.describeCommits()
-            + ", from "
-            + Instant.ofEpochMilli(history.timestampOf(history.earliestCommit()))
-            + " to "
-            + Instant.ofEpochMilli(history.timestampOf(history.latestVersion()))
-            + ". Choose from that range.");
+    return spec.options()
+        .time(ENDING_TIMESTAMP)
+        .map(time -> spec.access().endAt(spec, time))
+        .or(() -> spec.options().config().getOptional(ENDING_VERSION))
+        .orElse(ScanPosition.ENDLESS);
   }
 
   private static String orderColumn(ScanSpec spec) {

@@ -21,7 +21,7 @@ public record ScanSummary(
     long rows = 0;
     long byPartition = 0;
     long byStatistics = 0;
-    try (CloseableIterator<AddFile> all = spec.snapshot().files()) {
+    try (CloseableIterator<AddFile> all = spec.files()) {
       while (all.hasNext()) {
         AddFile file = all.next();
         switch (filter.judge(file)) {
@@ -44,7 +44,7 @@ public record ScanSummary(
   public static int countSplits(ScanSpec spec, int most) {
     FileFilter filter = spec.fileFilter();
     long splits = 0;
-    try (CloseableIterator<AddFile> all = spec.snapshot().files()) {
+    try (CloseableIterator<AddFile> all = spec.files()) {
       while (splits < most && all.hasNext()) {
         AddFile file = all.next();
         if (filter.mightMatch(file)) {

@@ -94,6 +94,8 @@ final class Fetcher {
     } catch (Throwable error) {
       failure = error;
       wake();
+    } finally {
+      opener.close();
     }
   }
 

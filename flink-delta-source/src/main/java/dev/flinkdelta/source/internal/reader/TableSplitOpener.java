@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.ChangeFile;
 import dev.flinkdelta.core.internal.dv.DeletionVectors;
+import dev.flinkdelta.core.internal.storage.Storage;
 import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.format.internal.read.DataFileReader;
 import dev.flinkdelta.format.internal.read.FileRead;
@@ -57,12 +58,17 @@ public final class TableSplitOpener implements SplitOpener {
 
   @Override
   public SplitRows open(FileSplit split) throws IOException {
+    return open(split, table.storage());
+  }
+
+  /** Opens a split whose file and deletion vectors are reached through other storage. */
+  public SplitRows open(FileSplit split, Storage storage) throws IOException {
     RowSelection rows = split.rows();
     FileRead read =
         (rows.kind() == RowSelection.Kind.CHANGE_DATA ? changeFiles : dataFiles)
-            .file(table.storage(), table.root().resolve(split.file().path()), split.file().size())
+            .file(storage, table.root().resolve(split.file().path()), split.file().size())
             .partitionValues(split.file().partitionValues())
-            .without(DeletionVectors.read(table, rows.without()))
+            .without(DeletionVectors.read(storage, table.root(), rows.without()))
             .range(split.start(), split.end())
             .resumeAt(split.position())
             .counters(counters)
@@ -75,7 +81,7 @@ public final class TableSplitOpener implements SplitOpener {
                 Provenance.CHANGE_TYPE.key(),
                 text(rows.kind() == RowSelection.Kind.REMOVED ? "delete" : "insert"));
     if (rows.only() != null) {
-      read = read.only(DeletionVectors.read(table, rows.only()));
+      read = read.only(DeletionVectors.read(storage, table.root(), rows.only()));
     }
     return new Rows(read.open(), split, rowKinds(split), nulls);
   }

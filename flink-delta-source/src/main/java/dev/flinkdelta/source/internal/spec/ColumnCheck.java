@@ -1,7 +1,6 @@
 package dev.flinkdelta.source.internal.spec;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.schema.TypeWidening;
 import dev.flinkdelta.core.internal.types.ArrayType;
 import dev.flinkdelta.core.internal.types.ColumnPath;
@@ -63,7 +62,7 @@ public final class ColumnCheck {
   /** A declaration of today's table also serves for its past, where newer columns are NULL. */
   private boolean wasAddedLater(ColumnPath path) {
     return spec.options().isTimeTravel()
-        && new DeltaLog(spec.table()).latest().schema().find(path).isPresent();
+        && spec.latest().metadata().schema().find(path).isPresent();
   }
 
   private void type(ColumnPath path, DataType stored, LogicalType wanted) {

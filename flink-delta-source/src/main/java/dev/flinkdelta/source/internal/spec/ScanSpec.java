@@ -1,14 +1,19 @@
 package dev.flinkdelta.source.internal.spec;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.scan.FileFilter;
+import dev.flinkdelta.core.internal.storage.CloseableIterator;
 import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.format.internal.options.DeltaOptions;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
+import dev.flinkdelta.source.internal.plan.LogAccess;
+import dev.flinkdelta.source.internal.plan.TableAccess;
+import dev.flinkdelta.source.internal.plan.Versions;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -23,7 +28,12 @@ import org.apache.flink.table.types.logical.RowType;
  *     every file with this version's metadata
  */
 public record ScanSpec(
-    TableRef table, Metadata metadata, long version, ReadOptions options, Query query)
+    TableRef table,
+    TableAccess access,
+    Metadata metadata,
+    long version,
+    ReadOptions options,
+    Query query)
     implements Serializable {
 
   /** Reads the log, and returns a scan of no columns yet. */
@@ -45,15 +55,20 @@ public record ScanSpec(
           "Cannot read " + snapshot + ": it has no columns. Write to it, or add a column, first.");
     }
     return new ScanSpec(
-        table, snapshot.metadata(), snapshot.version(), options, Query.of(List.of()));
+        table,
+        new LogAccess(),
+        snapshot.metadata(),
+        snapshot.version(),
+        options,
+        Query.of(List.of()));
   }
 
   public ScanSpec with(Query next) {
-    return new ScanSpec(table, metadata, version, options, next);
+    return new ScanSpec(table, access, metadata, version, options, next);
   }
 
   public ScanSpec with(ReadOptions next) {
-    return new ScanSpec(table, metadata, version, next, query);
+    return new ScanSpec(table, access, metadata, version, next, query);
   }
 
   /** Returns a scan of the named columns with the table's own types, or without names, of all. */
@@ -111,8 +126,14 @@ public record ScanSpec(
     return new FileFilter(metadata, query.filter(), options.zone());
   }
 
-  /** Loads the scan's version again. */
-  public Snapshot snapshot() {
-    return new DeltaLog(table).snapshotAt(version);
+  /** Lists the files of the scan's version. */
+  public CloseableIterator<AddFile> files() {
+    return access.files(this);
+  }
+
+  public Versions.Latest latest() {
+    try (Versions versions = access.versions(this)) {
+      return versions.latest();
+    }
   }
 }

@@ -18,10 +18,10 @@ import org.apache.flink.table.expressions.Expression;
  *
  * <p>Flink 2.0's SQL gateway casts every catalog to {@link AbstractCatalog}.
  */
-abstract class MinimalCatalog extends AbstractCatalog {
+public abstract class MinimalCatalog extends AbstractCatalog {
   final String name;
 
-  MinimalCatalog(String name, String defaultDatabase) {
+  protected MinimalCatalog(String name, String defaultDatabase) {
     super(name, defaultDatabase);
     this.name = name;
   }

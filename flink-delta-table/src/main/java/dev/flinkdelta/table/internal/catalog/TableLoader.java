@@ -1,7 +1,6 @@
 package dev.flinkdelta.table.internal.catalog;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.core.internal.action.ChangeFile;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
@@ -15,7 +14,6 @@ import dev.flinkdelta.table.internal.system.SystemTables;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogTable;
@@ -123,19 +121,10 @@ final class TableLoader {
     boolean changes = Boolean.parseBoolean(options.get(DeltaOptions.READ_CHANGE_FEED.key()));
     builder
         .options(options)
-        .schema(changes ? changesSchema(metadata) : FlinkSchemas.of(metadata))
+        .schema(changes ? FlinkSchemas.changes(metadata) : FlinkSchemas.of(metadata))
         .partitionKeys(metadata.partitionSchema().names())
         .comment(metadata.description());
     return new CatalogedTable(
         builder.build(), table, snapshot, null, facet != null || point != null);
-  }
-
-  /** A key has many changes, and they are not in the order of event time: no key, no watermark. */
-  private static Schema changesSchema(Metadata metadata) {
-    return FlinkSchemas.storedColumns(metadata)
-        .column(ChangeFile.CHANGE_TYPE, DataTypes.STRING())
-        .column(ChangeFile.COMMIT_VERSION, DataTypes.BIGINT())
-        .column(ChangeFile.COMMIT_TIMESTAMP, DataTypes.TIMESTAMP_LTZ(6))
-        .build();
   }
 }

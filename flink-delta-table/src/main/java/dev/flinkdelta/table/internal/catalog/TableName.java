@@ -11,12 +11,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param facet the name after the dollar sign in lower case: a system table, or {@link #CHANGES}
  */
-record TableName(String base, @Nullable Long version, @Nullable String facet) {
-  static final String CHANGES = "changes";
+public record TableName(String base, @Nullable Long version, @Nullable String facet) {
+  public static final String CHANGES = "changes";
 
   private static final Pattern VERSIONED = Pattern.compile("(?s)(.+)@[vV]([0-9]{1,18})");
 
-  static TableName parse(String name) {
+  public static TableName parse(String name) {
     int dollar = name.lastIndexOf('$');
     String suffix = name.substring(dollar + 1).toLowerCase(Locale.ROOT);
     boolean hasFacet =

@@ -1,6 +1,7 @@
 package dev.flinkdelta.table.internal.definition;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.flinkdelta.core.internal.action.ChangeFile;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
@@ -28,6 +29,15 @@ public final class FlinkSchemas {
   /** Returns the stored columns alone, with Delta's types. */
   public static Schema.Builder storedColumns(Metadata metadata) {
     return Schema.newBuilder().fromColumns(stored(metadata, Json.object()));
+  }
+
+  /** A key has many changes, and they are not in the order of event time: no key, no watermark. */
+  public static Schema changes(Metadata metadata) {
+    return storedColumns(metadata)
+        .column(ChangeFile.CHANGE_TYPE, DataTypes.STRING())
+        .column(ChangeFile.COMMIT_VERSION, DataTypes.BIGINT())
+        .column(ChangeFile.COMMIT_TIMESTAMP, DataTypes.TIMESTAMP_LTZ(6))
+        .build();
   }
 
   /** Returns the whole schema. */

@@ -2,6 +2,7 @@ package dev.flinkdelta.table.internal.session;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.table.internal.catalog.DeltaCatalog;
+import dev.flinkdelta.table.internal.catalog.PathCatalog;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import java.util.List;
 import java.util.Optional;
@@ -14,6 +15,9 @@ import org.apache.flink.table.operations.SourceQueryOperation;
 
 /** Looks names up as Flink does: temporary tables first, then the catalog. */
 public final class FlinkTables {
+  /** The connector of tables that are read through a Delta Sharing server. */
+  public static final String SHARING_CONNECTOR = "delta-sharing";
+
   private FlinkTables() {}
 
   public static ObjectIdentifier qualify(TableEnvironment env, List<String> name) {
@@ -36,6 +40,12 @@ public final class FlinkTables {
 
   public static boolean exists(TableEnvironment env, List<String> name) {
     return find(env, name).isPresent();
+  }
+
+  public static boolean isShared(TableEnvironment env, List<String> name) {
+    return !PathCatalog.isPath(name)
+        && find(env, qualify(env, name).toList()).orElse(null) instanceof ResolvedCatalogTable table
+        && SHARING_CONNECTOR.equals(table.getOptions().get("connector"));
   }
 
   public static ResolvedCatalogTable temporary(TableEnvironment env, List<String> name) {

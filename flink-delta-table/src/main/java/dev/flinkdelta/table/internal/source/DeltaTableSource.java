@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.source.DynamicTableSource;
@@ -61,12 +62,18 @@ public final class DeltaTableSource
 
   /** Reads the table's log; {@code streaming} is the job's runtime mode. */
   public DeltaTableSource(TableSpec table, boolean streaming) {
+    this(table, streaming, options -> ScanSpec.open(table.table(), options));
+  }
+
+  /** Reads a table that is reached in another way than through its log. */
+  public DeltaTableSource(
+      TableSpec table, boolean streaming, Function<ReadOptions, ScanSpec> open) {
     ReadOptions options =
         ReadOptions.ofSql(table.table(), table.options(), streaming, table.zone());
     this.table = table;
     this.declared = new DeclaredColumns(table, options);
     this.physical = declared.all();
-    this.scan = ScanSpec.open(table.table(), options).with(Query.of(physical));
+    this.scan = open.apply(options).with(Query.of(physical));
   }
 
   private DeltaTableSource(DeltaTableSource other) {

@@ -77,7 +77,7 @@ final class LogAggregates {
     long rows = 0;
     FileFilter filter = scan.fileFilter();
     try (CloseableIterator<AddFile> files =
-        scan.snapshot().files().mapNonNull(file -> filter.mightMatch(file) ? file : null)) {
+        scan.files().mapNonNull(file -> filter.mightMatch(file) ? file : null)) {
       while (files.hasNext()) {
         AddFile file = files.next();
         FileStats stats = reader.read(file.stats());

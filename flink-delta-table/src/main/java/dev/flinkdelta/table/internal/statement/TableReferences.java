@@ -2,6 +2,7 @@ package dev.flinkdelta.table.internal.statement;
 
 import dev.flinkdelta.table.internal.catalog.PathCatalog;
 import dev.flinkdelta.table.internal.command.PointInTime;
+import dev.flinkdelta.table.internal.session.FlinkTables;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.session.TableHandle;
 import dev.flinkdelta.table.internal.sql.SqlText;
@@ -108,15 +109,22 @@ final class TableReferences {
         sql.accept("@")
             ? new PointInTime.Version(Long.parseLong(sql.next().value().substring(1)))
             : TimeTravelSyntax.read(sql, Session.of(env));
+    hint += hint(sql);
+    if (FlinkTables.isShared(env, name)) {
+      // Only the server knows which version a time stands for.
+      replace(start, SqlText.qualifiedName(name) + " " + withPoint(hint, point));
+      return true;
+    }
     TableHandle table = TableHandle.resolve(env, name);
     long version = point.versionIn(table.log());
-    hint += hint(sql);
     if (table.followsLog()) {
       boolean aliased = sql.peek().isName() && !sql.sees(CLAUSES);
       String alias = aliased ? "" : " AS " + SqlText.name(name.get(name.size() - 1));
       replace(start, table.sqlName(env, "@v" + version) + " " + hint + alias);
     } else {
-      replace(start, SqlText.qualifiedName(name) + " " + withVersion(hint, version));
+      replace(
+          start,
+          SqlText.qualifiedName(name) + " " + withPoint(hint, new PointInTime.Version(version)));
     }
     return true;
   }
@@ -136,11 +144,15 @@ final class TableReferences {
         time.peek().kind() == Token.Kind.STRING
             || time.sees("TIMESTAMP", "CURRENT_TIMESTAMP", "LOCALTIMESTAMP", "NOW (", "CAST (")
             || time.sees("TO_TIMESTAMP (", "TO_TIMESTAMP_LTZ (", "TIMESTAMPADD (");
-    return isConstant && TableHandle.find(env, name).isPresent();
+    return isConstant
+        && (TableHandle.find(env, name).isPresent() || FlinkTables.isShared(env, name));
   }
 
-  private static String withVersion(String hint, long version) {
-    String option = "'versionAsOf' = '" + version + "'";
+  private static String withPoint(String hint, PointInTime point) {
+    String option =
+        point instanceof PointInTime.Version version
+            ? "'versionAsOf' = '" + version.number() + "'"
+            : "'timestampAsOf' = '" + ((PointInTime.Time) point).instant() + "'";
     Matcher options = OPTIONS_HINT.matcher(hint);
     return options.find()
         ? options.replaceFirst("OPTIONS(" + option + ", ")

@@ -1,0 +1,31 @@
+package dev.flinkdelta.sharing.internal.client;
+
+import java.io.IOException;
+import java.time.Duration;
+
+/** A failure of a request that another try may not have. */
+final class PassingFailure extends IOException {
+  private static final long serialVersionUID = 1L;
+
+  private final Duration retryAfter;
+  private final boolean connected;
+
+  PassingFailure(String message) {
+    this(message, Duration.ZERO, true);
+  }
+
+  PassingFailure(String message, Duration retryAfter, boolean connected) {
+    super(message);
+    this.retryAfter = retryAfter;
+    this.connected = connected;
+  }
+
+  /** Returns the pause that the server asked for. */
+  Duration retryAfter() {
+    return retryAfter;
+  }
+
+  boolean connected() {
+    return connected;
+  }
+}

@@ -1,0 +1,84 @@
+package dev.flinkdelta.source.internal.plan;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.History;
+import dev.flinkdelta.core.internal.storage.CloseableIterator;
+import dev.flinkdelta.format.internal.read.ReadCounters;
+import dev.flinkdelta.source.internal.reader.SplitOpener;
+import dev.flinkdelta.source.internal.reader.TableSplitOpener;
+import dev.flinkdelta.source.internal.spec.ScanSpec;
+import java.time.Instant;
+
+/** Reaches a table's log and files in its own storage. */
+public record LogAccess() implements TableAccess {
+
+  @Override
+  public Versions versions(ScanSpec spec) {
+    return new LogVersions(new DeltaLog(spec.table()));
+  }
+
+  @Override
+  public SplitOpener opener(ScanSpec spec, ReadCounters counters) {
+    return new TableSplitOpener(spec, counters);
+  }
+
+  @Override
+  public CloseableIterator<AddFile> files(ScanSpec spec) {
+    return new DeltaLog(spec.table()).snapshotAt(spec.version()).files();
+  }
+
+  @Override
+  public long startAt(ScanSpec spec, long version) {
+    History history = new DeltaLog(spec.table()).history();
+    if (version < history.earliestCommit() || isPastTheEnd(spec, history, version)) {
+      throw outOfRange(spec, history, "from version " + version);
+    }
+    return version;
+  }
+
+  @Override
+  public long startAt(ScanSpec spec, Instant time) {
+    History history = new DeltaLog(spec.table()).history();
+    long first = history.firstAtOrAfter(time).orElse(history.latestVersion() + 1);
+    // Commits before an old time may have been cleaned up.
+    boolean lost =
+        first > 0
+            && first == history.earliestCommit()
+            && time.toEpochMilli() < history.timestampOf(first);
+    if (lost || isPastTheEnd(spec, history, first)) {
+      throw outOfRange(spec, history, "from " + time);
+    }
+    return first;
+  }
+
+  @Override
+  public long endAt(ScanSpec spec, Instant time) {
+    History history = new DeltaLog(spec.table()).history();
+    long last =
+        history.lastAtOrBefore(time).orElseThrow(() -> outOfRange(spec, history, "to " + time));
+    boolean open = last == history.latestVersion() && time.isAfter(Instant.now());
+    return open ? ScanPosition.ENDLESS : last;
+  }
+
+  /** A stream may wait for the next version. */
+  private static boolean isPastTheEnd(ScanSpec spec, History history, long version) {
+    return version > history.latestVersion() + (spec.options().continuous() ? 1 : 0);
+  }
+
+  private static DeltaException outOfRange(ScanSpec spec, History history, String asked) {
+    return new DeltaException(
+        "Cannot read "
+            + spec.table()
+            + " "
+            + asked
+            + ": its log has "
+            + history.describeCommits()
+            + ", from "
+            + Instant.ofEpochMilli(history.timestampOf(history.earliestCommit()))
+            + " to "
+            + Instant.ofEpochMilli(history.timestampOf(history.latestVersion()))
+            + ". Choose from that range.");
+  }
+}

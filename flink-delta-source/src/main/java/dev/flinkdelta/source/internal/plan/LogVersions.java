@@ -1,0 +1,45 @@
+package dev.flinkdelta.source.internal.plan;
+
+import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a table's versions from its log. */
+final class LogVersions implements Versions {
+  private final DeltaLog log;
+  private @Nullable CommitTail tail;
+
+  LogVersions(DeltaLog log) {
+    this.log = log;
+  }
+
+  @Override
+  public Latest latest() {
+    Snapshot latest = log.latest();
+    return new Latest(latest.version(), latest.metadata());
+  }
+
+  @Override
+  public Contents snapshot(Cursor cursor) {
+    Snapshot snapshot = log.snapshotAt(cursor.version());
+    tail = CommitTail.after(snapshot);
+    return new Contents(snapshot.metadata(), snapshot.timestamp(), snapshot.files());
+  }
+
+  @Override
+  public Optional<Change> commit(Cursor cursor) {
+    if (tail == null) {
+      tail = CommitTail.from(log, cursor.version());
+    }
+    CommitTail commits = tail;
+    return commits.next().map(commit -> new Change(commit, commits.metadata(commit)));
+  }
+
+  @Override
+  public List<AddFile> addedBy(long version) {
+    return log.commitIfPresent(version).map(commit -> commit.all(AddFile.class)).orElse(List.of());
+  }
+}
