@@ -34,6 +34,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <flink.version>2.2.1</flink.version>
     <hadoop.version>3.4.2</hadoop.version>
+    <!-- The version that hadoop-aws is built with. Its single modules replace a 600 MB bundle. -->
+    <aws.version>2.29.52</aws.version>
     <parquet.version>1.18.2</parquet.version>
     <!-- Tests are short, so the optimizing compiler costs more than it gains. -->
     <test.jvm>-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</test.jvm>

@@ -62,6 +62,18 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>dev.flinkdelta</groupId>
+      <artifactId>flink-delta-sharing</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty</groupId>
+      <artifactId>jetty-server</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.yaml</groupId>
+      <artifactId>snakeyaml</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -12,11 +12,6 @@
   <packaging>pom</packaging>
   <description>The libraries for S3 and Azure, as one dependency.</description>
 
-  <properties>
-    <!-- The version that hadoop-aws is built with. Its single modules replace a 600 MB bundle. -->
-    <aws.version>2.29.52</aws.version>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>org.apache.hadoop</groupId>

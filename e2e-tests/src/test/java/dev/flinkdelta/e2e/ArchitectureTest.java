@@ -21,7 +21,7 @@ class ArchitectureTest {
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .withImportOption(location -> !location.contains("-tests.jar"))
           .importPackages(
-              Stream.of("core", "format", "sink", "source", "table", "cli")
+              Stream.of("core", "format", "sink", "source", "table", "sharing", "cli")
                   .map(module -> ROOT + module)
                   .toList());
 
@@ -52,6 +52,8 @@ class ArchitectureTest {
         .consideringOnlyDependenciesInLayers()
         .layer("cli")
         .definedBy(ROOT + "cli..")
+        .layer("sharing")
+        .definedBy(ROOT + "sharing..")
         .layer("table")
         .definedBy(ROOT + "table..")
         .layer("sink")
@@ -64,6 +66,8 @@ class ArchitectureTest {
         .definedBy(ROOT + "core..")
         .whereLayer("cli")
         .mayNotBeAccessedByAnyLayer()
+        .whereLayer("sharing")
+        .mayOnlyBeAccessedByLayers("cli")
         .whereLayer("sink")
         .mayOnlyAccessLayers("format", "core")
         .whereLayer("source")
@@ -83,6 +87,18 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAPackage("org.apache.flink..")
+        .check(PRODUCT);
+  }
+
+  /** The connector's jars have the client, but neither the server nor its libraries. */
+  @Test
+  void onlyTheCommandUsesTheSharingServer() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(ROOT + "sharing.internal.server..", ROOT + "cli..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(ROOT + "sharing.internal.server..", "org.eclipse.jetty..", "org.yaml..")
         .check(PRODUCT);
   }
 

@@ -37,6 +37,7 @@ public final class RootCommand {
             .addSubcommand(new DemoCommand(console))
             .addSubcommand(new SqlCommand(console, root))
             .addSubcommand(new InspectCommand(console))
+            .addSubcommand(new ShareCommand(console))
             .setExpandAtFiles(false)
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setOut(new PrintWriter(help))

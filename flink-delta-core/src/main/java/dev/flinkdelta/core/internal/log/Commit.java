@@ -6,8 +6,10 @@ import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.storage.FileInfo;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** One version's log entry. */
 public record Commit(long version, FileInfo file, List<Action> actions) {
@@ -27,6 +29,14 @@ public record Commit(long version, FileInfo file, List<Action> actions) {
   /** Returns the in-commit timestamp, or else the file's time, in epoch milliseconds. */
   public long timestamp() {
     return Objects.requireNonNullElse(info().inCommitTimestamp(), file.modificationTime());
+  }
+
+  /** Spark's MERGE may rewrite files and change no row, and then writes no change files. */
+  public boolean isMergeOfNothing() {
+    Map<String, String> metrics = info().operationMetrics();
+    return "MERGE".equals(info().operation())
+        && Stream.of("Inserted", "Updated", "Deleted")
+            .allMatch(kind -> "0".equals(metrics.get("numTargetRows" + kind)));
   }
 
   /** Names the commit in an error. */

@@ -9,7 +9,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 
 /** Layers the settings: our defaults, Hadoop's files, the engine's, then the table's own. */
-final class HadoopSettings {
+public final class HadoopSettings {
   private static final Map<String, String> DEFAULTS =
       Map.of(
           "fs.s3.impl", "org.apache.hadoop.fs.s3a.S3AFileSystem",
@@ -19,7 +19,7 @@ final class HadoopSettings {
 
   private HadoopSettings() {}
 
-  static Configuration of(String scheme, Map<String, String> options) {
+  public static Configuration of(String scheme, Map<String, String> options) {
     ClassLoader ours = HadoopSettings.class.getClassLoader();
     Configuration configuration = new Configuration();
     // The default is the first job's loader, which is closed when that job ends.

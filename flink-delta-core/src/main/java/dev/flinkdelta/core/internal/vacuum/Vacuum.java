@@ -26,7 +26,8 @@ public final class Vacuum {
     return report;
   }
 
-  static VacuumReport sweep(VacuumPlan plan, boolean dryRun) throws IOException {
+  /** Deletes what a plan allows, and makes no commit. */
+  public static VacuumReport sweep(VacuumPlan plan, boolean dryRun) throws IOException {
     Map<String, Mention> mentions = new HashMap<>();
     plan.mentions((name, mention) -> mentions.merge(name, mention, Mention::and));
     List<FileInfo> files = new ArrayList<>();

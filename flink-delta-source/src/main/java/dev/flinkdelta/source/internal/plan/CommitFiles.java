@@ -17,7 +17,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 
 /** Decides which rows of which files a commit means to a scan. */
@@ -44,7 +43,7 @@ final class CommitFiles {
       RowSelection all = new RowSelection(Kind.CHANGE_DATA, null, null);
       return changeFiles.stream().map(file -> new Part(file, all)).toList();
     }
-    return isMergeOfNothing(commit) ? List.of() : completed(differences(commit), commit);
+    return commit.isMergeOfNothing() ? List.of() : completed(differences(commit), commit);
   }
 
   private List<Part> appends(Commit commit) {
@@ -129,13 +128,5 @@ final class CommitFiles {
 
   private static RowSelection removal(AddFile file) {
     return new RowSelection(Kind.REMOVED, null, file.deletionVector());
-  }
-
-  /** Spark's MERGE may rewrite files and change no row, and then writes no change files. */
-  private static boolean isMergeOfNothing(Commit commit) {
-    Map<String, String> metrics = commit.info().operationMetrics();
-    return "MERGE".equals(commit.info().operation())
-        && Stream.of("Inserted", "Updated", "Deleted")
-            .allMatch(kind -> "0".equals(metrics.get("numTargetRows" + kind)));
   }
 }

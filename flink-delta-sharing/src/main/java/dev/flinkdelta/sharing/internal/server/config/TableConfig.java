@@ -1,0 +1,56 @@
+package dev.flinkdelta.sharing.internal.server.config;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.sql.SparkExpression;
+import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.types.StructType;
+import java.time.ZoneOffset;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A shared table.
+ *
+ * @param place the file and line of its location
+ * @param auxiliaryLocations other folders from which its files may be served
+ */
+public record TableConfig(
+    Name name,
+    String place,
+    TableRef source,
+    List<Location> auxiliaryLocations,
+    boolean historyShared,
+    long startVersion,
+    @Nullable Filter partitionFilter,
+    @Nullable View view) {
+
+  /** What recipients know a table by. */
+  public record Name(String share, String schema, String table, @Nullable String id) {
+    @Override
+    public String toString() {
+      return share + "." + schema + "." + table;
+    }
+  }
+
+  /** A condition in Spark SQL, with its file and line. */
+  public record Filter(String sql, String place) {
+    public SparkExpression compile(StructType schema) {
+      try {
+        return SparkExpression.condition(sql, schema, ZoneOffset.UTC);
+      } catch (DeltaException e) {
+        throw new DeltaException(place + ": " + e.getMessage(), e);
+      }
+    }
+  }
+
+  /**
+   * Some rows and columns of a table.
+   *
+   * @param place the file and line of its columns
+   * @param columns empty for all
+   * @param location the folder under which its copy is kept
+   */
+  public record View(
+      String place, @Nullable Filter rowFilter, List<String> columns, Location location) {}
+}

@@ -1,0 +1,53 @@
+package dev.flinkdelta.sharing.internal.server.table;
+
+import dev.flinkdelta.core.internal.action.DeletionVector;
+import dev.flinkdelta.core.internal.action.FileAction;
+import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.dv.DeletionVectorWriter;
+import dev.flinkdelta.core.internal.dv.DeletionVectors;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.sharing.internal.server.config.TableConfig;
+import dev.flinkdelta.sharing.internal.server.files.Roots;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Decides which files of one version leave the server. Every answer's files pass through it. */
+public final class Exposure {
+  private final TableRef table;
+  private final Roots roots;
+  private final @Nullable PartitionCondition partitions;
+
+  /** Takes the table that is served, which for a view is its copy. */
+  public Exposure(TableConfig config, TableRef table, Metadata metadata) {
+    TableConfig.Filter filter = config.partitionFilter();
+    this.table = table;
+    this.roots = Roots.served(config);
+    this.partitions = filter == null ? null : PartitionCondition.of(filter, metadata);
+  }
+
+  public boolean shows(FileAction file) {
+    return partitions == null || partitions.holds(file);
+  }
+
+  /** Returns a file as it goes out, or null if it is hidden. */
+  public @Nullable SharedFile share(FileAction file) {
+    if (!shows(file)) {
+      return null;
+    }
+    DeletionVector vector = file.deletionVector();
+    return new SharedFile(
+        file, roots.name(table.root().resolve(file.path())), vector == null ? null : share(vector));
+  }
+
+  private DeletionVector share(DeletionVector vector) {
+    Optional<String> name = DeletionVectors.location(table.root(), vector).map(roots::name);
+    if (name.isEmpty()) {
+      return vector;
+    } else if (partitions != null) {
+      // One file holds the vectors of many partitions, so it must stay here.
+      return DeletionVectorWriter.inline(DeletionVectors.read(table, vector));
+    }
+    return new DeletionVector(
+        "p", name.get(), vector.offset(), vector.sizeInBytes(), vector.cardinality());
+  }
+}

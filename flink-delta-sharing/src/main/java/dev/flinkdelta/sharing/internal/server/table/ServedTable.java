@@ -1,0 +1,90 @@
+package dev.flinkdelta.sharing.internal.server.table;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.sharing.internal.server.config.TableConfig;
+import dev.flinkdelta.sharing.internal.server.view.Copy;
+import dev.flinkdelta.sharing.internal.server.view.View;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A shared table that keeps up with its log. Every request sees the commits made before it. */
+public final class ServedTable {
+  private static final Logger LOG = LoggerFactory.getLogger(ServedTable.class);
+
+  private final TableConfig config;
+  private final DeltaLog log;
+  private final @Nullable View view;
+  private volatile @Nullable Snapshot known;
+
+  public ServedTable(TableConfig config, ExecutorService viewThreads) {
+    this.config = config;
+    this.log = new DeltaLog(config.source());
+    this.view = config.view() == null ? null : new View(config, viewThreads);
+  }
+
+  public Timeline timeline() {
+    Snapshot latest = latest();
+    if (view == null) {
+      return new Timeline(config, latest, latest);
+    }
+    Copy copy = view.await(latest);
+    return new Timeline(config, copy.source(), copy.view());
+  }
+
+  /**
+   * Fails with the config's line if a filter or a column does not fit the table.
+   *
+   * @return a warning if the table cannot be read, which it may be later
+   */
+  public Optional<String> check() {
+    if (view == null && config.partitionFilter() == null && !config.source().root().isLocal()) {
+      return Optional.empty();
+    }
+    Metadata metadata;
+    try {
+      metadata = latest().metadata();
+    } catch (DeltaException e) {
+      return Optional.of(config.place() + ": " + e.getMessage());
+    }
+    TableConfig.Filter filter = config.partitionFilter();
+    if (view != null) {
+      view.check(metadata);
+    } else if (filter != null) {
+      PartitionCondition.of(filter, metadata);
+    }
+    return Optional.empty();
+  }
+
+  /** Brings a view up to date ahead of requests, without waiting for it. */
+  public void follow() {
+    try {
+      if (view != null) {
+        view.follow(latest());
+      }
+    } catch (RuntimeException e) {
+      LOG.warn("Cannot follow the source of {}.", config.name(), e);
+    }
+  }
+
+  private Snapshot latest() {
+    Snapshot before = known;
+    Snapshot latest;
+    try {
+      latest = before == null ? log.latest() : log.advance(before);
+    } catch (DeltaException e) {
+      if (before == null) {
+        throw e;
+      }
+      // The table may have been replaced, and it is the location that is shared.
+      latest = log.latest();
+    }
+    known = latest;
+    return latest;
+  }
+}

@@ -1,0 +1,153 @@
+package dev.flinkdelta.sharing.internal.server.table;
+
+import dev.flinkdelta.core.internal.log.Commit;
+import dev.flinkdelta.core.internal.log.History;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.sharing.internal.server.config.TableConfig;
+import dev.flinkdelta.sharing.internal.server.http.Refusal;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The versions of a shared table, as one request sees them. It keeps out those that are not shared.
+ *
+ * <p>Numbers and times are the source's. A view's copy starts later, so its own numbers are lower.
+ */
+public final class Timeline {
+  private final TableConfig config;
+  private final Snapshot source;
+  private final Snapshot served;
+  private final long offset;
+  private @Nullable History history;
+  private long earliest = -1;
+
+  Timeline(TableConfig config, Snapshot source, Snapshot served) {
+    this.config = config;
+    this.source = source;
+    this.served = served;
+    this.offset = source.version() - served.version();
+    if (source.version() < config.startVersion()) {
+      throw Refusal.invalid(
+          config.name()
+              + " is shared from version "
+              + config.startVersion()
+              + ", which it has not reached.");
+    }
+  }
+
+  public TableConfig config() {
+    return config;
+  }
+
+  public long latest() {
+    return source.version();
+  }
+
+  /** Names the table in a token, which so does not carry over to another at its path. */
+  public String identity() {
+    return config.name() + " " + served.metadata().id();
+  }
+
+  public void requireHistory() {
+    if (!config.historyShared()) {
+      throw Refusal.forbidden(
+          "The history of "
+              + config.name()
+              + " is not shared. Query it without a version or a time,"
+              + " or ask its provider to set 'historyShared'.");
+    }
+  }
+
+  public Snapshot at(long version) {
+    if (version == latest()) {
+      return served;
+    }
+    check(version, earliest());
+    return served.log().snapshotAt(version - offset);
+  }
+
+  /** Refuses a version whose changes cannot be told. */
+  public void checkChanges(long version) {
+    // The first version of a late copy holds all rows, and not that version's changes.
+    check(version, Math.max(earliest(), offset == 0 ? 0 : offset + 1));
+  }
+
+  private void check(long version, long first) {
+    if (version < first || version > latest()) {
+      throw Refusal.invalid(
+          "Version %d of %s is not available: the first is %d, and the latest %d."
+              .formatted(version, config.name(), first, latest()));
+    }
+  }
+
+  public Commit commit(long version) {
+    return served.log().commit(version - offset);
+  }
+
+  /** Returns a commit without its files. */
+  public Commit header(long version) {
+    return served.log().commitHeader(version - offset).orElseGet(() -> commit(version));
+  }
+
+  public long timestampOf(long version) {
+    return history().timestampOf(version);
+  }
+
+  /** Returns the version to travel to. A time after the latest commit has none yet. */
+  public long asOf(Instant time) {
+    if (time.toEpochMilli() > timestampOf(latest())) {
+      throw outOfRange(time);
+    }
+    return lastAtOrBefore(time);
+  }
+
+  public long lastAtOrBefore(Instant time) {
+    long version = Math.min(latest(), history().lastAtOrBefore(time).orElse(-1));
+    if (version < earliest()) {
+      throw outOfRange(time);
+    }
+    return version;
+  }
+
+  /** Returns the first version from a time on. It is never one that would skip shared changes. */
+  public long firstAtOrAfter(Instant time) {
+    long found = history().firstAtOrAfter(time).orElse(Long.MAX_VALUE);
+    long version = Math.max(found, config.startVersion());
+    boolean afterCleanUp = version > config.startVersion() && version == history().earliestCommit();
+    if (version > latest()
+        || version < earliest()
+        || (afterCleanUp && time.toEpochMilli() < timestampOf(version))) {
+      throw outOfRange(time);
+    }
+    return version;
+  }
+
+  private Refusal outOfRange(Instant time) {
+    long first = Math.min(earliest(), latest());
+    return Refusal.invalid(
+        "%s has no version for %s: its versions are from %s to %s."
+            .formatted(
+                config.name(),
+                time,
+                Instant.ofEpochMilli(timestampOf(first)),
+                Instant.ofEpochMilli(timestampOf(latest()))));
+  }
+
+  private long earliest() {
+    if (earliest < 0) {
+      History own = config.view() == null ? history() : served.log().history();
+      earliest =
+          Math.max(
+              Math.max(config.startVersion(), history().earliestCommit()),
+              offset + Math.max(own.earliestVersion(), own.earliestCommit()));
+    }
+    return earliest;
+  }
+
+  private History history() {
+    if (history == null) {
+      history = source.log().history();
+    }
+    return history;
+  }
+}

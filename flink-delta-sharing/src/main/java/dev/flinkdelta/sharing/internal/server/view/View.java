@@ -1,0 +1,100 @@
+package dev.flinkdelta.sharing.internal.server.view;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.sharing.internal.server.config.TableConfig;
+import dev.flinkdelta.sharing.internal.server.http.Refusal;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Lets requests wait for a view's {@link Follower}, which runs on one thread at a time. */
+public final class View {
+  private static final Logger LOG = LoggerFactory.getLogger(View.class);
+
+  /** Less than the clients' own timeouts. */
+  private static final Duration PATIENCE = Duration.ofSeconds(20);
+
+  private final TableConfig config;
+  private final ExecutorService threads;
+  private final Follower follower;
+  private @Nullable Future<?> running;
+  private volatile @Nullable Copy published;
+
+  public View(TableConfig config, ExecutorService threads) {
+    this.config = config;
+    this.threads = threads;
+    this.follower = new Follower(config);
+  }
+
+  /** Fails with the config's line if the view does not fit a table. */
+  public void check(Metadata source) {
+    Shape.of(requireNonNull(config.view()), source);
+  }
+
+  /** Returns the copy of a version or a later one. If that takes long, an earlier one has to do. */
+  public Copy await(Snapshot wanted) {
+    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    try {
+      Copy copy = published;
+      while (copy == null || !copy.isOf(wanted) || copy.source().version() < wanted.version()) {
+        start(wanted).get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+        copy = published;
+      }
+      return copy;
+    } catch (ExecutionException e) {
+      Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+      throw new DeltaException(
+          "Cannot update the view "
+              + config.name()
+              + ": "
+              + (cause instanceof DeltaException ? cause.getMessage() : cause),
+          cause);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw notReady();
+    } catch (TimeoutException e) {
+      return Optional.ofNullable(published)
+          .filter(copy -> copy.isOf(wanted))
+          .orElseThrow(this::notReady);
+    }
+  }
+
+  public void follow(Snapshot latest) {
+    var unused = start(latest);
+  }
+
+  private synchronized Future<?> start(Snapshot wanted) {
+    if (running == null || running.isDone()) {
+      running =
+          threads.submit(
+              () -> {
+                try {
+                  published = follower.catchUp(wanted);
+                  return null;
+                } catch (IOException | RuntimeException e) {
+                  LOG.warn("Cannot update the view {}.", config.name(), e);
+                  throw e;
+                }
+              });
+    }
+    return running;
+  }
+
+  private Refusal notReady() {
+    return new Refusal(
+        503, "TEMPORARILY_UNAVAILABLE", config.name() + " is being prepared. Try again.");
+  }
+}
