@@ -325,6 +325,10 @@
         <configuration>
           <argLine>${test.jvm}</argLine>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+          <environmentVariables>
+            <!-- No test may ask a cloud's metadata service for credentials. -->
+            <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+          </environmentVariables>
           <systemPropertyVariables>
             <project.root>${maven.multiModuleProjectDirectory}</project.root>
             <org.slf4j.simpleLogger.defaultLogLevel>${test.log}</org.slf4j.simpleLogger.defaultLogLevel>

@@ -17,6 +17,13 @@
       <artifactId>flink-delta-table</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.flinkdelta</groupId>
+      <artifactId>flink-delta-filesystems</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-streaming-java</artifactId>
     </dependency>
@@ -132,6 +139,7 @@
                 </goals>
                 <configuration>
                   <includeScope>runtime</includeScope>
+                  <excludeTypes>pom</excludeTypes>
                   <outputDirectory>${project.build.directory}/lib</outputDirectory>
                 </configuration>
               </execution>

@@ -107,9 +107,6 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <environmentVariables>
-            <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
-          </environmentVariables>
           <systemPropertyVariables>
             <project.version>${project.version}</project.version>
             <local.repository>${settings.localRepository}</local.repository>
