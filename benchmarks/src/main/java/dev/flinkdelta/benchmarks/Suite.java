@@ -156,7 +156,7 @@ public final class Suite implements Callable<Integer> {
               new Request(
                   workload.name(),
                   series.contender(),
-                  choice.scale * (warmUp ? workload.warmUpScale() : 1),
+                  warmUp ? Math.min(1, choice.scale) * workload.warmUpScale() : choice.scale,
                   warmUp,
                   scratch.toString(),
                   profile && !warmUp ? out.resolve(name + ".jfr").toString() : ""));

@@ -22,6 +22,8 @@ enum Lake {
   enum Shape {
     PLAIN,
     PARTITIONED,
+    /** A plain Delta table that a job with a key may write to later. */
+    UPSERTABLE,
     KEYED
   }
 
@@ -58,7 +60,10 @@ enum Lake {
   private String options(Path folder, Shape shape) {
     return switch (this) {
       case BLACKHOLE -> "'connector' = 'blackhole'";
-      case DELTA -> "'connector' = 'delta', 'table-path' = " + quote(folder);
+      case DELTA ->
+          "'connector' = 'delta', 'table-path' = "
+              + quote(folder)
+              + (shape == Shape.UPSERTABLE ? ", 'delta.enableDeletionVectors' = 'true'" : "");
       case ICEBERG ->
           "'write.parquet.compression-codec' = 'snappy'"
               + (shape == Shape.KEYED ? ", 'write.upsert.enabled' = 'true'" : "");

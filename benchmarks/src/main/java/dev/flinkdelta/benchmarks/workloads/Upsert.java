@@ -5,6 +5,7 @@ import static dev.flinkdelta.benchmarks.data.Dataset.hash;
 
 import dev.flinkdelta.benchmarks.data.Events;
 import dev.flinkdelta.benchmarks.data.GeneratedTable;
+import dev.flinkdelta.benchmarks.harness.Meter;
 import dev.flinkdelta.benchmarks.harness.Trial;
 import dev.flinkdelta.benchmarks.harness.Workload;
 import java.io.IOException;
@@ -38,6 +39,16 @@ record Upsert(String name, String description, boolean recent, List<String> cont
           false,
           List.of(US, TENFOLD));
 
+  /** Iceberg's scan holds every deleted key in the heap. */
+  @Override
+  public int heapMegabytes() {
+    return isGrowth() ? 1024 : 4096;
+  }
+
+  private boolean isGrowth() {
+    return contenders.contains(TENFOLD);
+  }
+
   @Override
   public double warmUpScale() {
     return 0.1;
@@ -54,14 +65,17 @@ record Upsert(String name, String description, boolean recent, List<String> cont
     Path folder = trial.folder().resolve("table");
     Path loaded =
         trial.fixture(
-            "keyed-" + lake + "-" + rows,
+            (isGrowth() ? "appended-" : "keyed-") + lake + "-" + rows,
             target -> {
-              write(trial, lake, folder, new Events(), rows);
+              Lake.Shape shape = isGrowth() ? Lake.Shape.UPSERTABLE : Lake.Shape.KEYED;
+              write(trial, lake, shape, folder, new Events(), rows);
               Files.move(folder, target.resolve("table"));
             });
     copy(loaded.resolve("table"), folder);
 
-    trial.measureRate(changes, () -> write(trial, lake, folder, new Events(keys, rows), changes));
+    trial.measureRate(
+        changes,
+        () -> write(trial, lake, Lake.Shape.KEYED, folder, new Events(keys, rows), changes));
 
     if (lake == Lake.DELTA) {
       double rebuild = Gauges.read("indexRebuildMillis");
@@ -73,9 +87,14 @@ record Upsert(String name, String description, boolean recent, List<String> cont
     TableEnvironment batch = Jobs.batch();
     Events events = new Events();
     String table = lake.table(batch, folder, events.columns(), Lake.Shape.KEYED);
-    trial.report(
-        "scan after, ms",
-        Trial.millis(() -> found[0] = Jobs.aggregate(batch, events.checksums(), table)));
+    if (isGrowth()) {
+      found[0] = Jobs.aggregate(batch, events.checksums().subList(0, 3), table);
+    } else {
+      Meter.awaitIdle();
+      trial.report(
+          "scan after, ms",
+          Trial.millis(() -> found[0] = Jobs.aggregate(batch, events.checksums(), table)));
+    }
     Trial.verify(
         "the count and sums",
         Row.project(found[0], new int[] {0, 1, 2}),
@@ -90,12 +109,13 @@ record Upsert(String name, String description, boolean recent, List<String> cont
         rows + index / 2 - (index % 2 == 0 ? 0 : below(hash(index ^ Long.MIN_VALUE), rows / 100));
   }
 
-  private static void write(Trial trial, Lake lake, Path folder, Events events, long rows)
+  private static void write(
+      Trial trial, Lake lake, Lake.Shape shape, Path folder, Events events, long rows)
       throws Exception {
     TableEnvironment env = Jobs.streaming(trial);
     Jobs.insert(
         env,
-        lake.table(env, folder, events.columns(), Lake.Shape.KEYED),
+        lake.table(env, folder, events.columns(), shape),
         GeneratedTable.create(env, "input", events, rows));
   }
 

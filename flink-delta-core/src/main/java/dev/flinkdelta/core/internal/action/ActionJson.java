@@ -106,7 +106,8 @@ public final class ActionJson {
     return Json.nullableMap(file.path("partitionValues"));
   }
 
-  private static @Nullable DeletionVector vector(JsonNode file) {
+  /** Returns the deletion vector in the body of a file action. */
+  public static @Nullable DeletionVector vector(JsonNode file) {
     JsonNode n = file.path("deletionVector");
     if (!n.hasNonNull("storageType")) {
       return null;

@@ -1,14 +1,11 @@
 package dev.flinkdelta.core.internal.log;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkdelta.core.internal.action.Action;
-import dev.flinkdelta.core.internal.action.ActionJson;
 import dev.flinkdelta.core.internal.action.Sidecar;
-import dev.flinkdelta.core.internal.parquet.JsonRecordReader;
+import dev.flinkdelta.core.internal.parquet.RecordFileReader;
 import dev.flinkdelta.core.internal.storage.CloseableIterator;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.storage.TableRef;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -19,7 +16,6 @@ import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
-import org.jspecify.annotations.Nullable;
 
 /** Streams the actions of a checkpoint of any kind: classic, multi-part, or v2 with sidecars. */
 final class CheckpointReader {
@@ -70,28 +66,17 @@ final class CheckpointReader {
     if (file.name().endsWith(".json")) {
       return JsonLogReader.open(table, file, kinds.contains("add"));
     }
-    JsonRecordReader records =
+    RecordFileReader<Action> records =
         LogIo.call(
             table,
             file,
             () ->
-                JsonRecordReader.open(
-                    table.storage().open(file), (schema, block) -> project(schema, block, kinds)));
+                RecordFileReader.open(
+                    table.storage().open(file),
+                    (schema, block) -> project(schema, block, kinds),
+                    CheckpointRows::new));
     return CloseableIterator.pulling(
-        () -> LogIo.pull(table, file, () -> next(records)), () -> LogIo.close(records));
-  }
-
-  private static @Nullable Action next(JsonRecordReader records) throws IOException {
-    for (ObjectNode row = records.next(); row != null; row = records.next()) {
-      if (row.get("add") instanceof ObjectNode add && add.has(CheckpointSchema.STATS_PARSED)) {
-        add.set("stats", add.get(CheckpointSchema.STATS_PARSED));
-      }
-      Action action = ActionJson.fromNode(row);
-      if (action != null) {
-        return action;
-      }
-    }
-    return null;
+        () -> LogIo.pull(table, file, records::next), () -> LogIo.close(records));
   }
 
   /** Picks the columns of a row group that are wanted and hold anything. */

@@ -17,7 +17,6 @@ import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.io.api.Converter;
 import org.apache.parquet.io.api.GroupConverter;
 import org.apache.parquet.io.api.PrimitiveConverter;
-import org.apache.parquet.io.api.RecordMaterializer;
 import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DateLogicalTypeAnnotation;
@@ -26,34 +25,19 @@ import org.apache.parquet.schema.LogicalTypeAnnotation.ListLogicalTypeAnnotation
 import org.apache.parquet.schema.LogicalTypeAnnotation.MapKeyValueTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.MapLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
-import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 
 /** Builds JSON from Parquet records. Dates and times come out as statistics spell them. */
-final class JsonConverters {
+public final class JsonConverters {
   private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
   private static final int JULIAN_DAY_OF_EPOCH = 2_440_588;
 
   private JsonConverters() {}
 
-  static RecordMaterializer<ObjectNode> materializer(MessageType schema) {
-    Struct root = new Struct(schema, row -> {});
-    return new RecordMaterializer<>() {
-      @Override
-      public ObjectNode getCurrentRecord() {
-        return root.current;
-      }
-
-      @Override
-      public GroupConverter getRootConverter() {
-        return root;
-      }
-    };
-  }
-
-  private static Converter of(Type type, Consumer<JsonNode> target) {
+  /** Returns a converter that hands each value of a field to a target. */
+  public static Converter of(Type type, Consumer<JsonNode> target) {
     LogicalTypeAnnotation logical = type.getLogicalTypeAnnotation();
     if (type.isPrimitive()) {
       return new Leaf(type, target);

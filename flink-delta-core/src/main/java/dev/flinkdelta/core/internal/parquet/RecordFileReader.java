@@ -2,11 +2,11 @@ package dev.flinkdelta.core.internal.parquet;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkdelta.core.internal.storage.ReadableFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.conf.PlainParquetConfiguration;
@@ -14,52 +14,65 @@ import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.io.ColumnIOFactory;
 import org.apache.parquet.io.RecordReader;
+import org.apache.parquet.io.api.RecordMaterializer;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a Parquet file's rows as JSON objects, so that checkpoints and commits share a parser. */
-public final class JsonRecordReader implements Closeable {
+/** Reads a Parquet file's rows as objects, with the columns chosen for each row group. */
+public final class RecordFileReader<T> implements Closeable {
   private final ReadableFile file;
   private final ParquetFileReader reader;
   private final BiFunction<MessageType, BlockMetaData, MessageType> project;
+  private final Function<MessageType, RecordMaterializer<T>> build;
   private int nextRowGroup;
-  private @Nullable RecordReader<ObjectNode> records;
+  private @Nullable RecordReader<T> records;
   private long remaining;
 
-  private JsonRecordReader(
-      ReadableFile file, BiFunction<MessageType, BlockMetaData, MessageType> project)
+  private RecordFileReader(
+      ReadableFile file,
+      BiFunction<MessageType, BlockMetaData, MessageType> project,
+      Function<MessageType, RecordMaterializer<T>> build)
       throws IOException {
     this.project = project;
+    this.build = build;
     this.file = file;
     reader =
         ParquetFileReader.open(
             ParquetFiles.input(file),
             ParquetReadOptions.builder(new PlainParquetConfiguration())
                 .usePageChecksumVerification(true)
+                .withCodecFactory(new PageCodecs())
                 .build());
   }
 
   /** Takes over a file, to read the columns chosen for each row group. Choosing none skips it. */
-  public static JsonRecordReader open(
-      ReadableFile file, BiFunction<MessageType, BlockMetaData, MessageType> project)
+  public static <T> RecordFileReader<T> open(
+      ReadableFile file,
+      BiFunction<MessageType, BlockMetaData, MessageType> project,
+      Function<MessageType, RecordMaterializer<T>> build)
       throws IOException {
     try {
-      return new JsonRecordReader(file, project);
+      return new RecordFileReader<>(file, project, build);
     } catch (IOException | RuntimeException e) {
       file.close();
       throw e;
     }
   }
 
-  public @Nullable ObjectNode next() throws IOException {
-    while (remaining == 0) {
-      if (nextRowGroup == reader.getRowGroups().size()) {
-        return null;
+  /** Returns the next row that gives an object, or null at the end. */
+  public @Nullable T next() throws IOException {
+    while (remaining > 0 || nextRowGroup < reader.getRowGroups().size()) {
+      if (remaining == 0) {
+        start(nextRowGroup++);
+        continue;
       }
-      start(nextRowGroup++);
+      remaining--;
+      T record = requireNonNull(records).read();
+      if (record != null) {
+        return record;
+      }
     }
-    remaining--;
-    return requireNonNull(records).read();
+    return null;
   }
 
   private void start(int rowGroup) throws IOException {
@@ -73,7 +86,7 @@ public final class JsonRecordReader implements Closeable {
       records =
           new ColumnIOFactory()
               .getColumnIO(projection, schema)
-              .getRecordReader(pages, JsonConverters.materializer(projection));
+              .getRecordReader(pages, build.apply(projection));
     }
   }
 
