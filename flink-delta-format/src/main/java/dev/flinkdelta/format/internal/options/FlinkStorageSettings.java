@@ -1,12 +1,9 @@
 package dev.flinkdelta.format.internal.options;
 
 import dev.flinkdelta.core.internal.storage.EngineSettings;
-import java.io.File;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
-import org.apache.flink.configuration.ConfigConstants;
-import org.apache.flink.configuration.GlobalConfiguration;
 
 /** Takes the settings that Flink's own file systems use from this process's config.yaml. */
 public final class FlinkStorageSettings implements EngineSettings {
@@ -22,10 +19,7 @@ public final class FlinkStorageSettings implements EngineSettings {
 
   @Override
   public Map<String, String> hadoopSettings() {
-    String folder = System.getenv(ConfigConstants.ENV_FLINK_CONF_DIR);
-    boolean present =
-        folder != null && new File(folder, GlobalConfiguration.getFlinkConfFilename()).isFile();
-    return present ? of(GlobalConfiguration.loadConfiguration(folder).toMap()) : Map.of();
+    return of(ProcessConfiguration.get().toMap());
   }
 
   /** Returns the entries of a Flink configuration that concern storage, under Hadoop's keys. */

@@ -1,5 +1,6 @@
 package dev.flinkdelta.format.internal.write;
 
+import dev.flinkdelta.format.internal.options.ProcessConfiguration;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param targetFileSize 0 for the table's {@code delta.targetFileSize}
  * @param sharedBudget replaces {@code memoryBudget} where several writers share one
- * @param spillDirectory null for the JVM's temporary directory
+ * @param spillDirectory null for one of Flink's temporary directories
  * @param extraColumns input columns that files hold under their own names, though the table's
  *     schema lacks them
  * @param changeData whether the files are change data files, for input with a {@code _change_type}
@@ -27,7 +28,7 @@ public record WriteOptions(
 
   /** Returns where temporary files go. */
   public Path localDirectory() {
-    return spillDirectory != null ? spillDirectory : Path.of(System.getProperty("java.io.tmpdir"));
+    return spillDirectory != null ? spillDirectory : ProcessConfiguration.temporaryDirectory();
   }
 
   public WriteOptions withTargetFileSize(long bytes) {

@@ -1,5 +1,6 @@
 package dev.flinkdelta.source.internal.plan;
 
+import dev.flinkdelta.format.internal.options.ProcessConfiguration;
 import dev.flinkdelta.source.internal.split.FileSplit;
 import dev.flinkdelta.source.internal.split.SplitCodec;
 import java.io.BufferedInputStream;
@@ -86,7 +87,8 @@ final class SplitSorter implements Closeable {
   private void spill() throws IOException {
     FileChannel channel =
         FileChannel.open(
-            Files.createTempFile("flink-delta-splits", ".tmp"),
+            Files.createTempFile(
+                ProcessConfiguration.temporaryDirectory(), "flink-delta-splits", ".tmp"),
             StandardOpenOption.READ,
             StandardOpenOption.WRITE,
             StandardOpenOption.DELETE_ON_CLOSE);
