@@ -34,7 +34,7 @@ public record VacuumPlan(TableFolder folder, long version, long started, Duratio
   /** How long a file may wait for its commit, however short the retention is. */
   static final Duration COMMIT_GRACE = Duration.ofHours(1);
 
-  /** Every Delta writer names its files with a UUID. */
+  /** Every Delta writer names its files with a UUID, and a sink its folder of new schemas. */
   private static final Pattern UUID =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
@@ -98,9 +98,14 @@ public record VacuumPlan(TableFolder folder, long version, long started, Duratio
   /** Tells whether a file or an empty folder may be deleted, given all mentions of its name. */
   public boolean isGarbage(FileInfo file, Mention mention) {
     boolean mayAwaitCommit =
-        file.directory() || (mention == Mention.NONE && UUID.matcher(file.name()).find());
+        file.directory() || (mention == Mention.NONE && isNamedByAWriter(file.location()));
     return mention != Mention.NEEDED
         && file.modificationTime() <= (mayAwaitCommit ? settled() : cutoff());
+  }
+
+  private boolean isNamedByAWriter(Location file) {
+    return UUID.matcher(file.name()).find()
+        || (!file.parent().equals(table().root()) && UUID.matcher(file.parent().name()).find());
   }
 
   private boolean isNeeded(FileAction file) {

@@ -170,6 +170,20 @@ class VacuumTest {
   }
 
   @Test
+  void aSinksClaimsOfNewColumnsGoOnlyOnceTheyCanNoLongerBeWaiting() throws IOException {
+    Path folder = Files.createDirectory(root.resolve("flink-schemas-" + UUID.randomUUID()));
+    Path old = Files.createFile(folder.resolve("0000000000.json"));
+    Path waiting = Files.createFile(folder.resolve("0000000001.json"));
+    Files.setLastModifiedTime(old, FileTime.fromMillis(daysAgo(8)));
+
+    Vacuum.run(log);
+    assertThat(old).doesNotExist();
+
+    Vacuum.sweep(VacuumPlan.of(log, Duration.ZERO, true), false);
+    assertThat(waiting).exists();
+  }
+
+  @Test
   void aShortRetentionNeedsForce() {
     assertThatThrownBy(() -> VacuumPlan.of(log, Duration.ofHours(167), false))
         .hasMessageContainingAll(root.toString(), "168 hours", "FORCE");
