@@ -114,5 +114,23 @@ class UpsertSqlTest {
 
     assertThat(SqlSession.batch().run(table).query("SELECT * FROM t"))
         .containsExactlyInAnyOrder("1, Lima", "4, Bern");
+
+    // A later job deletes a row that it never saw, and one that Debezium sent twice.
+    Files.write(
+        feed,
+        List.of(
+            "{\"op\":\"d\",\"before\":{\"id\":1,\"city\":\"Lima\"}}",
+            "{\"op\":\"c\",\"after\":{\"id\":5,\"city\":\"Kyiv\"}}",
+            "{\"op\":\"c\",\"after\":{\"id\":5,\"city\":\"Kyiv\"}}",
+            "{\"op\":\"d\",\"before\":{\"id\":5,\"city\":\"Kyiv\"}}"));
+    SqlSession.streaming()
+        .run(
+            table,
+            "CREATE TABLE feed (id INT PRIMARY KEY NOT ENFORCED, city STRING) WITH ('connector' ="
+                + " 'filesystem', 'format' = 'debezium-json', 'path' = %s)"
+                    .formatted(SqlSession.literal(feed)),
+            "INSERT INTO t SELECT * FROM feed");
+
+    assertThat(SqlSession.batch().run(table).query("SELECT * FROM t")).containsExactly("4, Bern");
   }
 }

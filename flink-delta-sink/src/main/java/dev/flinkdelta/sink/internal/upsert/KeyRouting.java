@@ -2,6 +2,7 @@ package dev.flinkdelta.sink.internal.upsert;
 
 import dev.flinkdelta.core.internal.storage.TableRef;
 import java.time.Duration;
+import java.util.List;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.api.java.functions.KeySelector;
@@ -10,9 +11,13 @@ import org.apache.flink.streaming.api.datastream.KeyedStream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Sends all changes of a key to one writer. */
 public final class KeyRouting {
+  private static final Logger LOG = LoggerFactory.getLogger(KeyRouting.class);
+
   private KeyRouting() {}
 
   /** Returns the stream for the writers to consume. */
@@ -38,6 +43,18 @@ public final class KeyRouting {
   public static void nameState(UpsertKey key, Transformation<?> writer) {
     if (key.ordering() != null && writer.getUid() != null) {
       writer.getInputs().get(0).setUid(writer.getUid() + ": tombstones");
+    }
+  }
+
+  /** Only the user can take out the planner's operator that swallows deletes of earlier rows. */
+  public static void warnOfMaterializer(DataStream<RowData> changes, TableRef table) {
+    List<Transformation<?>> steps = changes.getTransformation().getTransitivePredecessors();
+    // After a join it is needed, to put each key's changes in order.
+    if (steps.stream().anyMatch(step -> step.getName().startsWith("SinkMaterializer"))
+        && steps.stream().allMatch(step -> step.getInputs().size() <= 1)) {
+      LOG.warn(
+          "Flink will drop each delete of a row that this job did not write to {}, because it cannot derive the key from the query. To mirror a database, declare the PRIMARY KEY on the source table too, or set 'table.exec.sink.upsert-materialize' = 'NONE'.",
+          table);
     }
   }
 
