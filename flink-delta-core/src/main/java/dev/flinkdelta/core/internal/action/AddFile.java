@@ -80,6 +80,21 @@ public record AddFile(
         clusteringProvider);
   }
 
+  public AddFile withPartitionValues(Map<String, @Nullable String> values) {
+    return new AddFile(
+        path,
+        values,
+        size,
+        modificationTime,
+        dataChange,
+        stats,
+        tags,
+        deletionVector,
+        baseRowId,
+        defaultRowCommitVersion,
+        clusteringProvider);
+  }
+
   public AddFile withTags(Map<String, String> newTags) {
     return new AddFile(
         path,

@@ -148,7 +148,8 @@ public final class DeltaCommitter implements Committer<Committable> {
   }
 
   private Upserts upserts(Committable committable) {
-    return upserts.computeIfAbsent(committable.table(), table -> new Upserts(tables.log(table)));
+    return upserts.computeIfAbsent(
+        committable.table(), table -> new Upserts(tables.log(table), spec.zone()));
   }
 
   private CommitResult overwrite(Committable committable) throws IOException {

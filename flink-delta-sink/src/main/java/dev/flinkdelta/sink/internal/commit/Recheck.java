@@ -24,7 +24,7 @@ final class Recheck {
   static Optional<String> rows(TableRef table, Metadata rules, WriteResult result, ZoneId zone) {
     RowType type = FlinkTypes.toFlink(rules.schema());
     RowEnforcer enforcer = RowEnforcer.of(table, rules, type, zone);
-    FileRows rows = new FileRows(table, rules, type);
+    FileRows rows = new FileRows(table, rules, type).in(zone);
     try {
       for (FileAction file : result.files()) {
         if (file instanceof AddFile added) {

@@ -12,6 +12,7 @@ import dev.flinkdelta.sink.internal.state.Committable;
 import dev.flinkdelta.sink.internal.state.WriteResult;
 import dev.flinkdelta.sink.internal.upsert.UpsertCommitter;
 import java.io.IOException;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 
@@ -19,8 +20,8 @@ import java.util.Map;
 final class Upserts implements CommitAction {
   private final UpsertCommitter committer;
 
-  Upserts(DeltaLog log) {
-    this.committer = new UpsertCommitter(log, WriteOptions.DEFAULT);
+  Upserts(DeltaLog log, ZoneId zone) {
+    this.committer = new UpsertCommitter(log, WriteOptions.DEFAULT, zone);
   }
 
   @Override

@@ -173,7 +173,10 @@ public final class CompactionCommit {
       return List.of();
     }
     for (Rewrite.Output output : rewrite.outputs()) {
-      actions.addAll(untouched ? output.files() : carryOver(output, deletedSince, updates));
+      for (AddFile file : untouched ? output.files() : carryOver(output, deletedSince, updates)) {
+        // Respelling would fix the zone of a timestamp that each reader takes to be in its own.
+        actions.add(file.withPartitionValues(rewrite.inputs().get(0).partitionValues()));
+      }
     }
     return actions;
   }

@@ -14,7 +14,7 @@ import java.util.List;
 /**
  * Files, and the new files that between them hold each of their live rows once.
  *
- * @param inputs as they were read, with the deletion vectors they had then
+ * @param inputs of one partition, as they were read, with the deletion vectors they had then
  */
 public record Rewrite(List<AddFile> inputs, List<Output> outputs) implements Serializable {
   /** New files of one partition in the order of their rows, and where each row came from. */

@@ -10,6 +10,7 @@ import dev.flinkdelta.format.internal.read.ReadColumn;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.sink.internal.files.FileRows;
 import java.io.IOException;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -30,13 +31,18 @@ public final class RewriteReader {
   private final int columns;
   private final boolean tracked;
 
+  /** For a compaction, whose files keep their partition values as the log spells them. */
   public RewriteReader(TableRef table, Metadata metadata) {
+    this(table, metadata, ZoneId.systemDefault());
+  }
+
+  public RewriteReader(TableRef table, Metadata metadata, ZoneId zone) {
     List<String> tracking = trackingColumns(table, metadata);
     List<ReadColumn> read =
         new ArrayList<>(ReadColumn.allOf(FlinkTypes.toFlink(metadata.schema())));
     tracking.forEach(name -> read.add(ReadColumn.stored(name, new BigIntType())));
     this.table = table;
-    this.rows = new FileRows(table, metadata, read);
+    this.rows = new FileRows(table, metadata, read).in(zone);
     this.columns = metadata.schema().size();
     this.tracked = !tracking.isEmpty();
   }

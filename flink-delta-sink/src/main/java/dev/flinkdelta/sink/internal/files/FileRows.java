@@ -11,6 +11,7 @@ import dev.flinkdelta.format.internal.read.ReadPlan;
 import dev.flinkdelta.format.internal.read.RowBatch;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.time.ZoneId;
 import java.util.List;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
@@ -32,8 +33,19 @@ public final class FileRows {
   }
 
   public FileRows(TableRef table, Metadata metadata, List<ReadColumn> columns) {
+    this(table, new ReadPlan(metadata, columns, Predicate.TRUE));
+  }
+
+  private FileRows(TableRef table, ReadPlan plan) {
     this.table = table;
-    this.plan = new ReadPlan(metadata, columns, Predicate.TRUE);
+    this.plan = plan;
+  }
+
+  /**
+   * Takes partition timestamps that were stored without a zone to be in this one, not the JVM's.
+   */
+  public FileRows in(ZoneId zone) {
+    return new FileRows(table, new ReadPlan(plan.table(), plan.columns(), plan.filter(), zone));
   }
 
   public void allBut(AddFile file, RoaringBitmap positions, Visitor visitor) throws IOException {

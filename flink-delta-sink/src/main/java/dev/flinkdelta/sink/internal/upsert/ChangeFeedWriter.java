@@ -11,6 +11,7 @@ import dev.flinkdelta.sink.internal.files.FileRows;
 import dev.flinkdelta.sink.internal.files.LiveFile;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -35,15 +36,18 @@ final class ChangeFeedWriter {
   private final RowType rowType;
   private final KeyEncoder encoder;
   private final TableKeys keys;
+  private final FileRows rows;
 
-  ChangeFeedWriter(TableRef table, Metadata metadata, UpsertKey key, WriteOptions options) {
+  ChangeFeedWriter(
+      TableRef table, Metadata metadata, UpsertKey key, WriteOptions options, ZoneId zone) {
     UpsertKey unordered = new UpsertKey(key.columns(), null);
     this.table = table;
     this.metadata = metadata;
     this.options = options.forChangeData();
     this.rowType = FlinkTypes.toFlink(metadata.schema());
     this.encoder = unordered.encoder(table, rowType);
-    this.keys = new TableKeys(table, metadata, unordered);
+    this.keys = new TableKeys(table, metadata, unordered, zone);
+    this.rows = new FileRows(table, metadata, rowType).in(zone);
   }
 
   /** Names the schema of the files that this writes. */
@@ -63,7 +67,6 @@ final class ChangeFeedWriter {
     fields.add(new RowType.RowField(ChangeFile.CHANGE_TYPE, VarCharType.STRING_TYPE));
     List<Map.Entry<LiveFile, RoaringBitmap>> newFiles = List.copyOf(added.entrySet());
     List<RoaringBitmap> updates = newFiles.stream().map(file -> new RoaringBitmap()).toList();
-    FileRows rows = new FileRows(table, metadata, rowType);
     JoinedRowData change = new JoinedRowData();
     try (KeyIndex unpaired = new KeyIndex(options.localDirectory(), encoder, location -> true);
         TableFileWriter out =

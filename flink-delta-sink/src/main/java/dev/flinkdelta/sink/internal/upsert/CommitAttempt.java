@@ -12,6 +12,7 @@ import dev.flinkdelta.sink.internal.files.LiveFile;
 import dev.flinkdelta.sink.internal.files.LiveFiles;
 import dev.flinkdelta.sink.internal.files.VectorUpdates;
 import java.io.IOException;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +25,7 @@ final class CommitAttempt {
   private final TableRef table;
   private final LiveFiles live;
   private final WriteOptions options;
+  private final ZoneId zone;
   private final RowDelta delta;
   private final VectorUpdates vectors;
   private final List<ChangeFile> changeFilesOfWriters = new ArrayList<>();
@@ -32,11 +34,13 @@ final class CommitAttempt {
   private long filesSearched;
   private long filesRemoved;
 
-  CommitAttempt(TableRef table, Metadata metadata, LiveFiles live, WriteOptions options) {
+  CommitAttempt(
+      TableRef table, Metadata metadata, LiveFiles live, WriteOptions options, ZoneId zone) {
     this.metadata = metadata;
     this.table = table;
     this.live = live;
     this.options = options;
+    this.zone = zone;
     this.delta = new RowDelta(table, live);
     this.vectors = new VectorUpdates(table);
   }
@@ -55,7 +59,7 @@ final class CommitAttempt {
       changeFilesOfWriters.addAll(written == null ? List.of() : written.files());
     }
     if (TableProperties.CHANGE_DATA_FEED.get(metadata)) {
-      ChangeFeedWriter feed = new ChangeFeedWriter(table, metadata, key, options);
+      ChangeFeedWriter feed = new ChangeFeedWriter(table, metadata, key, options, zone);
       if (rounds.size() > 1) {
         // The changes of one version have no order, so a key must not have two.
         changeFilesRedone.addAll(feed.write(delta.removed(), delta.withDeletions(delta.added())));
@@ -95,7 +99,7 @@ final class CommitAttempt {
     if (unseen.isEmpty()) {
       return applied;
     }
-    TableKeys keys = new TableKeys(table, metadata, key);
+    TableKeys keys = new TableKeys(table, metadata, key, zone);
     try (SecondLookup lookup = new SecondLookup(table, keys, delta, options.localDirectory())) {
       for (AppliedBatch batch : applied) {
         if (!unseen.stream().allMatch(batch.batch().coverage()::covers)) {

@@ -9,6 +9,7 @@ import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.sink.internal.files.FileRows;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
@@ -29,7 +30,7 @@ final class TableKeys {
     void visit(RowKey key, int position) throws IOException;
   }
 
-  TableKeys(TableRef table, Metadata metadata, UpsertKey key) {
+  TableKeys(TableRef table, Metadata metadata, UpsertKey key, ZoneId zone) {
     this.table = table;
     this.metadata = metadata;
     RowType all = FlinkTypes.toFlink(metadata.schema());
@@ -40,7 +41,7 @@ final class TableKeys {
                 .distinct()
                 .toList());
     this.encoder = key.encoder(table, needed);
-    this.rows = new FileRows(table, metadata, needed);
+    this.rows = new FileRows(table, metadata, needed).in(zone);
   }
 
   /** Fails unless the table's properties allow upserts. */

@@ -12,6 +12,7 @@ import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.format.internal.write.WriteOptions;
 import dev.flinkdelta.sink.internal.files.LiveFiles;
 import java.io.IOException;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -29,14 +30,16 @@ public final class UpsertCommitter {
 
   private final DeltaLog log;
   private final WriteOptions options;
+  private final ZoneId zone;
   private List<UpsertBatch> batches = List.of();
   private @Nullable CommitAttempt attempt;
   private @Nullable LiveFiles files;
   private long knownSince;
 
-  public UpsertCommitter(DeltaLog log, WriteOptions options) {
+  public UpsertCommitter(DeltaLog log, WriteOptions options, ZoneId zone) {
     this.log = log;
     this.options = options;
+    this.zone = zone;
   }
 
   /**
@@ -56,7 +59,8 @@ public final class UpsertCommitter {
             // Another writer has the version that it was for.
             attempt.discard();
           }
-          CommitAttempt next = new CommitAttempt(log.table(), metadata, filesAt(tip), options);
+          CommitAttempt next =
+              new CommitAttempt(log.table(), metadata, filesAt(tip), options, zone);
           attempt = next;
           List<Action> actions = next.plan(batches);
           txn.metrics(next.metrics());
@@ -68,7 +72,8 @@ public final class UpsertCommitter {
   public List<FileAction> resolveAlone(
       Metadata metadata, List<FileAction> written, List<byte[]> attachments) throws IOException {
     Metadata withoutFeed = metadata.withProperty(TableProperties.CHANGE_DATA_FEED.key(), null);
-    return new CommitAttempt(log.table(), withoutFeed, new LiveFiles(log, file -> false), options)
+    return new CommitAttempt(
+            log.table(), withoutFeed, new LiveFiles(log, file -> false), options, zone)
         .plan(read(written, attachments)).stream().map(FileAction.class::cast).toList();
   }
 

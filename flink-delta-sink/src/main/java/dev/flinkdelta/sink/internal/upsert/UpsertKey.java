@@ -5,6 +5,7 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.types.StructField;
 import java.io.Serializable;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -22,7 +23,8 @@ public record UpsertKey(List<String> columns, @Nullable String ordering) impleme
   public void check(TableRef table, RowType rowType, Metadata metadata) {
     KeyEncoder job = encoder(table, rowType);
     TableKeys.checkUpsertable(table, metadata);
-    new TableKeys(table, metadata, this).checkSameAs(job);
+    // No file is read, so any zone will do.
+    new TableKeys(table, metadata, this, ZoneOffset.UTC).checkSameAs(job);
   }
 
   /** Returns this key under the names in data files, which stay when a column is renamed. */

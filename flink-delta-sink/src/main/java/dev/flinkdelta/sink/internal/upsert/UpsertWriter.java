@@ -15,6 +15,7 @@ import dev.flinkdelta.sink.internal.files.LiveFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -47,19 +48,22 @@ public final class UpsertWriter implements Closeable {
    * @param snapshot the table, or null if the rows will replace all that could share their keys
    * @param metadata what the files follow: the snapshot's, perhaps with columns to be added
    * @param rowType of the rows to store
+   * @param zone that of partition timestamps which were stored without one
    */
   public record Target(
       TableRef table,
       @Nullable Snapshot snapshot,
       Metadata metadata,
       RowType rowType,
-      WriteOptions options) {}
+      WriteOptions options,
+      ZoneId zone) {}
 
   private final TableRef table;
   private final UpsertKey storedKey;
   private final Metadata metadata;
   private final StructType schemaAtStart;
   private final WriteOptions options;
+  private final ZoneId zone;
   private final KeyEncoder encoder;
   private final NullKeys nullKeys;
   private final RowDataSerializer serializer;
@@ -92,13 +96,14 @@ public final class UpsertWriter implements Closeable {
     this.snapshot = target.snapshot();
     this.metadata = target.metadata();
     this.options = target.options();
+    this.zone = target.zone();
     this.storedKey = upsertKey.stored(metadata);
     this.schemaAtStart = snapshot == null ? metadata.schema() : snapshot.schema();
     upsertKey.check(table, input, metadata);
     this.encoder = upsertKey.encoder(table, input);
     this.nullKeys = new NullKeys(encoder, metadata);
     this.serializer = new RowDataSerializer(target.rowType());
-    this.tableKeys = new TableKeys(table, metadata, upsertKey);
+    this.tableKeys = new TableKeys(table, metadata, upsertKey, zone);
     this.owned = new OwnedKeys(task, tableKeys.fingerprint());
     TableFileWriter files =
         new TableFileWriter(table.storage(), table.root(), metadata, target.rowType(), options);
@@ -200,7 +205,7 @@ public final class UpsertWriter implements Closeable {
     // Columns that this job adds are not in the table until its first commit.
     Metadata newest = seen.schema().equals(schemaAtStart) ? metadata : seen.metadata();
     ChangeFeedWriter feed =
-        new ChangeFeedWriter(table, newest, storedKey.logical(table, newest), options);
+        new ChangeFeedWriter(table, newest, storedKey.logical(table, newest), options, zone);
     List<ChangeFile> files = feed.write(written.removed(), written.added());
     return new UpsertBatch.ChangeFeed(feed.schemaId(), files);
   }

@@ -46,7 +46,8 @@ final class KeyedWriter implements TableWriter<RowData> {
             basis.mode().appends() ? new DeltaLog(table).snapshotAt(basis.version()) : null,
             metadata,
             enforcer.outputType(),
-            options);
+            options,
+            context.spec().zone());
     this.upserts =
         new UpsertWriter(
             target,

@@ -129,6 +129,7 @@ final class ReplaceWhereWriter implements TableWriter<RowData> {
         TableFileWriter deletes =
             inserts == null ? null : changeWriter(context, table, metadata, type)) {
       new FileRows(table, metadata, type)
+          .in(context.spec().zone())
           .allBut(
               file,
               DeletionVectors.read(table, file.deletionVector()),

@@ -6,6 +6,7 @@ import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.format.internal.write.WriteOptions;
 import java.io.IOException;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -47,13 +48,18 @@ final class UpsertRig implements AutoCloseable {
   /** Loses all but the checkpoints that the test holds. */
   void restart(int parallelism) throws IOException {
     close();
-    committer = new UpsertCommitter(table.log(), WriteOptions.DEFAULT);
+    committer = new UpsertCommitter(table.log(), WriteOptions.DEFAULT, ZoneOffset.UTC);
     Snapshot latest = table.log().latest();
     for (int i = 0; i < parallelism; i++) {
       writers.add(
           new UpsertWriter(
               new UpsertWriter.Target(
-                  table.ref(), latest, latest.metadata(), ItemTable.ROW_TYPE, WriteOptions.DEFAULT),
+                  table.ref(),
+                  latest,
+                  latest.metadata(),
+                  ItemTable.ROW_TYPE,
+                  WriteOptions.DEFAULT,
+                  ZoneOffset.UTC),
               ItemTable.ROW_TYPE,
               key,
               FOLD_BYTES,

@@ -57,7 +57,7 @@ final class ChangeWriter implements Closeable {
     this.plan = plan;
     this.layout = plan.layout();
     this.newRows = NewRows.forEffects(plan);
-    this.oldRows = new RewriteReader(plan.table(), plan.metadata());
+    this.oldRows = new RewriteReader(plan.table(), plan.metadata(), plan.zone());
     this.serializer = new RowDataSerializer(layout.type());
     this.output = new OutputFiles(plan);
     this.vectors = new DeletionVectorWriter(plan.table());
