@@ -37,6 +37,8 @@ interface ValueFit {
       return from.copy(true).equals(to.copy(true)) ? value -> value : value -> number(value, to);
     } else if (from.is(LogicalTypeFamily.NUMERIC) && to.is(LogicalTypeFamily.APPROXIMATE_NUMERIC)) {
       return value -> number(value, to);
+    } else if (from.is(LogicalTypeFamily.CHARACTER_STRING) && to instanceof DecimalType) {
+      return value -> number(parse(value.toString()), to);
     } else if (both(from, to, LogicalTypeFamily.CHARACTER_STRING)
         || both(from, to, LogicalTypeFamily.BINARY_STRING)) {
       return value -> value;
@@ -54,6 +56,21 @@ interface ValueFit {
 
   private static boolean both(LogicalType from, LogicalType to, LogicalTypeFamily family) {
     return from.is(family) && to.is(family);
+  }
+
+  private static BigDecimal parse(String text) {
+    BigDecimal number;
+    try {
+      number = new BigDecimal(text.strip());
+    } catch (NumberFormatException e) {
+      throw new ArithmeticException();
+    }
+    // Rounding would spell out an exponent of any size.
+    long digits = (long) number.precision() - number.scale();
+    if (digits > DecimalType.MAX_PRECISION && number.signum() != 0) {
+      throw new ArithmeticException();
+    }
+    return digits < -DecimalType.MAX_PRECISION || number.signum() == 0 ? BigDecimal.ZERO : number;
   }
 
   private static Object number(Object value, LogicalType to) {

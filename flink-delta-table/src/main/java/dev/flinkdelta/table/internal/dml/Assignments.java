@@ -1,5 +1,6 @@
 package dev.flinkdelta.table.internal.dml;
 
+import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.types.ArrayType;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.internal.types.DataType;
@@ -9,20 +10,31 @@ import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
+import dev.flinkdelta.sink.internal.plan.PrimaryKeys;
 import dev.flinkdelta.table.internal.TableSpec;
 import dev.flinkdelta.table.internal.change.Operation;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /** Resolves {@code column = expression} against a table. */
 final class Assignments {
+  private static final int MAX_NARROW_PRECISION = 18;
+
   private Assignments() {}
 
-  /** Returns each column as the table spells it, with its expression cast for {@link #carried}. */
+  /**
+   * Returns each column as the table spells it, with its expression cast for {@link #carried}.
+   *
+   * @param from gives the tables that the expressions see, for the name of the target
+   */
   static Map<ColumnPath, String> resolve(
-      Target target, List<Assignment> assignments, Operation operation) {
+      StatementRun run, List<Assignment> assignments, Function<String, String> from) {
+    Target target = run.target();
+    Operation operation = run.operation();
     StructType schema = target.snapshot().schema();
     Map<ColumnPath, String> resolved = new LinkedHashMap<>();
     for (Assignment assignment : assignments) {
@@ -43,6 +55,7 @@ final class Assignments {
           .anyMatch(set -> set.startsWith(path) || path.startsWith(set))) {
         throw operation.refuse(target.ref(), "`" + path + "` is set twice. Set it once.");
       }
+      FieldOrder.check(run, path, assignment.value(), from);
       resolved.put(path, "CAST(" + assignment.value() + "\n AS " + carried(schema, path) + ")");
     }
     return resolved;
@@ -66,7 +79,10 @@ final class Assignments {
     } else if (type instanceof MapType map) {
       return new MapType(widest(map.keyType()), widest(map.valueType()), true);
     } else if (type instanceof DecimalType decimal) {
-      return new DecimalType(DecimalType.MAX_PRECISION, decimal.scale());
+      // Past 38 digits Flink's CAST gives NULL, so what may come near that travels as text.
+      return decimal.precision() > MAX_NARROW_PRECISION
+          ? PrimitiveType.STRING
+          : new DecimalType(DecimalType.MAX_PRECISION, decimal.scale());
     }
     return type == PrimitiveType.BYTE
             || type == PrimitiveType.SHORT
@@ -75,9 +91,15 @@ final class Assignments {
         : type;
   }
 
-  /** Refuses an UPDATE of the primary key, which could give two rows one key. */
-  static void checkKeyStays(TableSpec table, Collection<ColumnPath> updated, Operation operation) {
-    for (String key : table.primaryKey()) {
+  /**
+   * Refuses an UPDATE of the primary key, which could give two rows one key. The table's own key
+   * counts even if the DDL leaves it out.
+   */
+  static void checkKeyStays(
+      TableSpec table, Metadata stored, Collection<ColumnPath> updated, Operation operation) {
+    List<String> keys = new ArrayList<>(table.primaryKey());
+    keys.addAll(PrimaryKeys.of(stored));
+    for (String key : keys) {
       if (updated.stream().anyMatch(path -> path.startsWith(ColumnPath.of(key)))) {
         throw operation.refuse(
             table.table(),

@@ -121,7 +121,8 @@ public final class ChangeSink
     Map<ColumnPath, Integer> values = new HashMap<>();
     updated.forEach(column -> values.put(ColumnPath.of(column.getName()), values.size()));
     Operation update = describe("UPDATE", null);
-    Assignments.checkKeyStays(table, values.keySet(), update);
+    Assignments.checkKeyStays(
+        table, new DeltaLog(table.table()).latest().metadata(), values.keySet(), update);
     List<Column> required = require(update, updated, new Effect(Effect.Kind.UPDATE, values, false));
     return new RowLevelUpdateInfo() {
       @Override

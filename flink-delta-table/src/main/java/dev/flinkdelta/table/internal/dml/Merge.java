@@ -52,7 +52,8 @@ public record Merge(
                 .getResolvedSchema()
                 .toSourceRowDataType()
                 .getLogicalType();
-    MergeQuery query = new MergeQuery(this, sourceType, operation(Map.of()));
+    MergeQuery query =
+        new MergeQuery(this, sourceType, new StatementRun(batch, target, operation(Map.of())));
     KeyBounds bounds = KeyBounds.measure(batch, this, sourceType);
     try {
       return runWith(batch, query, bounds);

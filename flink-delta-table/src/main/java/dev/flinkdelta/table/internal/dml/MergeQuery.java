@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.table.internal.change.ChangeLayout;
 import dev.flinkdelta.table.internal.change.Effect;
-import dev.flinkdelta.table.internal.change.Operation;
 import dev.flinkdelta.table.internal.dml.Clause.When;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,13 +27,15 @@ final class MergeQuery {
   private final List<Map<ColumnPath, String>> values = new ArrayList<>();
   private final List<ColumnPath> columns;
 
-  MergeQuery(Merge merge, RowType source, Operation operation) {
+  MergeQuery(Merge merge, RowType source, StatementRun run) {
     this.merge = merge;
     this.target = merge.target();
-    this.clauses =
-        merge.clauses().stream().map(new MergeScope(merge, source, operation)::resolve).toList();
+    MergeScope scope = new MergeScope(merge, source, run);
+    this.clauses = merge.clauses().stream().map(scope::resolve).toList();
     for (Clause clause : clauses) {
-      values.add(Assignments.resolve(target, requireNonNull(clause.values()), operation));
+      values.add(
+          Assignments.resolve(
+              run, requireNonNull(clause.values()), table -> scope.from(clause.when(), table)));
     }
     this.columns = values.stream().flatMap(set -> set.keySet().stream()).distinct().toList();
   }

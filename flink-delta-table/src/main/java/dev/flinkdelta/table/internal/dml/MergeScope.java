@@ -3,18 +3,27 @@ package dev.flinkdelta.table.internal.dml;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.table.internal.change.Effect;
-import dev.flinkdelta.table.internal.change.Operation;
 import dev.flinkdelta.table.internal.dml.Clause.When;
+import dev.flinkdelta.table.internal.sql.Lexer;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import dev.flinkdelta.table.internal.sql.Token;
 import dev.flinkdelta.table.internal.sql.Tokens;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.flink.table.types.logical.LogicalType;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.types.logical.RowType;
 
 /** Spells a clause out for a join of both tables: its stars, and the table of its bare columns. */
-record MergeScope(Merge merge, RowType source, Operation operation) {
+record MergeScope(Merge merge, RowType source, StatementRun run) {
+  private static final String[] VOLATILE = {
+    "RAND (", "RAND_INTEGER (", "UUID (", "CURRENT_ROW_TIMESTAMP"
+  };
+
+  private static final Pattern UNKNOWN_NAME = Pattern.compile("(?:Column|Table) '(.+?)' not found");
+
   /** Returns the clause with a value for each column that it sets. */
   Clause resolve(Clause clause) {
     List<RowType.RowField> columns = merge.target().spec().physicalType().getFields();
@@ -42,11 +51,27 @@ record MergeScope(Merge merge, RowType source, Operation operation) {
       }
     }
     String condition = clause.condition();
+    if (condition != null && Tokens.of(condition).contains(VOLATILE)) {
+      // It is evaluated once for each column, so a row could get the NULLs of another clause.
+      throw refuse(
+          "the condition of a %s changes from one evaluation to the next. Compute that value in the source."
+              .formatted(clause.when()));
+    }
     return new Clause(
         clause.when(),
         condition == null ? null : qualify(condition, clause.when()),
         clause.kind(),
         values);
+  }
+
+  /** Returns the tables that a kind of clause sees, for the name of the target's stand-in. */
+  String from(When when, String standIn) {
+    String rows = "(SELECT * FROM %s\n) AS %s".formatted(merge.source(), merge.sqlSourceAlias());
+    return switch (when) {
+      case MATCHED -> rows + ", " + merge.target().aliased(standIn);
+      case NOT_MATCHED -> rows;
+      case NOT_MATCHED_BY_SOURCE -> merge.target().aliased(standIn);
+    };
   }
 
   private boolean isGenerated(String column) {
@@ -65,28 +90,8 @@ record MergeScope(Merge merge, RowType source, Operation operation) {
       throw refuse(
           "`*` needs a source column `%s`, but the source has %s. Add it, or list the columns."
               .formatted(column.getName(), source.getFieldNames()));
-    } else if (!sameFields(source.getTypeAt(index), column.getType())) {
-      // A CAST would match the fields by position.
-      throw refuse(
-          "`%s` is %s in the source but %s in the table. Give its fields the same names and order."
-              .formatted(column.getName(), source.getTypeAt(index), column.getType()));
     }
     return merge.sqlSourceAlias() + "." + SqlText.name(source.getFieldNames().get(index));
-  }
-
-  private static boolean sameFields(LogicalType given, LogicalType wanted) {
-    List<LogicalType> parts = given.getChildren();
-    for (int i = 0; i < Math.min(parts.size(), wanted.getChildren().size()); i++) {
-      // A field that the table lacks, such as one that ROW() left unnamed, goes by position.
-      int place =
-          given instanceof RowType row && wanted instanceof RowType
-              ? FlinkTypes.indexOf(wanted, row.getFieldNames().get(i))
-              : -1;
-      if ((place >= 0 && place != i) || !sameFields(parts.get(i), wanted.getChildren().get(i))) {
-        return false;
-      }
-    }
-    return true;
   }
 
   /**
@@ -118,7 +123,32 @@ record MergeScope(Merge merge, RowType source, Operation operation) {
                 .formatted(when, other, own));
       }
     }
+    checkSeesOneTable(expression, when, own, other);
     return out.append(expression, copied, expression.length()).toString();
+  }
+
+  /** In the join, a name that only the other table has would quietly be NULL. */
+  private void checkSeesOneTable(String expression, When when, String own, String other) {
+    List<String> foreign = new ArrayList<>(List.of(other));
+    foreign.addAll(
+        when == When.NOT_MATCHED
+            ? merge.target().spec().schema().getColumnNames()
+            : source.getFieldNames());
+    if (Lexer.tokenize(expression).stream()
+        .noneMatch(t -> t.isName() && foreign.contains(t.value()) && !isInBoth(t.value()))) {
+      return;
+    }
+    // Only Flink knows whether it is a column here, or a keyword or a name of a subquery's.
+    try {
+      run.describe(table -> "SELECT " + expression + "\n FROM " + from(when, table));
+    } catch (ValidationException e) {
+      Matcher unknown = UNKNOWN_NAME.matcher(String.valueOf(e.getMessage()));
+      if (unknown.find() && foreign.contains(unknown.group(1))) {
+        throw refuse(
+            "%s has no row of `%s` to take `%s` from. Use the columns of `%s`, spelled in their own case."
+                .formatted(when, other, unknown.group(1), own));
+      }
+    }
   }
 
   private boolean isInBoth(String name) {
@@ -133,10 +163,11 @@ record MergeScope(Merge merge, RowType source, Operation operation) {
             || sql.peek(1).kind() == Token.Kind.STRING
             || sql.peek(-1).is("AS")
             || sql.peek(-1).kind() == Token.Kind.STRING
-            || sql.peek(-2).is("EXTRACT"));
+            || sql.peek(-1).is("TO")
+            || Stream.of("EXTRACT", "TIMESTAMPADD", "TIMESTAMPDIFF").anyMatch(sql.peek(-2)::is));
   }
 
   private RuntimeException refuse(String causeAndRemedy) {
-    return operation.refuse(merge.target().ref(), causeAndRemedy);
+    return run.operation().refuse(merge.target().ref(), causeAndRemedy);
   }
 }

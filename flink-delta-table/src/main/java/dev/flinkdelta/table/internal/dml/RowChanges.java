@@ -32,15 +32,16 @@ public final class RowChanges {
           PartitionDelete.run(target.snapshot(), target.spec(), Predicate.TRUE, operation)
               .orElse(null));
     }
-    // Flink's own DELETE finds those of whole partitions, but fails on some correlated subqueries.
+    // Flink's own DELETE finds those of whole partitions, but fails on fields of structs and on
+    // some correlated subqueries.
     JsonNode metrics =
         StatementRun.inBatch(
             env,
             batch -> {
               StatementRun run = new StatementRun(batch, target, operation);
-              return hasSubquery(condition)
-                  ? select(run, Effect.DELETE, List.of(), condition)
-                  : run.delete(table -> "DELETE" + from(table, target, condition));
+              return namesOnlyPartitions(condition, target)
+                  ? run.delete(table -> "DELETE" + from(table, target, condition))
+                  : select(run, Effect.DELETE, List.of(), condition);
             });
     return affected(metrics, "numDeletedRows");
   }
@@ -51,21 +52,25 @@ public final class RowChanges {
     if (set.isEmpty()) {
       throw operation.refuse(target.ref(), "it sets no column. Name at least one.");
     }
-    Map<ColumnPath, String> values = Assignments.resolve(target, set, operation);
-    Assignments.checkKeyStays(target.spec(), values.keySet(), operation);
-    Map<ColumnPath, Integer> fields = new HashMap<>();
-    values.keySet().forEach(path -> fields.put(path, fields.size()));
-    Effect effect = new Effect(Effect.Kind.UPDATE, fields, false);
     JsonNode metrics =
         StatementRun.inBatch(
             env,
             batch ->
-                select(
+                update(
                     new StatementRun(batch, target, operation),
-                    effect,
-                    values.values(),
+                    set,
                     condition == null ? "TRUE" : condition));
     return affected(metrics, "numUpdatedRows");
+  }
+
+  private static JsonNode update(StatementRun run, List<Assignment> set, String condition) {
+    Target target = run.target();
+    Map<ColumnPath, String> values = Assignments.resolve(run, set, target::aliased);
+    Assignments.checkKeyStays(
+        target.spec(), target.snapshot().metadata(), values.keySet(), run.operation());
+    Map<ColumnPath, Integer> fields = new HashMap<>();
+    values.keySet().forEach(path -> fields.put(path, fields.size()));
+    return select(run, new Effect(Effect.Kind.UPDATE, fields, false), values.values(), condition);
   }
 
   private static JsonNode select(
@@ -79,15 +84,22 @@ public final class RowChanges {
   }
 
   private static String from(String table, Target target, String condition) {
-    return " FROM %s AS %s WHERE (%s\n)".formatted(table, target.sqlAlias(), condition);
+    return " FROM %s WHERE (%s\n)".formatted(target.aliased(table), condition);
   }
 
-  private static boolean hasSubquery(String condition) {
-    Tokens sql = Tokens.of(condition);
-    while (!sql.atEnd() && !sql.sees("SELECT")) {
-      sql.next();
+  private static boolean namesOnlyPartitions(String condition, Target target) {
+    for (Tokens sql = Tokens.of(condition); !sql.atEnd(); sql.next()) {
+      String name = sql.peek().value();
+      boolean isColumn =
+          sql.peek().isName()
+              && target.spec().schema().getColumn(name).isPresent()
+              && !(name.equals(target.alias()) && sql.peek(1).is("."));
+      if (sql.sees("SELECT")
+          || (isColumn && !target.snapshot().metadata().isPartitionColumn(name))) {
+        return false;
+      }
     }
-    return !sql.atEnd();
+    return true;
   }
 
   /** The count is NULL if it is unknown, as for whole files that have no statistics. */

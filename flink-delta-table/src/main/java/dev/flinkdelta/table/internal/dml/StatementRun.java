@@ -50,32 +50,41 @@ record StatementRun(TableEnvironment batch, Target target, Operation operation) 
     return run(
         table -> {
           Table changes = batch.sqlQuery(sqlForTable.apply(table));
-          RowType type =
-              (RowType) changes.getResolvedSchema().toPhysicalRowDataType().getLogicalType();
           return ChangeTableFactory.with(
-              new Planned(target.spec(), operation, layout.apply(type)),
+              new Planned(target.spec(), operation, layout.apply(typeOf(changes))),
               sink -> changes.executeInsert(sink.build()));
         });
   }
 
+  /** Returns the columns of a query, which is checked but not run. */
+  RowType describe(Function<String, String> sqlForTable) {
+    return withStandIn(table -> typeOf(batch.sqlQuery(sqlForTable.apply(table))));
+  }
+
+  private static RowType typeOf(Table query) {
+    return (RowType) query.getResolvedSchema().toPhysicalRowDataType().getLogicalType();
+  }
+
   private JsonNode run(Function<String, TableResult> submit) {
+    await(withStandIn(submit));
+    return committedMetrics();
+  }
+
+  private <T> T withStandIn(Function<String, T> action) {
     String name = SqlText.name("delta_target_" + UUID.randomUUID());
     // Without the key, which Delta does not enforce and the optimizer would trust.
     ResolvedSchema columns = ResolvedSchema.of(target.spec().schema().getColumns());
     Schema schema = Schema.newBuilder().fromResolvedSchema(columns).build();
-    TableResult job =
-        ChangeTableFactory.with(
-            new Planned(target.spec(), operation, null),
-            table -> {
-              batch.createTemporaryTable(name, table.schema(schema).build());
-              try {
-                return submit.apply(name);
-              } finally {
-                batch.dropTemporaryTable(name);
-              }
-            });
-    await(job);
-    return committedMetrics();
+    return ChangeTableFactory.with(
+        new Planned(target.spec(), operation, null),
+        table -> {
+          batch.createTemporaryTable(name, table.schema(schema).build());
+          try {
+            return action.apply(name);
+          } finally {
+            batch.dropTemporaryTable(name);
+          }
+        });
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // Whoever interrupted does not want to wait.

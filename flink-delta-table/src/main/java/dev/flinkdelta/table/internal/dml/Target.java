@@ -75,6 +75,11 @@ public record Target(TableSpec spec, Snapshot snapshot, String alias) {
     return SqlText.name(alias);
   }
 
+  /** Returns what follows FROM, for the name of the table's stand-in. */
+  String aliased(String standIn) {
+    return standIn + " AS " + sqlAlias();
+  }
+
   String fileColumn() {
     return locator(0);
   }

@@ -74,6 +74,15 @@ public final class Tokens {
     return lengthOfMatch(phrases) > 0;
   }
 
+  /** Whether one of the phrases is anywhere ahead, at any depth of brackets. */
+  public boolean contains(String... phrases) {
+    Tokens ahead = fork();
+    while (!ahead.atEnd() && !ahead.sees(phrases)) {
+      ahead.next();
+    }
+    return !ahead.atEnd();
+  }
+
   /** Steps over the first of the phrases that comes next, if one does. */
   public boolean accept(String... phrases) {
     int length = lengthOfMatch(phrases);

@@ -185,8 +185,49 @@ class MergeTest extends CatalogTestBase {
     assertRefused(merge + "WHEN NOT MATCHED THEN INSERT (id, v) VALUES (1)", "2 values");
     assertRefused(merge + "WHEN NOT MATCHED THEN INSERT VALUES (1)", "1 values for 3 columns");
     assertRefused(merge + "WHEN NOT MATCHED THEN INSERT (id) VALUES (t.id)", "no row of `t`");
+    assertRefused(
+        merge + "WHEN MATCHED AND (RAND() < 0.5) THEN UPDATE SET v = 1 WHEN MATCHED THEN DELETE",
+        "Compute that value in the source");
     assertRefused("MERGE INTO t USING t ON TRUE WHEN MATCHED THEN DELETE", "Give one an alias");
     assertRefused("MERGE WITH SCHEMA EVOLUTION INTO t", "ALTER TABLE");
+  }
+
+  @Test
+  void aNameThatOnlyTheAbsentRowHasIsRefusedAndNotTakenForNull() {
+    String merge =
+        "MERGE INTO t USING (SELECT 1 AS id, 2 AS V, ROW(3) AS r) s ON t.id = s.id WHEN ";
+    assertRefused(merge + "NOT MATCHED THEN INSERT (id, v) VALUES (id, v)", "`t` to take `v`");
+    assertRefused(merge + "NOT MATCHED AND p IS NULL THEN INSERT (id) VALUES (1)", "take `p`");
+    assertRefused(merge + "NOT MATCHED BY SOURCE AND r IS NULL THEN DELETE", "`s` to take `r`");
+  }
+
+  @Test
+  void aTimeUnitOrASubquerysColumnIsNotTakenForAColumnOfEitherTable() {
+    sql.run(
+        "CREATE TABLE d (`day` DATE, v INT)",
+        """
+        MERGE INTO d USING (SELECT DATE '2024-02-28' AS `day`) s ON FALSE WHEN NOT MATCHED
+        THEN INSERT VALUES (timestampadd(day, 1, `day`), (SELECT v FROM (VALUES (7)) n (v)))""");
+
+    assertThat(sql.query("SELECT * FROM d")).containsExactly("2024-02-29, 7");
+  }
+
+  @Test
+  void theFieldsOfAStructNeverTradePlaces() {
+    sql.run(
+        "CREATE TABLE r (id INT, here ROW<x INT, y INT>, there ROW<y INT, x INT>, trail ARRAY<ROW<x INT, y INT>>)");
+    String merge =
+        "MERGE INTO r USING (SELECT id, there AS here, there, trail FROM r) s ON r.id = s.id WHEN ";
+    for (String statement :
+        List.of(
+            "UPDATE r SET here = there",
+            "UPDATE r SET trail = ARRAY[there]",
+            merge + "MATCHED THEN UPDATE SET *",
+            merge + "MATCHED THEN UPDATE SET here = s.here",
+            merge + "NOT MATCHED THEN INSERT (here) VALUES (here)",
+            merge + "NOT MATCHED BY SOURCE THEN UPDATE SET here = there")) {
+      assertRefused(statement, "same names and order");
+    }
   }
 
   @Test

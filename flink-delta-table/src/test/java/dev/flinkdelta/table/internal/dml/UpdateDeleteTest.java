@@ -103,6 +103,7 @@ class UpdateDeleteTest extends CatalogTestBase {
 
     assertThat(sql.query("SELECT id, ts, s, tags['k'], x FROM t"))
         .containsExactly("1, 2024-01-01T00:00:00.123456, (3, b), [1, 2], 2");
+    assertThat(sql.query("DELETE FROM t WHERE s.a = 3")).containsExactly("1");
   }
 
   @Test
@@ -127,6 +128,7 @@ class UpdateDeleteTest extends CatalogTestBase {
     sql.run(
         "CREATE TABLE t (id INT, n TINYINT NOT NULL, d DECIMAL(4, 2), PRIMARY KEY (id) NOT ENFORCED)",
         "INSERT INTO t VALUES (1, CAST(100 AS TINYINT), 10.5)",
+        "CREATE TEMPORARY TABLE keyless (id INT)" + with(warehouse.resolve("t")),
         "CREATE TABLE log (id INT) WITH ('delta.appendOnly' = 'true')",
         "CREATE TEMPORARY TABLE earlier (id INT)"
             + with(warehouse.resolve("t"), "versionAsOf", "0"));
@@ -135,6 +137,9 @@ class UpdateDeleteTest extends CatalogTestBase {
     assertRefused("UPDATE t SET d = d * 10", "105.00 does not fit `d`");
     assertRefused("UPDATE t SET n = NULL", "`n` is NULL");
     assertRefused("UPDATE t SET id = 2", "primary key");
+    assertRefused("UPDATE keyless SET id = 2", "primary key");
+    assertThatThrownBy(() -> sql.env().executeSql("UPDATE keyless SET id = 2"))
+        .hasStackTraceContaining("primary key");
     assertRefused("UPDATE t SET m = 2", "no column `m`", "[id, n, d]");
     assertRefused("UPDATE t SET n = 1, N = 2", "set twice");
     assertRefused("UPDATE t SET", "Expected a name");
@@ -146,6 +151,16 @@ class UpdateDeleteTest extends CatalogTestBase {
     assertThatThrownBy(() -> sql.env().executeSql("DELETE FROM earlier"))
         .hasStackTraceContaining("older version");
     assertThat(latest("t").version()).isEqualTo(1);
+  }
+
+  @Test
+  void aNumberTooLargeForTheWidestDecimalIsRefusedAndNotMadeNull() {
+    sql.run(
+        "CREATE TABLE t AS SELECT CAST(1.5 AS DECIMAL(38, 18)) d, ARRAY[CAST(0 AS DECIMAL(20, 1))] a",
+        "UPDATE t SET d = 1.500000000000000001, a = ARRAY[-2.25E0]");
+
+    assertRefused("UPDATE t SET d = 1E20", "does not fit `d`");
+    assertThat(sql.query("SELECT * FROM t")).containsExactly("1.500000000000000001, [-2.3]");
   }
 
   @Test
