@@ -31,6 +31,7 @@ import org.apache.flink.util.Collector;
  */
 final class ChangeScript implements FlatMapFunction<Long, RowData>, CheckpointListener {
   static final long COUNTER = -1;
+  static final int KEYS = 400;
   static final RowType ROW_TYPE =
       (RowType)
           DataTypes.ROW(
@@ -65,7 +66,7 @@ final class ChangeScript implements FlatMapFunction<Long, RowData>, CheckpointLi
 
   private RowData change(long number) {
     SplittableRandom random = new SplittableRandom(seed * 1_000_003 + number);
-    Entry entry = new Entry(random.nextInt(4) == 0 ? "us" : "eu", random.nextInt(400), number);
+    Entry entry = new Entry(random.nextInt(4) == 0 ? "us" : "eu", random.nextInt(KEYS), number);
     return entry.as(random.nextInt(5) == 0 ? RowKind.DELETE : RowKind.UPDATE_AFTER);
   }
 

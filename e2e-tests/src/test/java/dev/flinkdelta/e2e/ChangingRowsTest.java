@@ -1,5 +1,6 @@
 package dev.flinkdelta.e2e;
 
+import static java.util.concurrent.CompletableFuture.supplyAsync;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -37,10 +38,11 @@ class ChangingRowsTest {
     Path theirs = dir.resolve("theirs");
     Path ours = dir.resolve("ours");
     Spark.sql(
-        "CREATE TABLE %s (id INT, p STRING, v INT) USING delta PARTITIONED BY (p) TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true', %s)"
+        "CREATE TABLE %s USING delta PARTITIONED BY (p) TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true', %s) AS SELECT * FROM %s"
             .formatted(
-                Spark.name(theirs), vectors ? VECTORS : "'delta.columnMapping.mode' = 'name'"),
-        "INSERT INTO " + Spark.name(theirs) + " SELECT * FROM " + rows(random, 20));
+                Spark.name(theirs),
+                vectors ? VECTORS : "'delta.columnMapping.mode' = 'name'",
+                rows(random, 20)));
     try (Stream<Path> tree = Files.walk(theirs)) {
       for (Path file : tree.toList()) {
         Files.copy(file, ours.resolve(theirs.relativize(file)));
@@ -50,13 +52,16 @@ class ChangingRowsTest {
     Flink flink = Flink.batch();
     for (int i = 0; i < MERGES; i++) {
       String merge = merge(random);
+      var counts = supplyAsync(() -> Spark.sql("MERGE INTO " + Spark.name(theirs) + merge));
       assertThat(flink.sql("MERGE INTO " + Spark.name(ours) + merge))
           .as(merge)
-          .isEqualTo(Spark.sql("MERGE INTO " + Spark.name(theirs) + merge));
+          .isEqualTo(counts.join());
     }
 
-    assertThat(Spark.read(ours)).containsExactlyInAnyOrderElementsOf(Spark.read(theirs));
-    assertThat(changes(ours)).isNotEmpty().containsExactlyInAnyOrderElementsOf(changes(theirs));
+    var rows = supplyAsync(() -> Spark.read(theirs));
+    assertThat(Spark.read(ours)).containsExactlyInAnyOrderElementsOf(rows.join());
+    var changes = supplyAsync(() -> changes(theirs));
+    assertThat(changes(ours)).isNotEmpty().containsExactlyInAnyOrderElementsOf(changes.join());
   }
 
   @ParameterizedTest
@@ -64,9 +69,8 @@ class ChangingRowsTest {
   void rowIdsAndConstraintsOfSparksTableHold(boolean vectors) {
     String table = Spark.name(dir);
     Spark.sql(
-        "CREATE TABLE %s USING delta TBLPROPERTIES ('delta.enableRowTracking' = 'true', 'delta.enableDeletionVectors' = '%s') AS SELECT id, id AS v FROM range(0, 4, 1, 1)"
-            .formatted(table, vectors),
-        "ALTER TABLE " + table + " ADD CONSTRAINT small CHECK (v < 100)");
+        "CREATE TABLE %s USING delta TBLPROPERTIES ('delta.enableRowTracking' = 'true', 'delta.enableDeletionVectors' = '%s', 'delta.constraints.small' = 'v < 100') AS SELECT id, id AS v FROM range(0, 4, 1, 1)"
+            .formatted(table, vectors));
     Flink flink = Flink.batch();
 
     flink.sql(
@@ -82,7 +86,7 @@ class ChangingRowsTest {
                 "SELECT concat_ws(' ', id, v, least(_metadata.row_id, 4), _metadata.row_commit_version) AS r FROM "
                     + table))
         .map(row -> row.replaceAll("[^0-9 ]", ""))
-        .containsExactlyInAnyOrder("1 1 1 0", "2 20 2 3", "3 3 3 0", "9 0 4 3");
+        .containsExactlyInAnyOrder("1 1 1 0", "2 20 2 2", "3 3 3 0", "9 0 4 2");
   }
 
   @Test
@@ -90,10 +94,13 @@ class ChangingRowsTest {
     String source = Spark.name(dir.resolve("source"));
     String target = Spark.name(dir.resolve("target"));
     String rows =
-        "SELECT make_date(2024, 1, 1 + id) AS d, timestamp_micros(id) AS ts, CAST(id / 4 AS DECIMAL(5, 2)) AS n, make_timestamp_ntz(2024, 1, 1, 0, 0, 0.000001) AS ntz, CAST(id AS FLOAT) AS f, CAST('b' AS BINARY) AS b, array(CAST(id AS INT), NULL) AS a, map('k', array(id)) AS m, named_struct('x', CAST(id AS SMALLINT), 'y', array(named_struct('z', 'z'))) AS r, %d AS v FROM range(0, %d, 1, 1)";
-    Spark.sql(
-        "CREATE TABLE " + source + " USING delta AS " + rows.formatted(1, 3),
-        "CREATE TABLE " + target + " USING delta AS " + rows.formatted(0, 2));
+        "SELECT make_date(2024, 1, 1 + id) AS d, timestamp_micros(id) AS ts, CAST(id / 4 AS DECIMAL(5, 2)) AS n, make_timestamp_ntz(2024, 1, 1, 0, 0, 0.000001) AS ntz, CAST(id AS FLOAT) AS f, CAST(id / 3 AS DECIMAL(38, 18)) AS wide, CAST('b' AS BINARY) AS b, array(CAST(id AS INT), NULL) AS a, map('k', array(id)) AS m, named_struct('x', CAST(id AS SMALLINT), 'y', array(named_struct('z', 'z'))) AS r, %d AS v FROM range(0, %d, 1, 1)";
+    var created =
+        supplyAsync(
+            () -> Spark.sql("CREATE TABLE " + source + " USING delta AS " + rows.formatted(1, 3)));
+    Spark.sql("CREATE TABLE " + target + " USING delta AS " + rows.formatted(0, 2));
+    created.join();
+    var expected = supplyAsync(() -> Spark.read(dir.resolve("source")));
 
     Flink.batch()
         .sql(
@@ -101,7 +108,7 @@ class ChangingRowsTest {
                 .formatted(target, source));
 
     assertThat(Spark.read(dir.resolve("target")))
-        .containsExactlyInAnyOrderElementsOf(Spark.read(dir.resolve("source")));
+        .containsExactlyInAnyOrderElementsOf(expected.join());
   }
 
   @Test

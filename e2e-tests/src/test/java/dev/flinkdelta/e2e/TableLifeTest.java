@@ -1,5 +1,6 @@
 package dev.flinkdelta.e2e;
 
+import static java.util.concurrent.CompletableFuture.supplyAsync;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -68,10 +69,12 @@ class TableLifeTest {
         engine, "CREATE OR REPLACE TABLE $t USING DELTA AS SELECT id, name FROM $t WHERE id > 102");
     step(engine, "RESTORE TABLE $t TO VERSION AS OF " + widened);
 
+    var first = supplyAsync(() -> Spark.read(table, 1));
+    var history = supplyAsync(() -> history(Engine.SPARK));
     assertThat(flink.read(table)).hasSize(7).anyMatch(row -> row.contains("\"l\":[3.0]"));
     assertThat(flink.sql("SELECT * FROM " + Spark.name(table) + " VERSION AS OF 1"))
-        .isEqualTo(Spark.read(table, 1));
-    assertThat(history(Engine.FLINK)).hasSizeGreaterThan(20).isEqualTo(history(Engine.SPARK));
+        .isEqualTo(first.join());
+    assertThat(history(Engine.FLINK)).hasSizeGreaterThan(20).isEqualTo(history.join());
   }
 
   @Test
@@ -127,6 +130,8 @@ class TableLifeTest {
   private void step(Engine engine, String... statements) {
     run(engine, statements);
     run(other(engine), "INSERT INTO $t (id) VALUES (" + nextId++ + ")");
+    var sparksSchema = supplyAsync(() -> Spark.schema(table));
+    var sparksRows = supplyAsync(() -> Spark.read(table));
     List<Column> stored =
         DeltaTable.forPath(flink.env(), table.toString())
             .toTable()
@@ -136,13 +141,14 @@ class TableLifeTest {
             .filter(Column::isPhysical)
             .toList();
     String after = "after " + List.of(statements);
-    assertThat(stored.stream().map(TableLifeTest::inSpark))
-        .as(after)
-        .isEqualTo(Spark.schema(table));
+
     String columns = stored.stream().map(Column::getName).collect(Collectors.joining(", "));
     assertThat(run(Engine.FLINK, "SELECT " + columns + " FROM $t"))
         .as(after)
-        .containsExactlyInAnyOrderElementsOf(Spark.read(table));
+        .containsExactlyInAnyOrderElementsOf(sparksRows.join());
+    assertThat(stored.stream().map(TableLifeTest::inSpark))
+        .as(after)
+        .isEqualTo(sparksSchema.join());
   }
 
   private List<String> run(Engine engine, String... statements) {

@@ -1,12 +1,18 @@
 package dev.flinkdelta.e2e;
 
+import static java.util.concurrent.CompletableFuture.supplyAsync;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.dv.DeletionVectors;
+import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.testing.FaultyStorage;
+import dev.flinkdelta.core.testing.FaultyStorage.Call;
 import dev.flinkdelta.e2e.ChangeScript.Entry;
 import dev.flinkdelta.e2e.harness.Flink;
 import dev.flinkdelta.e2e.harness.Kernel;
@@ -19,6 +25,8 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -26,10 +34,12 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.table.data.RowData;
@@ -47,9 +57,11 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 @ExtendWith(TestCluster.class)
 public class UpsertModelTest {
+  private static final List<String> STATEMENTS = List.of("DELETE", "UPDATE", "MERGE");
+  private static final Entry APPENDED = new Entry("ap", ChangeScript.KEYS, 1);
   private static final AtomicBoolean FAIL_DOWNSTREAM = new AtomicBoolean();
 
-  private final Deque<Consumer<Map<Long, Entry>>> statements = new ArrayDeque<>();
+  private final Deque<ModelStatement> statements = new ArrayDeque<>();
 
   @TempDir Path folder;
 
@@ -73,53 +85,63 @@ public class UpsertModelTest {
   void everyVersionMatchesTheModel(int seed) throws Exception {
     Random random = new Random(seed);
     ChangeScript script = new ChangeScript(seed);
+    List<String> kinds = new ArrayList<>(STATEMENTS);
+    Collections.shuffle(kinds, random);
+    // Spark reads while the stream goes on.
+    Map<Long, CompletableFuture<List<String>>> inSpark = new HashMap<>();
     String savepoint = "";
     for (int writers : List.of(2, 3, 1)) {
       JobClient job = script.start(table, writers, savepoint);
-      awaitCheckpoints(2 + random.nextInt(4));
+      awaitCheckpoints(2 + random.nextInt(3));
       fail(random.nextBoolean() ? ChangeScript.FAIL_IN_A_ROW : ChangeScript.FAIL_AT_A_COMMIT);
-      awaitCheckpoints(2 + random.nextInt(4));
-      runStatement(writers % 2 == 0, random.nextInt(5));
-      awaitCheckpoints(3);
+      awaitCheckpoints(2);
+      run(ModelStatement.of(kinds.remove(0), Spark.name(table), random));
+      awaitCheckpoints(2);
       savepoint = stop(job);
+      long latest = log.latest().version();
+      long sample =
+          switch (writers) {
+            case 2 -> 1 + random.nextLong(latest);
+            case 3 -> lastCompaction();
+            default -> latest;
+          };
+      inSpark.put(sample, supplyAsync(() -> Spark.read(table, sample)));
     }
+    var inKernel = supplyAsync(() -> Kernel.read(table));
+    var feed =
+        supplyAsync(() -> seed % 2 == 0 ? Spark.sql(netOfTheChangeFeed()) : List.<String>of());
 
     Map<Long, Entry> model = new HashMap<>();
     List<List<String>> expected = new ArrayList<>();
-    List<String> operations = new ArrayList<>();
     for (long version = 0; version <= log.latest().version(); version++) {
       List<Entry> rows = read(log.snapshotAt(version), ChangeScript::entry);
       String operation = log.commit(version).info().operation();
-      if (operation.equals("DELETE") || operation.equals("UPDATE")) {
-        statements.remove().accept(model);
+      if (STATEMENTS.contains(operation)) {
+        statements.remove().effect().accept(model);
       } else if (operation.equals("STREAMING UPDATE")) {
         assertThat(count(rows)).isGreaterThan(count(model.values()));
         script.apply(model, count(model.values()), count(rows));
       }
-      assertThat(rows)
-          .as("version %d", version)
-          .containsExactlyInAnyOrderElementsOf(model.values());
+      assertThat(sorted(rows)).as("version %d", version).isEqualTo(sorted(model.values()));
       expected.add(model.values().stream().map(Entry::json).toList());
-      operations.add(operation);
     }
-    assertThat(operations).contains("OPTIMIZE", "DELETE", "UPDATE");
+    assertThat(statements).as("statements that made no commit").isEmpty();
 
-    int last = expected.size() - 1;
-    for (int version :
-        List.of(1 + random.nextInt(last), operations.lastIndexOf("OPTIMIZE"), last)) {
-      assertThat(Spark.read(table, version))
-          .containsExactlyInAnyOrderElementsOf(expected.get(version));
-    }
-    assertThat(Kernel.read(table)).containsExactlyInAnyOrderElementsOf(expected.get(last));
+    inSpark.forEach(
+        (version, rows) ->
+            assertThat(rows.join())
+                .containsExactlyInAnyOrderElementsOf(expected.get(version.intValue())));
+    List<String> last = expected.get(expected.size() - 1);
+    assertThat(inKernel.join()).containsExactlyInAnyOrderElementsOf(last);
     if (seed % 2 == 0) {
-      assertThat(Spark.sql(netOfTheChangeFeed()))
-          .containsExactlyInAnyOrderElementsOf(expected.get(last));
+      assertThat(feed.join()).containsExactlyInAnyOrderElementsOf(last);
     }
   }
 
   @Test
-  void anAggregateOfTheChangelogEqualsTheBatchQueryAfterFailures() throws Exception {
-    JobClient upserts = new ChangeScript(1).start(table, 2, "");
+  void anAggregateOfTheChangelogEqualsTheBatchQueryAfterFailuresAndOptimizes() throws Exception {
+    ChangeScript script = new ChangeScript(1);
+    JobClient upserts = script.start(table, 2, "");
     awaitCheckpoints(2);
     // The first job waits for the second, which could otherwise fall far behind.
     ChangeScript.GATE.acquire();
@@ -150,20 +172,73 @@ public class UpsertModelTest {
       FAIL_DOWNSTREAM.set(true);
       ChangeScript.GATE.release();
       fail(upstream);
-      awaitCheckpoints(5);
+      awaitCheckpoints(3);
       ChangeScript.GATE.acquire();
       await(() -> !FAIL_DOWNSTREAM.get() && downstream.latest().version() > version);
     }
+    zOrderThatDiesMidway();
+    zOrderWhileRowsAreAppendedAndUpserted();
     ChangeScript.GATE.release();
     stop(upserts);
 
+    var rows = supplyAsync(() -> Spark.read(table));
     List<String> expected = Spark.sql(query.formatted("id", Spark.name(table)));
-    assertThat(expected).hasSize(7);
+    assertThat(expected).hasSize(8);
+    Map<Long, Entry> model = new HashMap<>(Map.of(APPENDED.id(), APPENDED));
+    script.apply(model, 0, count(read(log.latest(), ChangeScript::entry)));
+    assertThat(rows.join())
+        .containsExactlyInAnyOrderElementsOf(model.values().stream().map(Entry::json).toList());
     await(
         () ->
             Set.copyOf(read(downstream.latest(), UpsertModelTest::total))
                 .equals(Set.copyOf(expected)));
     assertThat(Spark.read(totals)).containsExactlyInAnyOrderElementsOf(expected);
+  }
+
+  private void zOrderThatDiesMidway() {
+    AtomicInteger files = new AtomicInteger();
+    assertThatThrownBy(
+            () ->
+                zOrder(
+                    (call, file) -> {
+                      if (call == Call.CREATE && files.incrementAndGet() == 2) {
+                        throw new IOException("A failure that the test asked for");
+                      }
+                    }))
+        .hasStackTraceContaining("the test asked for");
+  }
+
+  /**
+   * Both land between its reading and its commit. It runs again if the sink compacted all first.
+   */
+  private void zOrderWhileRowsAreAppendedAndUpserted() throws Exception {
+    AtomicBoolean appended = new AtomicBoolean();
+    AtomicBoolean overtaken = new AtomicBoolean();
+    FaultyStorage.Hook others =
+        (call, file) -> {
+          if (call != Call.PUT_IF_ABSENT || overtaken.getAndSet(true)) {
+            return;
+          }
+          if (!appended.getAndSet(true)) {
+            Spark.sql(
+                "INSERT INTO %s (region, id, amount) VALUES ('%s', %d, %d)"
+                    .formatted(
+                        Spark.name(table), APPENDED.region(), APPENDED.id(), APPENDED.amount()));
+          }
+          ChangeScript.GATE.release();
+          assertThatCode(() -> awaitCheckpoints(2)).doesNotThrowAnyException();
+          ChangeScript.GATE.acquireUninterruptibly();
+        };
+    while (!zOrder(others)) {
+      overtaken.set(false);
+    }
+  }
+
+  /** Tells whether it made a commit. */
+  private boolean zOrder(FaultyStorage.Hook hook) {
+    String optimize = "OPTIMIZE delta.`%s` ZORDER BY (id, amount)";
+    List<String> result = Flink.batch().sql(optimize.formatted(FaultyStorage.at(table, hook)));
+    return Json.parse(result.get(0)).path("version").isNumber();
   }
 
   /** Returns its argument, or fails when asked to. */
@@ -177,23 +252,11 @@ public class UpsertModelTest {
   }
 
   /** Runs while the stream has unfinished changes, but waits, or it would always conflict. */
-  private void runStatement(boolean delete, int remainder) throws Exception {
-    String rows = " WHERE id >= 0 AND MOD(id, 5) = " + remainder;
-    String name = Spark.name(table);
-    String sql = delete ? "DELETE FROM " + name : "UPDATE " + name + " SET amount = -amount";
-    statements.add(
-        model ->
-            List.copyOf(model.values()).stream()
-                .filter(old -> old.id() >= 0 && old.id() % 5 == remainder)
-                .forEach(
-                    old ->
-                        model.compute(
-                            old.id(),
-                            (id, same) ->
-                                delete ? null : new Entry(old.region(), id, -old.amount()))));
+  private void run(ModelStatement statement) throws Exception {
+    statements.add(statement);
     ChangeScript.GATE.acquire();
     try {
-      await(() -> runsWithoutConflict(sql + rows));
+      await(() -> runsWithoutConflict(statement.sql()));
     } finally {
       ChangeScript.GATE.release();
     }
@@ -209,6 +272,19 @@ public class UpsertModelTest {
       }
       return false;
     }
+  }
+
+  private long lastCompaction() {
+    return LongStream.iterate(
+            log.latest().version(), version -> version > 0, version -> version - 1)
+        .filter(version -> "OPTIMIZE".equals(log.commit(version).info().operation()))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** Far cheaper to compare than lists in any order. */
+  private static List<Entry> sorted(Collection<Entry> rows) {
+    return rows.stream().sorted(Comparator.comparingLong(Entry::id)).toList();
   }
 
   private String netOfTheChangeFeed() {

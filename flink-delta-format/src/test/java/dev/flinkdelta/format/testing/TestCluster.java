@@ -1,7 +1,12 @@
 package dev.flinkdelta.format.testing;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.JobManagerOptions;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.RestOptions;
@@ -58,6 +63,16 @@ public final class TestCluster implements BeforeAllCallback, AfterEachCallback {
     }
   }
 
+  /** Returns the folder of the cluster's temporary files, which no other JVM shares. */
+  public static Path scratch() {
+    Path folder = Path.of("target", "cluster-" + ProcessHandle.current().pid());
+    try {
+      return Files.createDirectories(folder.toAbsolutePath());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   private static MiniCluster start() {
     Configuration config = new Configuration();
     config.set(RestOptions.BIND_ADDRESS, "localhost");
@@ -67,6 +82,7 @@ public final class TestCluster implements BeforeAllCallback, AfterEachCallback {
     config.set(TaskManagerOptions.MANAGED_MEMORY_SIZE, MemorySize.ofMebiBytes(32L * SLOTS));
     config.set(TaskManagerOptions.NETWORK_MEMORY_MIN, MemorySize.ofMebiBytes(256));
     config.set(TaskManagerOptions.NETWORK_MEMORY_MAX, MemorySize.ofMebiBytes(256));
+    config.set(CoreOptions.TMP_DIRS, scratch().toString());
     MiniCluster started =
         new MiniCluster(
             new MiniClusterConfiguration.Builder()

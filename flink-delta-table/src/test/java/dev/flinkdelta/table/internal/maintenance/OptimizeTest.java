@@ -8,11 +8,15 @@ import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.expr.Predicate;
 import dev.flinkdelta.core.internal.log.Commit;
+import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.testing.FaultyStorage;
 import dev.flinkdelta.format.testing.TestCluster;
 import dev.flinkdelta.table.DeltaTable;
 import dev.flinkdelta.table.testing.SqlSession;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,6 +24,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.apache.flink.runtime.client.JobStatusMessage;
 import org.apache.flink.types.Row;
 import org.junit.jupiter.api.Test;
@@ -92,6 +98,46 @@ class OptimizeTest {
       assertThat(t.log.latest().files(new Predicate.And(List.of(byA, byUrl))).toList())
           .hasSizeLessThanOrEqualTo(1);
     }
+  }
+
+  @Test
+  void aZOrderOfMoreRowsThanATaskHasMemoryForSpills() {
+    SqlSession sql = SqlSession.batch().withCatalog(dir).set("parallelism.default", "1");
+    // 48 MB of rows, for a slot with 32 MB.
+    sql.run(
+        "CREATE TEMPORARY TABLE n (id INT) WITH ('connector' = 'datagen', 'number-of-rows' = '4000', 'rows-per-second' = '1000000', 'fields.id.kind' = 'sequence', 'fields.id.start' = '0', 'fields.id.end' = '3999')",
+        "CREATE TABLE t AS SELECT id, MOD(id * 1237, 4000) AS a, REPEAT('x', 12000) AS pad FROM n",
+        "ALTER TABLE t SET ('delta.targetFileSize' = '8kb')");
+    AtomicLong spilled = new AtomicLong();
+    String path =
+        FaultyStorage.at(
+            dir.resolve("t"),
+            (call, file) -> {
+              if (call == FaultyStorage.Call.CREATE) {
+                spilled.accumulateAndGet(bytesSpilledBySorts(), Math::max);
+              }
+            });
+
+    sql.run("OPTIMIZE '" + path + "' ZORDER BY a");
+
+    assertThat(spilled).hasValueGreaterThan(16 << 20);
+    Snapshot after = new DeltaLog(TableRef.of(dir.resolve("t").toString())).latest();
+    assertThat(after.files().toList()).hasSizeGreaterThan(2);
+    assertThat(after.files(new Predicate.In(ColumnPath.of("a"), List.of(1234))).toList())
+        .hasSize(1);
+    assertThat(
+            sql.query(
+                "SELECT COUNT(*), COUNT(DISTINCT id) FROM t WHERE a = MOD(id * 1237, 4000) AND CHAR_LENGTH(pad) = 12000"))
+        .containsExactly("4000, 4000");
+  }
+
+  /** Lists by {@link File}, which does not mind files that vanish meanwhile. */
+  private static long bytesSpilledBySorts() {
+    return Stream.of(TestCluster.scratch().toFile().listFiles())
+        .filter(folder -> folder.getName().startsWith("flink-io-"))
+        .flatMap(folder -> Stream.of(folder.listFiles()))
+        .mapToLong(File::length)
+        .sum();
   }
 
   @Test
