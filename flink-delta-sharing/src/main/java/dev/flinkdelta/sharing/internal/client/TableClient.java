@@ -44,7 +44,8 @@ final class TableClient {
   }
 
   Versions.Latest latest() {
-    try (Listing listing = list(true, Long.MAX_VALUE, page -> new Request("/metadata", null))) {
+    try (Listing listing =
+        list(table, true, Long.MAX_VALUE, page -> new Request("/metadata", null))) {
       return new Versions.Latest(listing.version(), listing.metadata());
     }
   }
@@ -78,6 +79,7 @@ final class TableClient {
             .put("includeHistoricalProtocol", true);
     Listing listing =
         list(
+            (from == to ? "version " : "versions " + from + " to ") + to + " of " + table,
             false,
             Long.MAX_VALUE,
             page ->
@@ -90,7 +92,7 @@ final class TableClient {
   }
 
   private Listing query(ObjectNode query, long enough) {
-    Listing listing = list(true, enough, page -> queryPage(query, page));
+    Listing listing = list(table, true, enough, page -> queryPage(query, page));
     long asked = query.path("version").asLong(listing.version());
     return requireVersion(listing, asked, listing.version() == asked);
   }
@@ -105,7 +107,8 @@ final class TableClient {
     return new Request("/query", body);
   }
 
-  private Listing list(boolean snapshot, long enough, Function<String, Request> requestOfPage) {
+  private Listing list(
+      Object subject, boolean snapshot, long enough, Function<String, Request> requestOfPage) {
     Listing listing = new Listing(table, snapshot);
     try {
       Set<String> pages = new HashSet<>();
@@ -114,7 +117,7 @@ final class TableClient {
         Request request = requestOfPage.apply(page);
         page =
             client.call(
-                table,
+                subject,
                 name.route() + request.route(),
                 request.body(),
                 answer -> {
