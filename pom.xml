@@ -174,6 +174,13 @@
         <groupId>org.apache.flink</groupId>
         <artifactId>flink-test-utils</artifactId>
         <version>${flink.version}</version>
+        <exclusions>
+          <!-- A second binding would win over slf4j-simple, and so over -Dtest.log. -->
+          <exclusion>
+            <groupId>org.apache.logging.log4j</groupId>
+            <artifactId>log4j-slf4j-impl</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>org.apache.parquet</groupId>

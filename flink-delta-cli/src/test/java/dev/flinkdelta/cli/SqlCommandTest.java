@@ -148,4 +148,17 @@ class SqlCommandTest {
     assertThat(Run.of("sql", "--verbose", "-f", "absent.sql").err()).contains("\tat ");
     assertThat(Run.of("sql", "--format", "xml").exit()).isEqualTo(2);
   }
+
+  @Test
+  void aSetWithoutAnEqualsSignIsNeverPassedOver() {
+    assertThat(json("SET TIME ZONE 'Asia/Tokyo'; SET table.local-time-zone").out())
+        .contains("Asia/Tokyo");
+    assertThat(json("SET parallelism.default 2").err()).contains("SET 'key' = 'value'");
+  }
+
+  @Test
+  void commonSlipsGetTheirRemedy() {
+    assertThat(json("SELECT 1 WHERE 'x' = \"x\"").err()).contains("single quotes");
+    assertThat(json("SELECT * FROM delta.`nowhere`").err()).contains("no Delta table");
+  }
 }

@@ -10,7 +10,6 @@ import dev.flinkdelta.sink.internal.SinkTopology;
 import dev.flinkdelta.sink.internal.plan.PrimaryKeys;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import dev.flinkdelta.sink.internal.plan.WriteModes;
-import dev.flinkdelta.sink.internal.state.WriteMode;
 import dev.flinkdelta.sink.internal.write.RoutedInput;
 import dev.flinkdelta.sink.internal.write.RowInput;
 import dev.flinkdelta.sink.internal.write.SinkInput;
@@ -114,7 +113,9 @@ public final class DeltaSinkBuilder<T> {
             checked.config(),
             PrimaryKeys.define(
                 Metadata.create(schema, partitionColumns, checked.tableProperties()), primaryKey),
-            overwrite ? WriteModes.overwrite(table, checked.config(), Map.of()) : WriteMode.APPEND,
+            overwrite
+                ? WriteModes.overwrite(table, checked.config(), Map.of())
+                : WriteModes.append(table, checked.config()),
             ZoneId.systemDefault());
     return new SinkTopology<>(spec, router == null ? input : new RoutedInput<>(input, router));
   }

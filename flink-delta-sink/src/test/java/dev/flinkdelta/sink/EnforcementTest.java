@@ -218,4 +218,17 @@ class EnforcementTest {
     assertThat(table.ids()).isEqualTo(range(0, 15));
     assertThat(dead.column("record")).hasSize(10).doesNotHaveDuplicates();
   }
+
+  @Test
+  void anEmptyPartitionValueIsJudgedAsTheNullThatItBecomes() throws Exception {
+    table.create(
+        schema("id BIGINT, a STRING NOT NULL, b STRING"),
+        List.of("a", "b"),
+        Map.of("delta.constraints.known", "b <> 'none'"));
+    writeWithDeadLetters(
+        "id BIGINT, a STRING, b STRING", row(1L, "", "x"), row(2L, "x", ""), row(3L, "x", "x"));
+
+    assertThat(table.json()).containsExactly("{'id':3,'a':'x','b':'x'}");
+    assertThat(String.join("", dead.json())).contains("NOT NULL on `a`", "constraint `known`");
+  }
 }

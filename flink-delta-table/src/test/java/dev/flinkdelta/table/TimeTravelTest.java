@@ -125,4 +125,33 @@ class TimeTravelTest extends CatalogTestBase {
     sql.run("restore t timestamp as of '2024-01-04'");
     assertThat(sql.query("SELECT * FROM t")).containsExactlyInAnyOrder("1, null", "2, new");
   }
+
+  @Test
+  void columnsRenamedSinceKeepTheirValuesUnderTodaysNames() {
+    sql.run(
+        "CREATE TABLE r (id INT, s ARRAY<ROW<a INT>>, p STRING) PARTITIONED BY (p)",
+        "INSERT INTO r SELECT 1, ARRAY[ROW(2)], 'x'",
+        "ALTER TABLE r SET ('delta.columnMapping.mode' = 'name')",
+        "ALTER TABLE r RENAME COLUMN id TO code",
+        "ALTER TABLE r RENAME COLUMN s.element.a TO b",
+        "ALTER TABLE r RENAME COLUMN p TO q",
+        "ALTER TABLE r ADD id INT",
+        "CREATE TEMPORARY TABLE earlier (id INT)"
+            + with(warehouse.resolve("r"), "versionAsOf", "1"));
+
+    assertThat(
+            sql.query(
+                "SELECT * FROM r /*+ OPTIONS('versionAsOf' = '1') */ WHERE q = 'x' AND code = 1"))
+        .containsExactly("1, [(2)], x, null");
+    assertThat(sql.query("SELECT * FROM earlier")).containsExactly("1");
+  }
+
+  @Test
+  void aNameForOneVersionKeepsItsOtherOptions() {
+    sql.run("CREATE TABLE v" + with(table, "timestampAsOf", "2024-01-02", "mode", "streaming"));
+
+    assertThat(sql.query("SHOW CREATE TABLE v").get(0))
+        .contains("'mode' = 'streaming'", "'versionAsOf' = '1'")
+        .doesNotContain("note", "timestampAsOf");
+  }
 }

@@ -28,15 +28,26 @@ public final class ErrorText {
   /** Words of Flink's errors that newcomers meet, and what to do about them here. */
   private static final Map<String, String> REMEDIES =
       Map.of(
-          "in batch mode is not allowed", "SET 'execution.runtime-mode' = 'streaming' first.",
-          "not supported for streaming mode", "SET 'execution.runtime-mode' = 'batch' first.",
-          "Non-query expression encountered", "Look for a misspelled or stray keyword.",
-          "Could not find any factory", "ADD JAR brings other connectors and formats.",
-          "Illegal use of 'NULL'", "Give it a type, as in CAST(NULL AS STRING).",
+          "in batch mode is not allowed",
+          "SET 'execution.runtime-mode' = 'streaming' first.",
+          "not supported for streaming mode",
+          "SET 'execution.runtime-mode' = 'batch' first.",
+          "Non-query expression encountered",
+          "Look for a misspelled or stray keyword.",
+          "Could not find any factory",
+          "ADD JAR brings other connectors and formats.",
+          "Illegal use of 'NULL'",
+          "Give it a type, as in CAST(NULL AS STRING).",
+          "Literal type TIMESTAMP_WITH_LOCAL_TIME_ZONE",
+          "In a join, compare with TIMESTAMP '...', which is in the session's zone.",
+          "Object 'delta' not found",
+          "There is no Delta table at that path.",
+          "\\\"\" at line",
+          "Put text in single quotes, and names in backticks.",
           "Row length mismatch",
-              "Check the file's delimiter ('csv.field-delimiter'), and that it has no blank lines.",
+          "Check the file's delimiter ('csv.field-delimiter'), and that it has no blank lines.",
           "Failed to deserialize CSV row",
-              "If that is a header, see 'Loading CSV' in docs/command.md.");
+          "If that is a header, see 'Loading CSV' in docs/command.md.");
 
   private ErrorText() {}
 

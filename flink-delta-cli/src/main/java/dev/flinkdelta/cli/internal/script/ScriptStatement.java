@@ -38,7 +38,7 @@ public record ScriptStatement(String sql, String place) {
         "SELECT", "WITH", "VALUES", "TABLE", "(", "SHOW", "DESC", "DESCRIBE", "EXPLAIN")) {
       return Kind.QUERY;
     }
-    if (tokens.sees("SET")) {
+    if (tokens.sees("SET") && !tokens.sees("SET TIME ZONE")) {
       tokens.until("=");
       return tokens.atEnd() ? Kind.QUERY : Kind.CHANGE;
     }

@@ -12,6 +12,7 @@ import java.util.Map;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
+import org.apache.flink.table.api.config.TableConfigOptions;
 import org.apache.flink.types.Row;
 
 /** The state that statements share: settings, catalogs and temporary objects. */
@@ -60,11 +61,17 @@ public final class SqlSession implements AutoCloseable {
   }
 
   private TableResult set(Tokens sql) {
+    if (sql.accept("TIME ZONE")) {
+      return apply(settings.with(TableConfigOptions.LOCAL_TIME_ZONE.key(), text(sql)));
+    }
     Map<String, String> listing = settings.listing();
     if (!sql.atEnd()) {
       String key = text(sql.until("="));
       if (sql.accept("=")) {
         return apply(settings.with(key, text(sql)));
+      }
+      if (key.chars().anyMatch(Character::isWhitespace)) {
+        throw sql.expected("=");
       }
       listing.keySet().removeIf(other -> !other.equals(key));
     }

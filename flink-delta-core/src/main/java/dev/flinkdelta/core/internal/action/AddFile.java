@@ -1,6 +1,7 @@
 package dev.flinkdelta.core.internal.action;
 
 import dev.flinkdelta.core.internal.stats.StatsJson;
+import dev.flinkdelta.core.internal.stats.StatsReader;
 import java.util.Map;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +44,7 @@ public record AddFile(
 
   /** Returns the rows in the file, deleted ones too, if the statistics tell. */
   public OptionalLong numRecords() {
-    return StatsJson.numRecords(stats);
+    return StatsReader.numRecords(stats);
   }
 
   public long deletedRecords() {

@@ -2,4 +2,6 @@ package dev.flinkdelta.core.internal.action;
 
 /** A named piece of configuration that belongs to one feature or application. */
 public record DomainMetadata(String domain, String configuration, boolean removed)
-    implements Action {}
+    implements Action {
+  public static final String CLUSTERING = "delta.clustering";
+}

@@ -88,8 +88,18 @@ public sealed interface Predicate extends Serializable {
     }
   }
 
+  /** Several predicates as one. */
+  sealed interface Junction extends Predicate {
+    List<Predicate> terms();
+
+    @Override
+    default Set<ColumnPath> columns() {
+      return terms().stream().flatMap(term -> term.columns().stream()).collect(Collectors.toSet());
+    }
+  }
+
   /** All of the terms. */
-  record And(List<Predicate> terms) implements Predicate {
+  record And(List<Predicate> terms) implements Junction {
     public And {
       terms = List.copyOf(terms);
     }
@@ -105,18 +115,13 @@ public sealed interface Predicate extends Serializable {
     }
 
     @Override
-    public Set<ColumnPath> columns() {
-      return columnsOf(terms);
-    }
-
-    @Override
     public String toString() {
       return terms.isEmpty() ? "TRUE" : join(terms, " AND ");
     }
   }
 
   /** Any of the terms. */
-  record Or(List<Predicate> terms) implements Predicate {
+  record Or(List<Predicate> terms) implements Junction {
     public Or {
       terms = List.copyOf(terms);
     }
@@ -129,11 +134,6 @@ public sealed interface Predicate extends Serializable {
         }
       }
       return false;
-    }
-
-    @Override
-    public Set<ColumnPath> columns() {
-      return columnsOf(terms);
     }
 
     @Override
@@ -260,10 +260,6 @@ public sealed interface Predicate extends Serializable {
     public String toString() {
       return column + " IS NOT NULL";
     }
-  }
-
-  private static Set<ColumnPath> columnsOf(List<Predicate> terms) {
-    return terms.stream().flatMap(term -> term.columns().stream()).collect(Collectors.toSet());
   }
 
   private static String join(List<?> terms, String separator) {

@@ -2,9 +2,7 @@ package dev.flinkdelta.core.internal.stats;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -17,7 +15,6 @@ import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.Timestamps;
 import dev.flinkdelta.core.internal.types.Values;
-import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -26,7 +23,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a file's statistics for the log. {@link StatsReader} reads them. */
@@ -145,24 +141,6 @@ public final class StatsJson {
     }
     return text.substring(0, end)
         + Character.toString(text.charAt(end) < 0x7F ? 0x7F : Character.MAX_CODE_POINT);
-  }
-
-  public static OptionalLong numRecords(@Nullable String stats) {
-    if (stats == null) {
-      return OptionalLong.empty();
-    }
-    try (JsonParser parser = Json.MAPPER.createParser(stats)) {
-      parser.nextToken();
-      for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-        if (parser.nextToken() == JsonToken.VALUE_NUMBER_INT && name.equals(NUM_RECORDS)) {
-          return OptionalLong.of(parser.getLongValue());
-        }
-        parser.skipChildren();
-      }
-      return OptionalLong.empty();
-    } catch (IOException e) {
-      return OptionalLong.empty();
-    }
   }
 
   /** Returns the statistics of a file from which rows were deleted. */

@@ -23,6 +23,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -83,6 +84,26 @@ public final class StatsReader {
         json.path(StatsJson.NUM_RECORDS).asLong(-1),
         found,
         json.path(StatsJson.TIGHT_BOUNDS).asBoolean(true));
+  }
+
+  /** Returns the row count. It stops there, which is usually the first field. */
+  public static OptionalLong numRecords(@Nullable String stats) {
+    if (stats == null) {
+      return OptionalLong.empty();
+    }
+    try (JsonParser parser = Json.MAPPER.createParser(stats)) {
+      parser.nextToken();
+      for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+        if (parser.nextToken() == JsonToken.VALUE_NUMBER_INT
+            && name.equals(StatsJson.NUM_RECORDS)) {
+          return OptionalLong.of(parser.getLongValue());
+        }
+        parser.skipChildren();
+      }
+      return OptionalLong.empty();
+    } catch (IOException e) {
+      return OptionalLong.empty();
+    }
   }
 
   /** Builds a tree of only the wanted columns, since a filter names few of many. */

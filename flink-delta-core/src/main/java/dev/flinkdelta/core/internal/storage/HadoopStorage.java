@@ -54,19 +54,14 @@ final class HadoopStorage implements Storage {
     return fs;
   }
 
-  // The client outlives jobs, so its threads must not inherit a job's class loader.
   private FileSystem connect(Location location) throws IOException {
-    Thread thread = Thread.currentThread();
-    ClassLoader jobs = thread.getContextClassLoader();
-    thread.setContextClassLoader(getClass().getClassLoader());
+
     try {
       return FileSystem.get(path(location).toUri(), configuration);
     } catch (UnsupportedFileSystemException e) {
       throw noFileSystem(location, e);
     } catch (RuntimeException e) {
       throw e.getCause() instanceof ClassNotFoundException ? noFileSystem(location, e) : e;
-    } finally {
-      thread.setContextClassLoader(jobs);
     }
   }
 

@@ -144,11 +144,13 @@ final class CommitBuilder {
         metadata.partitionSchema().fields().stream()
             .map(field -> field.physicalName().toLowerCase(Locale.ROOT))
             .collect(Collectors.toSet());
+    // A commit cannot lift the rule for itself, as REPLACE TABLE would by dropping the property.
+    Metadata before = base == null ? metadata : base.metadata();
     Set<String> added = new HashSet<>();
     for (Action action : actions) {
       if (action instanceof RemoveFile remove
           && remove.dataChange()
-          && TableProperties.APPEND_ONLY.get(metadata)) {
+          && TableProperties.APPEND_ONLY.get(before)) {
         throw refuse(
             "it is append-only, so rows cannot be changed or deleted. Set 'delta.appendOnly' = 'false' to allow that");
       } else if (action instanceof AddFile add) {

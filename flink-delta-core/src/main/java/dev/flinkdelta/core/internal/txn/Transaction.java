@@ -2,6 +2,7 @@ package dev.flinkdelta.core.internal.txn;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkdelta.core.internal.action.Action;
+import dev.flinkdelta.core.internal.action.DomainMetadata;
 import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.action.Protocol;
@@ -69,6 +70,15 @@ public final class Transaction {
         Protocols.upgrade(read == null ? Protocols.DEFAULT : read.protocol(), prepared);
     protocol = read != null && upgraded.equals(read.protocol()) ? null : upgraded;
     metadata = Protocols.withoutRequests(prepared);
+    return this;
+  }
+
+  /** Ends the table's clustering, whose columns go with a replaced schema. */
+  public Transaction dropClustering() {
+    if (read != null) {
+      read.domain(DomainMetadata.CLUSTERING)
+          .ifPresent(old -> add(new DomainMetadata(old.domain(), old.configuration(), true)));
+    }
     return this;
   }
 

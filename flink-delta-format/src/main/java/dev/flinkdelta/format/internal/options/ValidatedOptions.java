@@ -2,7 +2,6 @@ package dev.flinkdelta.format.internal.options;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.text.Spelling;
 import java.io.Serializable;
 import java.time.Duration;
@@ -77,17 +76,6 @@ public record ValidatedOptions(
       }
     }
     return Optional.empty();
-  }
-
-  public TableRef table() {
-    String path =
-        config
-            .getOptional(DeltaOptions.TABLE_PATH)
-            .orElseThrow(
-                () ->
-                    new DeltaException(
-                        "The option 'table-path' is missing. Set it to the table's folder."));
-    return TableRef.of(path, fsOptions);
   }
 
   private static DeltaException unknown(String key) {

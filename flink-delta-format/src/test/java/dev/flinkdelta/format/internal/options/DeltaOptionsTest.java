@@ -3,6 +3,7 @@ package dev.flinkdelta.format.internal.options;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.flinkdelta.core.internal.storage.TableRef;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -57,8 +58,11 @@ class DeltaOptionsTest {
                 "fs.s3a.secret.key",
                 "hush"));
     assertThat(options.config().get(DeltaOptions.VERSION_AS_OF)).isEqualTo(3);
+    assertThat(options.config().get(DeltaOptions.TABLE_PATH)).endsWith("/t");
     assertThat(options.tableProperties()).containsOnlyKeys("delta.appendOnly");
-    assertThat(options + " " + options.table()).contains("/t").doesNotContain("hush");
+    assertThat(options + " " + TableRef.of("/t", options.fsOptions()))
+        .contains("/t")
+        .doesNotContain("hush");
   }
 
   @Test

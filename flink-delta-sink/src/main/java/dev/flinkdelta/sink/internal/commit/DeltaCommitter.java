@@ -2,7 +2,6 @@ package dev.flinkdelta.sink.internal.commit;
 
 import dev.flinkdelta.core.ConcurrentCommitException;
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.core.internal.action.DomainMetadata;
 import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.action.RemoveFile;
@@ -41,8 +40,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class DeltaCommitter implements Committer<Committable> {
   private static final Logger LOG = LoggerFactory.getLogger(DeltaCommitter.class);
-
-  private static final String CLUSTERING = "delta.clustering";
 
   private final SinkSpec spec;
   private final String jobId;
@@ -170,11 +167,8 @@ public final class DeltaCommitter implements Committer<Committable> {
     } else if (read != null && !basis.metadata().equals(read.metadata())) {
       transaction.metadata(basis.metadata());
     }
-    if (read != null && basis.change() == WriteBasis.SchemaChange.REPLACE) {
-      // It names columns that are gone.
-      read.domain(CLUSTERING)
-          .ifPresent(
-              old -> transaction.add(new DomainMetadata(CLUSTERING, old.configuration(), true)));
+    if (basis.change() == WriteBasis.SchemaChange.REPLACE) {
+      transaction.dropClustering();
     }
     Committable plain =
         committable.upserts().isEmpty()

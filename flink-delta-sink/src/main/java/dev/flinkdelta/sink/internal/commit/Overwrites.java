@@ -63,8 +63,9 @@ record Overwrites(ZoneId zone) {
   private List<RemoveFile> removePartitions(
       Transaction transaction, Snapshot read, Committable committable) {
     WriteMode mode = committable.basis().mode();
-    boolean dynamic = mode.kind() == WriteMode.Kind.OVERWRITE_DYNAMIC;
     StructType all = read.metadata().partitionSchema();
+    // As in Spark, a table without partitions is replaced even by no rows.
+    boolean dynamic = mode.kind() == WriteMode.Kind.OVERWRITE_DYNAMIC && all.size() > 0;
     StructType columns =
         dynamic
             ? all
@@ -108,7 +109,7 @@ record Overwrites(ZoneId zone) {
   private Map<String, String> partitionOf(FileAction file, StructType columns) {
     Map<String, String> values = new HashMap<>();
     for (StructField column : columns.fields()) {
-      Object value = FileFilter.partitionValue(file, column, ZoneId.systemDefault());
+      Object value = FileFilter.partitionValue(file, column, zone);
       values.put(column.name(), spell(column, value));
     }
     return values;

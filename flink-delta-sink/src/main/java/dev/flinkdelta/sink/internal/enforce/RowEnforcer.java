@@ -6,6 +6,7 @@ import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.sql.SparkExpression;
 import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Types;
@@ -68,7 +69,7 @@ public final class RowEnforcer {
     }
     conditions =
         texts.entrySet().stream()
-            .map(rule -> condition(table, metadata.schema(), complete, zone, rule))
+            .map(rule -> condition(table, metadata, complete, zone, rule))
             .toArray(Condition[]::new);
   }
 
@@ -100,12 +101,20 @@ public final class RowEnforcer {
                                 "the invariant of `" + field.name() + "`",
                                 text,
                                 (a, b) -> "(" + a + ") AND (" + b + ")")));
+    for (StructField column : metadata.partitionSchema().fields()) {
+      if (!column.nullable()
+          && (column.type() == PrimitiveType.STRING || column.type() == PrimitiveType.BINARY)) {
+        String name = "`" + column.name().replace("`", "``") + "`";
+        texts.put(
+            "NOT NULL on " + name + ", as an empty partition value is NULL", name + " IS NOT NULL");
+      }
+    }
     return texts;
   }
 
   private static Condition condition(
       TableRef table,
-      StructType schema,
+      Metadata metadata,
       RowType rows,
       ZoneId zone,
       Map.Entry<String, String> rule) {
@@ -113,9 +122,10 @@ public final class RowEnforcer {
         orRefuse(
             table,
             rule.getKey() + ": ",
-            () -> SparkExpression.condition(rule.getValue(), schema, zone));
+            () -> SparkExpression.condition(rule.getValue(), metadata.schema(), zone));
     return new Condition(
-        rule.getKey() + " (" + rule.getValue() + ")", new RowExpression(compiled, schema, rows));
+        rule.getKey() + " (" + rule.getValue() + ")",
+        RowExpression.asStored(compiled, metadata, rows));
   }
 
   private static <T extends @Nullable Object> T orRefuse(

@@ -1,5 +1,6 @@
 package dev.flinkdelta.sink.internal.enforce;
 
+import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.sql.SparkExpression;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.internal.types.DataType;
@@ -9,6 +10,7 @@ import dev.flinkdelta.format.internal.encode.Widening;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.format.internal.types.FlinkValues;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
@@ -26,8 +28,28 @@ public final class RowExpression {
   }
 
   public RowExpression(SparkExpression expression, StructType table, RowType rows) {
+    this(expression, path -> column(path, table, rows));
+  }
+
+  private RowExpression(SparkExpression expression, Function<ColumnPath, Column> columnAt) {
     this.expression = expression;
-    this.columns = expression.columns().stream().map(path -> column(path, table, rows)).toList();
+    this.columns = expression.columns().stream().map(columnAt).toList();
+  }
+
+  /** Sees rows as readers will: Delta stores an empty partition value as NULL. */
+  public static RowExpression asStored(SparkExpression expression, Metadata table, RowType rows) {
+    return new RowExpression(
+        expression,
+        path -> {
+          Column given = column(path, table.schema(), rows);
+          return table.isPartitionColumn(path.names().get(0))
+              ? row -> nullIfEmpty(given.of(row))
+              : given;
+        });
+  }
+
+  private static @Nullable Object nullIfEmpty(@Nullable Object value) {
+    return "".equals(value) || (value instanceof byte[] bytes && bytes.length == 0) ? null : value;
   }
 
   public @Nullable Object evaluate(RowData row) {

@@ -4,12 +4,40 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.format.internal.options.DeltaOptions;
 import dev.flinkdelta.sink.internal.state.WriteMode;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ReadableConfig;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Reads from the options what an overwrite replaces. */
 public final class WriteModes {
+  private static final Logger LOG = LoggerFactory.getLogger(WriteModes.class);
+
   private WriteModes() {}
+
+  /** Returns the names of the given options that only an overwrite acts on. */
+  public static List<String> forOverwritesOnly(ReadableConfig options) {
+    return Stream.<ConfigOption<?>>of(
+            DeltaOptions.REPLACE_WHERE,
+            DeltaOptions.OVERWRITE_SCHEMA,
+            DeltaOptions.PARTITION_OVERWRITE_MODE)
+        .filter(option -> !Objects.equals(options.get(option), option.defaultValue()))
+        .map(ConfigOption::key)
+        .toList();
+  }
+
+  /** Only warns of options for overwrites, since one declaration may serve both kinds of write. */
+  public static WriteMode append(TableRef table, ReadableConfig options) {
+    List<String> idle = forOverwritesOnly(options);
+    if (!idle.isEmpty()) {
+      LOG.warn("This job appends to {}, so {} replace nothing. An overwrite would.", table, idle);
+    }
+    return WriteMode.APPEND;
+  }
 
   /** Takes the values of a PARTITION clause, as {@link WriteMode} spells them. */
   public static WriteMode overwrite(

@@ -30,6 +30,9 @@ public final class WritePlanner {
   /** Marks a table that was made for evolving records, and so may take the widening feature. */
   public static final String WIDEN_ON_DEMAND = "flink.widenOnDemand";
 
+  /** Starts the properties in which a catalog keeps a table's options. */
+  public static final String OPTION_PREFIX = "flink.option.";
+
   private WritePlanner() {}
 
   /** Plans a write of rows with the given columns into a table, which may not exist. */
@@ -79,7 +82,7 @@ public final class WritePlanner {
     List<String> differences = SchemaFit.differences(columns, metadata.schema());
     if (!differences.isEmpty()) {
       throw new DeltaException(
-          "Cannot write to %s: %s. Cast or leave out the columns in the query, add new ones with 'mergeSchema' = 'true', or replace the table with 'overwriteSchema' = 'true'."
+          "Cannot write to %s: %s. Cast or leave out the columns in the query, add new ones with 'mergeSchema' = 'true', or overwrite the table with 'overwriteSchema' = 'true'."
               .formatted(table, String.join("; ", differences)));
     }
   }
@@ -90,7 +93,7 @@ public final class WritePlanner {
     List<String> actual = table.metadata().partitionColumns();
     if (!declared.isEmpty() && !lowerCase(declared).equals(lowerCase(actual))) {
       throw new DeltaException(
-          "Cannot write to %s: the job partitions by %s, but the table by %s. Declare the table's partitioning, or replace the table with 'overwriteSchema' = 'true'."
+          "Cannot write to %s: the job partitions by %s, but the table by %s. Declare the table's partitioning, or overwrite the table with 'overwriteSchema' = 'true'."
               .formatted(table, declared, actual));
     }
     spec.definition()
@@ -131,12 +134,18 @@ public final class WritePlanner {
       return MetadataChanges.replacement(current, definition);
     }
     Map<String, String> properties = new HashMap<>(current.configuration());
-    // These describe the old columns: the key, watermarks and computed columns.
-    properties.keySet().removeIf(key -> key.startsWith("flink."));
+    properties.keySet().removeIf(WritePlanner::describesColumns);
     properties.putAll(definition.configuration());
     return current
         .withConfiguration(properties)
         .withSchema(definition.schema(), definition.partitionColumns());
+  }
+
+  /** Tells the key, its ordering, watermarks and computed columns from other properties. */
+  private static boolean describesColumns(String property) {
+    return property.startsWith("flink.")
+        && (!property.startsWith(OPTION_PREFIX)
+            || property.equals(OPTION_PREFIX + DeltaOptions.SINK_ORDERING_COLUMN.key()));
   }
 
   private static List<String> lowerCase(List<String> names) {

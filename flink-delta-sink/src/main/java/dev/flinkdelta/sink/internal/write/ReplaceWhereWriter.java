@@ -20,7 +20,6 @@ import dev.flinkdelta.sink.internal.files.FileRows;
 import dev.flinkdelta.sink.internal.state.WriteBasis;
 import dev.flinkdelta.sink.internal.state.WriteResult;
 import java.io.IOException;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.TaskInfo;
@@ -90,7 +89,7 @@ final class ReplaceWhereWriter implements TableWriter<RowData> {
     if (!endOfInput || basis.createsTable() || task.getIndexOfThisSubtask() >= shares) {
       return;
     }
-    FileFilter filter = new FileFilter(metadata, condition.skipping(), ZoneId.systemDefault());
+    FileFilter filter = new FileFilter(metadata, condition.skipping(), context.spec().zone());
     List<AddFile> share =
         new DeltaLog(table)
             .snapshotAt(basis.version())
@@ -113,7 +112,7 @@ final class ReplaceWhereWriter implements TableWriter<RowData> {
             slot -> {
               StructField column =
                   metadata.schema().find(condition.columns().get(slot)).orElseThrow();
-              return FileFilter.partitionValue(file, column, ZoneId.systemDefault());
+              return FileFilter.partitionValue(file, column, context.spec().zone());
             });
     return Boolean.TRUE.equals(matches)
         ? List.of(file.remove(System.currentTimeMillis(), true))
@@ -122,7 +121,7 @@ final class ReplaceWhereWriter implements TableWriter<RowData> {
 
   private List<FileAction> split(AddFile file) throws IOException {
     RowType type = FlinkTypes.toFlink(metadata.schema());
-    RowExpression replaced = new RowExpression(condition, metadata.schema(), type);
+    RowExpression replaced = RowExpression.asStored(condition, metadata, type);
     long[] matches = {0};
     try (TableFileWriter kept =
             context.fileWriter(table, metadata, type, context.writeOptions(metadata));

@@ -9,10 +9,13 @@ import dev.flinkdelta.format.internal.read.ReadCounters;
 import dev.flinkdelta.source.internal.reader.SplitOpener;
 import dev.flinkdelta.source.internal.reader.TableSplitOpener;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
+import java.time.Duration;
 import java.time.Instant;
 
 /** Reaches a table's log and files in its own storage. */
 public record LogAccess() implements TableAccess {
+  /** How far the clock that gave a starting time may be ahead of ours. */
+  private static final Duration CLOCK_SKEW = Duration.ofMinutes(1);
 
   @Override
   public Versions versions(ScanSpec spec) {
@@ -47,7 +50,10 @@ public record LogAccess() implements TableAccess {
         first > 0
             && first == history.earliestCommit()
             && time.toEpochMilli() < history.timestampOf(first);
-    if (lost || isPastTheEnd(spec, history, first)) {
+    // A stream would give the commits made between now and that time.
+    boolean future =
+        first > history.latestVersion() && time.isAfter(Instant.now().plus(CLOCK_SKEW));
+    if (lost || future || isPastTheEnd(spec, history, first)) {
       throw outOfRange(spec, history, "from " + time);
     }
     return first;

@@ -80,6 +80,9 @@ class LogPlannerTest {
     assertThat(Scan.stream(table, "startingTimestamp", "2024-01-12").ids()).isEqualTo("2 3");
     assertThat(Scan.stream(table, "startingTimestamp", "2024-01-12 00:00:00.001").ids())
         .isEqualTo("3");
+    assertThat(Scan.stream(table, "startingTimestamp", Instant.now().toString()).ids()).isEmpty();
+    assertThatThrownBy(() -> Scan.stream(table, "startingTimestamp", "2999-01-01"))
+        .hasMessageContaining("its log has versions 0 to 3");
     assertThat(Scan.stream(table, "startingTimestamp", "1999-01-01").ids()).isEqualTo("1 2 3");
     assertThat(Scan.stream(table, "timestampAsOf", "2024-01-12T01:00:00+02:00").next(1))
         .allMatch(split -> split.origin().version() == 1);

@@ -53,7 +53,7 @@ final class ColumnUses {
                 .map(StructField::physicalName)
                 .toList());
     String clustering =
-        table.domain("delta.clustering").map(DomainMetadata::configuration).orElse("{}");
+        table.domain(DomainMetadata.CLUSTERING).map(DomainMetadata::configuration).orElse("{}");
     for (JsonNode names : Json.parse(clustering).path("clusteringColumns")) {
       if (!physical.names().isEmpty() && new ColumnPath(Json.strings(names)).startsWith(physical)) {
         throw new DeltaException(

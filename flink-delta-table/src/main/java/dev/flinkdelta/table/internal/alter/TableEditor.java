@@ -86,6 +86,7 @@ public final class TableEditor {
           } else if (key.startsWith(TableProperties.CONSTRAINT_PREFIX)) {
             constrain(key.substring(TableProperties.CONSTRAINT_PREFIX.length()), value);
           } else if (key.equals(FlinkDeclarations.PRIMARY_KEY)
+              || key.equals(FlinkDeclarations.SCHEMA)
               || key.equals(TableProperties.MAX_COLUMN_ID.key())) {
             throw new DeltaException("'" + key + "' follows the schema. Change that instead.");
           } else {

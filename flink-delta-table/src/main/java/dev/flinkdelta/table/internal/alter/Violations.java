@@ -2,24 +2,19 @@ package dev.flinkdelta.table.internal.alter;
 
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.sql.SparkExpression;
-import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.internal.types.StructType;
-import dev.flinkdelta.format.internal.types.FlinkTypes;
-import dev.flinkdelta.format.internal.types.FlinkValues;
+import dev.flinkdelta.sink.internal.enforce.RowExpression;
 import dev.flinkdelta.source.DeltaSource;
 import dev.flinkdelta.source.DeltaSourceBuilder;
 import dev.flinkdelta.table.internal.session.Session;
 import java.time.ZoneId;
-import java.util.List;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichFilterFunction;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
-import org.jspecify.annotations.Nullable;
 
 /** Keeps the rows for which a condition is not true, judged as the sink will judge new ones. */
 final class Violations extends RichFilterFunction<RowData> {
@@ -29,8 +24,7 @@ final class Violations extends RichFilterFunction<RowData> {
   private final StructType schema;
   private final RowType rowType;
   private final ZoneId zone;
-  private transient SparkExpression expression;
-  private transient List<ColumnPath> columns;
+  private transient RowExpression expression;
 
   private Violations(String condition, StructType schema, RowType rowType, ZoneId zone) {
     this.condition = condition;
@@ -66,28 +60,12 @@ final class Violations extends RichFilterFunction<RowData> {
 
   @Override
   public void open(OpenContext context) {
-    expression = SparkExpression.condition(condition, schema, zone);
-    columns = expression.columns();
+    expression =
+        new RowExpression(SparkExpression.condition(condition, schema, zone), schema, rowType);
   }
 
   @Override
   public boolean filter(RowData row) {
-    return !Boolean.TRUE.equals(expression.evaluate(slot -> value(row, columns.get(slot))));
-  }
-
-  private @Nullable Object value(RowData row, ColumnPath path) {
-    Object value = row;
-    LogicalType type = rowType;
-    for (String name : path.names()) {
-      int index = FlinkTypes.indexOf(type, name);
-      type = type.getChildren().get(index);
-      value = RowData.createFieldGetter(type.copy(true), index).getFieldOrNull((RowData) value);
-      if (value == null) {
-        return null;
-      }
-    }
-    return type.getChildren().isEmpty() && !FlinkTypes.isVariant(type)
-        ? FlinkValues.toCore(value, type)
-        : value;
+    return !expression.isTrue(row);
   }
 }

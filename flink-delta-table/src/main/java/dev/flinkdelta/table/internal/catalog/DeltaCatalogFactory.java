@@ -3,18 +3,17 @@ package dev.flinkdelta.table.internal.catalog;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.text.Spelling;
+import dev.flinkdelta.table.internal.factory.SelfCheckingFactory;
 import dev.flinkdelta.table.internal.session.Session;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
-import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.factories.CatalogFactory;
 
 /** The catalog {@code 'type' = 'delta'}. */
-public class DeltaCatalogFactory implements CatalogFactory {
+public class DeltaCatalogFactory extends SelfCheckingFactory implements CatalogFactory {
   static final String IDENTIFIER = "delta";
 
   private static final String WAREHOUSE = "warehouse";
@@ -34,16 +33,6 @@ public class DeltaCatalogFactory implements CatalogFactory {
   @Override
   public String factoryIdentifier() {
     return IDENTIFIER;
-  }
-
-  @Override
-  public Set<ConfigOption<?>> requiredOptions() {
-    return Set.of();
-  }
-
-  @Override
-  public Set<ConfigOption<?>> optionalOptions() {
-    return Set.of();
   }
 
   @Override

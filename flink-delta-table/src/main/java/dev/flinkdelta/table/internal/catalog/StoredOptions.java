@@ -3,6 +3,7 @@ package dev.flinkdelta.table.internal.catalog;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.format.internal.options.DeltaOptions;
+import dev.flinkdelta.sink.internal.plan.WritePlanner;
 import dev.flinkdelta.table.internal.definition.FlinkDeclarations;
 import dev.flinkdelta.table.internal.factory.DeclaredOptions;
 import dev.flinkdelta.table.internal.factory.DeltaTableFactory;
@@ -16,7 +17,7 @@ import java.util.TreeMap;
  * names.
  */
 final class StoredOptions {
-  static final String PREFIX = FlinkDeclarations.PREFIX + "option.";
+  static final String PREFIX = WritePlanner.OPTION_PREFIX;
 
   /** A table's own bookkeeping, which CREATE TABLE LIKE must not copy. */
   private static final Set<String> HIDDEN =

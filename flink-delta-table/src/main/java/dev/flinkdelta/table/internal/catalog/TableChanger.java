@@ -138,7 +138,7 @@ final class TableChanger {
     } else if (ownSchema) {
       DeclaredOptions all = DeclaredOptions.withOwnProperties(changed.getOptions());
       warehouse.replaceEntry(
-          placement.folder(), TableCreator.declaration(changed, table.root(), all));
+          placement.folder(), OutsideNames.declaration(changed, table.root(), all));
     }
   }
 }

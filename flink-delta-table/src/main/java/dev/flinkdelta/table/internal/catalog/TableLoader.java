@@ -108,6 +108,10 @@ final class TableLoader {
       options.putAll(StoredOptions.visibleProperties(metadata));
       options.putAll(stored);
     } else if (facet == null) {
+      if (isPinned(stored)) {
+        options.putAll(stored);
+        options.remove(DeltaOptions.TIMESTAMP_AS_OF.key());
+      }
       options.put(DeltaOptions.VERSION_AS_OF.key(), String.valueOf(snapshot.version()));
     } else if (point != null) {
       throw new DeltaException(
@@ -126,5 +130,11 @@ final class TableLoader {
         .comment(metadata.description());
     return new CatalogedTable(
         builder.build(), table, snapshot, null, facet != null || point != null);
+  }
+
+  /** The options of any other table are for its newest version, such as where a stream starts. */
+  private static boolean isPinned(Map<String, String> options) {
+    return options.containsKey(DeltaOptions.VERSION_AS_OF.key())
+        || options.containsKey(DeltaOptions.TIMESTAMP_AS_OF.key());
   }
 }

@@ -37,6 +37,7 @@ public final class CreateTable {
     CheckConstraints.requireValid(metadata);
     Truncate.removeAll(table)
         .metadata(MetadataChanges.replacement(table.metadata(), metadata))
+        .dropClustering()
         .operation(
             orCreate ? "CREATE OR REPLACE TABLE" : "REPLACE TABLE", parameters(metadata, managed))
         .commit();

@@ -1,5 +1,7 @@
 package dev.flinkdelta.table.internal.command;
 
+import static dev.flinkdelta.core.internal.action.DomainMetadata.CLUSTERING;
+
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.DomainMetadata;
@@ -38,8 +40,6 @@ public final class Restore {
           + " restored_files_size BIGINT>";
 
   public static final DataType RESULT = TypeSyntax.parse(RESULT_TYPE);
-
-  private static final String CLUSTERING = "delta.clustering";
 
   private Restore() {}
 

@@ -32,7 +32,7 @@ public final class FlinkDeclarations {
   public static final String PRIMARY_KEY = PrimaryKeys.PROPERTY;
 
   /** The rest, as one JSON object. */
-  static final String SCHEMA = "flink.schema";
+  public static final String SCHEMA = "flink.schema";
 
   private static final int MICROSECONDS = 6;
 

@@ -4,13 +4,12 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.table.internal.TableSpec;
 import dev.flinkdelta.table.internal.change.ChangeLayout;
 import dev.flinkdelta.table.internal.change.Operation;
+import dev.flinkdelta.table.internal.factory.SelfCheckingFactory;
 import dev.flinkdelta.table.internal.source.DeltaTableSource;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.api.TableDescriptor;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * The connector of the temporary tables through which a parsed statement reads and changes its
  * target. Flink passes only text to a connector, so the statement waits here while it is planned.
  */
-public final class ChangeTableFactory
+public final class ChangeTableFactory extends SelfCheckingFactory
     implements DynamicTableSourceFactory, DynamicTableSinkFactory {
   private static final String IDENTIFIER = "delta-internal";
   private static final String KEY = "statement";
@@ -45,16 +44,6 @@ public final class ChangeTableFactory
   @Override
   public String factoryIdentifier() {
     return IDENTIFIER;
-  }
-
-  @Override
-  public Set<ConfigOption<?>> requiredOptions() {
-    return Set.of();
-  }
-
-  @Override
-  public Set<ConfigOption<?>> optionalOptions() {
-    return Set.of();
   }
 
   @Override

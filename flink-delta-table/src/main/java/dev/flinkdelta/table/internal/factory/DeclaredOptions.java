@@ -69,7 +69,7 @@ public record DeclaredOptions(
   }
 
   /** Finds the location without checking the other options. */
-  static Optional<String> pathIn(Map<String, String> typed) {
+  public static Optional<String> pathIn(Map<String, String> typed) {
     return typed.entrySet().stream()
         .filter(e -> DeltaOptions.TABLE_PATH.equals(ValidatedOptions.find(e.getKey()).orElse(null)))
         .map(Map.Entry::getValue)

@@ -21,17 +21,13 @@ import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
 
 /** The connector {@code 'connector' = 'delta'}, for tables declared in any catalog. */
-public class DeltaTableFactory implements DynamicTableSourceFactory, DynamicTableSinkFactory {
+public class DeltaTableFactory extends SelfCheckingFactory
+    implements DynamicTableSourceFactory, DynamicTableSinkFactory {
   public static final String IDENTIFIER = "delta";
 
   @Override
   public String factoryIdentifier() {
     return IDENTIFIER;
-  }
-
-  @Override
-  public Set<ConfigOption<?>> requiredOptions() {
-    return Set.of();
   }
 
   @Override
@@ -47,7 +43,8 @@ public class DeltaTableFactory implements DynamicTableSourceFactory, DynamicTabl
 
   @Override
   public DynamicTableSink createDynamicTableSink(Context context) {
-    return new DeltaTableSink(spec(context));
+    return new DeltaTableSink(
+        spec(context), Session.of(context.getConfiguration()).partitionOverwriteMode());
   }
 
   /** Returns the table that a declaration's options point to. */

@@ -1,10 +1,13 @@
 package dev.flinkdelta.table.internal.session;
 
+import dev.flinkdelta.format.internal.options.DeltaOptions.PartitionOverwriteMode;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.PipelineOptions;
@@ -23,6 +26,11 @@ import org.apache.flink.util.CloseableIterator;
  * cluster, whether the session itself is in batch or streaming mode.
  */
 public final class Session {
+  private static final ConfigOption<PartitionOverwriteMode> OVERWRITE_MODE =
+      ConfigOptions.key("spark.sql.sources.partitionOverwriteMode")
+          .enumType(PartitionOverwriteMode.class)
+          .defaultValue(PartitionOverwriteMode.STATIC);
+
   private final ReadableConfig config;
 
   private Session(ReadableConfig config) {
@@ -55,6 +63,11 @@ public final class Session {
     return zone.equals(TableConfigOptions.LOCAL_TIME_ZONE.defaultValue())
         ? ZoneId.systemDefault()
         : ZoneId.of(zone);
+  }
+
+  /** Follows Spark's setting: a script that relies on it would otherwise replace whole tables. */
+  public PartitionOverwriteMode partitionOverwriteMode() {
+    return config.get(OVERWRITE_MODE);
   }
 
   /** Returns a new, empty environment for one batch job. */

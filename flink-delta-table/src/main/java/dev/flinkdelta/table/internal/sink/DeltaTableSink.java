@@ -6,6 +6,7 @@ import dev.flinkdelta.core.internal.types.PartitionValues;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.internal.options.DeltaOptions;
+import dev.flinkdelta.format.internal.options.DeltaOptions.PartitionOverwriteMode;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.sink.internal.SinkTopology;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
@@ -51,13 +52,16 @@ public final class DeltaTableSink
         SupportsRowLevelDelete,
         SupportsRowLevelUpdate {
   private final TableSpec spec;
+  private final PartitionOverwriteMode sessionMode;
   private Map<String, String> staticPartition = Map.of();
   private boolean overwrite;
   private @Nullable StagingPurpose staging;
   private ChangeSink changes;
 
-  public DeltaTableSink(TableSpec spec) {
+  /** Takes what the session's overwrites replace where no option says. */
+  public DeltaTableSink(TableSpec spec, PartitionOverwriteMode sessionMode) {
     this.spec = spec;
+    this.sessionMode = sessionMode;
     this.changes = new ChangeSink(spec);
   }
 
@@ -97,9 +101,16 @@ public final class DeltaTableSink
             case CREATE_OR_REPLACE_TABLE_AS -> WriteMode.Kind.CREATE_OR_REPLACE;
           });
     }
-    return overwrite
-        ? WriteModes.overwrite(spec.table(), options, partitionValues())
-        : WriteMode.APPEND;
+    if (!overwrite) {
+      return WriteModes.append(spec.table(), options);
+    }
+    Configuration chosen = new Configuration(options);
+    // As in Spark, the options of a table or a statement beat the session's.
+    if (!options.contains(DeltaOptions.PARTITION_OVERWRITE_MODE)
+        && WriteModes.forOverwritesOnly(options).isEmpty()) {
+      chosen.set(DeltaOptions.PARTITION_OVERWRITE_MODE, sessionMode);
+    }
+    return WriteModes.overwrite(spec.table(), chosen, partitionValues());
   }
 
   /** Returns the PARTITION clause as the log spells values. */
@@ -180,7 +191,7 @@ public final class DeltaTableSink
 
   @Override
   public DynamicTableSink copy() {
-    DeltaTableSink copy = new DeltaTableSink(spec);
+    DeltaTableSink copy = new DeltaTableSink(spec, sessionMode);
     copy.staticPartition = staticPartition;
     copy.overwrite = overwrite;
     copy.staging = staging;

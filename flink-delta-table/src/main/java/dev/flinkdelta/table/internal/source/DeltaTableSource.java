@@ -5,6 +5,7 @@ import dev.flinkdelta.source.internal.plan.ScanSummary;
 import dev.flinkdelta.source.internal.spec.Provenance;
 import dev.flinkdelta.source.internal.spec.Query;
 import dev.flinkdelta.source.internal.spec.ReadOptions;
+import dev.flinkdelta.source.internal.spec.RenamedColumns;
 import dev.flinkdelta.source.internal.spec.ScanColumn;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
 import dev.flinkdelta.source.internal.time.EventTime;
@@ -62,7 +63,11 @@ public final class DeltaTableSource
 
   /** Reads the table's log; {@code streaming} is the job's runtime mode. */
   public DeltaTableSource(TableSpec table, boolean streaming) {
-    this(table, streaming, options -> ScanSpec.open(table.table(), options));
+    this(
+        table,
+        streaming,
+        options ->
+            RenamedColumns.follow(ScanSpec.open(table.table(), options), table.physicalType()));
   }
 
   /** Reads a table that is reached in another way than through its log. */

@@ -8,12 +8,14 @@ import dev.flinkdelta.table.internal.session.FlinkTables;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.session.TableHandle;
 import dev.flinkdelta.table.internal.sql.RowsResult;
+import dev.flinkdelta.table.internal.sql.SqlText;
 import dev.flinkdelta.table.internal.sql.Statement;
 import dev.flinkdelta.table.internal.sql.Tokens;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
 
@@ -83,6 +85,12 @@ final class AlterTableStatement implements Statement {
           .filter(set -> set.keySet().stream().anyMatch(DeclaredOptions::isOption))
           .map(set -> "SET " + PropertySyntax.write(set) + " " + sql.rest());
     }
+    if (sql.accept("UNSET TBLPROPERTIES IF EXISTS", "UNSET TBLPROPERTIES")) {
+      return Optional.of(keys(sql))
+          .filter(keys -> keys.stream().anyMatch(DeclaredOptions::isOption))
+          .map(keys -> keys.stream().map(SqlText::string).collect(Collectors.joining(", ")))
+          .map(keys -> "RESET (" + keys + ") " + sql.rest());
+    }
     if (sql.accept("ADD COLUMN")) {
       return sql.peek(1).is("AS") ? Optional.of("ADD " + sql.rest()) : Optional.empty();
     }
@@ -98,14 +106,15 @@ final class AlterTableStatement implements Statement {
 
   private static Optional<Consumer<TableEditor>> tableChange(Tokens sql, TableHandle table) {
     if (sql.accept("SET TBLPROPERTIES")) {
-      Map<String, String> properties = PropertySyntax.read(sql);
+      // A mistyped option must not become a property that nothing reads.
+      Map<String, String> properties =
+          DeclaredOptions.withOwnProperties(PropertySyntax.read(sql)).properties();
       return Optional.of(editor -> editor.setProperties(properties));
     }
     if (sql.accept("UNSET TBLPROPERTIES")) {
-      sql.usage("ALTER TABLE t UNSET TBLPROPERTIES [IF EXISTS] ('key', ...)");
+
       boolean ifExists = sql.accept("IF EXISTS");
-      List<String> keys =
-          sql.parenthesized().commaSeparated().stream().map(PropertySyntax::key).toList();
+      List<String> keys = keys(sql);
       return Optional.of(editor -> editor.unsetProperties(keys, ifExists));
     }
     if (sql.sees("ADD CHECK (") || (sql.sees("ADD CONSTRAINT") && sql.peek(3).is("CHECK"))) {
@@ -131,5 +140,10 @@ final class AlterTableStatement implements Statement {
       throw TableEditor.declaresOwnColumns(table.toString(), table.ref());
     }
     return change.map(columns -> editor -> columns.accept(editor.columns()));
+  }
+
+  private static List<String> keys(Tokens sql) {
+    sql.usage("ALTER TABLE t UNSET TBLPROPERTIES [IF EXISTS] ('key', ...)");
+    return sql.parenthesized().commaSeparated().stream().map(PropertySyntax::key).toList();
   }
 }

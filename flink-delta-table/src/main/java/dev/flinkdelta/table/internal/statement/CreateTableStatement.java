@@ -1,14 +1,20 @@
 package dev.flinkdelta.table.internal.statement;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.table.internal.catalog.DeltaCatalog;
+import dev.flinkdelta.table.internal.catalog.PathCatalog;
+import dev.flinkdelta.table.internal.factory.DeclaredOptions;
 import dev.flinkdelta.table.internal.session.FlinkTables;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.sql.RowsResult;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import dev.flinkdelta.table.internal.sql.Statement;
 import dev.flinkdelta.table.internal.sql.Tokens;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import org.apache.flink.configuration.ConfigOption;
@@ -46,7 +52,10 @@ final class CreateTableStatement implements Statement {
       return Optional.of(RowsResult.ok());
     }
     boolean exists =
-        table.isFromQuery() && catalog.map(c -> c.tableExists(id.toObjectPath())).orElse(false);
+        table.isFromQuery()
+            && catalog
+                .map(c -> c.tableExists(id.toObjectPath()))
+                .orElseGet(() -> FlinkTables.exists(env, name));
     if (exists && ifNotExists) {
       // Flink would run the query, and add its rows to the table that is there.
       return Optional.of(RowsResult.ok());
@@ -57,9 +66,31 @@ final class CreateTableStatement implements Statement {
             && ((exists && verb.contains("REPLACE"))
                 || (!Session.of(env).isStreaming()
                     && env.getConfig().getOptional(ATOMIC).orElse(true)));
+    // A stream that is submitted again must find its table, so only its REPLACE is refused.
+    if (table.isFromQuery()
+        && !atomic
+        && (verb.contains("REPLACE") || !Session.of(env).isStreaming())) {
+      requireNoTableYet(env, table.options());
+    }
     String statement =
         verb + (ifNotExists ? " IF NOT EXISTS " : " ") + SqlText.qualifiedName(name) + clauses;
     return Optional.of(execute(env, statement, atomic));
+  }
+
+  /** Flink's plain way is to declare the table and INSERT INTO it, which keeps the old rows. */
+  private static void requireNoTableYet(TableEnvironment env, Map<String, String> options) {
+    String path = DeclaredOptions.pathIn(options).orElse(null);
+    if (path == null) {
+      return;
+    }
+    Map<String, String> all = new HashMap<>(PathCatalog.locate(env, path).fsOptions());
+    all.putAll(options);
+    TableRef target = TableRef.of(path, all);
+    if (new DeltaLog(target).exists()) {
+      throw new DeltaException(
+          "Cannot fill %s from a query: it already holds a Delta table, whose rows would stay. Use INSERT, or in batch mode CREATE OR REPLACE TABLE delta.%s AS ..."
+              .formatted(target, SqlText.name(target.toString())));
+    }
   }
 
   private static String verb(Tokens sql) {

@@ -42,6 +42,10 @@ final class CreateTableSyntax {
     return options.containsKey("connector");
   }
 
+  Map<String, String> options() {
+    return options;
+  }
+
   boolean isFromQuery() {
     return fromQuery;
   }

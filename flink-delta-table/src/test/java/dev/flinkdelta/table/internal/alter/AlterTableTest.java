@@ -218,4 +218,15 @@ class AlterTableTest extends CatalogTestBase {
   private ResolvedSchema schema() {
     return sql.env().from("t").getResolvedSchema();
   }
+
+  @Test
+  void sparksSpellingsCheckAndRemoveOptionsAsFlinksDo() {
+    sql.run("CREATE TABLE o (id INT) WITH ('sink.parallelism' = '2', 'owner' = 'ada')");
+
+    assertRefused(
+        "ALTER TABLE o SET TBLPROPERTIES ('sink.paralelism' = '3')", "'sink.parallelism'");
+    assertRefused("ALTER TABLE o SET TBLPROPERTIES ('flink.schema' = 'x')", "follows the schema");
+    sql.run("ALTER TABLE o UNSET TBLPROPERTIES IF EXISTS ('sink.parallelism', owner)");
+    assertThat(latest("o").metadata().configuration()).isEmpty();
+  }
 }

@@ -4,8 +4,11 @@ import static dev.flinkdelta.table.testing.SqlSession.literal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.flinkdelta.core.internal.action.DomainMetadata;
+import dev.flinkdelta.format.testing.ModelTable;
 import dev.flinkdelta.table.testing.CatalogTestBase;
 import dev.flinkdelta.table.testing.SqlSession;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class CreateTableAsTest extends CatalogTestBase {
@@ -81,5 +84,41 @@ class CreateTableAsTest extends CatalogTestBase {
     sql.env().executeSql("CREATE TABLE t AS SELECT 1 AS id").await();
 
     assertThat(operations("t")).containsExactly("WRITE", "CREATE TABLE");
+  }
+
+  @Test
+  void outsideADeltaCatalogAQueryNeverAddsToATableThatIsThere() {
+    String definition = " t" + SqlSession.with(outside) + " AS SELECT 1 AS id";
+    sql =
+        SqlSession.batch()
+            .run("CREATE TABLE" + definition, "CREATE TABLE IF NOT EXISTS" + definition);
+
+    assertRefused("CREATE OR REPLACE TABLE" + definition, "already holds a Delta table");
+    sql = SqlSession.batch();
+    assertRefused("CREATE TABLE" + definition, "CREATE OR REPLACE TABLE delta.`" + outside);
+    assertThat(latest(outside).files().toList()).hasSize(1);
+  }
+
+  @Test
+  void replaceCannotEmptyAnAppendOnlyTableButMayMakeOne() {
+    ModelTable.create(warehouse.resolve("t")).append(ModelTable.ids(0, 1));
+    sql.run(
+        "REPLACE TABLE t (id INT) WITH ('delta.appendOnly' = 'true')", "INSERT INTO t VALUES (1)");
+
+    assertRefused("REPLACE TABLE t (id INT)", "append-only");
+    assertThat(latest("t").files().toList()).hasSize(1);
+  }
+
+  @Test
+  void replaceEndsTheClusteringByColumnsThatAreGone() {
+    String clustering = DomainMetadata.CLUSTERING;
+    ModelTable.create(warehouse.resolve("t"), "delta.feature.clustering", "supported")
+        .commit(
+            "CLUSTER BY",
+            List.of(new DomainMetadata(clustering, "{\"clusteringColumns\":[[\"v\"]]}", false)));
+    assertThat(latest("t").domain(clustering)).isPresent();
+    sql.run("REPLACE TABLE t (name STRING)");
+
+    assertThat(latest("t").domain(clustering)).isEmpty();
   }
 }

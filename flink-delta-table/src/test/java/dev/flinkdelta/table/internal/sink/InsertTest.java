@@ -7,14 +7,20 @@ import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.CommitInfo;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.txn.Transaction;
+import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
+import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Types;
 import dev.flinkdelta.core.testing.FaultyStorage;
+import dev.flinkdelta.format.testing.ModelTable;
 import dev.flinkdelta.table.testing.CatalogTestBase;
 import dev.flinkdelta.table.testing.SqlSession;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class InsertTest extends CatalogTestBase {
   private void fill(String properties) {
@@ -186,5 +192,76 @@ class InsertTest extends CatalogTestBase {
     assertThat(sql.rows("SELECT id, state FROM t"))
         .extracting(row -> row.getField(0) + " " + row.getField(1))
         .containsExactlyInAnyOrder("1 new", "2 null");
+  }
+
+  @Test
+  void aHintThatAsksToReplaceIsRefusedInAnInsertIntoButATablesOwnOptionIsNot() {
+    fill(" WITH ('replaceWhere' = 'id > 0')");
+    String insert = "INSERT INTO t /*+ OPTIONS(%s) */ SELECT * FROM t";
+
+    assertRefused(insert.formatted("'REPLACEWHERE' = 'id = 1'"), "'replaceWhere'", "OVERWRITE");
+    assertRefused(insert.formatted("'overwriteSchema' = 'true'"), "'overwriteSchema'");
+    assertRefused(
+        "EXECUTE STATEMENT SET BEGIN "
+            + insert.formatted("'partitionOverwriteMode' = 'dynamic'")
+            + "; END",
+        "'partitionOverwriteMode'");
+    assertThat(latest("t").version()).isEqualTo(1);
+  }
+
+  @Test
+  void sparksSessionSettingMakesOverwritesDynamicUnlessAnOptionSaysOtherwise() {
+    fill("");
+    sql.set("spark.sql.sources.partitionOverwriteMode", "dynamic");
+    String insert = "INSERT OVERWRITE t %s VALUES (%d, DATE '2024-01-02', 'a')";
+
+    sql.run(insert.formatted("", 5));
+    assertThat(ids()).containsExactly(1, 2, 3, 5);
+    sql.run(insert.formatted("/*+ OPTIONS('partitionOverwriteMode' = 'static') */", 6));
+    assertThat(ids()).containsExactly(6);
+  }
+
+  @Test
+  void aDynamicOverwriteByNoRowsEmptiesATableWithoutPartitions() {
+    ModelTable.create(warehouse.resolve("t")).append(ModelTable.ids(0, 2));
+    sql.run(
+        "INSERT OVERWRITE t /*+ OPTIONS('partitionOverwriteMode' = 'dynamic') */ SELECT * FROM t WHERE FALSE");
+
+    assertThat(latest("t").files().toList()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "'partitionOverwriteMode' = 'dynamic'",
+        "'replaceWhere' = 'hour(ts) = 9'",
+        "'replaceWhere' = 'hour(ts) = 9 AND id > 0'"
+      })
+  void anOverwriteReadsOldPartitionTimesInTheSessionsZoneAsAQueryDoes(String option) {
+    StructType schema =
+        StructType.of(
+            new StructField("id", PrimitiveType.INTEGER, true),
+            new StructField("ts", PrimitiveType.TIMESTAMP, true));
+    ModelTable table = new ModelTable(warehouse.resolve("t"), schema, List.of("ts"));
+    AddFile file = table.append(List.of(ModelTable.row(1, 0L))).files().get(0);
+    table.commit("DELETE", List.of(file.remove(0, true)));
+    table.commit(
+        "WRITE",
+        List.of(
+            AddFile.of(file.path(), Map.of("ts", "2024-01-01 09:00:00"), file.size(), 0, null)));
+
+    sql.set("table.local-time-zone", "Asia/Kathmandu")
+        .run("INSERT OVERWRITE t /*+ OPTIONS(" + option + ") */ SELECT id + 1, ts FROM t");
+    assertThat(sql.query("SELECT * FROM t")).containsExactly("2, 2024-01-01T03:15:00Z");
+  }
+
+  @Test
+  void overwriteSchemaKeepsTheTablesOptions() {
+    sql.run(
+        "CREATE TABLE t (id INT) WITH ('userMetadata' = 'nightly')",
+        declare("(name STRING)", "overwriteSchema", "true"),
+        "INSERT OVERWRITE other VALUES ('a')");
+
+    assertThat(sql.query("SHOW CREATE TABLE t").get(0)).contains("`name`", "'nightly'");
   }
 }

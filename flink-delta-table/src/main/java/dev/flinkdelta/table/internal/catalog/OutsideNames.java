@@ -1,0 +1,90 @@
+package dev.flinkdelta.table.internal.catalog;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.protocol.Protocols;
+import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.types.StructField;
+import dev.flinkdelta.core.internal.types.Types;
+import dev.flinkdelta.format.internal.options.DeltaOptions;
+import dev.flinkdelta.table.internal.definition.FlinkSchemas;
+import dev.flinkdelta.table.internal.factory.DeclaredOptions;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.flink.table.api.Schema;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+
+/** Decides what a catalog keeps for a name of a table outside its warehouse. */
+final class OutsideNames {
+  private OutsideNames() {}
+
+  static boolean readsThePast(DeclaredOptions declared) {
+    return Stream.of(
+            DeltaOptions.VERSION_AS_OF, DeltaOptions.TIMESTAMP_AS_OF, DeltaOptions.READ_CHANGE_FEED)
+        .anyMatch(option -> declared.options().containsKey(option.key()));
+  }
+
+  /**
+   * A name follows the table's schema if it declares that schema or none. Any other declaration is
+   * kept as it is, and the source and the sink judge it as they would in any catalog.
+   */
+  static Entry entryFor(Snapshot existing, ResolvedCatalogTable table, DeclaredOptions declared) {
+    Metadata actual = existing.metadata();
+    boolean hasColumns = table.getResolvedSchema().getColumnCount() > 0;
+    boolean sameProperties =
+        actual
+            .configuration()
+            .entrySet()
+            .containsAll(
+                Protocols.withoutRequests(actual.withConfiguration(declared.properties()))
+                    .configuration()
+                    .entrySet());
+    if (!hasColumns && !sameProperties) {
+      throw new DeltaException(
+          existing
+              + " has other properties than "
+              + declared.properties()
+              + ". Leave them out, and"
+              + " change them with ALTER TABLE.");
+    }
+    if (!hasColumns || (sameProperties && declaresTheSame(actual, table, declared))) {
+      return new Entry.Link(existing.table().root(), declared.options(), false);
+    }
+    return declaration(table, existing.table().root(), declared);
+  }
+
+  /** Returns the declaration to keep, without its credentials. */
+  static Entry declaration(ResolvedCatalogTable table, Location at, DeclaredOptions declared) {
+    Map<String, String> options = new TreeMap<>(declared.properties());
+    options.putAll(declared.options());
+    options.put("connector", "delta");
+    options.put(DeltaOptions.TABLE_PATH.key(), at.toString());
+    return Entry.Declared.of(table.copy(options));
+  }
+
+  private static boolean declaresTheSame(
+      Metadata actual, ResolvedCatalogTable table, DeclaredOptions declared) {
+    if (readsThePast(declared)) {
+      return false;
+    }
+    Metadata wanted;
+    try {
+      wanted = TableCreator.definition(table, declared);
+    } catch (DeltaException notStorable) {
+      // A reader may declare more precision than Delta has.
+      return false;
+    }
+    return withoutComments(wanted).equals(withoutComments(actual))
+        && (wanted.partitionColumns().isEmpty()
+            || wanted.partitionColumns().equals(actual.partitionColumns()));
+  }
+
+  private static Schema withoutComments(Metadata metadata) {
+    return FlinkSchemas.of(
+        metadata.withSchema(
+            Types.mapFields(
+                metadata.schema(), f -> f.withMetadataText(StructField.COMMENT, null))));
+  }
+}
