@@ -38,3 +38,7 @@ cluster.registration.error-delay: 200 ms
 cluster.registration.refused-registration-delay: 200 ms
 web.refresh-interval: 50 ms
 rest.cache.checkpoint-statistics.timeout: 0 ms
+# A job waits for a new TaskManager, and does not restart over and over until it is there.
+resourcemanager.standalone.start-up-time: 2 h
+# A session would end after ten minutes without a statement.
+sql-gateway.session.idle-timeout: 0 ms

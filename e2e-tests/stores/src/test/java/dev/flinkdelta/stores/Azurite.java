@@ -33,8 +33,17 @@ public final class Azurite implements Store {
     this(folder, List.of(), Map.of());
   }
 
-  /** Starts it with more arguments; {@code --cert} among them makes it speak HTTPS. */
-  Azurite(Path folder, List<String> more, Map<String, String> variables)
+  /** Starts it with HTTPS, which OAuth requires. */
+  public Azurite(Path folder, Certificate certificate) throws IOException, InterruptedException {
+    this(
+        folder,
+        List.of(
+            "--cert", "" + certificate.keys(), "--pwd", Certificate.PASSWORD, "--oauth", "basic"),
+        // To check a copy's SAS, Azurite calls itself, so it must trust the certificate too.
+        Map.of("NODE_EXTRA_CA_CERTS", certificate.pem().toString()));
+  }
+
+  private Azurite(Path folder, List<String> more, Map<String, String> variables)
       throws IOException, InterruptedException {
     protocol = more.contains("--cert") ? "https" : "http";
     Stream<String> arguments =
@@ -74,6 +83,11 @@ public final class Azurite implements Store {
     assertThat(create.getResponseCode()).isEqualTo(201);
   }
 
+  /** Returns the {@code fs.*} options that sign in with a SAS token. */
+  public Map<String, String> sasCredentials() {
+    return Map.of("fs.azure.account.auth.type", "SAS", "fs.azure.sas.fixed.token", sasToken());
+  }
+
   /** Returns an account SAS that allows everything. */
   String sasToken() {
     String expiry = "2099-01-01T00:00:00Z";
@@ -105,7 +119,8 @@ public final class Azurite implements Store {
     return options(Map.of("fs.azure.account.key", Base64.getEncoder().encodeToString(KEY)));
   }
 
-  Map<String, String> options(Map<String, String> credentials) {
+  /** Returns the options that reach it with other credentials than the account key. */
+  public Map<String, String> options(Map<String, String> credentials) {
     Map<String, String> options = new HashMap<>(credentials);
     options.putAll(
         Map.of(

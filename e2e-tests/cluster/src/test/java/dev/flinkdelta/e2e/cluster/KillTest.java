@@ -2,6 +2,8 @@ package dev.flinkdelta.e2e.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.e2e.cluster.harness.Checkout;
 import dev.flinkdelta.e2e.cluster.harness.FaultyProxy;
 import dev.flinkdelta.e2e.cluster.harness.FaultyProxy.Fault;
@@ -45,6 +47,7 @@ class KillTest {
   private static final int SPOIL_ONE_IN = 20;
 
   private final Random random = new Random(SEED);
+  private final long started = System.nanoTime();
   private long sent;
 
   @Test
@@ -66,7 +69,9 @@ class KillTest {
       Job job = submit(session, proxy);
       for (boolean all : wholeCluster) {
         send(producer, slice);
-        job.await(() -> kafka.consumed("kill") == sent);
+        // The job commits between any two kills. On a slow machine it may lag, but not far.
+        job.awaitCheckpoints(2);
+        job.await(() -> kafka.consumed("kill") >= Math.max(slice, sent - 4 * slice));
         // The kill falls while these are read, written, checkpointed or committed.
         send(producer, slice);
         Thread.sleep(random.nextInt(1_500));
@@ -77,6 +82,7 @@ class KillTest {
         } else {
           killTaskManager(cluster, job);
         }
+        report("Killed %s after %d records".formatted(all ? "the cluster" : "a TaskManager", sent));
       }
       send(producer, RECORDS - sent);
       job.await(() -> kafka.consumed("kill") == RECORDS);
@@ -84,9 +90,9 @@ class KillTest {
       job.awaitCheckpoints(2);
       job.stop(scratch.resolve("savepoint"));
       assertThat(proxy.caused()).contains(Fault.DELAY, Fault.DROP, Fault.CUT);
-      System.out.printf(
-          "Seed %d: %d records, %d kills of a TaskManager, %d of the cluster, %d spoiled replies%n",
-          SEED, RECORDS, TASK_MANAGER_KILLS, CLUSTER_KILLS, proxy.caused().size());
+      report(
+          "Seed %d: %d records, %d kills of a TaskManager, %d of the cluster, %d spoiled replies"
+              .formatted(SEED, RECORDS, TASK_MANAGER_KILLS, CLUSTER_KILLS, proxy.caused().size()));
     }
 
     String records =
@@ -94,6 +100,11 @@ class KillTest {
     assertHolds("appended", scratch, records, RECORDS);
     assertHolds(
         "upserted", scratch, "SELECT k, MAX(id) id FROM (" + records + ") GROUP BY k", KEYS);
+  }
+
+  private void report(String progress) {
+    long seconds = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - started);
+    System.out.println(seconds + " s: " + progress);
   }
 
   private static Session declareTables(FlinkCluster cluster, FaultyProxy proxy) throws Exception {
@@ -160,11 +171,13 @@ class KillTest {
     }
   }
 
-  private static void assertHolds(String name, Path scratch, String expected, long rows)
-      throws Exception {
+  private void assertHolds(String name, Path scratch, String expected, long rows) throws Exception {
     Path table = Folders.download(Shared.minio().table("kill/" + name), scratch.resolve(name));
     List<String> counts =
         Spark.sql(
+            // The shared Spark is tuned for tiny tables.
+            "SET spark.sql.codegen.wholeStage = true",
+            "SET spark.sql.shuffle.partitions = 8",
             """
             SELECT SUM(found) AS rows, COUNT_IF(found < wanted) AS lost,
               COUNT_IF(found > wanted) AS extra
@@ -173,7 +186,8 @@ class KillTest {
               FROM (SELECT k, id, 1 AS found FROM %s UNION ALL SELECT k, id, 0 FROM (%s))
               GROUP BY k, id)"""
                 .formatted(Spark.name(table), expected));
-    System.out.println("Spark counts in " + name + ": " + counts);
+    long version = new DeltaLog(TableRef.of(table.toString())).latest().version();
+    report("Spark counts in %s, at version %d: %s".formatted(name, version, counts));
     assertThat(counts).containsExactly("{\"rows\":" + rows + ",\"lost\":0,\"extra\":0}");
   }
 }

@@ -10,6 +10,7 @@ import dev.flinkdelta.e2e.cluster.harness.Shared;
 import dev.flinkdelta.e2e.servers.Server;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,22 +19,22 @@ import java.util.TreeMap;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
 import java.util.regex.Pattern;
+import org.awaitility.core.ConditionTimeoutException;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A session cluster is the same after 50 cancelled jobs as before them. */
-@EnabledIfSystemProperty(
-    named = "leak",
-    matches = "true",
-    disabledReason = "It has never been run; -Dleak=true runs it.")
 class LeakTest {
   private static final int JOBS = 50;
   // Pools start their threads and connections on demand, so they may grow a little.
   private static final int POOL_GROWTH = 8;
   private static final Pattern THREAD = Pattern.compile("(?m)^\"([^\"]*)\" #");
+  private static final Pattern OURS = Pattern.compile("(?i)delta");
+  // Flink's safety net lets go of the loader inside it, and would hide a leak if it were not
+  // counted.
   private static final Pattern LOADERS =
-      Pattern.compile("(\\d+) +\\d+ +org.apache.flink.util.ChildFirstClassLoader\\s");
+      Pattern.compile(
+          "(\\d+) +\\d+ +org.apache.flink.util.\\S*(ChildFirst|SafetyNetWrapper)ClassLoader\\s");
   private static final String JOB =
       """
       EXECUTE STATEMENT SET BEGIN
@@ -65,6 +66,7 @@ class LeakTest {
       first.awaitCheckpoints(5);
       Usage[] running = {Usage.of(servers.get(0)), Usage.of(servers.get(1))};
       int connections = proxy.openConnections();
+      assertThat(running[1].threads.keySet()).anyMatch(OURS.asPredicate());
       first.cancel();
 
       Random random = new Random(1);
@@ -78,11 +80,25 @@ class LeakTest {
       for (int i = 0; i < servers.size(); i++) {
         Server server = servers.get(i);
         Usage withOneJob = running[i];
-        Job.patiently().untilAsserted(() -> Usage.of(server).assertBelow(withOneJob));
+        awaitRelease(server, withOneJob);
       }
+      System.out.println("Connections: " + connections + " then " + proxy.openConnections());
       assertThat(connections).isPositive();
       assertThat(proxy.openConnections()).isLessThanOrEqualTo(connections + POOL_GROWTH);
-      System.out.println("Connections: " + connections + " then " + proxy.openConnections());
+    }
+  }
+
+  /** Waits, since Flink lets go of a job a moment after it ends, and idle threads end later. */
+  private static void awaitRelease(Server server, Usage withOneJob) throws Exception {
+    try {
+      Job.patiently()
+          .pollInterval(Duration.ofSeconds(3))
+          .atMost(Duration.ofMinutes(2))
+          .untilAsserted(() -> Usage.of(server).assertBelow(withOneJob));
+    } catch (ConditionTimeoutException leaked) {
+      String dump = server.program().log() + ".hprof";
+      server.jcmd("GC.heap_dump " + dump);
+      throw new AssertionError("Something leaks. The heap is in " + dump, leaked);
     }
   }
 
@@ -110,6 +126,7 @@ class LeakTest {
     void assertBelow(Usage withOneJob) {
       assertThat(withOneJob.classLoaders).as("class loaders while a job runs").isPositive();
       assertThat(classLoaders).as("class loaders").isLessThanOrEqualTo(withOneJob.classLoaders);
+      assertThat(threads.keySet()).as("our own threads").noneMatch(OURS.asPredicate());
       threads.forEach(
           (name, count) ->
               assertThat(count)

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkdelta.e2e.cluster.harness.Checkout;
 import dev.flinkdelta.e2e.cluster.harness.Commands;
+import dev.flinkdelta.e2e.cluster.harness.Distribution;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,11 +18,8 @@ class OutsideTheCheckoutTest {
 
   @Test
   void theArchiveRunsTheCommand() throws Exception {
-    String name = "flink-delta-" + Checkout.VERSION;
-    Path archive = Checkout.ROOT.resolve("distribution/target/" + name + ".tar.gz");
-    Commands.run(home, "tar", "-xzf", archive.toString());
     String sql = "CREATE TABLE t AS SELECT 42 AS answer; SELECT * FROM t";
-    String command = home.resolve(name).resolve("flink-delta").toString();
+    String command = Distribution.unpack(home).toString();
     assertThat(Commands.run(home, command, "sql", "--format", "json", "-e", sql).lines())
         .contains("{\"answer\":42}");
   }

@@ -11,10 +11,10 @@ import dev.flinkdelta.e2e.harness.Spark;
 import dev.flinkdelta.stores.Azurite;
 import dev.flinkdelta.stores.Hdfs;
 import dev.flinkdelta.stores.Store;
+import dev.flinkdelta.stores.TokenIssuer;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -42,16 +42,29 @@ class StoresTest {
   }
 
   @Test
+  void theBundleReachesAzureOverTlsWithAKeyASasTokenOrOauth() throws Exception {
+    Azurite azure = Shared.azurite();
+    String warehouse = azure.root() + "/stores";
+    assertThat(warehouse).startsWith("abfss://");
+    Session withKey = Shared.flink().session().inWarehouse(warehouse, azure.options());
+    withKey.sql("CREATE TABLE t (name STRING)", "INSERT INTO t VALUES ('key')");
+    Shared.flink()
+        .session()
+        .inWarehouse(warehouse, azure.options(azure.sasCredentials()))
+        .sql("INSERT INTO t SELECT name || ', then SAS' FROM t");
+    try (TokenIssuer issuer = new TokenIssuer()) {
+      Shared.flink()
+          .session()
+          .inWarehouse(warehouse, azure.options(issuer.credentials()))
+          .sql("INSERT INTO t SELECT name || ', then OAuth' FROM t WHERE name <> 'key'");
+    }
+    assertThat(withKey.sql("SELECT * FROM t"))
+        .containsExactlyInAnyOrder("key", "key, then SAS", "key, then SAS, then OAuth");
+  }
+
+  @Test
   void bothJarsReachHdfs() throws Exception {
-    Path[] lib =
-        Stream.concat(
-                Stream.of(Checkout.THIN),
-                Stream.of(System.getProperty("java.class.path").split(":"))
-                    .filter(
-                        jar ->
-                            jar.matches(".*/(hadoop-client-(api|runtime)|commons-logging)-[^/]*"))
-                    .map(Path::of))
-            .toArray(Path[]::new);
+    Path[] lib = Checkout.thinWithHadoop().toArray(Path[]::new);
     try (Store hdfs = new Hdfs(Checkout.serverFolder("hdfs"));
         FlinkCluster withHadoop = new FlinkCluster("flink-thin", FlinkCluster.BUILT_ON, 1, lib)) {
       check(hdfs, withHadoop);

@@ -3,6 +3,8 @@ package dev.flinkdelta.e2e.cluster.harness;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 import org.apache.flink.util.FileUtils;
 
 /** The checkout, and what the build left in it. */
@@ -17,6 +19,15 @@ public final class Checkout {
   private static Path connector(String suffix) {
     return ROOT.resolve(
         "flink-sql-connector-delta/target/flink-sql-connector-delta-" + VERSION + suffix + ".jar");
+  }
+
+  /** Returns the thin jar, and the Hadoop that a cluster must have for it. */
+  public static List<Path> thinWithHadoop() {
+    Stream<Path> hadoop =
+        Stream.of(System.getProperty("java.class.path").split(":"))
+            .filter(jar -> jar.matches(".*/(hadoop-client-(api|runtime)|commons-logging)-[^/]*"))
+            .map(Path::of);
+    return Stream.concat(Stream.of(THIN), hadoop).toList();
   }
 
   /** Returns an empty folder for a server. It outlasts the tests, so that its logs can be read. */

@@ -26,6 +26,7 @@ public final class FlinkCluster implements AutoCloseable {
 
   private final Path folder;
   private final String classPath;
+  private final List<String> trust = Shared.certificate().jvmOptions();
   private final Rest jobManagerRest = new Rest(Ports.free());
   private final Rest gatewayRest = new Rest(Ports.free());
   private final Server[] taskManagers;
@@ -86,6 +87,11 @@ public final class FlinkCluster implements AutoCloseable {
     OPENED.forEach(opened -> arguments.add("--add-opens=java.base/" + opened + "=ALL-UNNAMED"));
     arguments.add("-Djava.io.tmpdir=" + Files.createDirectories(folder.resolve("tmp")));
     arguments.add("-Dorg.slf4j.simpleLogger.showDateTime=true");
+    arguments.addAll(trust);
+    if (Files.exists(folder.resolve(name + ".log"))) {
+      // The process that this one replaces verified the same classes, which is slow.
+      arguments.add("-XX:-BytecodeVerificationRemote");
+    }
     arguments.addAll(List.of("-cp", classPath));
     arguments.addAll(List.of(main));
     Map<String, String> environment = Map.of("FLINK_CONF_DIR", folder.toString());

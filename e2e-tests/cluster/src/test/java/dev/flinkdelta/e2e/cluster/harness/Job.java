@@ -27,8 +27,9 @@ public final class Job {
     return Awaitility.await()
         .pollInSameThread()
         .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(100))
-        .atMost(Duration.ofMinutes(3));
+        // Ever more slowly, since each poll takes CPU from the processes that it waits for.
+        .pollInterval((count, previous) -> Duration.ofMillis(Math.min(30L * count, 500)))
+        .atMost(Duration.ofMinutes(5));
   }
 
   /** Waits for a condition, and fails with the job's last errors if the job ends first. */

@@ -1,11 +1,16 @@
 package dev.flinkdelta.e2e.cluster.harness;
 
+import dev.flinkdelta.stores.Azurite;
+import dev.flinkdelta.stores.Certificate;
 import dev.flinkdelta.stores.Minio;
 import java.io.IOException;
+import java.security.GeneralSecurityException;
 
 /** Servers that start on first use, and end with the JVM of the tests. */
 public final class Shared {
   private static Minio minio;
+  private static Certificate certificate;
+  private static Azurite azurite;
   private static Kafka kafka;
   private static FlinkCluster flink;
 
@@ -16,6 +21,26 @@ public final class Shared {
       minio = new Minio(Checkout.serverFolder("minio"));
     }
     return minio;
+  }
+
+  /** Returns the certificate that every JVM of the tests trusts. */
+  static synchronized Certificate certificate() throws IOException, InterruptedException {
+    if (certificate == null) {
+      try {
+        certificate = Certificate.create(Checkout.serverFolder("tls"));
+      } catch (GeneralSecurityException e) {
+        throw new IOException(e);
+      }
+    }
+    return certificate;
+  }
+
+  /** Returns an Azurite that speaks HTTPS. */
+  public static synchronized Azurite azurite() throws IOException, InterruptedException {
+    if (azurite == null) {
+      azurite = new Azurite(Checkout.serverFolder("azurite-tls"), certificate());
+    }
+    return azurite;
   }
 
   public static synchronized Kafka kafka() throws IOException, InterruptedException {

@@ -1,0 +1,80 @@
+package dev.flinkdelta.e2e.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.flinkdelta.e2e.cluster.harness.Checkout;
+import dev.flinkdelta.e2e.cluster.harness.FlinkCluster;
+import dev.flinkdelta.e2e.cluster.harness.Session;
+import dev.flinkdelta.e2e.servers.Tools;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Our jar shares a class path with flink-parquet, Iceberg and Paimon. All four write Zstandard, of
+ * which each has its own version under the same name, so the first on the class path serves all.
+ */
+class NeighboursTest {
+  private static final Path PARQUET = Tools.path("flink-parquet/lib").resolve("*");
+  private static final Path ICEBERG = Tools.path("iceberg/lib").resolve("*");
+  private static final Path PAIMON = Tools.path("paimon/lib").resolve("*");
+
+  @TempDir Path home;
+
+  @Test
+  void theBundleComesFirstAndLendsItsHadoop() throws Exception {
+    exchangeRows("neighbours-bundle", List.of(Checkout.BUNDLE, PARQUET, ICEBERG, PAIMON));
+  }
+
+  @Test
+  void theThinJarComesLast() throws Exception {
+    List<Path> lib = new ArrayList<>(List.of(PAIMON, ICEBERG, PARQUET));
+    lib.addAll(Checkout.thinWithHadoop());
+    exchangeRows("neighbours-thin", lib);
+  }
+
+  private void exchangeRows(String name, List<Path> lib) throws Exception {
+    try (FlinkCluster cluster =
+        new FlinkCluster(name, FlinkCluster.BUILT_ON, 1, lib.toArray(Path[]::new))) {
+      Session session = cluster.session().inWarehouse(home.resolve("delta"), Map.of());
+      session.set("parallelism.default", 1).sql(declarations());
+      List<String> rows =
+          session.sql(
+              "INSERT INTO t VALUES (1, 'delta')",
+              """
+              EXECUTE STATEMENT SET BEGIN
+                INSERT INTO files SELECT id + 1, 'parquet' FROM t;
+                INSERT INTO iceberg.db.t SELECT id + 2, 'iceberg' FROM t;
+                INSERT INTO paimon.db.t SELECT id + 3, 'paimon' FROM t;
+              END""",
+              """
+              INSERT INTO t SELECT * FROM files
+              UNION ALL SELECT * FROM iceberg.db.t UNION ALL SELECT * FROM paimon.db.t""",
+              "SELECT * FROM t");
+      assertThat(rows).containsExactlyInAnyOrder("1,delta", "2,parquet", "3,iceberg", "4,paimon");
+    }
+  }
+
+  private String[] declarations() {
+    return Stream.of(
+            "CREATE TABLE t $COLUMNS WITH ('delta.parquet.compression.codec' = 'zstd')",
+            """
+            CREATE TEMPORARY TABLE files $COLUMNS WITH ('connector' = 'filesystem',
+              'path' = '$HOME/files', 'format' = 'parquet', 'parquet.compression' = 'ZSTD')""",
+            """
+            CREATE CATALOG iceberg
+            WITH ('type' = 'iceberg', 'catalog-type' = 'hadoop', 'warehouse' = '$HOME/iceberg')""",
+            "CREATE DATABASE iceberg.db",
+            "CREATE TABLE iceberg.db.t $COLUMNS WITH ('write.parquet.compression-codec' = 'zstd')",
+            "CREATE CATALOG paimon WITH ('type' = 'paimon', 'warehouse' = '$HOME/paimon')",
+            "CREATE DATABASE paimon.db",
+            "CREATE TABLE paimon.db.t $COLUMNS WITH ('file.compression' = 'zstd')")
+        .map(sql -> sql.replace("$COLUMNS", "(id INT, name STRING)"))
+        .map(sql -> sql.replace("$HOME", "file://" + home))
+        .toArray(String[]::new);
+  }
+}
