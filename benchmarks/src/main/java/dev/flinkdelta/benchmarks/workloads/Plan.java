@@ -47,8 +47,9 @@ record Plan(String name, String description, long commitsAtScaleOne, int filesPe
       new Plan("plan-1m", "The same with 1,000,000 files, in a 512 MB heap.", 1000, 1000);
 
   private static final int CHECKPOINT_INTERVAL = 10;
-  private static final int ROWS_PER_FILE = 1000;
-  private static final long ALL = -1;
+  static final int FIRST_SIZE = 1_000_000;
+  static final int ROWS_PER_FILE = 1000;
+  static final long ALL = -1;
 
   @Override
   public List<String> contenders() {
@@ -67,9 +68,8 @@ record Plan(String name, String description, long commitsAtScaleOne, int filesPe
 
   @Override
   public void run(Trial trial) throws Exception {
-    long commits = Math.max(2 * CHECKPOINT_INTERVAL, trial.scaled(commitsAtScaleOne));
-    long files = commits * filesPerCommit;
-    Path table = trial.fixture(name + "-" + commits, folder -> writeLog(folder, commits));
+    long files = files(trial);
+    Path table = table(trial);
     Lister lister = trial.contender().equals(US) ? Plan::ours : kernel();
     for (long listed = 0; trial.isWarmUp() && listed < trial.scaled(400_000); listed += files) {
       lister.count(table, ALL);
@@ -84,8 +84,18 @@ record Plan(String name, String description, long commitsAtScaleOne, int filesPe
         Trial.millis(() -> Trial.verify("the files left", lister.count(table, id), 1L)));
   }
 
+  long files(Trial trial) {
+    return Math.max(2 * CHECKPOINT_INTERVAL, trial.scaled(commitsAtScaleOne)) * filesPerCommit;
+  }
+
+  /** Returns the table, whose file N has the size {@code FIRST_SIZE + N}. */
+  Path table(Trial trial) throws Exception {
+    long commits = files(trial) / filesPerCommit;
+    return trial.fixture(name + "-" + commits, folder -> writeLog(folder, commits));
+  }
+
   /** Counts the files that may hold an id, or all. */
-  private interface Lister {
+  interface Lister {
     long count(Path table, long id) throws IOException;
   }
 
@@ -103,7 +113,7 @@ record Plan(String name, String description, long commitsAtScaleOne, int filesPe
     return count;
   }
 
-  private static Lister kernel() {
+  static Lister kernel() {
     Engine engine = DefaultEngine.create(new Configuration());
     return (table, id) -> {
       ScanBuilder scan = TableManager.loadSnapshot(table.toString()).build(engine).getScanBuilder();
@@ -178,6 +188,6 @@ record Plan(String name, String description, long commitsAtScaleOne, int filesPe
                 number);
     String path = "dt=" + day + "/part-" + UUID.randomUUID() + ".snappy.parquet";
     return AddFile.of(
-        path, Map.of("dt", day), 1_000_000 + number, 1_700_000_000_000L + number, stats);
+        path, Map.of("dt", day), FIRST_SIZE + number, 1_700_000_000_000L + number, stats);
   }
 }

@@ -24,6 +24,7 @@ public final class Workloads {
         Plan.MILLION_FILES,
         new ManyWriters(),
         new ZOrder(),
+        new ShareQuery(),
         new Soak());
   }
 

@@ -106,7 +106,7 @@ class ConfigTest {
           """
           version: 1          | version: 2                                   | 1  | whole number
           port: 0             | port: http                                   | 10 | 'port' must be a whole number
-          port: 0             | prot: 0                                      | 10 | 'port'
+          port: 0             | prot: 0                                      | 10 | 'prot' is not a key
           port: 0             | port: 0\\nport: 1                            | 11 | twice
           port: 0             | port: [0                                     | 11 | not valid YAML
           port: 0             | ssl: {certificateFile: absent.pem}           | 10 | exists

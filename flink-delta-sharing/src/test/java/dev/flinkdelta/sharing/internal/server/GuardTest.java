@@ -247,7 +247,7 @@ class GuardTest {
     assertThat(server.raw(head + "Content-Length: 9000000000\r\n\r\n"))
         .startsWith("HTTP/1.1 413")
         .contains("REQUEST_TOO_LARGE");
-    int size = (1 << 20) + 1;
+    int size = (1 << 20) + 100;
     assertThat(
             server.raw(
                 head

@@ -183,6 +183,11 @@ public final class Exchange {
       } else if (refusal.status() == 503) {
         header("Retry-After", 5);
       }
+      // A body that is left unread ends the connection, and the client must know before it sends
+      // more.
+      if (!request.consumeAvailable()) {
+        header("Connection", "close");
+      }
       status(refusal.status());
       json(refusal.body());
     } else if (endsWithAction) {
