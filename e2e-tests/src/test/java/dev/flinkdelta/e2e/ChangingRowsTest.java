@@ -29,6 +29,10 @@ class ChangingRowsTest {
   private static final int MERGES = Integer.getInteger("merges", 3);
   private static final String VECTORS = "'delta.enableDeletionVectors' = 'true'";
 
+  /** Saves Spark a job. The sources here give the same rows each time that they are read. */
+  private static final String UNSPOOLED =
+      "SET spark.databricks.delta.merge.materializeSource = none";
+
   @TempDir Path dir;
 
   @ParameterizedTest
@@ -52,7 +56,8 @@ class ChangingRowsTest {
     Flink flink = Flink.batch();
     for (int i = 0; i < MERGES; i++) {
       String merge = merge(random);
-      var counts = supplyAsync(() -> Spark.sql("MERGE INTO " + Spark.name(theirs) + merge));
+      var counts =
+          supplyAsync(() -> Spark.sql(UNSPOOLED, "MERGE INTO " + Spark.name(theirs) + merge));
       assertThat(flink.sql("MERGE INTO " + Spark.name(ours) + merge))
           .as(merge)
           .isEqualTo(counts.join());

@@ -11,6 +11,7 @@ import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.core.testing.FaultyStorage;
 import dev.flinkdelta.core.testing.FaultyStorage.Call;
 import dev.flinkdelta.e2e.ChangeScript.Entry;
@@ -18,6 +19,8 @@ import dev.flinkdelta.e2e.harness.Flink;
 import dev.flinkdelta.e2e.harness.Kernel;
 import dev.flinkdelta.e2e.harness.Spark;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
+import dev.flinkdelta.format.internal.write.TableFileWriter;
+import dev.flinkdelta.format.internal.write.WriteOptions;
 import dev.flinkdelta.format.testing.TestCluster;
 import dev.flinkdelta.sink.internal.files.FileRows;
 import java.io.IOException;
@@ -44,6 +47,7 @@ import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.functions.ScalarFunction;
+import org.apache.flink.types.RowKind;
 import org.apache.flink.util.ExceptionUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -152,6 +156,7 @@ public class UpsertModelTest {
     Flink flink =
         Flink.streaming()
             .set("table.dml-sync", "false")
+            .set("execution.checkpointing.interval", "150 ms")
             .set("restart-strategy.type", "fixed-delay")
             .set("restart-strategy.fixed-delay.attempts", "100")
             .set("restart-strategy.fixed-delay.delay", "10 ms");
@@ -162,8 +167,12 @@ public class UpsertModelTest {
                 + " WITH ('connector' = 'delta', 'table-path' = '%s')")
             .formatted(totals));
     String changelog =
-        " /*+ OPTIONS('scan.changelog' = 'true', 'updateCheckIntervalMillis' = '20') */";
-    flink.start("INSERT INTO b " + query.formatted("fragile(id)", Spark.name(table) + changelog));
+        " /*+ OPTIONS('scan.changelog' = 'true', 'updateCheckIntervalMillis' = '50') */";
+    JobClient aggregate =
+        flink
+            .start("INSERT INTO b " + query.formatted("fragile(id)", Spark.name(table) + changelog))
+            .getJobClient()
+            .orElseThrow();
     DeltaLog downstream = new DeltaLog(TableRef.of(totals.toString()));
     await(() -> downstream.exists() && downstream.latest().version() > 0);
     for (AtomicBoolean upstream :
@@ -181,17 +190,17 @@ public class UpsertModelTest {
     ChangeScript.GATE.release();
     stop(upserts);
 
-    var rows = supplyAsync(() -> Spark.read(table));
     List<String> expected = Spark.sql(query.formatted("id", Spark.name(table)));
     assertThat(expected).hasSize(8);
     Map<Long, Entry> model = new HashMap<>(Map.of(APPENDED.id(), APPENDED));
-    script.apply(model, 0, count(read(log.latest(), ChangeScript::entry)));
-    assertThat(rows.join())
-        .containsExactlyInAnyOrderElementsOf(model.values().stream().map(Entry::json).toList());
+    List<Entry> rows = read(log.latest(), ChangeScript::entry);
+    script.apply(model, 0, count(rows));
+    assertThat(sorted(rows)).isEqualTo(sorted(model.values()));
     await(
         () ->
             Set.copyOf(read(downstream.latest(), UpsertModelTest::total))
                 .equals(Set.copyOf(expected)));
+    aggregate.cancel().get();
     assertThat(Spark.read(totals)).containsExactlyInAnyOrderElementsOf(expected);
   }
 
@@ -220,10 +229,7 @@ public class UpsertModelTest {
             return;
           }
           if (!appended.getAndSet(true)) {
-            Spark.sql(
-                "INSERT INTO %s (region, id, amount) VALUES ('%s', %d, %d)"
-                    .formatted(
-                        Spark.name(table), APPENDED.region(), APPENDED.id(), APPENDED.amount()));
+            append(APPENDED);
           }
           ChangeScript.GATE.release();
           assertThatCode(() -> awaitCheckpoints(2)).doesNotThrowAnyException();
@@ -231,6 +237,21 @@ public class UpsertModelTest {
         };
     while (!zOrder(others)) {
       overtaken.set(false);
+    }
+  }
+
+  /** Appends as another engine would, without regard to the key. */
+  private void append(Entry entry) {
+    Snapshot latest = log.latest();
+    try (TableFileWriter writer =
+        new TableFileWriter(
+            log.table().storage(),
+            log.table().root(),
+            latest.metadata(),
+            ChangeScript.ROW_TYPE,
+            WriteOptions.DEFAULT)) {
+      writer.write(entry.as(RowKind.INSERT));
+      Transaction.on(latest).add(writer.finish().addFiles(true)).commit();
     }
   }
 

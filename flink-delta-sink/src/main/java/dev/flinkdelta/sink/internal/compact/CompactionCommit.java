@@ -22,9 +22,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -174,11 +176,17 @@ public final class CompactionCommit {
     }
     for (Rewrite.Output output : rewrite.outputs()) {
       for (AddFile file : untouched ? output.files() : carryOver(output, deletedSince, updates)) {
-        // Respelling would fix the zone of a timestamp that each reader takes to be in its own.
-        actions.add(file.withPartitionValues(rewrite.inputs().get(0).partitionValues()));
+        actions.add(spelledLike(rewrite.inputs().get(0), file));
       }
     }
     return actions;
+  }
+
+  /** Respelling would fix the zone of a timestamp that each reader takes to be in its own. */
+  private static AddFile spelledLike(AddFile input, AddFile output) {
+    Map<String, @Nullable String> values = new LinkedHashMap<>(output.partitionValues());
+    values.replaceAll(input.partitionValues()::getOrDefault);
+    return output.withPartitionValues(values);
   }
 
   private List<AddFile> carryOver(
