@@ -16,11 +16,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
 import java.util.regex.Pattern;
 import org.awaitility.core.ConditionTimeoutException;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A session cluster is the same after 50 cancelled jobs as before them. */
@@ -43,6 +45,7 @@ class LeakTest {
       END""";
 
   @Test
+  @Timeout(value = 20, unit = TimeUnit.MINUTES)
   void cancelledJobsLeaveNoThreadConnectionOrClassLoader(@TempDir Path scratch) throws Exception {
     FlinkCluster cluster = Shared.flink();
     List<Server> servers = List.of(cluster.jobManager(), cluster.taskManager(0));
@@ -83,6 +86,9 @@ class LeakTest {
         awaitRelease(server, withOneJob);
       }
       System.out.println("Connections: " + connections + " then " + proxy.openConnections());
+      assertThat(Files.readString(cluster.jobManager().program().log()).lines())
+          .as("errors that a cancel caused")
+          .noneMatch(line -> line.contains("/leak/input was closed"));
       assertThat(connections).isPositive();
       assertThat(proxy.openConnections()).isLessThanOrEqualTo(connections + POOL_GROWTH);
     }

@@ -45,6 +45,7 @@ public final class ScanEnumerator
   private Status status = Status.MORE;
   private Backlog backlog = Backlog.UNKNOWN;
   private boolean planning;
+  private volatile boolean closed;
   private long watermark = Long.MIN_VALUE;
 
   public ScanEnumerator(
@@ -118,6 +119,7 @@ public final class ScanEnumerator
 
   @Override
   public void close() throws IOException {
+    closed = true;
     planner.close();
   }
 
@@ -136,6 +138,10 @@ public final class ScanEnumerator
   }
 
   private void planned(Page page, @Nullable Throwable error) {
+    if (closed) {
+      // Closing breaks off the planner's work, which is no failure of the job.
+      return;
+    }
     planning = false;
     if (error != null) {
       failure.set(error);

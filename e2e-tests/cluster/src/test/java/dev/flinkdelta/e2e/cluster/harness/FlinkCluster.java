@@ -88,10 +88,6 @@ public final class FlinkCluster implements AutoCloseable {
     arguments.add("-Djava.io.tmpdir=" + Files.createDirectories(folder.resolve("tmp")));
     arguments.add("-Dorg.slf4j.simpleLogger.showDateTime=true");
     arguments.addAll(trust);
-    if (Files.exists(folder.resolve(name + ".log"))) {
-      // The process that this one replaces verified the same classes, which is slow.
-      arguments.add("-XX:-BytecodeVerificationRemote");
-    }
     arguments.addAll(List.of("-cp", classPath));
     arguments.addAll(List.of(main));
     Map<String, String> environment = Map.of("FLINK_CONF_DIR", folder.toString());
