@@ -112,7 +112,10 @@ final class RemoteFile implements ReadableFile {
     // A store may ignore the range, and send the whole file.
     ByteBuffer target = range.target();
     body.readFully(
-        partial ? 0 : range.first(), target.array(), target.position(), target.remaining());
+        partial ? 0 : range.first(),
+        target.array(),
+        target.arrayOffset() + target.position(),
+        target.remaining());
     if (partial && body.hasMore()) {
       throw new IOException("its store sent more bytes than were asked for");
     }

@@ -111,7 +111,10 @@ record SharedTable(
     try {
       return client.firstVersionFrom(time);
     } catch (Refusal e) {
-      if (spec.options().continuous() && e.isAboutTheRequest() && isAfter(time, latest, client)) {
+      // From a time still to come, a stream would give the commits made until then.
+      boolean mayWait =
+          spec.options().continuous() && !time.isAfter(Instant.now().plus(CLOCK_SKEW));
+      if (mayWait && e.isAboutTheRequest() && isAfter(time, latest, client)) {
         return latest + 1;
       }
       throw e;

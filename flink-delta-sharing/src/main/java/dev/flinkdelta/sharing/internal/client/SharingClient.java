@@ -23,11 +23,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Calls a sharing server as the recipient, and turns its failures into errors with a remedy. */
 final class SharingClient {
+  /** Tables may have some features under the names that these had while they were new. */
+  private static final String PREVIEWS =
+      ",typewidening-preview,varianttype-preview,variantshredding-preview";
+
   private static final String READER_FEATURES =
       Stream.of(TableFeature.values())
           .filter(feature -> feature.readerVersion() > 1)
           .map(feature -> feature.logName().toLowerCase(Locale.ROOT))
-          .collect(Collectors.joining(","));
+          .collect(Collectors.joining(",", "", PREVIEWS));
 
   /** Reads an answer with status 200. It is called again if it throws a {@link PassingFailure}. */
   interface AnswerReader<T> {

@@ -85,7 +85,10 @@ record SharingOptions(
   private static final String UPDATE_CHECK_MILLIS = "1000";
 
   static SharingOptions ofTable(Map<String, String> typed) {
-    return of(typed, Set.of(SHARE, DEFAULT_DATABASE));
+    SharingOptions options = of(typed, Set.of(SHARE, DEFAULT_DATABASE));
+    options.readOptions.putIfAbsent(
+        DeltaOptions.UPDATE_CHECK_INTERVAL_MILLIS.key(), UPDATE_CHECK_MILLIS);
+    return options;
   }
 
   static SharingOptions ofCatalog(Map<String, String> typed) {
@@ -116,7 +119,6 @@ record SharingOptions(
         });
     ValidatedOptions validated = ValidatedOptions.of(others);
     Map<String, String> read = new TreeMap<>(validated.config().toMap());
-    read.putIfAbsent(DeltaOptions.UPDATE_CHECK_INTERVAL_MILLIS.key(), UPDATE_CHECK_MILLIS);
     return new SharingOptions(config, read, validated.fsOptions());
   }
 

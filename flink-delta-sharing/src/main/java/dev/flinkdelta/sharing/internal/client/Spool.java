@@ -1,5 +1,6 @@
 package dev.flinkdelta.sharing.internal.client;
 
+import dev.flinkdelta.format.internal.options.ProcessConfiguration;
 import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -78,7 +79,9 @@ final class Spool implements AutoCloseable {
   }
 
   private static RandomAccessFile createFile() throws IOException {
-    File name = Files.createTempFile("flink-delta-share", ".tmp").toFile();
+    File name =
+        Files.createTempFile(ProcessConfiguration.temporaryDirectory(), "flink-delta-share", ".tmp")
+            .toFile();
     try {
       return new RandomAccessFile(name, "rw");
     } finally {

@@ -15,6 +15,8 @@ import dev.flinkdelta.source.internal.plan.ScanRanges;
 import dev.flinkdelta.source.internal.plan.SplitPlanner;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
 import dev.flinkdelta.source.internal.split.FileSplit;
+import dev.flinkdelta.source.internal.split.Origin;
+import dev.flinkdelta.source.internal.time.EventTime;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.attribute.FileTime;
@@ -22,9 +24,11 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -150,6 +154,10 @@ class SharedScanTest extends SharingTestBase {
                 "2999-01-01"));
     assertThat(waiting.cursor().version()).isEqualTo(4);
     assertThat(waiting.lastVersion()).isEqualTo(ScanPosition.ENDLESS);
+    assertFails(
+        () -> ScanRanges.start(plan("t", "mode", "streaming", "startingTimestamp", "2999-01-01")),
+        "s.d.t",
+        "2999");
     assertFails(() -> read(plan("t", "startingVersion", "9")), "s.d.t", "newest version is 3");
     assertFails(() -> plan("t", "versionAsOf", "9"), "s.d.t", "the server answered");
   }
@@ -232,6 +240,33 @@ class SharedScanTest extends SharingTestBase {
     assertFails(() -> splits(spec, start), "version 3", "`v` was dropped");
     proxy.onAnswer = answer -> answer.text(answer.text().replace(start.tableId(), "another"));
     assertFails(() -> splits(spec, start), "another table");
+  }
+
+  @Test
+  void aReplayByEventTimeKnowsTheOldestRowOfTheVersionsAhead() throws IOException {
+    share().append(ids(10, 11)).append(ids(20, 21)).append(ids(5, 6)).append(ids(30, 31));
+    ScanSpec plain = plan("t", "startingVersion", "1");
+    ScanSpec spec =
+        plain.with(
+            plain.query().withEventTime(new EventTime("id", WatermarkStrategy.noWatermarks())));
+    assertThat(splits(spec, ScanRanges.start(spec)))
+        .extracting(split -> split.origin().oldestAhead())
+        .containsExactly(5L, 5L, 30L, Origin.NOTHING_AHEAD);
+  }
+
+  @Test
+  void aBacklogIsAskedForAHundredVersionsAtATime() throws IOException {
+    ModelTable table = share("delta.checkpointInterval", "1000");
+    for (int i = 0; i < 99; i++) {
+      table.commit("WRITE", List.of(AddFile.of("f" + i, Map.of("p", "a"), 1, 0, null)));
+    }
+    table.append(ids(0, 1)).append(ids(1, 2));
+    ScanSpec spec = plan("t", "startingVersion", "1");
+    proxy.requests.clear();
+    List<FileSplit> splits = splits(spec, ScanRanges.start(spec));
+    assertThat(splits).hasSize(101);
+    assertThat(read(spec, splits.subList(99, 101))).isEqualTo(ids(0, 2));
+    assertThat(proxy.queries()).hasSize(3);
   }
 
   @Test

@@ -46,6 +46,8 @@ class SharedSqlTest extends SharingTestBase {
   @Test
   void aQueryAsksOnlyForTheFilesThatItNeeds() throws IOException {
     share().append(ids(0, 6)).append(ids(6, 12));
+    query(sql, "CREATE CATALOG lake WITH ('type' = 'delta', 'warehouse' = '" + dir + "/lake')");
+    query(sql, "USE CATALOG lake");
     query(
         sql,
         "CREATE TABLE t (p STRING, id BIGINT) WITH ('connector' = 'delta-sharing', 'table-path' = '"
@@ -88,6 +90,19 @@ class SharedSqlTest extends SharingTestBase {
     assertFails(() -> query(sql, "INSERT INTO t VALUES (1, 1, 'a')"), "can only be read");
     assertThatThrownBy(() -> sql.executeSql("DROP TABLE t"))
         .hasStackTraceContaining("can only be read");
+  }
+
+  @Test
+  void metadataColumnsGiveTheFilesIdAndNeverItsUrl() throws IOException {
+    share().append(ids(0, 1));
+    query(
+        sql,
+        "CREATE TABLE t (file_path STRING METADATA, commit_version BIGINT METADATA, id BIGINT)"
+            + with("t"));
+    assertThat(query(sql, "SELECT * FROM t"))
+        .singleElement()
+        .asString()
+        .matches("\\+I\\[[\\w-]+, 1, 0]");
   }
 
   @Test

@@ -6,14 +6,20 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.format.testing.ModelTable;
+import dev.flinkdelta.sharing.internal.server.SharingServer;
 import dev.flinkdelta.source.internal.plan.LogPlanner;
 import dev.flinkdelta.source.internal.plan.ScanRanges;
 import dev.flinkdelta.source.internal.plan.SplitPlanner;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
 import dev.flinkdelta.source.internal.split.FileSplit;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
@@ -21,6 +27,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -111,6 +118,42 @@ class SharingFaultsTest extends SharingTestBase {
               });
       assertThat(spec.files().toList()).containsExactlyInAnyOrderElementsOf(files);
       assertThat(left).hasValue(0);
+    }
+  }
+
+  @Test
+  void aListTooLargeForTheHeapIsCompleteAfterACut() throws IOException {
+    table.commit(
+        "WRITE",
+        IntStream.range(0, 5000)
+            .mapToObj(i -> AddFile.of("f" + i, Map.of("p", "a"), 1, 0, null))
+            .toList());
+    ScanSpec spec = plan("t");
+    AtomicInteger left =
+        proxy.spoil(1, answer -> answer.body.length > 1 << 20, answer -> answer.cut = true);
+    List<String> ids = spec.files().mapNonNull(AddFile::path).toList();
+    assertThat(ids).hasSize(5003).doesNotHaveDuplicates();
+    assertThat(left).hasValue(0);
+  }
+
+  @Test
+  void aServerThatIsDownOrNotTrustedIsReportedSoon() throws IOException {
+    String plain = Files.readString(profile);
+    try (Socket notListening = new Socket()) {
+      notListening.bind(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0));
+      Files.writeString(
+          profile,
+          plain.replace(proxy.address(), "http://127.0.0.1:" + notListening.getLocalPort()));
+      assertFails(
+          () -> plan("t"), "cannot be reached, in the last of 3 tries", "Check the endpoint");
+    }
+    String yaml = "port: 0\nssl: {selfSigned: true}\nauditLog: tls.jsonl\nshares: [{name: s}]";
+    try (SharingServer untrusted =
+        SharingServer.start(Files.writeString(dir.resolve("tls.yaml"), yaml))) {
+      Files.writeString(
+          profile,
+          plain.replace(proxy.address(), "https://" + untrusted.endpoint().getAuthority()));
+      assertFails(() -> plan("t"), "its certificate", "javax.net.ssl.trustStore");
     }
   }
 

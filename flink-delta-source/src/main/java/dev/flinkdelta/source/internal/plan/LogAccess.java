@@ -9,13 +9,10 @@ import dev.flinkdelta.format.internal.read.ReadCounters;
 import dev.flinkdelta.source.internal.reader.SplitOpener;
 import dev.flinkdelta.source.internal.reader.TableSplitOpener;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
-import java.time.Duration;
 import java.time.Instant;
 
 /** Reaches a table's log and files in its own storage. */
 public record LogAccess() implements TableAccess {
-  /** How far the clock that gave a starting time may be ahead of ours. */
-  private static final Duration CLOCK_SKEW = Duration.ofMinutes(1);
 
   @Override
   public Versions versions(ScanSpec spec) {

@@ -6,10 +6,13 @@ import dev.flinkdelta.format.internal.read.ReadCounters;
 import dev.flinkdelta.source.internal.reader.SplitOpener;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
 import java.io.Serializable;
+import java.time.Duration;
 import java.time.Instant;
 
 /** How a scan reaches its table: in the table's own storage, or through a server that shares it. */
 public interface TableAccess extends Serializable {
+  /** How far the clock that gave a starting time may be ahead of ours. */
+  Duration CLOCK_SKEW = Duration.ofMinutes(1);
 
   Versions versions(ScanSpec spec);
 
