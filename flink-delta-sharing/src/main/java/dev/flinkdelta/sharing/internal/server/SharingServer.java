@@ -45,7 +45,7 @@ public final class SharingServer implements AutoCloseable {
   private SharingServer(ServerConfig config, Clock clock) {
     this.config = config;
     for (TableConfig table : config.tables()) {
-      ServedTable served = new ServedTable(table, viewThreads);
+      ServedTable served = new ServedTable(table, viewThreads, clock);
       served.check().ifPresent(warnings::add);
       tables.put(table.name(), served);
     }

@@ -14,26 +14,43 @@ import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.DeletionVector;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.dv.DeletionVectors;
+import dev.flinkdelta.core.internal.expr.Predicate;
 import dev.flinkdelta.core.internal.json.Json;
+import dev.flinkdelta.core.internal.protocol.ColumnMappingMode;
+import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Types;
+import dev.flinkdelta.format.internal.read.DataFileReader;
+import dev.flinkdelta.format.internal.read.ReadColumn;
+import dev.flinkdelta.format.internal.read.ReadPlan;
+import dev.flinkdelta.format.internal.read.RowBatch;
+import dev.flinkdelta.format.internal.types.FlinkTypes;
+import dev.flinkdelta.format.internal.write.TableFileWriter;
+import dev.flinkdelta.format.internal.write.WriteOptions;
 import dev.flinkdelta.format.testing.ModelTable;
+import dev.flinkdelta.format.testing.PlainRows;
+import dev.flinkdelta.format.testing.RandomData;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Shares that are limited to partitions, or to a view. */
 class PartOfATableTest {
@@ -333,6 +350,72 @@ class PartOfATableTest {
         assertThat(second.query("t", "{}").each("file", "/id"))
             .containsExactlyInAnyOrderElementsOf(first.query("t", "{}").each("file", "/id"));
       }
+    }
+  }
+
+  @Test
+  void aViewsOldFilesAreDeletedWithoutShiftingItsVersions() {
+    ModelTable table =
+        create(List.of(), "delta.deletedFileRetentionDuration", "interval 0 hours")
+            .append(ids(0, 3));
+    try (TestServer server = TestServer.of(folder, VIEW)) {
+      String old = server.query("t", "{}").first("file").get("url").asText();
+      table.delete(row -> row.get(0).equals(1L));
+      assertThat(rows(server, "{}")).hasSize(2);
+      assertThat(TestServer.send("HEAD", old, null).status()).isEqualTo(200);
+      server.ahead = Duration.ofMinutes(11);
+      table.append(ids(3, 4));
+      assertThat(rows(server, "{}")).containsExactlyInAnyOrderElementsOf(visible(table));
+      assertThat(TestServer.send("HEAD", old, null).status()).isEqualTo(404);
+      table.append(ids(4, 5));
+      assertThat(rows(server, "{'version':3}")).hasSize(3);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void aViewKeepsValuesOfEveryTypeUnderAnyName(int seed) throws IOException {
+    RandomData data = new RandomData(seed);
+    StructType schema =
+        data.schema(25, false)
+            .add(new StructField(seed == 1 ? "plain" : "a b", PrimitiveType.LONG, true));
+    ModelTable table =
+        new ModelTable(folder.resolve("t"), schema, List.of(), "delta.columnMapping.mode", "name");
+    RowType type = FlinkTypes.toFlink(schema);
+    List<RowData> rows = data.rows(schema, 30);
+    try (TableFileWriter writer =
+        new TableFileWriter(
+            table.ref().storage(),
+            table.ref().root(),
+            table.snapshot().metadata(),
+            type,
+            WriteOptions.DEFAULT)) {
+      rows.forEach(writer::write);
+      table.commit("WRITE", writer.finish().addFiles(true));
+    }
+    try (TestServer server = TestServer.of(folder, "name: t, location: t, view: {}")) {
+      Reply reply = server.query("t", "{}", CAPABILITIES, DELTA + ",timestampntz,varianttype");
+      Metadata served =
+          (Metadata)
+              ActionJson.fromNode(
+                  Json.object().set("metaData", reply.first("metaData").get("deltaMetadata")));
+      assertThat(served.columnMappingMode())
+          .isEqualTo(seed == 1 ? ColumnMappingMode.NONE : ColumnMappingMode.NAME);
+      byte[] bytes =
+          TestServer.send("GET", reply.each("file", "/deltaSingleAction/add/path").get(0), null)
+              .http()
+              .body();
+      Location copy = Location.of(Files.write(folder.resolve("download"), bytes));
+      List<RowData> read = new ArrayList<>();
+      try (DataFileReader reader =
+          new ReadPlan(served, ReadColumn.allOf(type), Predicate.TRUE)
+              .file(table.ref().storage(), copy, bytes.length)
+              .open()) {
+        for (RowBatch batch = reader.next(); batch != null; batch = reader.next()) {
+          IntStream.range(0, batch.size()).mapToObj(batch::row).forEach(read::add);
+        }
+      }
+      assertThat(PlainRows.of(read, type)).isEqualTo(PlainRows.of(rows, type));
     }
   }
 

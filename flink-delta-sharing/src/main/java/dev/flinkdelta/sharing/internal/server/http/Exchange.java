@@ -38,6 +38,8 @@ public final class Exchange {
     this.request = request;
     this.response = response;
     request.setAttribute(AuditLog.NOTES, notes);
+    // The timeout is for a silent client, not for the time it takes to replay a large log.
+    request.addIdleTimeoutListener(timeout -> false);
   }
 
   public String method() {

@@ -7,6 +7,7 @@ import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.sharing.internal.server.config.TableConfig;
 import dev.flinkdelta.sharing.internal.server.view.Copy;
 import dev.flinkdelta.sharing.internal.server.view.View;
+import java.time.Clock;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import org.jspecify.annotations.Nullable;
@@ -22,10 +23,10 @@ public final class ServedTable {
   private final @Nullable View view;
   private volatile @Nullable Snapshot known;
 
-  public ServedTable(TableConfig config, ExecutorService viewThreads) {
+  public ServedTable(TableConfig config, ExecutorService viewThreads, Clock clock) {
     this.config = config;
     this.log = new DeltaLog(config.source());
-    this.view = config.view() == null ? null : new View(config, viewThreads);
+    this.view = config.view() == null ? null : new View(config, viewThreads, clock);
   }
 
   public Timeline timeline() {

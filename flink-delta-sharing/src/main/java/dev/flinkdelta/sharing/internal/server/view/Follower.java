@@ -19,6 +19,7 @@ import dev.flinkdelta.sharing.internal.server.access.Hashes;
 import dev.flinkdelta.sharing.internal.server.config.TableConfig;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -46,10 +47,13 @@ final class Follower {
   private final TableConfig config;
   private final TableConfig.View view;
   private final CopyWriter writer;
+  private final Clock clock;
   private @Nullable Copy reached;
-  private Instant nextSweep = Instant.now().plus(Duration.ofMinutes(10));
+  private Instant nextSweep;
 
-  Follower(TableConfig config) {
+  Follower(TableConfig config, Clock clock) {
+    this.clock = clock;
+    this.nextSweep = clock.instant().plus(Duration.ofMinutes(10));
     this.config = config;
     this.view = requireNonNull(config.view());
     this.writer = new CopyWriter(config);
@@ -146,8 +150,8 @@ final class Follower {
 
   /** Unlike VACUUM this makes no commit, which would put the versions out of step. */
   private void sweepIfDue(Snapshot copy) {
-    if (Instant.now().isAfter(nextSweep)) {
-      nextSweep = Instant.now().plus(SWEEP_INTERVAL);
+    if (clock.instant().isAfter(nextSweep)) {
+      nextSweep = clock.instant().plus(SWEEP_INTERVAL);
       try {
         Vacuum.sweep(VacuumPlan.of(copy.log(), null, false), false);
       } catch (IOException | RuntimeException e) {

@@ -6,6 +6,7 @@ import dev.flinkdelta.core.internal.protocol.ColumnMappingMode;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.protocol.TableProperty;
 import dev.flinkdelta.core.internal.types.ColumnPath;
+import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Types;
@@ -52,6 +53,8 @@ record Shape(Metadata source, StructType visible, StructType read, @Nullable Str
                           "%s: the table has no column `%s`. Choose from %s."
                               .formatted(view.place(), name, schema.names()))));
     }
+    // Such a column holds nothing, and cannot be written.
+    visible.removeIf(field -> field.type() == PrimitiveType.VOID);
     TableConfig.Filter filter = view.rowFilter();
     List<ColumnPath> tested = filter == null ? List.of() : filter.compile(schema).columns();
     List<StructField> read =

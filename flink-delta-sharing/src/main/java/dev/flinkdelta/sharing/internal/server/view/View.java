@@ -8,6 +8,7 @@ import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.sharing.internal.server.config.TableConfig;
 import dev.flinkdelta.sharing.internal.server.http.Refusal;
 import java.io.IOException;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
@@ -33,10 +34,10 @@ public final class View {
   private @Nullable Future<?> running;
   private volatile @Nullable Copy published;
 
-  public View(TableConfig config, ExecutorService threads) {
+  public View(TableConfig config, ExecutorService threads, Clock clock) {
     this.config = config;
     this.threads = threads;
-    this.follower = new Follower(config);
+    this.follower = new Follower(config, clock);
   }
 
   /** Fails with the config's line if the view does not fit a table. */
