@@ -158,7 +158,8 @@ class SqlCommandTest {
 
   @Test
   void commonSlipsGetTheirRemedy() {
-    assertThat(json("SELECT 1 WHERE 'x' = \"x\"").err()).contains("single quotes");
+    assertThat(json("SELECT a FROM (VALUES 1) t(a) WHERE a = \"x\"").err())
+        .contains("single quotes");
     assertThat(json("SELECT * FROM delta.`nowhere`").err()).contains("no Delta table");
   }
 }

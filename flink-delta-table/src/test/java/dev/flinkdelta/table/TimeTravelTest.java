@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.List;
+import org.apache.flink.table.api.PlanReference;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -153,5 +154,18 @@ class TimeTravelTest extends CatalogTestBase {
     assertThat(sql.query("SHOW CREATE TABLE v").get(0))
         .contains("'mode' = 'streaming'", "'versionAsOf' = '1'")
         .doesNotContain("note", "timestampAsOf");
+  }
+
+  @Test
+  void aCompiledPlanReadsAVersionAndTheChanges() throws Exception {
+    sql.run("CREATE TABLE copied (id INT)");
+    String plan =
+        sql.env()
+            .compilePlanSql(
+                "INSERT INTO copied SELECT id FROM `t@v1` UNION ALL SELECT -id FROM `t$changes`")
+            .asJsonString();
+    newSession().env().executePlan(PlanReference.fromJsonString(plan)).await();
+
+    assertThat(sql.query("SELECT * FROM copied")).containsExactlyInAnyOrder("1", "-1", "-2");
   }
 }

@@ -2,13 +2,12 @@ package dev.flinkdelta.sharing.internal.client;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.table.internal.TableSpec;
+import dev.flinkdelta.table.internal.factory.SelfCheckingFactory;
 import dev.flinkdelta.table.internal.session.FlinkTables;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.source.DeltaTableSource;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Set;
-import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
@@ -16,7 +15,7 @@ import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
 
 /** The connector {@code 'connector' = 'delta-sharing'}. */
-public final class SharedTableFactory
+public final class SharedTableFactory extends SelfCheckingFactory
     implements DynamicTableSourceFactory, DynamicTableSinkFactory {
   /** A catalog's {@code fs.*} options, which its tables do not show. */
   private final Map<String, String> fsOptions;
@@ -32,16 +31,6 @@ public final class SharedTableFactory
   @Override
   public String factoryIdentifier() {
     return FlinkTables.SHARING_CONNECTOR;
-  }
-
-  @Override
-  public Set<ConfigOption<?>> requiredOptions() {
-    return Set.of();
-  }
-
-  @Override
-  public Set<ConfigOption<?>> optionalOptions() {
-    return Set.of();
   }
 
   @Override

@@ -1,27 +1,16 @@
 package dev.flinkdelta.sharing.internal.client;
 
+import dev.flinkdelta.table.internal.factory.SelfCheckingFactory;
 import dev.flinkdelta.table.internal.session.FlinkTables;
-import java.util.Set;
-import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.factories.CatalogFactory;
 
 /** The catalog {@code 'type' = 'delta-sharing'}. */
-public final class SharingCatalogFactory implements CatalogFactory {
+public final class SharingCatalogFactory extends SelfCheckingFactory implements CatalogFactory {
 
   @Override
   public String factoryIdentifier() {
     return FlinkTables.SHARING_CONNECTOR;
-  }
-
-  @Override
-  public Set<ConfigOption<?>> requiredOptions() {
-    return Set.of();
-  }
-
-  @Override
-  public Set<ConfigOption<?>> optionalOptions() {
-    return Set.of();
   }
 
   @Override

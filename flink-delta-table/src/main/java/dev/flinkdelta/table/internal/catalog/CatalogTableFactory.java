@@ -5,6 +5,8 @@ import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.table.internal.TableSpec;
 import dev.flinkdelta.table.internal.factory.DeclaredOptions;
 import dev.flinkdelta.table.internal.factory.DeltaTableFactory;
+import dev.flinkdelta.table.internal.session.Session;
+import dev.flinkdelta.table.internal.source.DeltaTableSource;
 import dev.flinkdelta.table.internal.system.SystemTableSource;
 import java.util.HashMap;
 import java.util.Map;
@@ -34,7 +36,15 @@ final class CatalogTableFactory extends DeltaTableFactory {
       }
       return new SystemTableSource(table.ref(), table.snapshot().version(), table.systemTable());
     }
-    if (Names.isDelta(context.getCatalogTable().getOptions())) {
+    Map<String, String> options = context.getCatalogTable().getOptions();
+    if (isSuffixedNameOfACompiledPlan(context)) {
+      TableRef located = locate(options);
+      TableRef table = names.locate(located.root(), located.fsOptions());
+      return new DeltaTableSource(
+          spec(context, table, DeclaredOptions.withOwnProperties(options)),
+          Session.of(context.getConfiguration()).isStreaming());
+    }
+    if (Names.isDelta(options)) {
       return super.createDynamicTableSource(context);
     }
     return FactoryUtil.createDynamicTableSource(
@@ -99,5 +109,11 @@ final class CatalogTableFactory extends DeltaTableFactory {
         context,
         new TableRef(declared.path() == null ? ref.root() : declared.path(), fsOptions),
         declared);
+  }
+
+  /** A plan keeps only the declaration, whose options say all that the name's suffix did. */
+  private static boolean isSuffixedNameOfACompiledPlan(Context context) {
+    return !(context.getCatalogTable().getOrigin() instanceof CatalogedTable)
+        && !TableName.parse(context.getObjectIdentifier().getObjectName()).isPlain();
   }
 }

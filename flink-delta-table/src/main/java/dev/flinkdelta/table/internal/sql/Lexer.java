@@ -54,14 +54,28 @@ public final class Lexer {
   }
 
   private void blockComment() {
-    int close = sql.indexOf("*/", at + 2);
+    boolean hint = sql.startsWith("/*+", at);
+    int close = hint ? closeOfHint() : sql.indexOf("*/", at + 2);
     if (close < 0) {
       emit(Kind.UNCLOSED, sql.length());
-    } else if (sql.charAt(at + 2) == '+') {
+    } else if (hint) {
       emit(Kind.HINT, close + 2);
     } else {
       at = close + 2;
     }
+  }
+
+  /** Text in a hint, such as a path with a wildcard, does not close it. */
+  private int closeOfHint() {
+    boolean inText = false;
+    for (int i = at + 2; i < sql.length(); i++) {
+      if (sql.charAt(i) == '\'') {
+        inText = !inText;
+      } else if (!inText && sql.startsWith("*/", i)) {
+        return i;
+      }
+    }
+    return -1;
   }
 
   private void quoted(Kind kind, char quote) {

@@ -24,6 +24,13 @@ class TokensTest {
   }
 
   @Test
+  void textInAHintDoesNotCloseIt() {
+    String hint = "/*+ OPTIONS('path' = '/it''s/*/b') */";
+
+    assertThat(Lexer.tokenize(hint + " x")).map(Token::value).containsExactly(hint, "x");
+  }
+
+  @Test
   void anyTextIsCutIntoTokensThatNeverOverlap() {
     Random random = new Random(2);
     for (int i = 0; i < 20_000; i++) {
