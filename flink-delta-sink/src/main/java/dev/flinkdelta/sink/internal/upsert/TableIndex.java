@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.function.LongConsumer;
 
 /**
  * Where the rows with one writer's keys are: in the table, and in the writer's files that have not
@@ -22,7 +23,12 @@ import java.util.Set;
  * deleted; deleting those again does no harm.
  */
 final class TableIndex implements Closeable {
+  private interface Target {
+    void accept(RowKey key, long location) throws IOException;
+  }
+
   private final TableRef table;
+  private final Path directory;
   private final LiveFiles files;
   private final TableKeys tableKeys;
   private final OwnedKeys owned;
@@ -36,6 +42,7 @@ final class TableIndex implements Closeable {
     this.files = new LiveFiles(log, file -> owned.expected().mayOverlap(KeyRange.of(file)));
     this.tableKeys = tableKeys;
     this.owned = owned;
+    this.directory = directory;
     this.keys = new KeyIndex(directory, tableKeys.encoder(), locations::exists);
   }
 
@@ -73,15 +80,28 @@ final class TableIndex implements Closeable {
             unread.remove(file);
           }
         });
-    keys.reserve(unread.stream().mapToLong(file -> expectedKeys(file.add())).sum());
+    long expected = unread.stream().mapToLong(file -> expectedKeys(file.add())).sum();
+    if (keys.size() > 0 || expected < KeyLoader.KEYS_PER_BUCKET) {
+      keys.reserve(expected);
+      read(unread, keys::touch, keys::add);
+      return;
+    }
+    try (KeyLoader loader = new KeyLoader(directory, expected)) {
+      read(unread, hash -> {}, loader::add);
+      loader.moveTo(keys);
+    }
+  }
+
+  private void read(Set<LiveFile> unread, LongConsumer readAhead, Target target)
+      throws IOException {
     for (LiveFile file : unread) {
       long start = locations.place(file);
       tableKeys.scan(
           file.add(),
           file.deleted(table),
           owned::expects,
-          keys,
-          (key, position) -> keys.add(key, start + position));
+          readAhead,
+          (key, position) -> target.accept(key, start + position));
     }
   }
 

@@ -13,6 +13,7 @@ import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.LongConsumer;
 import java.util.function.LongPredicate;
 import org.apache.flink.table.types.logical.RowType;
 import org.roaringbitmap.RoaringBitmap;
@@ -113,12 +114,16 @@ final class TableKeys {
    * Visits a file's keys. Rows with a NULL key, which others may have written, match nothing.
    *
    * @param wanted chooses keys by their hash
-   * @param index the one that the visitor uses, which is read a few keys ahead
+   * @param readAhead is given each hash a few keys before the visitor
    */
   void scan(
-      AddFile file, RoaringBitmap deleted, LongPredicate wanted, KeyIndex index, Visitor visitor)
+      AddFile file,
+      RoaringBitmap deleted,
+      LongPredicate wanted,
+      LongConsumer readAhead,
+      Visitor visitor)
       throws IOException {
-    Ahead ahead = new Ahead(index, visitor);
+    Ahead ahead = new Ahead(readAhead, visitor);
     rows.allBut(
         file,
         deleted,
@@ -133,19 +138,19 @@ final class TableKeys {
 
   void scan(AddFile file, RoaringBitmap deleted, KeyIndex index, Visitor visitor)
       throws IOException {
-    scan(file, deleted, hash -> true, index, visitor);
+    scan(file, deleted, hash -> true, index::touch, visitor);
   }
 
   /** Keys that were read but not yet visited. */
   private static final class Ahead {
     private final RowKey[] keys = new RowKey[KeyIndex.READ_AHEAD];
     private final int[] positions = new int[keys.length];
-    private final KeyIndex index;
+    private final LongConsumer readAhead;
     private final Visitor visitor;
     private int size;
 
-    Ahead(KeyIndex index, Visitor visitor) {
-      this.index = index;
+    Ahead(LongConsumer readAhead, Visitor visitor) {
+      this.readAhead = readAhead;
       this.visitor = visitor;
       Arrays.setAll(keys, i -> new RowKey());
     }
@@ -163,7 +168,7 @@ final class TableKeys {
 
     void visit() throws IOException {
       for (int i = 0; i < size; i++) {
-        index.touch(keys[i].hash);
+        readAhead.accept(keys[i].hash);
       }
       for (int i = 0; i < size; i++) {
         visitor.visit(keys[i], positions[i]);

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.LongFunction;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.BigIntType;
@@ -56,6 +57,32 @@ class KeyIndexTest {
         }
       }
       assertThat(index.size()).isEqualTo(model.size());
+    }
+    assertThat(directory).isEmptyDirectory();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"number", "text"})
+  void aLoaderKeepsEveryRowOfEveryKey(String kind) throws IOException {
+    KeyEncoder encoder = new KeyEncoder(List.of(kind.equals("number") ? NUMBER : TEXT), null);
+    Random random = new Random(6);
+    Map<Long, List<Long>> model = new HashMap<>();
+    // One key is longer than a block of the loader's file.
+    LongFunction<RowKey> keyOf = id -> key(encoder, id, "k".repeat(id == 7 ? 50_000 : 3) + id);
+    try (KeyIndex index = new KeyIndex(directory, encoder, location -> true);
+        KeyLoader loader = new KeyLoader(directory, 6 * KeyLoader.KEYS_PER_BUCKET)) {
+      for (long location = 0; location < 30_000; location++) {
+        long id = location < 10 ? location : random.nextInt(20_000);
+        loader.add(keyOf.apply(id), location);
+        model.computeIfAbsent(id, absent -> new ArrayList<>()).add(location);
+      }
+      loader.moveTo(index);
+
+      assertThat(index.size()).isEqualTo(model.size());
+      model.forEach(
+          (id, rows) ->
+              assertThat(locations(index, keyOf.apply(id)))
+                  .containsExactlyInAnyOrderElementsOf(rows));
     }
     assertThat(directory).isEmptyDirectory();
   }

@@ -96,6 +96,22 @@ class UpsertStoriesTest {
   }
 
   @Test
+  void aWriterThatStartsOnALargeTableFindsItsRows() throws IOException {
+    int rows = (int) KeyLoader.KEYS_PER_BUCKET + 10;
+    table.append(items(0, rows, "old"));
+    table.append(Item.of(7, "twin"));
+    rig.restart(1);
+
+    assertThat(searched(rig.upsert(Item.of(7, "new"), Item.of(rows - 1, "new")).commit())).isZero();
+
+    assertThat(rig.metric("indexKeys")).containsExactly((long) rows);
+    assertThat(table.rows())
+        .hasSize(rows)
+        .filteredOn(item -> item.id() == 7 || item.id() == rows - 1)
+        .containsExactlyInAnyOrder(Item.of(7, "new"), Item.of(rows - 1, "new"));
+  }
+
+  @Test
   void aKeyMovesToAnotherPartition() throws IOException {
     rig.upsert(Item.of(1, "a")).commit();
     rig.upsert(Item.of(1, "a").in("us")).commit();
