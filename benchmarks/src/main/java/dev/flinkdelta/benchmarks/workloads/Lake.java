@@ -16,7 +16,8 @@ enum Lake {
   PAIMON,
   FILESYSTEM;
 
-  private static final String POLL_MILLIS = "100";
+  /** If it divided the checkpoint interval, a whole run would keep the luck of its first poll. */
+  private static final String POLL_MILLIS = "97";
 
   /** The shapes of table. The key is {@code id}, and the partition column {@code country}. */
   enum Shape {

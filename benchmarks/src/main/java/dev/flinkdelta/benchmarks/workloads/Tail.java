@@ -50,7 +50,7 @@ final class Tail implements Workload {
 
   @Override
   public String description() {
-    return "From a completed checkpoint to its rows in a tailing job: 16 checkpoints of 1 s, 2,000 rows each, polled every 100 ms.";
+    return "From a completed checkpoint to its rows in a tailing job: 16 checkpoints of 1 s, 2,000 rows each, polled every 97 ms.";
   }
 
   @Override
