@@ -2,10 +2,6 @@ package dev.flinkdelta.core.internal.stats;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.TextNode;
 import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.internal.types.DataType;
@@ -20,11 +16,9 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,10 +31,15 @@ public final class StatsReader {
   private static final BigDecimal DOUBLE_ERROR = new BigDecimal("3e-16");
 
   private final List<Column> columns = new ArrayList<>();
-  private final Set<String> topLevel = new HashSet<>();
+  private final Field root = new Field();
 
-  private record Column(
-      ColumnPath path, List<String> physicalPath, DataType type, boolean wasFloat) {}
+  private record Column(ColumnPath path, DataType type, boolean wasFloat) {}
+
+  /** A wanted column or a struct around one, under physical names. */
+  private static final class Field {
+    final Map<String, Field> children = new HashMap<>();
+    final List<Integer> columns = new ArrayList<>();
+  }
 
   /** Prepares to read some columns, which key the result as they are spelled here. */
   public StatsReader(StructType schema, Collection<ColumnPath> wanted) {
@@ -49,18 +48,17 @@ public final class StatsReader {
           .along(path)
           .ifPresent(
               chain -> {
-                topLevel.add(chain.get(0).physicalName());
+                Field field = root;
+                for (StructField step : chain) {
+                  field = field.children.computeIfAbsent(step.physicalName(), name -> new Field());
+                }
+                field.columns.add(columns.size());
                 StructField leaf = chain.get(chain.size() - 1);
                 boolean wasFloat =
                     leaf.metadata()
                         .getOrDefault(StructField.TYPE_CHANGES, "")
                         .contains("\"float\"");
-                columns.add(
-                    new Column(
-                        path,
-                        chain.stream().map(StructField::physicalName).toList(),
-                        leaf.type(),
-                        wasFloat));
+                columns.add(new Column(path, leaf.type(), wasFloat));
               });
     }
   }
@@ -69,21 +67,37 @@ public final class StatsReader {
     if (stats == null) {
       return FileStats.UNKNOWN;
     }
-    JsonNode json = parse(stats);
-    Map<ColumnPath, ColumnStats> found = new HashMap<>();
-    for (Column column : columns) {
-      JsonNode nulls = at(json.path(StatsJson.NULL_COUNT), column);
+    // A filter reads this for every file of the table, so no tree is built.
+    @Nullable String[] min = new String[columns.size()];
+    @Nullable String[] max = new String[columns.size()];
+    @Nullable String[] nulls = new String[columns.size()];
+    long records = -1;
+    boolean tight = true;
+    try (JsonParser parser = Json.MAPPER.getFactory().createParser(stats)) {
+      parser.nextToken();
+      for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+        parser.nextToken();
+        switch (name) {
+          case StatsJson.MIN -> collect(parser, root, min);
+          case StatsJson.MAX -> collect(parser, root, max);
+          case StatsJson.NULL_COUNT -> collect(parser, root, nulls);
+          case StatsJson.NUM_RECORDS -> records = parser.getValueAsLong(-1);
+          case StatsJson.TIGHT_BOUNDS -> tight = parser.getValueAsBoolean(true);
+          default -> {}
+        }
+        parser.skipChildren();
+      }
+    } catch (IOException | NumberFormatException e) {
+      return FileStats.UNKNOWN;
+    }
+    Map<ColumnPath, ColumnStats> found = new HashMap<>(2 * columns.size());
+    for (int i = 0; i < columns.size(); i++) {
+      Column column = columns.get(i);
       found.put(
           column.path,
-          new ColumnStats(
-              bound(json.path(StatsJson.MIN), column, -1),
-              bound(json.path(StatsJson.MAX), column, 1),
-              nulls.isIntegralNumber() ? nulls.asLong() : -1));
+          new ColumnStats(bound(min[i], column, -1), bound(max[i], column, 1), count(nulls[i])));
     }
-    return new FileStats(
-        json.path(StatsJson.NUM_RECORDS).asLong(-1),
-        found,
-        json.path(StatsJson.TIGHT_BOUNDS).asBoolean(true));
+    return new FileStats(records, found, tight);
   }
 
   /** Returns the row count. It stops there, which is usually the first field. */
@@ -106,61 +120,45 @@ public final class StatsReader {
     }
   }
 
-  /** Builds a tree of only the wanted columns, since a filter names few of many. */
-  private JsonNode parse(String stats) {
-    ObjectNode json = Json.object();
-    try (JsonParser parser = Json.MAPPER.createParser(stats)) {
-      parser.nextToken();
+  /** Consumes the value that the parser is at, and keeps the text of each wanted column in it. */
+  private static void collect(JsonParser parser, Field field, @Nullable String[] into)
+      throws IOException {
+    JsonToken token = parser.currentToken();
+    if (token == JsonToken.START_OBJECT) {
       for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-        if (parser.nextToken() != JsonToken.START_OBJECT) {
-          json.set(name, value(parser));
-          continue;
+        parser.nextToken();
+        Field child = field.children.get(name);
+        if (child != null) {
+          collect(parser, child, into);
         }
-        ObjectNode byColumn = json.putObject(name);
-        for (String column = parser.nextFieldName();
-            column != null;
-            column = parser.nextFieldName()) {
-          parser.nextToken();
-          if (topLevel.contains(column)) {
-            byColumn.set(column, value(parser));
-          } else {
-            parser.skipChildren();
-          }
-        }
+        parser.skipChildren();
       }
-      return json;
-    } catch (IOException e) {
-      return Json.object();
+    } else if (token.isScalarValue() && token != JsonToken.VALUE_NULL) {
+      String text =
+          token == JsonToken.VALUE_NUMBER_FLOAT
+              ? parser.getDecimalValue().toString()
+              : parser.getText();
+      for (int column : field.columns) {
+        into[column] = text;
+      }
     }
   }
 
-  private static JsonNode value(JsonParser parser) throws IOException {
-    return switch (parser.currentToken()) {
-      case VALUE_STRING -> TextNode.valueOf(parser.getText());
-      case VALUE_NUMBER_INT ->
-          parser.getNumberType() == JsonParser.NumberType.BIG_INTEGER
-              ? Json.MAPPER.readTree(parser)
-              : JsonNodeFactory.instance.numberNode(parser.getLongValue());
-      default -> Json.MAPPER.readTree(parser);
-    };
-  }
-
-  private static JsonNode at(JsonNode root, Column column) {
-    JsonNode node = root;
-    for (String name : column.physicalPath) {
-      node = node.path(name);
+  private static long count(@Nullable String text) {
+    try {
+      return text == null ? -1 : Long.parseLong(text);
+    } catch (NumberFormatException e) {
+      return -1;
     }
-    return node;
   }
 
-  private static @Nullable Object bound(JsonNode root, Column column, int direction) {
-    JsonNode node = at(root, column);
-    if (!node.isValueNode() || node.isNull() || !StatsColumns.hasBounds(column.type)) {
+  private static @Nullable Object bound(@Nullable String text, Column column, int direction) {
+    if (text == null || !StatsColumns.hasBounds(column.type)) {
       return null;
     }
     Object value;
     try {
-      value = Values.parse(column.type, node.asText(), ZoneOffset.UTC);
+      value = Values.parse(column.type, text, ZoneOffset.UTC);
     } catch (IllegalArgumentException e) {
       return null;
     }
