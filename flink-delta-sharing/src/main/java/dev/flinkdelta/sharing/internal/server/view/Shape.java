@@ -123,7 +123,7 @@ record Shape(Metadata source, StructType visible, StructType read, @Nullable Str
             now -> now.name().equals(old.name()) && now.physicalName().equals(old.physicalName()))
         .filter(
             now ->
-                old.type() instanceof StructType before && now.type() instanceof StructType after
+                (old.type() instanceof StructType before && now.type() instanceof StructType after)
                     ? before.fields().stream().allMatch(field -> isKept(field, after))
                     : now.type().equals(old.type()))
         .isPresent();
