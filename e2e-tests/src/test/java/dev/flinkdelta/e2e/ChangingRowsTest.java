@@ -42,11 +42,10 @@ class ChangingRowsTest {
     Path theirs = dir.resolve("theirs");
     Path ours = dir.resolve("ours");
     Spark.sql(
-        "CREATE TABLE %s USING delta PARTITIONED BY (p) TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true', %s) AS SELECT * FROM %s"
+        "CREATE TABLE %s (id INT, p STRING, v INT) USING delta PARTITIONED BY (p) TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true', %s)"
             .formatted(
-                Spark.name(theirs),
-                vectors ? VECTORS : "'delta.columnMapping.mode' = 'name'",
-                rows(random, 20)));
+                Spark.name(theirs), vectors ? VECTORS : "'delta.columnMapping.mode' = 'name'"),
+        "INSERT INTO " + Spark.name(theirs) + " SELECT * FROM " + rows(random, 20));
     try (Stream<Path> tree = Files.walk(theirs)) {
       for (Path file : tree.toList()) {
         Files.copy(file, ours.resolve(theirs.relativize(file)));
