@@ -44,7 +44,6 @@ public final class Statements {
         return result.get();
       }
     }
-    InsertHints.check(env, tokens.fork());
     try {
       return env.executeSql(ValuesLiterals.rewrite(env, sql));
     } catch (ValidationException e) {

@@ -195,18 +195,15 @@ class InsertTest extends CatalogTestBase {
   }
 
   @Test
-  void aHintThatAsksToReplaceIsRefusedInAnInsertIntoButATablesOwnOptionIsNot() {
-    fill(" WITH ('replaceWhere' = 'id > 0')");
-    String insert = "INSERT INTO t /*+ OPTIONS(%s) */ SELECT * FROM t";
+  void optionsForOverwritesMakeNoInsertIntoReplaceAnything() {
+    fill("");
+    int before = ids().size();
 
-    assertRefused(insert.formatted("'REPLACEWHERE' = 'id = 1'"), "'replaceWhere'", "OVERWRITE");
-    assertRefused(insert.formatted("'overwriteSchema' = 'true'"), "'overwriteSchema'");
-    assertRefused(
-        "EXECUTE STATEMENT SET BEGIN "
-            + insert.formatted("'partitionOverwriteMode' = 'dynamic'")
-            + "; END",
-        "'partitionOverwriteMode'");
-    assertThat(latest("t").version()).isEqualTo(1);
+    sql.run(
+        "INSERT INTO t /*+ OPTIONS('replaceWhere' = 'id > 0', 'overwriteSchema' = 'true') */"
+            + " VALUES (9, DATE '2024-01-02', 'a')");
+
+    assertThat(ids()).hasSize(before + 1).contains(9);
   }
 
   @Test
