@@ -59,6 +59,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- Hadoop fixes the certificates that it trusts at its first use of any store. -->
+          <reuseForks>false</reuseForks>
           <systemPropertyVariables>
             <jdk.httpclient.allowRestrictedHeaders>host</jdk.httpclient.allowRestrictedHeaders>
           </systemPropertyVariables>
