@@ -8,7 +8,9 @@ import dev.flinkdelta.benchmarks.harness.Workload;
 import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.sharing.internal.server.SharingServer;
 import java.io.BufferedReader;
+import java.io.FilterInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.net.HttpURLConnection;
@@ -109,8 +111,7 @@ record ShareQuery() implements Workload {
     }
     BitSet seen = new BitSet();
     int count = 0;
-    try (BufferedReader lines =
-        new BufferedReader(new InputStreamReader(http.getInputStream(), UTF_8))) {
+    try (BufferedReader lines = new BufferedReader(new InputStreamReader(answer(http), UTF_8))) {
       Trial.verify("the first line", Json.parse(lines.readLine()).has("protocol"), true);
       Trial.verify("the second line", Json.parse(lines.readLine()).has("metaData"), true);
       for (String line = lines.readLine(); line != null; line = lines.readLine()) {
@@ -129,5 +130,15 @@ record ShareQuery() implements Workload {
     }
     Trial.verify("the first file missing", seen.nextClearBit(0), count);
     return count;
+  }
+
+  /** Asked what is available, the JDK's client would copy megabytes of the socket to the heap. */
+  private static InputStream answer(HttpURLConnection http) throws IOException {
+    return new FilterInputStream(http.getInputStream()) {
+      @Override
+      public int available() {
+        return 0;
+      }
+    };
   }
 }
