@@ -18,7 +18,6 @@ import dev.flinkdelta.source.internal.split.FileSplit;
 import dev.flinkdelta.source.internal.split.SplitCodec;
 import dev.flinkdelta.source.internal.time.EventTime;
 import dev.flinkdelta.source.internal.time.EventTimeEmitter;
-import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.DynamicParallelismInference;
@@ -62,7 +61,7 @@ public final class ScanSource
   @Override
   public SplitEnumerator<FileSplit, ScanState> createEnumerator(
       SplitEnumeratorContext<FileSplit> context) {
-    return restoreEnumerator(context, new ScanState(ScanRanges.start(spec), List.of()));
+    return restoreEnumerator(context, new ScanState(ScanRanges.start(spec)));
   }
 
   @Override

@@ -36,6 +36,7 @@ public final class ScanEnumerator
   private final boolean continuous;
   private final PartitionPruner pruner;
   private final SplitQueue queue;
+  private final Handovers handovers;
   private final TriggerBudget budget;
   private final EnumeratorMetrics metrics;
   private final PendingFailure failure = new PendingFailure();
@@ -61,6 +62,7 @@ public final class ScanEnumerator
     this.continuous = continuous;
     this.pruner = pruner;
     this.queue = new SplitQueue(state);
+    this.handovers = new Handovers(state.unconfirmed());
     this.budget = new TriggerBudget(pace);
     this.metrics = new EnumeratorMetrics(context.metricGroup());
   }
@@ -76,6 +78,7 @@ public final class ScanEnumerator
 
   @Override
   public void handleSplitRequest(int reader, @Nullable String host) {
+    handovers.requested(reader);
     waiting.add(reader);
     told.remove(reader);
     serve();
@@ -85,6 +88,7 @@ public final class ScanEnumerator
   public void addSplitsBack(List<FileSplit> splits, int reader) {
     // They go out with the next request. Until then, more readers may be giving theirs back.
     waiting.remove(reader);
+    handovers.failed(reader);
     queue.giveBack(splits);
   }
 
@@ -95,6 +99,9 @@ public final class ScanEnumerator
   public void handleSourceEvent(int reader, SourceEvent event) {
     if (event instanceof DynamicFilteringEvent filtering) {
       pruner.apply(filtering.getData());
+    } else if (event instanceof HeldSplits held) {
+      queue.giveBack(handovers.lost(reader, held, context.currentParallelism()));
+      serve();
     } else if (event instanceof WatermarkReport report) {
       watermark = Math.max(watermark, report.watermark());
       serve();
@@ -109,12 +116,18 @@ public final class ScanEnumerator
   @Override
   public ScanState snapshotState(long checkpointId) {
     failure.checkpointStarted(checkpointId, isDrained());
-    return queue.state();
+    return queue.state(handovers.snapshot(checkpointId));
   }
 
   @Override
   public void notifyCheckpointComplete(long checkpointId) {
+    handovers.completed(checkpointId);
     failure.checkpointCompleted(checkpointId);
+  }
+
+  @Override
+  public void notifyCheckpointAborted(long checkpointId) {
+    handovers.aborted(checkpointId);
   }
 
   @Override
@@ -157,6 +170,9 @@ public final class ScanEnumerator
   }
 
   private void serve() {
+    if (handovers.inDoubt()) {
+      return;
+    }
     waiting.retainAll(context.registeredReaders().keySet());
     assignSplits();
     if (status == Status.MORE && queue.size() < PAGE_SIZE / 2) {
@@ -181,7 +197,9 @@ public final class ScanEnumerator
         queue.remove();
       } else if (budget.admit(split)) {
         queue.remove();
-        context.assignSplit(split, readers.next());
+        int reader = readers.next();
+        handovers.assigned(split, reader);
+        context.assignSplit(split, reader);
         readers.remove();
       } else {
         return;

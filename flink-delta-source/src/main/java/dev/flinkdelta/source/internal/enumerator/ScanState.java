@@ -9,5 +9,12 @@ import java.util.List;
  * The enumerator's part of a checkpoint.
  *
  * @param returned splits before the {@link Cursor} that failed readers gave back
+ * @param unconfirmed splits before the cursor that may not have reached a reader: see {@link
+ *     Handovers}
  */
-public record ScanState(ScanPosition position, List<FileSplit> returned) {}
+public record ScanState(
+    ScanPosition position, List<FileSplit> returned, List<FileSplit> unconfirmed) {
+  public ScanState(ScanPosition position) {
+    this(position, List.of(), List.of());
+  }
+}

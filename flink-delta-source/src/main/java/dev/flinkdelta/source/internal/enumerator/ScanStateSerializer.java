@@ -15,9 +15,12 @@ import org.apache.flink.core.memory.DataOutputSerializer;
 
 /** Writes the enumerator's state into checkpoints. */
 public final class ScanStateSerializer implements SimpleVersionedSerializer<ScanState> {
+  /** Version 1 has no unconfirmed splits. */
+  private static final int VERSION = 2;
+
   @Override
   public int getVersion() {
-    return SplitCodec.VERSION;
+    return VERSION;
   }
 
   @Override
@@ -37,27 +40,40 @@ public final class ScanStateSerializer implements SimpleVersionedSerializer<Scan
       SplitCodec.writeText(within.rows().name(), out);
       out.writeLong(within.offset());
     }
-    out.writeInt(state.returned().size());
-    for (FileSplit split : state.returned()) {
-      SplitCodec.write(split, out);
-    }
+    writeSplits(state.returned(), out);
+    writeSplits(state.unconfirmed(), out);
     return out.getCopyOfBuffer();
   }
 
   @Override
   public ScanState deserialize(int version, byte[] bytes) throws IOException {
-    SplitCodec.checkVersion(version);
+    SplitCodec.checkVersion(version, VERSION);
     DataInputDeserializer in = new DataInputDeserializer(bytes);
     String tableId = SplitCodec.readText(in);
     long lastVersion = in.readLong();
     String orderColumn = SplitCodec.readText(in);
     Cursor cursor =
         new Cursor(in.readLong(), in.readBoolean(), in.readBoolean() ? readKey(in) : null);
-    List<FileSplit> returned = new ArrayList<>();
-    for (int i = in.readInt(); i > 0; i--) {
-      returned.add(SplitCodec.read(in));
+    return new ScanState(
+        new ScanPosition(tableId, cursor, lastVersion, orderColumn),
+        readSplits(in),
+        version < 2 ? List.of() : readSplits(in));
+  }
+
+  private static void writeSplits(List<FileSplit> splits, DataOutputSerializer out)
+      throws IOException {
+    out.writeInt(splits.size());
+    for (FileSplit split : splits) {
+      SplitCodec.write(split, out);
     }
-    return new ScanState(new ScanPosition(tableId, cursor, lastVersion, orderColumn), returned);
+  }
+
+  private static List<FileSplit> readSplits(DataInputDeserializer in) throws IOException {
+    List<FileSplit> splits = new ArrayList<>();
+    for (int i = in.readInt(); i > 0; i--) {
+      splits.add(SplitCodec.read(in));
+    }
+    return splits;
   }
 
   private static SplitKey readKey(DataInputDeserializer in) throws IOException {

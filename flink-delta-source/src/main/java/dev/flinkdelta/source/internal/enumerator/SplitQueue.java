@@ -65,7 +65,7 @@ final class SplitQueue {
     return position.cursor();
   }
 
-  ScanState state() {
-    return new ScanState(position, new ArrayList<>(returned));
+  ScanState state(List<FileSplit> unconfirmed) {
+    return new ScanState(position, new ArrayList<>(returned), unconfirmed);
   }
 }

@@ -2,6 +2,7 @@ package dev.flinkdelta.source.internal.reader;
 
 import dev.flinkdelta.format.internal.read.ReadCounters;
 import dev.flinkdelta.source.internal.enumerator.CaughtUp;
+import dev.flinkdelta.source.internal.enumerator.HeldSplits;
 import dev.flinkdelta.source.internal.split.FileSplit;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -9,6 +10,8 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReader;
@@ -32,10 +35,15 @@ public final class ScanReader implements SourceReader<RowData, FileSplit> {
   private final RowEmitter emitter;
   private final ReaderMetrics metrics;
   private final Deque<FileSplit> unfinished = new ArrayDeque<>();
+
+  /** Stay in the state until the enumerator shows that it has heard of them. */
+  private final List<FileSplit> finished = new ArrayList<>();
+
   private final List<String> outputsToRelease = new ArrayList<>();
 
   private SplitRows.@Nullable Batch batch;
   private int emitted;
+  private boolean reported;
   private boolean requested;
   private boolean noMoreSplits;
   private @Nullable CaughtUp caughtUp;
@@ -80,7 +88,7 @@ public final class ScanReader implements SourceReader<RowData, FileSplit> {
   @Override
   public List<FileSplit> snapshotState(long checkpointId) {
     recordPosition();
-    return new ArrayList<>(unfinished);
+    return held().toList();
   }
 
   @Override
@@ -90,12 +98,19 @@ public final class ScanReader implements SourceReader<RowData, FileSplit> {
 
   @Override
   public void addSplits(List<FileSplit> splits) {
+    if (requested) {
+      finished.clear();
+    }
     // After rescaling, a reader gets the splits of several at once.
     for (FileSplit split : splits.stream().sorted(FileSplit.ORDER).toList()) {
-      unfinished.add(split);
       outputsToRelease.add(split.splitId());
-      metrics.assigned(split);
-      fetcher.add(split);
+      if (split.isFinished()) {
+        finished.add(split);
+      } else {
+        unfinished.add(split);
+        metrics.assigned(split);
+        fetcher.add(split);
+      }
     }
     requested = false;
     caughtUp = null;
@@ -104,6 +119,7 @@ public final class ScanReader implements SourceReader<RowData, FileSplit> {
 
   @Override
   public void notifyNoMoreSplits() {
+    finished.clear();
     noMoreSplits = true;
     fetcher.wake();
   }
@@ -111,6 +127,7 @@ public final class ScanReader implements SourceReader<RowData, FileSplit> {
   @Override
   public void handleSourceEvents(SourceEvent event) {
     if (event instanceof CaughtUp news) {
+      finished.clear();
       caughtUp = news;
       fetcher.wake();
     }
@@ -122,6 +139,12 @@ public final class ScanReader implements SourceReader<RowData, FileSplit> {
   }
 
   private InputStatus nextBatch(ReaderOutput<RowData> output) throws IOException {
+    // Not in start(): a hybrid source restores its splits after that.
+    if (!reported) {
+      reported = true;
+      context.sendSourceEventToCoordinator(
+          new HeldSplits(held().map(FileSplit::splitId).collect(Collectors.toSet())));
+    }
     outputsToRelease.forEach(output::releaseOutputForSplit);
     outputsToRelease.clear();
     Fetcher.Fetched next = fetcher.poll();
@@ -129,7 +152,9 @@ public final class ScanReader implements SourceReader<RowData, FileSplit> {
       batch = next.batch();
       emitted = 0;
       if (batch == null) {
-        metrics.finished(unfinished.remove());
+        FileSplit split = unfinished.remove();
+        finished.add(split.finished());
+        metrics.finished(split);
       }
       metrics.countBytes();
     }
@@ -144,6 +169,10 @@ public final class ScanReader implements SourceReader<RowData, FileSplit> {
       return InputStatus.END_OF_INPUT;
     }
     return next == null ? InputStatus.NOTHING_AVAILABLE : InputStatus.MORE_AVAILABLE;
+  }
+
+  private Stream<FileSplit> held() {
+    return Stream.concat(unfinished.stream(), finished.stream());
   }
 
   private void recordPosition() {

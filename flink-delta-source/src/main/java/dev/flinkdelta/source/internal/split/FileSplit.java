@@ -40,6 +40,15 @@ public record FileSplit(
     return new FileSplit(origin, file, rows, start, end, next);
   }
 
+  /** Returns this split with no row left, as a reader's proof that it had it. */
+  public FileSplit finished() {
+    return resumedAt(Long.MAX_VALUE);
+  }
+
+  public boolean isFinished() {
+    return position == Long.MAX_VALUE;
+  }
+
   public SplitKey startKey() {
     return new SplitKey(file.minEventTime(), file.path(), rows.kind(), start);
   }

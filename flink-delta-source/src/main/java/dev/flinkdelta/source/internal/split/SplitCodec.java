@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The bytes of a split, in checkpoints and on the way to readers. */
 public final class SplitCodec implements SimpleVersionedSerializer<FileSplit> {
-  public static final int VERSION = 1;
+  private static final int VERSION = 1;
 
   @Override
   public int getVersion() {
@@ -31,17 +31,17 @@ public final class SplitCodec implements SimpleVersionedSerializer<FileSplit> {
 
   @Override
   public FileSplit deserialize(int version, byte[] bytes) throws IOException {
-    checkVersion(version);
+    checkVersion(version, VERSION);
     return read(new DataInputDeserializer(bytes));
   }
 
-  public static void checkVersion(int version) throws IOException {
-    if (version != VERSION) {
+  public static void checkVersion(int version, int newest) throws IOException {
+    if (version < 1 || version > newest) {
       throw new IOException(
           "The Delta source's state has format version "
               + version
-              + ", and this connector reads version "
-              + VERSION
+              + ", and this connector reads up to version "
+              + newest
               + ". Restore it with the connector that wrote it, or a newer one.");
     }
   }

@@ -33,27 +33,36 @@ class StateFormatTest {
           300,
           600,
           42);
-  private static final ScanState STATE =
-      new ScanState(new ScanPosition("table-id", Cursor.after(SPLIT), 99, "ts"), List.of(SPLIT));
+  private static final ScanPosition POSITION =
+      new ScanPosition("table-id", Cursor.after(SPLIT), 99, "ts");
 
   @Test
-  void readsAndWritesTheBytesOfVersion1() throws IOException {
+  void readsAndWritesTheBytesOfASplit() throws IOException {
     assertThat(new SplitCodec().deserialize(1, bytes("split-v1.bin"))).isEqualTo(SPLIT);
     assertThat(new SplitCodec().serialize(SPLIT)).isEqualTo(bytes("split-v1.bin"));
-    assertThat(new ScanStateSerializer().deserialize(1, bytes("scan-v1.bin"))).isEqualTo(STATE);
-    assertThat(new ScanStateSerializer().serialize(STATE)).isEqualTo(bytes("scan-v1.bin"));
+  }
+
+  @Test
+  void readsEveryVersionOfTheEnumeratorsStateAndWritesTheNewest() throws IOException {
+    ScanStateSerializer serializer = new ScanStateSerializer();
+    ScanState state = new ScanState(POSITION, List.of(SPLIT), List.of(SPLIT.range(0, 300)));
+
+    assertThat(serializer.deserialize(1, bytes("scan-v1.bin")))
+        .isEqualTo(new ScanState(POSITION, List.of(SPLIT), List.of()));
+    assertThat(serializer.deserialize(2, bytes("scan-v2.bin"))).isEqualTo(state);
+    assertThat(serializer.serialize(state)).isEqualTo(bytes("scan-v2.bin"));
   }
 
   @Test
   void stateOfANewerConnectorIsRefused() {
-    assertThatThrownBy(() -> new ScanStateSerializer().deserialize(2, bytes("scan-v1.bin")))
-        .hasMessageContaining("format version 2");
+    assertThatThrownBy(() -> new ScanStateSerializer().deserialize(3, bytes("scan-v2.bin")))
+        .hasMessageContaining("format version 3");
   }
 
   @Test
   void plannedSplitsAreNotState() {
-    ScanPosition start = STATE.position().at(Cursor.atCommit(7));
-    SplitQueue queue = new SplitQueue(new ScanState(start, List.of()));
+    ScanPosition start = POSITION.at(Cursor.atCommit(7));
+    SplitQueue queue = new SplitQueue(new ScanState(start));
     queue.add(
         new SplitPlanner.Page(
             Collections.nCopies(1000, SPLIT),
@@ -62,7 +71,7 @@ class StateFormatTest {
             SplitPlanner.Backlog.UNKNOWN));
     queue.remove();
 
-    assertThat(queue.state()).isEqualTo(new ScanState(STATE.position(), List.of()));
+    assertThat(queue.state(List.of())).isEqualTo(new ScanState(POSITION));
   }
 
   private static byte[] bytes(String name) throws IOException {
