@@ -56,7 +56,7 @@ final class BatchWriter implements Closeable {
   }
 
   void apply(ChangeFold fold, int from, int to) throws IOException {
-    KeyIndex keys = index.keys();
+    LayeredIndex keys = index.keys();
     for (int i = from; i < to; i++) {
       keys.touch(fold.hash(i));
     }

@@ -24,7 +24,12 @@ final class KeyIndex implements Closeable {
 
   private static final int MIN_BITS = 8;
 
-  private final Path directory;
+  /** Takes one row of a key, which is reused. */
+interface Visitor {
+void visit(RowKey key, long location, boolean first) throws IOException;
+}
+
+private final Path directory;
   private final boolean inline;
   private final LongPredicate exists;
   private MappedWords slots;
@@ -138,7 +143,28 @@ final class KeyIndex implements Closeable {
     }
   }
 
-  private long find(RowKey key) {
+  /** Gives up every row, in hash order. Where the hash identifies a key, that may be all it has. */
+void drain(Visitor visitor) throws IOException {
+RowKey key = new RowKey();
+for (long slot = 0; slot < 1L << bits; slot++) {
+long first = entryAt(slot);
+if (first == NONE) {
+continue;
+}
+key.hash = slots.get(slot << 1);
+for (long entry = first; entry != NONE; entry = next(entry)) {
+if (entry > 0) {
+records.read(entry, key);
+}
+visitor.visit(key, location(entry), entry == first);
+}
+freeChain(first);
+setSlot(slot, 0, NONE);
+}
+size = 0;
+}
+
+private long find(RowKey key) {
     long mask = (1L << bits) - 1;
     for (long slot = home(key.hash); ; slot = (slot + 1) & mask) {
       long entry = entryAt(slot);

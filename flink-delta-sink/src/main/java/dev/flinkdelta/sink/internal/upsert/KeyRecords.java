@@ -78,7 +78,21 @@ final class KeyRecords implements Closeable {
     return compare(start, (int) words.get(record + LENGTHS), order);
   }
 
-  private int compare(long start, int length, Encoded other) {
+  /** Reads a record's key and ordering value. */
+void read(long record, RowKey into) {
+read(record + HEADER, keyLength(record), into.key);
+read(record + HEADER + into.key.words(), (int) words.get(record + LENGTHS), into.order);
+}
+
+private void read(long start, int length, Encoded into) {
+into.clear();
+for (int i = 0; i < Encoded.wordsFor(length); i++) {
+into.appendWord(words.get(start + i));
+}
+into.truncate(length);
+}
+
+private int compare(long start, int length, Encoded other) {
     for (int i = 0, count = Math.min(Encoded.wordsFor(length), other.words()); i < count; i++) {
       int result = Long.compareUnsigned(words.get(start + i), other.word(i));
       if (result != 0) {

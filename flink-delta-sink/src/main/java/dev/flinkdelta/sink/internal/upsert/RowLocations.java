@@ -27,7 +27,7 @@ final class RowLocations {
   private final Map<Long, RoaringBitmap> deletedByBlock = new HashMap<>();
   private final long[] unsorted = new long[1 << 16];
   private int unsortedCount;
-  private long nextBlock;
+  private long nextBlock = LayeredIndex.NOWHERE + BLOCK;
   private long openFrom = OPEN;
 
   /** Gives a block to a file, and returns its first location. */

@@ -33,7 +33,7 @@ final class TableIndex implements Closeable {
   private final TableKeys tableKeys;
   private final OwnedKeys owned;
   private final RowLocations locations = new RowLocations();
-  private final KeyIndex keys;
+  private final LayeredIndex keys;
   private final Set<String> pending = new HashSet<>();
 
   TableIndex(DeltaLog log, TableKeys tableKeys, OwnedKeys owned, Path directory)
@@ -43,10 +43,10 @@ final class TableIndex implements Closeable {
     this.tableKeys = tableKeys;
     this.owned = owned;
     this.directory = directory;
-    this.keys = new KeyIndex(directory, tableKeys.encoder(), locations::exists);
+    this.keys = new LayeredIndex(directory, tableKeys.encoder(), locations::exists, LayeredIndex.LARGE_BYTES);
   }
 
-  KeyIndex keys() {
+  LayeredIndex keys() {
     return keys;
   }
 
@@ -81,14 +81,15 @@ final class TableIndex implements Closeable {
           }
         });
     long expected = unread.stream().mapToLong(file -> expectedKeys(file.add())).sum();
-    if (keys.size() > 0 || expected < KeyLoader.KEYS_PER_BUCKET) {
+    KeyIndex empty = keys.ifEmpty();
+if (empty == null || expected < KeyLoader.KEYS_PER_BUCKET) {
       keys.reserve(expected);
       read(unread, keys::touch, keys::add);
       return;
     }
     try (KeyLoader loader = new KeyLoader(directory, expected)) {
       read(unread, hash -> {}, loader::add);
-      loader.moveTo(keys);
+      loader.moveTo(empty);
     }
   }
 
@@ -124,14 +125,15 @@ final class TableIndex implements Closeable {
 
   /** Deletes the rows of a key, unless one is newer. The caller then puts or removes the key. */
   boolean supersede(RowKey key) {
-    long first = keys.first(key);
-    for (long entry = first; entry != KeyIndex.NONE; entry = keys.next(entry)) {
-      if (keys.compareOrder(entry, key) > 0 && isLive(keys.location(entry))) {
-        return false;
-      }
-    }
-    for (long entry = first; entry != KeyIndex.NONE; entry = keys.next(entry)) {
-      locations.delete(keys.location(entry));
+    KeyIndex rows = keys.holderOf(key);
+long first = rows.first(key);
+for (long entry = first; entry != KeyIndex.NONE; entry = rows.next(entry)) {
+if (rows.compareOrder(entry, key) > 0 && isLive(rows.location(entry))) {
+return false;
+}
+}
+for (long entry = first; entry != KeyIndex.NONE; entry = rows.next(entry)) {
+locations.delete(rows.location(entry));
     }
     return true;
   }
