@@ -12,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
@@ -38,6 +39,7 @@ public final class ScanEnumerator
   private final SplitQueue queue;
   private final Handovers handovers;
   private final TriggerBudget budget;
+  private final CommitRhythm rhythm;
   private final EnumeratorMetrics metrics;
   private final PendingFailure failure = new PendingFailure();
   private final Set<Integer> waiting = new LinkedHashSet<>();
@@ -64,6 +66,7 @@ public final class ScanEnumerator
     this.queue = new SplitQueue(state);
     this.handovers = new Handovers(state.unconfirmed());
     this.budget = new TriggerBudget(pace);
+    this.rhythm = new CommitRhythm(pace.intervalMillis());
     this.metrics = new EnumeratorMetrics(context.metricGroup());
   }
 
@@ -143,10 +146,19 @@ public final class ScanEnumerator
   }
 
   private void plan() {
+    planAfter(0);
+  }
+
+  private void planAfter(long millis) {
     if (!planning && status != Status.FINISHED && !failure.isSet()) {
       planning = true;
       int room = Math.max(0, PAGE_SIZE - queue.size());
-      context.callAsync(() -> planner.next(room), this::planned);
+      context.callAsync(
+          () -> {
+            TimeUnit.MILLISECONDS.sleep(millis);
+            return planner.next(room);
+          },
+          this::planned);
     }
   }
 
@@ -165,8 +177,18 @@ public final class ScanEnumerator
       queue.add(page);
       status = page.status();
       backlog = page.backlog();
+      keepRhythm(page);
     }
     serve();
+  }
+
+  private void keepRhythm(Page page) {
+    long now = System.currentTimeMillis();
+    if (!page.splits().isEmpty()) {
+      rhythm.found(page.splits().get(0).origin(), now);
+    } else if (status == Status.CAUGHT_UP) {
+      rhythm.foundNothing(now).ifPresent(this::planAfter);
+    }
   }
 
   private void serve() {

@@ -1,0 +1,58 @@
+package dev.flinkdelta.source.internal.enumerator;
+
+import dev.flinkdelta.source.internal.split.Origin;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Times extra looks at the log for when the next commit is due.
+ *
+ * <p>A streaming writer commits at each of its checkpoints. The extra looks cover one interval
+ * around that moment, and never outnumber the regular ones between two commits. Times are epoch
+ * milliseconds.
+ */
+final class CommitRhythm {
+  private static final int GAPS_KEPT = 7;
+  private static final int MOST_LOOKS = 16;
+
+  private final long interval;
+  private final Deque<Long> gaps = new ArrayDeque<>();
+  private @Nullable Origin last;
+  private long appearedAt;
+  private long emptyAt = Long.MIN_VALUE;
+
+  CommitRhythm(long interval) {
+    this.interval = interval;
+  }
+
+  void found(Origin origin, long now) {
+    if (last != null && origin.version() <= last.version()) {
+      return;
+    } else if (last != null) {
+      gaps.add(origin.timestamp() - last.timestamp());
+      if (gaps.size() > GAPS_KEPT) {
+        gaps.remove();
+      }
+    }
+    last = origin;
+    // The store's clock may differ from ours, but the commit came between our last two looks.
+    appearedAt = Math.min(now, Math.max(emptyAt, origin.timestamp()));
+  }
+
+  /** Notes a look that found nothing, and returns the wait for an extra look, if one is next. */
+  OptionalLong foundNothing(long now) {
+    emptyAt = now;
+    long period = gaps.stream().sorted().skip(gaps.size() / 2).findFirst().orElse(0L);
+    long looks = Math.min(MOST_LOOKS, period / interval);
+    if (looks < 2) {
+      return OptionalLong.empty();
+    }
+    long step = Math.floorDiv(interval - 1, looks) + 1;
+    long first = appearedAt + period - interval / 2 + step;
+    long wait = now < first ? first - now : step;
+    boolean inWindow = now + wait <= first + (looks - 1) * step;
+    return inWindow && wait < interval ? OptionalLong.of(wait) : OptionalLong.empty();
+  }
+}
