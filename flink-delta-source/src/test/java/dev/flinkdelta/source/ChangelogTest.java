@@ -82,6 +82,19 @@ class ChangelogTest {
         .containsExactly("+I[p0]", "+I[p0]", "-D[p0]", "-D[p0]");
   }
 
+  @Test
+  void noCheckpointHoldsWatermarksOnTheirWayToTheOrderingOperator() {
+    StreamExecutionEnvironment env = Run.environment(2);
+    env.getCheckpointConfig().enableUnalignedCheckpoints();
+    DeltaSource.forContinuousRowData(ModelTable.create(dir).path()).buildChangelog(env, "t", "id");
+
+    assertThat(
+            env.getStreamGraph().getStreamNodes().stream()
+                .flatMap(node -> node.getInEdges().stream()))
+        .singleElement()
+        .matches(edge -> !edge.supportsUnalignedCheckpoints());
+  }
+
   private void change(ModelTable table, Random random) {
     int version = (int) table.snapshot().version();
     int remainder = random.nextInt(4);

@@ -9,9 +9,11 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSource;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.transformations.PartitionTransformation;
 import org.apache.flink.table.data.RowData;
 
 /** Builds the two operators that read a table as an ordered changelog. */
@@ -33,13 +35,16 @@ public final class Changelogs {
     DataStreamSource<RowData> changes =
         env.fromSource(source, WatermarkStrategy.noWatermarks(), "Delta " + spec.table());
     RowKey rowKey = new RowKey(spec.rowType(), keyFields(spec.query().columns(), key));
+    DataStream<RowData> keyed = changes.keyBy(rowKey, Types.INT);
+    // Rescaling would replay a reader's watermark in flight as that of one with older splits.
+    ((PartitionTransformation<RowData>) keyed.getTransformation())
+        .getPartitioner()
+        .disableUnalignedCheckpoints();
     SingleOutputStreamOperator<RowData> ordered =
-        changes
-            .keyBy(rowKey, Types.INT)
-            .transform(
-                "Order by version",
-                source.getProducedType(),
-                new VersionOrderOperator(spec.rowType(), rowKey, spec.query().eventTime()));
+        keyed.transform(
+            "Order by version",
+            source.getProducedType(),
+            new VersionOrderOperator(spec.rowType(), rowKey, spec.query().eventTime()));
     uids.apply("changes").ifPresent(changes::uid);
     uids.apply("version-order").ifPresent(ordered::uid);
     // The ordering operator keeps the job's parallelism: a rebalance after it would undo its work.
