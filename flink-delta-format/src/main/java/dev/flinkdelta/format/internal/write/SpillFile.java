@@ -1,15 +1,8 @@
 package dev.flinkdelta.format.internal.write;
 
-import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
-
 import dev.flinkdelta.format.internal.encode.RowBatch;
-import java.io.EOFException;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -19,11 +12,7 @@ import java.util.Objects;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Batches on local disk, each named by one long. Their space is reused once they are read back.
- *
- * <p>On POSIX systems the file loses its name as it is opened, so a killed process leaves nothing.
- */
+/** Batches on local disk, each named by one long. Their space is reused once they are read back. */
 final class SpillFile {
   private static final int LENGTH_BITS = 29;
   private static final int UNIT = 1024;
@@ -50,10 +39,7 @@ final class SpillFile {
     end = Math.max(end, offset + size);
     usedBytes += size;
     try {
-      FileChannel file = open();
-      for (ByteBuffer content = batch.content(); content.hasRemaining(); ) {
-        file.write(content, offset + content.position());
-      }
+      ScratchFiles.write(open(), offset, batch.content());
     } catch (IOException e) {
       throw new IOException("rows could not be spilled to " + directory + " (" + e + ")", e);
     }
@@ -65,11 +51,7 @@ final class SpillFile {
     int length = (int) (name & ((1 << LENGTH_BITS) - 1));
     long offset = (name >>> LENGTH_BITS) * UNIT;
     RowBatch batch = pool.take(RowBatch.capacityFor(length));
-    for (ByteBuffer content = batch.restore(length); content.hasRemaining(); ) {
-      if (Objects.requireNonNull(channel).read(content, offset + content.position()) < 0) {
-        throw new EOFException("The spill file in " + directory + " was cut short");
-      }
-    }
+    ScratchFiles.read(Objects.requireNonNull(channel), offset, batch.restore(length));
     synchronized (this) {
       freeBySize.computeIfAbsent(slotSize(length), size -> new ArrayDeque<>()).push(offset);
       usedBytes -= slotSize(length);
@@ -84,8 +66,7 @@ final class SpillFile {
   private FileChannel open() throws IOException {
     FileChannel file = channel;
     if (file == null) {
-      Path path = Files.createTempFile(directory, "flink-delta-", ".spill");
-      file = FileChannel.open(path, READ, WRITE, DELETE_ON_CLOSE);
+      file = ScratchFiles.open(directory, "spill");
       channel = file;
     }
     return file;

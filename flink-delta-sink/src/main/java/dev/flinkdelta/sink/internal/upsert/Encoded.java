@@ -27,12 +27,12 @@ final class Encoded {
   }
 
   void clear() {
-truncate(0);
-}
+    truncate(0);
+  }
 
-void truncate(int shorter) {
-length = shorter;
-}
+  void truncate(int shorter) {
+    length = shorter;
+  }
 
   /** Adds {@code count} bytes for the caller to fill, and returns where they start. */
   int extend(int count) {

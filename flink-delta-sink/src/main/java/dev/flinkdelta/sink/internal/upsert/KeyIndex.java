@@ -25,11 +25,11 @@ final class KeyIndex implements Closeable {
   private static final int MIN_BITS = 8;
 
   /** Takes one row of a key, which is reused. */
-interface Visitor {
-void visit(RowKey key, long location, boolean first) throws IOException;
-}
+  interface Visitor {
+    void visit(RowKey key, long location, boolean first) throws IOException;
+  }
 
-private final Path directory;
+  private final Path directory;
   private final boolean inline;
   private final LongPredicate exists;
   private MappedWords slots;
@@ -52,6 +52,11 @@ private final Path directory;
     this.slots = new MappedWords(directory);
     this.records = new KeyRecords(directory);
     slots.growTo(2L << bits);
+  }
+
+  /** Tells whether a key's hash is all that this index needs of it. */
+  boolean needsOnlyHashes() {
+    return inline;
   }
 
   /** Returns the number of keys. */
@@ -117,7 +122,7 @@ private final Path directory;
     store(slot, key, inline && rest == NONE ? ~location : records.append(key, location, rest));
   }
 
-  void remove(RowKey key) {
+  void remove(RowKey key) throws IOException {
     long hole = find(key);
     if (entryAt(hole) == NONE) {
       return;
@@ -144,27 +149,27 @@ private final Path directory;
   }
 
   /** Gives up every row, in hash order. Where the hash identifies a key, that may be all it has. */
-void drain(Visitor visitor) throws IOException {
-RowKey key = new RowKey();
-for (long slot = 0; slot < 1L << bits; slot++) {
-long first = entryAt(slot);
-if (first == NONE) {
-continue;
-}
-key.hash = slots.get(slot << 1);
-for (long entry = first; entry != NONE; entry = next(entry)) {
-if (entry > 0) {
-records.read(entry, key);
-}
-visitor.visit(key, location(entry), entry == first);
-}
-freeChain(first);
-setSlot(slot, 0, NONE);
-}
-size = 0;
-}
+  void drain(Visitor visitor) throws IOException {
+    RowKey key = new RowKey();
+    for (long slot = 0; slot < 1L << bits; slot++) {
+      long first = entryAt(slot);
+      if (first == NONE) {
+        continue;
+      }
+      key.hash = slots.get(slot << 1);
+      for (long entry = first; entry != NONE; entry = next(entry)) {
+        if (entry > 0) {
+          records.read(entry, key);
+        }
+        visitor.visit(key, location(entry), entry == first);
+      }
+      freeChain(first);
+      setSlot(slot, 0, NONE);
+    }
+    size = 0;
+  }
 
-private long find(RowKey key) {
+  private long find(RowKey key) {
     long mask = (1L << bits) - 1;
     for (long slot = home(key.hash); ; slot = (slot + 1) & mask) {
       long entry = entryAt(slot);
@@ -249,7 +254,7 @@ private long find(RowKey key) {
     return slots.get((slot << 1) + 1);
   }
 
-  private void setSlot(long slot, long hash, long entry) {
+  private void setSlot(long slot, long hash, long entry) throws IOException {
     slots.set(slot << 1, hash);
     slots.set((slot << 1) + 1, entry);
   }

@@ -1,12 +1,7 @@
 package dev.flinkdelta.sink.internal.upsert;
 
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
-import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
-
+import dev.flinkdelta.format.internal.write.ScratchFiles;
 import java.io.Closeable;
-import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -14,7 +9,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.UUID;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 
@@ -37,23 +31,28 @@ final class KeyLoader implements Closeable {
   private record Bucket(List<Block> saved, DataOutputSerializer open) {}
 
   private final Path directory;
+  private final KeyIndex index;
   private final FileChannel file;
   private final Bucket[] buckets;
   private long end;
   private long keys;
 
-  KeyLoader(Path directory, long expectedKeys) throws IOException {
+  KeyLoader(Path directory, KeyIndex index, long expectedKeys) throws IOException {
+    this.index = index;
     this.directory = directory;
     buckets = new Bucket[(int) Math.min(MAX_BUCKETS, 1 + expectedKeys / KEYS_PER_BUCKET)];
     Arrays.setAll(
         buckets, i -> new Bucket(new ArrayList<>(), new DataOutputSerializer(BLOCK_BYTES + 256)));
-    Path path = directory.resolve("flink-delta-keys-" + UUID.randomUUID());
-    file = FileChannel.open(path, CREATE_NEW, READ, WRITE, DELETE_ON_CLOSE);
+    file = ScratchFiles.open(directory, "keys");
   }
 
   void add(RowKey key, long location) throws IOException {
     Bucket bucket = buckets[(int) (((key.hash >>> 32) * buckets.length) >>> 32)];
-    key.writeTo(bucket.open);
+    if (index.needsOnlyHashes()) {
+      bucket.open.writeLong(key.hash);
+    } else {
+      key.writeTo(bucket.open);
+    }
     bucket.open.writeLong(location);
     keys++;
     if (bucket.open.length() >= BLOCK_BYTES) {
@@ -61,28 +60,28 @@ final class KeyLoader implements Closeable {
     }
   }
 
-  void moveTo(KeyIndex index) throws IOException {
+  void finish() throws IOException {
     // In hash order, the front of a smaller table would overflow long before it grew.
     index.reserve(keys);
     ByteBuffer bytes = ByteBuffer.allocate(0);
     for (Bucket bucket : buckets) {
       for (Block block : bucket.saved) {
         bytes = bytes.capacity() < block.length ? ByteBuffer.allocate(2 * block.length) : bytes;
-        for (bytes.clear().limit(block.length); bytes.hasRemaining(); ) {
-          if (file.read(bytes, block.offset + bytes.position()) < 0) {
-            throw new EOFException("The file of keys in " + directory + " was cut short");
-          }
-        }
-        addAll(bytes.array(), block.length, index);
+        ScratchFiles.read(file, block.offset, bytes.clear().limit(block.length));
+        addAll(bytes.array(), block.length);
       }
-      addAll(bucket.open.getSharedBuffer(), bucket.open.length(), index);
+      addAll(bucket.open.getSharedBuffer(), bucket.open.length());
     }
   }
 
-  private static void addAll(byte[] bytes, int length, KeyIndex index) throws IOException {
+  private void addAll(byte[] bytes, int length) throws IOException {
     RowKey key = new RowKey();
     for (var in = new DataInputDeserializer(bytes, 0, length); in.available() > 0; ) {
-      key.readFrom(in);
+      if (index.needsOnlyHashes()) {
+        key.hash = in.readLong();
+      } else {
+        key.readFrom(in);
+      }
       index.add(key, in.readLong());
     }
   }
@@ -90,12 +89,11 @@ final class KeyLoader implements Closeable {
   private void save(Bucket bucket) throws IOException {
     bucket.saved.add(new Block(end, bucket.open.length()));
     try {
-      for (ByteBuffer bytes = bucket.open.wrapAsByteBuffer(); bytes.hasRemaining(); ) {
-        end += file.write(bytes, end);
-      }
+      ScratchFiles.write(file, end, bucket.open.wrapAsByteBuffer());
     } catch (IOException e) {
       throw new IOException("Cannot sort the table's keys in " + directory + " (" + e + ")", e);
     }
+    end += bucket.open.length();
     bucket.open.clear();
   }
 

@@ -31,7 +31,7 @@ final class KeyRecords implements Closeable {
   }
 
   /** Writes over a record, if it has the size that is needed. */
-  boolean overwrite(long record, RowKey key, long location, long next) {
+  boolean overwrite(long record, RowKey key, long location, long next) throws IOException {
     if (sizeOf(record) != HEADER + key.key.words() + key.order.words()) {
       return false;
     }
@@ -79,20 +79,20 @@ final class KeyRecords implements Closeable {
   }
 
   /** Reads a record's key and ordering value. */
-void read(long record, RowKey into) {
-read(record + HEADER, keyLength(record), into.key);
-read(record + HEADER + into.key.words(), (int) words.get(record + LENGTHS), into.order);
-}
+  void read(long record, RowKey into) {
+    read(record + HEADER, keyLength(record), into.key);
+    read(record + HEADER + into.key.words(), (int) words.get(record + LENGTHS), into.order);
+  }
 
-private void read(long start, int length, Encoded into) {
-into.clear();
-for (int i = 0; i < Encoded.wordsFor(length); i++) {
-into.appendWord(words.get(start + i));
-}
-into.truncate(length);
-}
+  private void read(long start, int length, Encoded into) {
+    into.clear();
+    for (int i = 0; i < Encoded.wordsFor(length); i++) {
+      into.appendWord(words.get(start + i));
+    }
+    into.truncate(length);
+  }
 
-private int compare(long start, int length, Encoded other) {
+  private int compare(long start, int length, Encoded other) {
     for (int i = 0, count = Math.min(Encoded.wordsFor(length), other.words()); i < count; i++) {
       int result = Long.compareUnsigned(words.get(start + i), other.word(i));
       if (result != 0) {
@@ -111,7 +111,7 @@ private int compare(long start, int length, Encoded other) {
     return HEADER + Encoded.wordsFor((int) (lengths >>> 32)) + Encoded.wordsFor((int) lengths);
   }
 
-  private void write(long record, RowKey key, long location, long next) {
+  private void write(long record, RowKey key, long location, long next) throws IOException {
     words.set(record + LOCATION, location);
     words.set(record + NEXT, next);
     words.set(record + LENGTHS, ((long) key.key.length() << 32) | key.order.length());

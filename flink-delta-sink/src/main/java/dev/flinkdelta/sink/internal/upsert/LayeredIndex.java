@@ -2,9 +2,10 @@ package dev.flinkdelta.sink.internal.upsert;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
+
 /**
  * A {@link KeyIndex} whose cost on disk follows the changes.
  *
@@ -29,11 +30,13 @@ final class LayeredIndex implements Closeable {
   /** How many keys the recent changes add, less those that they remove. */
   private long growth;
 
-  LayeredIndex(Path directory, KeyEncoder encoder, LongPredicate exists, long largeBytes) throws IOException {
+  LayeredIndex(Path directory, KeyEncoder encoder, LongPredicate exists, long largeBytes)
+      throws IOException {
     this.largeBytes = largeBytes;
     this.exists = exists;
     this.settled = new KeyIndex(directory, encoder, exists);
-    this.recent = new KeyIndex(directory, encoder, location -> location == NOWHERE || exists.test(location));
+    this.recent =
+        new KeyIndex(directory, encoder, location -> location == NOWHERE || exists.test(location));
   }
 
   long size() {
@@ -67,10 +70,10 @@ final class LayeredIndex implements Closeable {
     KeyIndex holder = holderOf(key);
     if (holder == recent && !has(key)) {
       growth++;
-recent.put(key, location);
-} else {
-holder.add(key, location);
-}
+      recent.put(key, location);
+    } else {
+      holder.add(key, location);
+    }
   }
 
   void put(RowKey key, long location) throws IOException {

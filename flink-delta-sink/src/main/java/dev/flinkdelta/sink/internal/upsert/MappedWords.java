@@ -1,35 +1,31 @@
 package dev.flinkdelta.sink.internal.upsert;
 
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
-import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
-
+import dev.flinkdelta.format.internal.write.ScratchFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
-import java.util.UUID;
 
-/**
- * A growable array of longs, zero at first, in a memory-mapped temporary file. On POSIX systems the
- * file has no name once it is open, so even a killed process leaves nothing behind.
- */
+/** A growable array of longs, zero at first, in a memory-mapped temporary file. */
 final class MappedWords implements Closeable {
   private static final int CHUNK_BITS = 27;
   private static final long CHUNK_WORDS = 1L << CHUNK_BITS;
+
+  private static final int CLAIM_WORDS = 1 << 15;
 
   private final Path directory;
   private final FileChannel file;
   private ByteBuffer[] chunks = {};
   private long size;
 
+  /** How many words have their room on disk. The others have never been set. */
+  private long claimed;
+
   MappedWords(Path directory) throws IOException {
     this.directory = directory;
-    Path path = directory.resolve("flink-delta-index-" + UUID.randomUUID());
-    this.file = FileChannel.open(path, CREATE_NEW, READ, WRITE, DELETE_ON_CLOSE);
+    this.file = ScratchFiles.open(directory, "index");
   }
 
   long size() {
@@ -37,18 +33,24 @@ final class MappedWords implements Closeable {
   }
 
   long get(long index) {
+    if (index >= claimed) {
+      return 0;
+    }
     return chunks[(int) (index >>> CHUNK_BITS)].getLong((int) (index & (CHUNK_WORDS - 1)) << 3);
   }
 
-  void set(long index, long value) {
+  void set(long index, long value) throws IOException {
+    if (index >= claimed) {
+      claim(Math.min(size, (index / CLAIM_WORDS + 1) * CLAIM_WORDS));
+    }
     chunks[(int) (index >>> CHUNK_BITS)].putLong((int) (index & (CHUNK_WORDS - 1)) << 3, value);
   }
 
-  void growTo(long words) throws IOException {
-    // In a sparse file, a full disk would show as a crash at some later memory access.
+  /** In a sparse file, a full disk would show as a crash at some later memory access. */
+  private void claim(long words) throws IOException {
     ByteBuffer zeros = ByteBuffer.allocate(1 << 16);
     try {
-      for (long at = size << 3; at < words << 3; ) {
+      for (long at = claimed << 3; at < words << 3; ) {
         zeros.clear().limit((int) Math.min(zeros.capacity(), (words << 3) - at));
         at += file.write(zeros, at);
       }
@@ -56,6 +58,10 @@ final class MappedWords implements Closeable {
       throw new IOException(
           "Cannot grow the key index in " + directory + " to " + (words << 3) + " bytes", e);
     }
+    claimed = words;
+  }
+
+  void growTo(long words) throws IOException {
     chunks = new ByteBuffer[(int) ((words + CHUNK_WORDS - 1) >>> CHUNK_BITS)];
     for (int i = 0; i < chunks.length; i++) {
       long first = i * CHUNK_WORDS;

@@ -43,7 +43,9 @@ final class TableIndex implements Closeable {
     this.tableKeys = tableKeys;
     this.owned = owned;
     this.directory = directory;
-    this.keys = new LayeredIndex(directory, tableKeys.encoder(), locations::exists, LayeredIndex.LARGE_BYTES);
+    this.keys =
+        new LayeredIndex(
+            directory, tableKeys.encoder(), locations::exists, LayeredIndex.LARGE_BYTES);
   }
 
   LayeredIndex keys() {
@@ -82,14 +84,14 @@ final class TableIndex implements Closeable {
         });
     long expected = unread.stream().mapToLong(file -> expectedKeys(file.add())).sum();
     KeyIndex empty = keys.ifEmpty();
-if (empty == null || expected < KeyLoader.KEYS_PER_BUCKET) {
+    if (empty == null || expected < KeyLoader.KEYS_PER_BUCKET) {
       keys.reserve(expected);
       read(unread, keys::touch, keys::add);
       return;
     }
-    try (KeyLoader loader = new KeyLoader(directory, expected)) {
+    try (KeyLoader loader = new KeyLoader(directory, empty, expected)) {
       read(unread, hash -> {}, loader::add);
-      loader.moveTo(empty);
+      loader.finish();
     }
   }
 
@@ -126,14 +128,14 @@ if (empty == null || expected < KeyLoader.KEYS_PER_BUCKET) {
   /** Deletes the rows of a key, unless one is newer. The caller then puts or removes the key. */
   boolean supersede(RowKey key) {
     KeyIndex rows = keys.holderOf(key);
-long first = rows.first(key);
-for (long entry = first; entry != KeyIndex.NONE; entry = rows.next(entry)) {
-if (rows.compareOrder(entry, key) > 0 && isLive(rows.location(entry))) {
-return false;
-}
-}
-for (long entry = first; entry != KeyIndex.NONE; entry = rows.next(entry)) {
-locations.delete(rows.location(entry));
+    long first = rows.first(key);
+    for (long entry = first; entry != KeyIndex.NONE; entry = rows.next(entry)) {
+      if (rows.compareOrder(entry, key) > 0 && isLive(rows.location(entry))) {
+        return false;
+      }
+    }
+    for (long entry = first; entry != KeyIndex.NONE; entry = rows.next(entry)) {
+      locations.delete(rows.location(entry));
     }
     return true;
   }

@@ -62,57 +62,63 @@ class KeyIndexTest {
   }
 
   @ParameterizedTest
-@ValueSource(strings = {"number", "text", "ordered"})
-void layersBehaveLikeOneIndex(String kind) throws IOException {
-KeyEncoder encoder = new KeyEncoder(List.of(kind.equals("text") ? TEXT : NUMBER), kind.equals("ordered") ? TEXT : null);
-Random random = new Random(8);
-int answeredByTheSmallOne = 0;
-try (KeyIndex model = new KeyIndex(directory, encoder, location -> true);
-LayeredIndex index = new LayeredIndex(directory, encoder, location -> true, 20_000)) {
-KeyIndex large = index.ifEmpty();
-for (long step = 1; step < 60_000; step++) {
-long id = random.nextInt(3_000);
-RowKey key = key(encoder, id, "key-".repeat((int) id % 5) + (encoder.isOrdered() ? random.nextInt() : id));
-KeyIndex holder = index.holderOf(key);
-answeredByTheSmallOne += holder == large ? 0 : 1;
-assertThat(rows(holder, key)).isEqualTo(rows(model, key));
-assertThat(index.size()).isEqualTo(model.size());
-switch (random.nextInt(3)) {
-case 0 -> {
-index.put(key, step);
-model.put(key, step);
-}
-case 1 -> {
-index.add(key, step);
-model.add(key, step);
-}
-default -> {
-index.remove(key);
-model.remove(key);
-}
-}
-}
-}
-assertThat(answeredByTheSmallOne).isBetween(1_000, 10_000);
-assertThat(directory).isEmptyDirectory();
-}
+  @ValueSource(strings = {"number", "text", "ordered"})
+  void layersBehaveLikeOneIndex(String kind) throws IOException {
+    KeyEncoder encoder =
+        new KeyEncoder(
+            List.of(kind.equals("text") ? TEXT : NUMBER), kind.equals("ordered") ? TEXT : null);
+    Random random = new Random(8);
+    int answeredByTheSmallOne = 0;
+    try (KeyIndex model = new KeyIndex(directory, encoder, location -> true);
+        LayeredIndex index = new LayeredIndex(directory, encoder, location -> true, 20_000)) {
+      KeyIndex large = index.ifEmpty();
+      for (long step = 1; step < 60_000; step++) {
+        long id = random.nextInt(3_000);
+        RowKey key =
+            key(
+                encoder,
+                id,
+                "key-".repeat((int) id % 5) + (encoder.isOrdered() ? random.nextInt() : id));
+        KeyIndex holder = index.holderOf(key);
+        answeredByTheSmallOne += holder == large ? 0 : 1;
+        assertThat(rows(holder, key)).isEqualTo(rows(model, key));
+        assertThat(index.size()).isEqualTo(model.size());
+        switch (random.nextInt(3)) {
+          case 0 -> {
+            index.put(key, step);
+            model.put(key, step);
+          }
+          case 1 -> {
+            index.add(key, step);
+            model.add(key, step);
+          }
+          default -> {
+            index.remove(key);
+            model.remove(key);
+          }
+        }
+      }
+    }
+    assertThat(answeredByTheSmallOne).isBetween(1_000, 10_000);
+    assertThat(directory).isEmptyDirectory();
+  }
 
-@ParameterizedTest
-@ValueSource(strings = {"number", "text"})
-void aLoaderKeepsEveryRowOfEveryKey(String kind) throws IOException {
+  @ParameterizedTest
+  @ValueSource(strings = {"number", "text"})
+  void aLoaderKeepsEveryRowOfEveryKey(String kind) throws IOException {
     KeyEncoder encoder = new KeyEncoder(List.of(kind.equals("number") ? NUMBER : TEXT), null);
     Random random = new Random(6);
     Map<Long, List<Long>> model = new HashMap<>();
     // One key is longer than a block of the loader's file.
     LongFunction<RowKey> keyOf = id -> key(encoder, id, "k".repeat(id == 7 ? 50_000 : 3) + id);
     try (KeyIndex index = new KeyIndex(directory, encoder, location -> true);
-        KeyLoader loader = new KeyLoader(directory, 6 * KeyLoader.KEYS_PER_BUCKET)) {
+        KeyLoader loader = new KeyLoader(directory, index, 6 * KeyLoader.KEYS_PER_BUCKET)) {
       for (long location = 0; location < 30_000; location++) {
         long id = location < 10 ? location : random.nextInt(20_000);
         loader.add(keyOf.apply(id), location);
         model.computeIfAbsent(id, absent -> new ArrayList<>()).add(location);
       }
-      loader.moveTo(index);
+      loader.finish();
 
       assertThat(index.size()).isEqualTo(model.size());
       model.forEach(
@@ -160,16 +166,16 @@ void aLoaderKeepsEveryRowOfEveryKey(String kind) throws IOException {
   }
 
   /** Returns each row's location, and how its ordering value compares. */
-private static Map<Long, Integer> rows(KeyIndex index, RowKey key) {
-Map<Long, Integer> found = new HashMap<>();
-for (long entry = index.first(key); entry != KeyIndex.NONE; entry = index.next(entry)) {
-found.put(index.location(entry), Integer.signum(index.compareOrder(entry, key)));
-}
-found.remove(LayeredIndex.NOWHERE);
-return found;
-}
+  private static Map<Long, Integer> rows(KeyIndex index, RowKey key) {
+    Map<Long, Integer> found = new HashMap<>();
+    for (long entry = index.first(key); entry != KeyIndex.NONE; entry = index.next(entry)) {
+      found.put(index.location(entry), Integer.signum(index.compareOrder(entry, key)));
+    }
+    found.remove(LayeredIndex.NOWHERE);
+    return found;
+  }
 
-private static List<Long> locations(KeyIndex index, RowKey key) {
+  private static List<Long> locations(KeyIndex index, RowKey key) {
     List<Long> found = new ArrayList<>();
     for (long entry = index.first(key); entry != KeyIndex.NONE; entry = index.next(entry)) {
       found.add(index.location(entry));

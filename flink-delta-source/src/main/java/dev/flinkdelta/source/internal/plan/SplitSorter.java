@@ -1,6 +1,7 @@
 package dev.flinkdelta.source.internal.plan;
 
 import dev.flinkdelta.format.internal.options.ProcessConfiguration;
+import dev.flinkdelta.format.internal.write.ScratchFiles;
 import dev.flinkdelta.source.internal.split.FileSplit;
 import dev.flinkdelta.source.internal.split.SplitCodec;
 import java.io.BufferedInputStream;
@@ -11,8 +12,6 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
@@ -85,13 +84,7 @@ final class SplitSorter implements Closeable {
   }
 
   private void spill() throws IOException {
-    FileChannel channel =
-        FileChannel.open(
-            Files.createTempFile(
-                ProcessConfiguration.temporaryDirectory(), "flink-delta-splits", ".tmp"),
-            StandardOpenOption.READ,
-            StandardOpenOption.WRITE,
-            StandardOpenOption.DELETE_ON_CLOSE);
+    FileChannel channel = ScratchFiles.open(ProcessConfiguration.temporaryDirectory(), "splits");
     spills.add(channel);
     List<FileSplit> run = takeSorted();
     DataOutputStream out =
