@@ -13,10 +13,13 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.state.CheckpointListener;
+import org.apache.flink.connector.base.source.hybrid.HybridSource;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
@@ -29,6 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
 @ExtendWith(TestCluster.class)
 class UnalignedCheckpointTest {
   private static final AtomicInteger FAILURES_LEFT = new AtomicInteger();
+  private static final AtomicBoolean BLOCKED = new AtomicBoolean();
 
   @TempDir Path dir;
   @TempDir Path checkpoints;
@@ -47,6 +51,36 @@ class UnalignedCheckpointTest {
     run.until(() -> FAILURES_LEFT.get() <= 0);
 
     assertEndsWithEachRowOnce(run);
+  }
+
+  /** A hybrid source tells its enumerator of a failure only if there are splits to give back. */
+  @Test
+  void aHybridSourcesLastSplitSurvivesARestart() throws Exception {
+    FAILURES_LEFT.set(1);
+    BLOCKED.set(false);
+    DeltaSource source =
+        forContinuousRowData(table.path())
+            .startingVersion(2)
+            .endingVersion(3)
+            .updateCheckIntervalMillis(10)
+            .build();
+    StreamExecutionEnvironment env = Run.restarting(1);
+    env.getCheckpointConfig().setMinPauseBetweenCheckpoints(300);
+    Run run =
+        run(
+            env.fromSource(
+                HybridSource.builder(source).build(),
+                WatermarkStrategy.noWatermarks(),
+                "hybrid",
+                source.getProducedType()),
+            500);
+
+    run.until(BLOCKED::get);
+    table.append(ids(120, 121));
+    run.until(() -> FAILURES_LEFT.get() <= 0);
+    table.append(ids(121, 122));
+
+    assertThat(run.finish()).containsExactlyInAnyOrderElementsOf(Run.inserts(ids(120, 122)));
   }
 
   @Test
@@ -70,12 +104,14 @@ class UnalignedCheckpointTest {
   }
 
   private Run run(StreamExecutionEnvironment env) throws Exception {
-    env.getCheckpointConfig().enableUnalignedCheckpoints();
-    DataStream<RowData> rows =
-        Run.read(
-            env,
-            forContinuousRowData(table.path()).endingVersion(2).option("maxFilesPerTrigger", "1"));
-    return new Run(rows.map(new BusyMailbox(), rows.getType()));
+    DeltaSourceBuilder source =
+        forContinuousRowData(table.path()).endingVersion(2).option("maxFilesPerTrigger", "1");
+    return run(Run.read(env, source), 100);
+  }
+
+  private static Run run(DataStream<RowData> rows, long blockMillis) throws Exception {
+    rows.getExecutionEnvironment().getCheckpointConfig().enableUnalignedCheckpoints();
+    return new Run(rows.map(new BusyMailbox(blockMillis), rows.getType()));
   }
 
   private String lastCheckpoint(Run run) throws IOException {
@@ -94,7 +130,12 @@ class UnalignedCheckpointTest {
       implements MapFunction<RowData, RowData>, CheckpointListener {
     private static final long serialVersionUID = 1L;
 
+    private final long millis;
     private boolean blocked;
+
+    BusyMailbox(long millis) {
+      this.millis = millis;
+    }
 
     @Override
     public RowData map(RowData row) {
@@ -109,7 +150,8 @@ class UnalignedCheckpointTest {
           throw new IllegalStateException("A planned failure");
         }
         blocked = true;
-        Thread.sleep(100);
+        BLOCKED.set(true);
+        Thread.sleep(millis);
       }
     }
   }

@@ -54,9 +54,13 @@ final class Handovers {
   /** Takes a reader's report, and returns the splits that are now known to be with no reader. */
   List<FileSplit> lost(int reader, HeldSplits held, int readers) {
     List<FileSplit> lost = new ArrayList<>();
-    FileSplit last = restarting.remove(reader) ? atLastCheckpoint.remove(reader) : null;
-    if (last != null && !held.ids().contains(last.splitId())) {
-      lost.add(last);
+    if (restarting.remove(reader)) {
+      FileSplit last = atLastCheckpoint.remove(reader);
+      if (last != null && !held.ids().contains(last.splitId())) {
+        lost.add(last);
+      }
+      // A checkpoint that began before this report must not raise the same doubt again.
+      byCheckpoint.values().forEach(doubtful -> doubtful.remove(reader));
     }
     restored.keySet().removeAll(held.ids());
     if (reported.add(reader) && reported.size() >= readers) {

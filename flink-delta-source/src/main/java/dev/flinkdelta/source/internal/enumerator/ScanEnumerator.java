@@ -89,14 +89,16 @@ public final class ScanEnumerator
 
   @Override
   public void addSplitsBack(List<FileSplit> splits, int reader) {
+    restarts(reader);
     // They go out with the next request. Until then, more readers may be giving theirs back.
-    waiting.remove(reader);
-    handovers.failed(reader);
     queue.giveBack(splits);
   }
 
   @Override
-  public void addReader(int reader) {}
+  public void addReader(int reader) {
+    // A hybrid source gives no other sign of a failure that leaves no split to give back.
+    restarts(reader);
+  }
 
   @Override
   public void handleSourceEvent(int reader, SourceEvent event) {
@@ -137,6 +139,11 @@ public final class ScanEnumerator
   public void close() throws IOException {
     closed = true;
     planner.close();
+  }
+
+  private void restarts(int reader) {
+    waiting.remove(reader);
+    handovers.failed(reader);
   }
 
   private void trigger(long nanoTime) {
@@ -192,6 +199,7 @@ public final class ScanEnumerator
   }
 
   private void serve() {
+    // Readers of other regions wait too, but no checkpoint completes until the restart ends anyway.
     if (handovers.inDoubt()) {
       return;
     }

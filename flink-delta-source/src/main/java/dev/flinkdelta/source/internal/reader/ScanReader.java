@@ -45,6 +45,7 @@ public final class ScanReader implements SourceReader<RowData, FileSplit> {
   private int emitted;
   private boolean reported;
   private boolean requested;
+  private boolean answered;
   private boolean noMoreSplits;
   private @Nullable CaughtUp caughtUp;
 
@@ -99,7 +100,7 @@ public final class ScanReader implements SourceReader<RowData, FileSplit> {
   @Override
   public void addSplits(List<FileSplit> splits) {
     if (requested) {
-      finished.clear();
+      heardFromEnumerator();
     }
     // After rescaling, a reader gets the splits of several at once.
     for (FileSplit split : splits.stream().sorted(FileSplit.ORDER).toList()) {
@@ -119,7 +120,7 @@ public final class ScanReader implements SourceReader<RowData, FileSplit> {
 
   @Override
   public void notifyNoMoreSplits() {
-    finished.clear();
+    heardFromEnumerator();
     noMoreSplits = true;
     fetcher.wake();
   }
@@ -127,7 +128,7 @@ public final class ScanReader implements SourceReader<RowData, FileSplit> {
   @Override
   public void handleSourceEvents(SourceEvent event) {
     if (event instanceof CaughtUp news) {
-      finished.clear();
+      heardFromEnumerator();
       caughtUp = news;
       fetcher.wake();
     }
@@ -158,7 +159,10 @@ public final class ScanReader implements SourceReader<RowData, FileSplit> {
       }
       metrics.countBytes();
     }
-    emitter.advance(unfinished, caughtUp, output);
+    // The first answer may be a split that a checkpoint lost, older than the restored ones.
+    if (answered) {
+      emitter.advance(unfinished, caughtUp, output);
+    }
     // Asking ahead would gain little. And if a row then failed the task, Flink might report the
     // answer that it could not deliver as the cause.
     if (!requested && !noMoreSplits && unfinished.isEmpty()) {
@@ -169,6 +173,11 @@ public final class ScanReader implements SourceReader<RowData, FileSplit> {
       return InputStatus.END_OF_INPUT;
     }
     return next == null ? InputStatus.NOTHING_AVAILABLE : InputStatus.MORE_AVAILABLE;
+  }
+
+  private void heardFromEnumerator() {
+    answered = true;
+    finished.clear();
   }
 
   private Stream<FileSplit> held() {

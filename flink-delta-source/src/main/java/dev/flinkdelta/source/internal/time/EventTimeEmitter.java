@@ -23,7 +23,10 @@ import org.jspecify.annotations.Nullable;
 public final class EventTimeEmitter implements RowEmitter {
   private final SourceReaderContext context;
   private final WatermarkTracker tracker;
+
+  /** The newest version of which the strategy has seen a row. */
   private long version = -1;
+
   private long reported = Long.MIN_VALUE;
 
   public EventTimeEmitter(EventTime eventTime, SourceReaderContext context) {
@@ -33,6 +36,7 @@ public final class EventTimeEmitter implements RowEmitter {
 
   @Override
   public void emit(RowData row, FileSplit split, SourceOutput<RowData> output) {
+    version = Math.max(version, split.origin().version());
     output.collect(row, tracker.see(row));
   }
 
@@ -58,9 +62,7 @@ public final class EventTimeEmitter implements RowEmitter {
   }
 
   private long bound(Collection<FileSplit> unfinished) {
-    long oldestVersion = unfinished.iterator().next().origin().version();
-    boolean versionBegins = oldestVersion > version;
-    version = oldestVersion;
+    boolean versionBegins = unfinished.iterator().next().origin().version() > version;
     long bound = Long.MAX_VALUE;
     for (FileSplit split : unfinished) {
       long oldest = split.file().minEventTime();
