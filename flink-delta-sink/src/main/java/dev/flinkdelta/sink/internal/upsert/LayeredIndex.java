@@ -23,6 +23,10 @@ final class LayeredIndex implements Closeable {
   private static final int SETTLED_PER_RECENT = 8;
 
   private final long largeBytes;
+
+  /** Moving changes scans the small index's slots, which stay many after most keys are deleted. */
+  private final long leastToSettle;
+
   private final LongPredicate exists;
   private final KeyIndex settled;
   private final KeyIndex recent;
@@ -33,6 +37,7 @@ final class LayeredIndex implements Closeable {
   LayeredIndex(Path directory, KeyEncoder encoder, LongPredicate exists, long largeBytes)
       throws IOException {
     this.largeBytes = largeBytes;
+    this.leastToSettle = largeBytes / 512;
     this.exists = exists;
     this.settled = new KeyIndex(directory, encoder, exists);
     this.recent =
@@ -106,7 +111,7 @@ final class LayeredIndex implements Closeable {
 
   private void change(RowKey key, long location) throws IOException {
     recent.put(key, location);
-    if (recent.size() > settled.size() / SETTLED_PER_RECENT) {
+    if (recent.size() > Math.max(settled.size() / SETTLED_PER_RECENT, leastToSettle)) {
       recent.drain(this::settle);
       growth = 0;
     }

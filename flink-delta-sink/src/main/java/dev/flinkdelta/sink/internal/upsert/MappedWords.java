@@ -13,7 +13,8 @@ final class MappedWords implements Closeable {
   private static final int CHUNK_BITS = 27;
   private static final long CHUNK_WORDS = 1L << CHUNK_BITS;
 
-  private static final int CLAIM_WORDS = 1 << 15;
+  /** 2 MB, because one write to a mapping may need room for a whole huge page. */
+  private static final int CLAIM_WORDS = 1 << 18;
 
   private final Path directory;
   private final FileChannel file;
