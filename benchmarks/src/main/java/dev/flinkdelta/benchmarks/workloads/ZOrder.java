@@ -4,6 +4,7 @@ import dev.flinkdelta.benchmarks.data.Dataset;
 import dev.flinkdelta.benchmarks.data.Events;
 import dev.flinkdelta.benchmarks.harness.Trial;
 import dev.flinkdelta.benchmarks.harness.Workload;
+import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.expr.Predicate;
 import dev.flinkdelta.core.internal.log.DeltaLog;
@@ -15,7 +16,6 @@ import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.format.internal.write.TableFileWriter;
 import dev.flinkdelta.format.internal.write.WriteOptions;
-import dev.flinkdelta.format.internal.write.WrittenFiles;
 import dev.flinkdelta.table.DeltaSql;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -115,20 +115,20 @@ final class ZOrder implements Workload {
     RowType type = events.rowType();
     TableRef table = TableRef.of(folder.toString());
     Metadata metadata = Metadata.create(FlinkTypes.toDelta(type), List.of(), Map.of());
-    List<WrittenFiles> written = new ArrayList<>();
+    List<AddFile> written = new ArrayList<>();
     try (TableFileWriter writer =
         new TableFileWriter(table.storage(), table.root(), metadata, type, WriteOptions.DEFAULT)) {
       for (long row = 0; row < FILES * rowsPerFile; row++) {
         writer.write(events.map(row));
         if ((row + 1) % rowsPerFile == 0) {
-          written.add(writer.finish());
+          written.addAll(writer.finish().addFiles(true));
         }
       }
     }
-    long fileSize = written.stream().mapToLong(WrittenFiles::byteCount).sum() / FILES;
+    long fileSize = written.stream().mapToLong(AddFile::size).sum() / FILES;
     Transaction.create(
             new DeltaLog(table), metadata.withProperty("delta.targetFileSize", "" + fileSize))
-        .add(written.stream().flatMap(files -> files.addFiles(true).stream()).toList())
+        .add(written)
         .commit();
   }
 }

@@ -7,11 +7,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkdelta.core.internal.stats.StatsJson;
 import dev.flinkdelta.core.internal.types.DataType;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
+import dev.flinkdelta.core.internal.types.Timestamps;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.io.api.Converter;
@@ -32,7 +30,6 @@ import org.jspecify.annotations.Nullable;
 /** Builds JSON from Parquet records. Dates and times come out as statistics spell them. */
 public final class JsonConverters {
   private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
-  private static final int JULIAN_DAY_OF_EPOCH = 2_440_588;
 
   private JsonConverters() {}
 
@@ -181,13 +178,8 @@ public final class JsonConverters {
         target.accept(
             NODES.numberNode(new BigDecimal(new BigInteger(value.getBytes()), decimal.getScale())));
       } else if (int96) {
-        ByteBuffer bytes = value.toByteBuffer().order(ByteOrder.LITTLE_ENDIAN);
-        long microsOfDay = bytes.getLong() / 1000;
-        bound(
-            PrimitiveType.TIMESTAMP,
-            TimeUnit.DAYS.toMicros(bytes.getInt() - (long) JULIAN_DAY_OF_EPOCH) + microsOfDay);
+        bound(PrimitiveType.TIMESTAMP, Timestamps.microsOfInt96(value.toByteBuffer()));
       } else {
-
         target.accept(NODES.textNode(value.toStringUsingUTF8()));
       }
     }

@@ -1,5 +1,7 @@
 package dev.flinkdelta.core.internal.types;
 
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -12,6 +14,9 @@ import java.util.regex.Pattern;
 
 /** Dates and times, as logs hold them and as people type them. */
 public final class Timestamps {
+  public static final long MICROS_PER_DAY = 86_400_000_000L;
+
+  private static final long JULIAN_DAY_OF_EPOCH = 2_440_588;
   private static final Pattern TEXT =
       Pattern.compile(
           "([+-]?\\d{4,6})-(\\d{1,2})-(\\d{1,2})"
@@ -46,6 +51,12 @@ public final class Timestamps {
   public static long micros(Instant instant) {
     return Math.addExact(
         Math.multiplyExact(instant.getEpochSecond(), 1_000_000L), instant.getNano() / 1000);
+  }
+
+  /** Reads Parquet's INT96: the nanoseconds of the day, then the Julian day. */
+  public static long microsOfInt96(ByteBuffer value) {
+    long microsOfDay = Math.floorDiv(value.order(ByteOrder.LITTLE_ENDIAN).getLong(), 1000L);
+    return (value.getInt() - JULIAN_DAY_OF_EPOCH) * MICROS_PER_DAY + microsOfDay;
   }
 
   public static Instant instant(long micros) {

@@ -1,5 +1,7 @@
 package dev.flinkdelta.format.internal.encode;
 
+import static dev.flinkdelta.core.internal.types.Timestamps.MICROS_PER_DAY;
+
 import dev.flinkdelta.core.internal.types.DataType;
 import dev.flinkdelta.core.internal.types.DecimalType;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
@@ -11,7 +13,6 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /** Reads fixed-width values out of rows, and widens them to the table's type. */
 final class NumberLoader {
-  private static final long MICROS_PER_DAY = 86_400_000_000L;
 
   private final Kind kind;
   private final boolean toDouble;

@@ -16,6 +16,7 @@ import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.FallbackKey;
 import org.apache.flink.configuration.MemorySize;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a user set, checked and sorted by kind.
@@ -56,8 +57,7 @@ public record ValidatedOptions(
                       + value
                       + "'. Keep one.");
             }
-            config.setString(option.key(), value);
-            checkValue(config, option, value);
+            setChecked(config, option, value);
           }
         });
     return new ValidatedOptions(config, TableProperties.validate(properties), fsOptions);
@@ -84,20 +84,28 @@ public record ValidatedOptions(
         "Unknown option '" + key + "'. Did you mean '" + Spelling.nearest(key, names) + "'?");
   }
 
-  private static void checkValue(Configuration config, ConfigOption<?> option, String text) {
-    String problem = "The option '" + option.key() + "' cannot be '" + text + "'. ";
-    Object value;
+  /** Stores an option's text, and returns the value that it stands for. */
+  public static Object set(Configuration config, ConfigOption<?> option, String text) {
+    config.setString(option.key(), text);
     try {
-      value = config.get(option);
+      return config.get(option);
     } catch (IllegalArgumentException e) {
       // Without the cause, so that this stays the root of the failure that users are shown.
-      throw new DeltaException(problem + Objects.requireNonNullElse(e.getCause(), e).getMessage());
+      throw badValue(option, text, Objects.requireNonNullElse(e.getCause(), e).getMessage());
     }
+  }
+
+  public static DeltaException badValue(ConfigOption<?> option, String text, @Nullable String why) {
+    return new DeltaException("The option '" + option.key() + "' cannot be '" + text + "'. " + why);
+  }
+
+  private static void setChecked(Configuration config, ConfigOption<?> option, String text) {
+    Object value = set(config, option, text);
     long least = MAY_BE_ZERO.contains(option) ? 0 : 1;
     if ((value instanceof Number number && number.longValue() < least)
         || MemorySize.ZERO.equals(value)
         || Duration.ZERO.equals(value)) {
-      throw new DeltaException(problem + "It must be at least " + least + ".");
+      throw badValue(option, text, "It must be at least " + least + ".");
     }
   }
 

@@ -1,22 +1,22 @@
 package dev.flinkdelta.format.internal.read;
 
+import static dev.flinkdelta.core.internal.types.Timestamps.MICROS_PER_DAY;
+
 import dev.flinkdelta.core.internal.types.DataType;
 import dev.flinkdelta.core.internal.types.DecimalType;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
+import dev.flinkdelta.core.internal.types.Timestamps;
 import dev.flinkdelta.format.internal.decode.ParquetField;
 import dev.flinkdelta.format.internal.decode.UnreadableFileException;
 import dev.flinkdelta.format.internal.read.StoredType.Kind;
 import dev.flinkdelta.format.internal.vector.Vector;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
 
 /** Which stored types can be read as which table types, widened ones too, and how. */
 final class Conversions {
-  private static final long MICROS_PER_DAY = 86_400_000_000L;
-  private static final long JULIAN_DAY_OF_EPOCH = 2_440_588;
 
   private final Type physical;
   private final StoredType stored;
@@ -179,9 +179,7 @@ final class Conversions {
   }
 
   private static long int96(byte[] bytes, int offset, int length) {
-    ByteBuffer value = ByteBuffer.wrap(bytes, offset, length).order(ByteOrder.LITTLE_ENDIAN);
-    long microsOfDay = Math.floorDiv(value.getLong(), 1000L);
-    return (value.getInt() - JULIAN_DAY_OF_EPOCH) * MICROS_PER_DAY + microsOfDay;
+    return Timestamps.microsOfInt96(ByteBuffer.wrap(bytes, offset, length));
   }
 
   private static long bigEndian(byte[] bytes, int offset, int length, DataType wanted) {

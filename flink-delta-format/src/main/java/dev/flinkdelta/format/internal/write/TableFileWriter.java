@@ -6,6 +6,7 @@ import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.storage.Storage;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.internal.encode.RowEncoder;
+import dev.flinkdelta.format.internal.options.ProcessConfiguration;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -54,7 +55,7 @@ public final class TableFileWriter implements AutoCloseable {
     budget =
         Objects.requireNonNullElseGet(
             options.sharedBudget(), () -> new MemoryBudget(options.memoryBudget()));
-    spillDirectory = options.localDirectory();
+    spillDirectory = ProcessConfiguration.temporaryDirectory();
     try {
       FlinkTypes.toDelta(input);
       partitionColumns = metadata.partitionSchema();

@@ -1,7 +1,5 @@
 package dev.flinkdelta.format.internal.write;
 
-import dev.flinkdelta.format.internal.options.ProcessConfiguration;
-import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +9,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param targetFileSize 0 for the table's {@code delta.targetFileSize}
  * @param sharedBudget replaces {@code memoryBudget} where several writers share one
- * @param spillDirectory null for one of Flink's temporary directories
  * @param extraColumns input columns that files hold under their own names, though the table's
  *     schema lacks them
  * @param changeData whether the files are change data files, for input with a {@code _change_type}
@@ -20,43 +17,28 @@ public record WriteOptions(
     long targetFileSize,
     long memoryBudget,
     @Nullable MemoryBudget sharedBudget,
-    @Nullable Path spillDirectory,
     List<String> extraColumns,
     boolean changeData) {
-  public static final WriteOptions DEFAULT =
-      new WriteOptions(0, 128 << 20, null, null, List.of(), false);
-
-  /** Returns where temporary files go. */
-  public Path localDirectory() {
-    return spillDirectory != null ? spillDirectory : ProcessConfiguration.temporaryDirectory();
-  }
+  public static final WriteOptions DEFAULT = new WriteOptions(0, 128 << 20, null, List.of(), false);
 
   public WriteOptions withTargetFileSize(long bytes) {
-    return new WriteOptions(
-        bytes, memoryBudget, sharedBudget, spillDirectory, extraColumns, changeData);
+    return new WriteOptions(bytes, memoryBudget, sharedBudget, extraColumns, changeData);
   }
 
   public WriteOptions withMemoryBudget(long bytes) {
-    return new WriteOptions(targetFileSize, bytes, null, spillDirectory, extraColumns, changeData);
+    return new WriteOptions(targetFileSize, bytes, null, extraColumns, changeData);
   }
 
   public WriteOptions withMemoryBudget(MemoryBudget shared) {
-    return new WriteOptions(
-        targetFileSize, memoryBudget, shared, spillDirectory, extraColumns, changeData);
-  }
-
-  public WriteOptions withSpillDirectory(Path directory) {
-    return new WriteOptions(
-        targetFileSize, memoryBudget, sharedBudget, directory, extraColumns, changeData);
+    return new WriteOptions(targetFileSize, memoryBudget, shared, extraColumns, changeData);
   }
 
   public WriteOptions withExtraColumns(Collection<String> names) {
     return new WriteOptions(
-        targetFileSize, memoryBudget, sharedBudget, spillDirectory, List.copyOf(names), changeData);
+        targetFileSize, memoryBudget, sharedBudget, List.copyOf(names), changeData);
   }
 
   public WriteOptions forChangeData() {
-    return new WriteOptions(
-        targetFileSize, memoryBudget, sharedBudget, spillDirectory, extraColumns, true);
+    return new WriteOptions(targetFileSize, memoryBudget, sharedBudget, extraColumns, true);
   }
 }

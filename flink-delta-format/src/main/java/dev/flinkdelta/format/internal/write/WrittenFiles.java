@@ -15,7 +15,6 @@ public final class WrittenFiles {
   // Ascending: a partition's files are adjacent, and hold its rows in the order they were written.
   private final long[] firstRowIds;
   private long rowCount;
-  private long byteCount;
 
   /** Gathers the files of partitions, which are listed by their number. */
   WrittenFiles(List<Partition> partitions) {
@@ -26,7 +25,6 @@ public final class WrittenFiles {
         firstRowIds[files.size()] = rowId(partition.number(), ordinal);
         files.add(file.action());
         ordinal += file.rows();
-        byteCount += file.action().size();
       }
       rowCount += ordinal;
     }
@@ -64,10 +62,6 @@ public final class WrittenFiles {
 
   public long rowCount() {
     return rowCount;
-  }
-
-  public long byteCount() {
-    return byteCount;
   }
 
   /** Returns which of the files holds the row that {@link TableFileWriter#write} gave an id. */

@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import org.apache.flink.configuration.ConfigOption;
@@ -173,19 +172,12 @@ record SharingOptions(
     if (!config.getString(option.key(), text).equals(text)) {
       throw new DeltaException("The option '" + option.key() + "' is set twice. Keep one.");
     }
-    config.setString(option.key(), text);
-    String problem = "The option '" + option.key() + "' cannot be '" + text + "'. ";
-    Object value;
-    try {
-      value = config.get(option);
-    } catch (IllegalArgumentException e) {
-      throw new DeltaException(problem + Objects.requireNonNullElse(e.getCause(), e).getMessage());
-    }
+    Object value = ValidatedOptions.set(config, option, text);
     if (value instanceof Integer count && count < 0) {
-      throw new DeltaException(problem + "It must be at least 0.");
+      throw ValidatedOptions.badValue(option, text, "It must be at least 0.");
     } else if (value instanceof Duration time
         && (time.compareTo(Duration.ofMillis(1)) < 0 || time.compareTo(Duration.ofDays(1)) > 0)) {
-      throw new DeltaException(problem + "It must be from 1 ms to 1 d.");
+      throw ValidatedOptions.badValue(option, text, "It must be from 1 ms to 1 d.");
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.flinkdelta.sink.internal.evolve;
 
+import static dev.flinkdelta.core.internal.types.Timestamps.MICROS_PER_DAY;
+
 import dev.flinkdelta.core.internal.schema.TypeWidening;
 import dev.flinkdelta.core.internal.types.ArrayType;
 import dev.flinkdelta.core.internal.types.DataType;
@@ -38,7 +40,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Converts Avro values, raw or as generated classes hold them, to a table's types in Flink. */
 final class AvroValues {
-  private static final long MICROS_PER_DAY = 86_400_000_000L;
 
   private AvroValues() {}
 

@@ -4,6 +4,7 @@ import dev.flinkdelta.core.internal.action.ChangeFile;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.types.SchemaJson;
+import dev.flinkdelta.format.internal.options.ProcessConfiguration;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.format.internal.write.TableFileWriter;
 import dev.flinkdelta.format.internal.write.WriteOptions;
@@ -68,7 +69,8 @@ final class ChangeFeedWriter {
     List<Map.Entry<LiveFile, RoaringBitmap>> newFiles = List.copyOf(added.entrySet());
     List<RoaringBitmap> updates = newFiles.stream().map(file -> new RoaringBitmap()).toList();
     JoinedRowData change = new JoinedRowData();
-    try (KeyIndex unpaired = new KeyIndex(options.localDirectory(), encoder, location -> true);
+    try (KeyIndex unpaired =
+            new KeyIndex(ProcessConfiguration.temporaryDirectory(), encoder, location -> true);
         TableFileWriter out =
             new TableFileWriter(
                 table.storage(), table.root(), metadata, new RowType(fields), options)) {

@@ -6,6 +6,7 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.format.internal.options.ProcessConfiguration;
 import dev.flinkdelta.format.internal.write.WriteOptions;
 import dev.flinkdelta.sink.internal.files.Leftovers;
 import dev.flinkdelta.sink.internal.files.LiveFile;
@@ -100,7 +101,8 @@ final class CommitAttempt {
       return applied;
     }
     TableKeys keys = new TableKeys(table, metadata, key, zone);
-    try (SecondLookup lookup = new SecondLookup(table, keys, delta, options.localDirectory())) {
+    try (SecondLookup lookup =
+        new SecondLookup(table, keys, delta, ProcessConfiguration.temporaryDirectory())) {
       for (AppliedBatch batch : applied) {
         if (!unseen.stream().allMatch(batch.batch().coverage()::covers)) {
           lookup.load(batch);

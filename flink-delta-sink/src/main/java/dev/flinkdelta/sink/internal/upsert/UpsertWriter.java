@@ -8,6 +8,7 @@ import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.types.StructType;
+import dev.flinkdelta.format.internal.options.ProcessConfiguration;
 import dev.flinkdelta.format.internal.write.TableFileWriter;
 import dev.flinkdelta.format.internal.write.WriteOptions;
 import dev.flinkdelta.sink.internal.files.KeyRange;
@@ -107,7 +108,9 @@ public final class UpsertWriter implements Closeable {
     this.owned = new OwnedKeys(task, tableKeys.fingerprint());
     TableFileWriter files =
         new TableFileWriter(table.storage(), table.root(), metadata, target.rowType(), options);
-    this.index = new TableIndex(new DeltaLog(table), tableKeys, owned, options.localDirectory());
+    this.index =
+        new TableIndex(
+            new DeltaLog(table), tableKeys, owned, ProcessConfiguration.temporaryDirectory());
     this.batch = new BatchWriter(table, index, files);
     this.folds =
         new FoldBuffer(

@@ -6,15 +6,12 @@ import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.table.internal.procedure.Procedures;
-import dev.flinkdelta.table.internal.procedure.TableResolver;
 import dev.flinkdelta.table.internal.session.Session;
-import dev.flinkdelta.table.internal.session.TableHandle;
 import dev.flinkdelta.table.internal.system.PartitionsTable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
-import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogPartition;
 import org.apache.flink.table.catalog.CatalogPartitionImpl;
@@ -30,13 +27,12 @@ import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotPartitionedException;
 import org.apache.flink.table.factories.Factory;
 import org.apache.flink.table.procedures.Procedure;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A catalog on a folder. It caches nothing: each table's log is the only record of its schema, so
  * sessions and other engines always agree.
  */
-public final class DeltaCatalog extends DatabaseCatalog implements TableResolver {
+public final class DeltaCatalog extends DatabaseCatalog {
   private final boolean hasWarehouse;
   private final Names names;
   private final TableLoader loader;
@@ -198,51 +194,9 @@ public final class DeltaCatalog extends DatabaseCatalog implements TableResolver
 
   @Override
   public Procedure getProcedure(ObjectPath procedure) throws ProcedureNotExistException {
-    return Procedures.find(procedure.getObjectName(), this)
+    return Procedures.find(procedure.getObjectName(), new ProcedureTables(this, names))
         .filter(found -> procedure.getDatabaseName().equalsIgnoreCase(Procedures.DATABASE))
         .orElseThrow(() -> new ProcedureNotExistException(name, procedure));
-  }
-
-  @Override
-  public TableRef resolve(@Nullable String nameOrPath) {
-    if (nameOrPath == null) {
-      throw new DeltaException("The table is missing. Give a name such as 'db.events', or a path.");
-    }
-    List<String> parts = TableHandle.parseName(nameOrPath);
-    int size = parts.size();
-    ObjectPath table =
-        new ObjectPath(size == 1 ? getDefaultDatabase() : parts.get(size - 2), parts.get(size - 1));
-    if (size > 3 || (size == 3 && !parts.get(0).equals(name))) {
-      throw new DeltaException(nameOrPath + " is not in the catalog " + name + ". Give its path.");
-    }
-    if (Names.isPath(table)) {
-      return locate(table.getObjectName());
-    }
-    if (size == 1) {
-      requireUnambiguous(table.getObjectName());
-    }
-    return names
-        .find(table)
-        .map(Placement::table)
-        .orElseThrow(
-            () ->
-                new DeltaException(
-                    "The catalog "
-                        + name
-                        + " has no Delta table "
-                        + table
-                        + ". Give the name as"
-                        + " 'database.table', or a path for a temporary table."));
-  }
-
-  @Override
-  public Catalog catalog() {
-    return this;
-  }
-
-  @Override
-  public String catalogName() {
-    return name;
   }
 
   /** Returns a folder, to be reached with this catalog's {@code fs.*} options. */
@@ -252,23 +206,6 @@ public final class DeltaCatalog extends DatabaseCatalog implements TableResolver
 
   void remember(TableRef table) {
     names.locate(table.root(), table.fsOptions());
-  }
-
-  /** A procedure cannot tell which database is current, and must not restore the wrong table. */
-  private void requireUnambiguous(String table) {
-    List<String> databases =
-        listDatabases().stream()
-            .filter(database -> names.find(new ObjectPath(database, table)).isPresent())
-            .toList();
-    if (databases.size() > 1) {
-      throw new DeltaException(
-          "The databases "
-              + databases
-              + " each have a table `"
-              + table
-              + "`. Give the name as"
-              + " 'database.table'.");
-    }
   }
 
   private List<String> list(String database, Predicate<Placement> wanted)

@@ -32,7 +32,7 @@ public final class PathCatalog {
     if (!isPath(name)) {
       return name;
     }
-    String catalog = catalog(env).catalogName();
+    String catalog = catalog(env).name;
     return catalog.equals(env.getCurrentCatalog())
         ? List.of(DATABASE, name.get(1))
         : List.of(catalog, DATABASE, name.get(1));
@@ -42,7 +42,7 @@ public final class PathCatalog {
   public static List<String> nameOf(TableEnvironment env, TableRef table) {
     DeltaCatalog catalog = catalog(env);
     catalog.remember(table);
-    return List.of(catalog.catalogName(), DATABASE, table.toString());
+    return List.of(catalog.name, DATABASE, table.toString());
   }
 
   /** Says what Flink would not: that it is the path, and not the database, that is wrong. */

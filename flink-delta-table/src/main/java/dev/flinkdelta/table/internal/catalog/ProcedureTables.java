@@ -1,0 +1,81 @@
+package dev.flinkdelta.table.internal.catalog;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.table.internal.procedure.TableResolver;
+import dev.flinkdelta.table.internal.session.TableHandle;
+import java.util.List;
+import org.apache.flink.table.catalog.Catalog;
+import org.apache.flink.table.catalog.ObjectPath;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the tables that the arguments of a catalog's procedures name. */
+final class ProcedureTables implements TableResolver {
+  private final DeltaCatalog catalog;
+  private final String name;
+  private final Names names;
+
+  ProcedureTables(DeltaCatalog catalog, Names names) {
+    this.catalog = catalog;
+    this.name = catalog.name;
+    this.names = names;
+  }
+
+  @Override
+  public TableRef resolve(@Nullable String nameOrPath) {
+    if (nameOrPath == null) {
+      throw new DeltaException("The table is missing. Give a name such as 'db.events', or a path.");
+    }
+    List<String> parts = TableHandle.parseName(nameOrPath);
+    int size = parts.size();
+    ObjectPath table =
+        new ObjectPath(
+            size == 1 ? catalog.getDefaultDatabase() : parts.get(size - 2), parts.get(size - 1));
+    if (size > 3 || (size == 3 && !parts.get(0).equals(name))) {
+      throw new DeltaException(nameOrPath + " is not in the catalog " + name + ". Give its path.");
+    }
+    if (Names.isPath(table)) {
+      return catalog.locate(table.getObjectName());
+    }
+    if (size == 1) {
+      requireUnambiguous(table.getObjectName());
+    }
+    return names
+        .find(table)
+        .map(Placement::table)
+        .orElseThrow(
+            () ->
+                new DeltaException(
+                    "The catalog "
+                        + name
+                        + " has no Delta table "
+                        + table
+                        + ". Give the name as 'database.table', or a path for a temporary table."));
+  }
+
+  @Override
+  public Catalog catalog() {
+    return catalog;
+  }
+
+  @Override
+  public String catalogName() {
+    return name;
+  }
+
+  /** A procedure cannot tell which database is current, and must not restore the wrong table. */
+  private void requireUnambiguous(String table) {
+    List<String> databases =
+        catalog.listDatabases().stream()
+            .filter(database -> names.find(new ObjectPath(database, table)).isPresent())
+            .toList();
+    if (databases.size() > 1) {
+      throw new DeltaException(
+          "The databases "
+              + databases
+              + " each have a table `"
+              + table
+              + "`. Give the name as 'database.table'.");
+    }
+  }
+}
