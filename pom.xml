@@ -332,6 +332,8 @@
         <configuration>
           <argLine>${test.jvm}</argLine>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+          <!-- Tests share JVMs and servers, so a failure must repeat on every machine. -->
+          <runOrder>alphabetical</runOrder>
           <environmentVariables>
             <!-- No test may ask a cloud's metadata service for credentials. -->
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>

@@ -18,6 +18,8 @@ public final class Shared {
 
   public static synchronized Minio minio() throws IOException, InterruptedException {
     if (minio == null) {
+      // Hadoop keeps the trust of its first client, even one without TLS, for all later ones.
+      certificate();
       minio = new Minio(Checkout.serverFolder("minio"));
     }
     return minio;
