@@ -40,6 +40,7 @@
     <!-- Tests are short, so the optimizing compiler costs more than it gains. -->
     <test.jvm>-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</test.jvm>
     <test.log>off</test.log>
+    <test.excluded>slow</test.excluded>
     <!-- This stops at the first file with a warning; -Dwarnings=-Xlint lists them all. -->
     <warnings>-Werror</warnings>
   </properties>
@@ -331,6 +332,7 @@
         <version>3.6.1</version>
         <configuration>
           <argLine>${test.jvm}</argLine>
+          <excludedGroups>${test.excluded}</excludedGroups>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           <!-- Tests share JVMs and servers, so a failure must repeat on every machine. -->
           <runOrder>alphabetical</runOrder>
@@ -356,9 +358,12 @@
         <module>benchmarks</module>
       </modules>
     </profile>
-    <!-- Tests on real servers, which .ci/install-servers installs. -->
+    <!-- Tests tagged "slow", and those on real servers, which .ci/install-servers installs. -->
     <profile>
       <id>servers</id>
+      <properties>
+        <test.excluded/>
+      </properties>
       <modules>
         <module>e2e-tests/servers</module>
         <module>e2e-tests/stores</module>
