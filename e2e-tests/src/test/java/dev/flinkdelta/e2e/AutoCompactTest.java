@@ -3,8 +3,8 @@ package dev.flinkdelta.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.testing.FaultyStorage;
 import dev.flinkdelta.e2e.ChangeScript.Entry;
 import dev.flinkdelta.e2e.harness.Spark;
@@ -42,7 +42,7 @@ class AutoCompactTest {
   @Test
   void aTailingReaderSeesEachRowOnceWhileTheWriterCompactsAndIsKilledMidway() throws Exception {
     Path table = folder.resolve("t");
-    DeltaLog log = new DeltaLog(TableRef.of(table.toString()));
+    DeltaLog log = TableRef.of(table.toString()).log();
     StreamExecutionEnvironment env = ChangeScript.restartingJob("");
     ChangeScript.numbers(env)
         .map(

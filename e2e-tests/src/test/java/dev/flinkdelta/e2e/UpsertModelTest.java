@@ -10,7 +10,7 @@ import dev.flinkdelta.core.internal.dv.DeletionVectors;
 import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.core.testing.FaultyStorage;
 import dev.flinkdelta.core.testing.FaultyStorage.Call;
@@ -81,7 +81,7 @@ public class UpsertModelTest {
     ChangeScript.GATE.drainPermits();
     ChangeScript.GATE.release();
     table = folder.resolve("a");
-    log = new DeltaLog(TableRef.of(table.toString()));
+    log = TableRef.of(table.toString()).log();
   }
 
   @ParameterizedTest
@@ -173,7 +173,7 @@ public class UpsertModelTest {
             .start("INSERT INTO b " + query.formatted("fragile(id)", Spark.name(table) + changelog))
             .getJobClient()
             .orElseThrow();
-    DeltaLog downstream = new DeltaLog(TableRef.of(totals.toString()));
+    DeltaLog downstream = TableRef.of(totals.toString()).log();
     await(() -> downstream.exists() && downstream.latest().version() > 0);
     for (AtomicBoolean upstream :
         List.of(ChangeScript.FAIL_AT_A_COMMIT, ChangeScript.FAIL_IN_A_ROW)) {

@@ -2,7 +2,7 @@ package dev.flinkdelta.sink;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.internal.options.DeltaOptions;
 import dev.flinkdelta.format.internal.options.ValidatedOptions;

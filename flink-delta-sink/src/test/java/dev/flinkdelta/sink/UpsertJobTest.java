@@ -4,8 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkdelta.core.internal.action.AddFile;
-import dev.flinkdelta.core.internal.log.DeltaLog;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.format.testing.TestCluster;
 import dev.flinkdelta.sink.internal.upsert.Item;
 import dev.flinkdelta.sink.internal.upsert.ItemTable;
@@ -95,7 +94,7 @@ class UpsertJobTest {
     String dead = folder.resolve("dead").toString();
     run(sink().option("sink.dead-letter-path", dead));
     assertThat(table.rows()).containsExactly(Item.of(0, 1));
-    assertThat(new DeltaLog(TableRef.of(dead)).latest().files().toList())
+    assertThat(TableRef.of(dead).log().latest().files().toList())
         .extracting(AddFile::numRecords)
         .containsExactly(OptionalLong.of(1));
   }

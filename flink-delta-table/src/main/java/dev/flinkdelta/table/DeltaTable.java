@@ -2,8 +2,7 @@ package dev.flinkdelta.table;
 
 import static org.apache.flink.table.api.Expressions.$;
 
-import dev.flinkdelta.core.internal.log.DeltaLog;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.table.internal.catalog.PathCatalog;
 import dev.flinkdelta.table.internal.command.PointInTime;
 import dev.flinkdelta.table.internal.command.Restore;
@@ -59,7 +58,7 @@ public final class DeltaTable {
 
   /** Tells whether a folder holds a Delta table. */
   public static boolean isDeltaTable(TableEnvironment env, String path) {
-    return new DeltaLog(PathCatalog.locate(env, path)).exists();
+    return PathCatalog.locate(env, path).log().exists();
   }
 
   /** Starts to describe a table that is created unless it exists. */

@@ -1,7 +1,7 @@
 package dev.flinkdelta.table;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.table.internal.catalog.PathCatalog;
 import dev.flinkdelta.table.internal.definition.TypeSyntax;
 import dev.flinkdelta.table.internal.factory.DeltaTableFactory;

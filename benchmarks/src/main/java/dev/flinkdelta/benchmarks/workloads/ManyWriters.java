@@ -8,7 +8,7 @@ import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.DeltaLog;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.format.internal.write.TableFileWriter;
@@ -55,7 +55,7 @@ final class ManyWriters implements Workload {
   public void run(Trial trial) throws Exception {
     long writers = trial.scaled(1000);
     TableRef table = TableRef.of(trial.folder().toString());
-    DeltaLog log = new DeltaLog(table);
+    DeltaLog log = table.log();
     Metadata metadata =
         Metadata.create(FlinkTypes.toDelta(new Events().rowType()), List.of(), Map.of());
     WriteBasis basis = WriteBasis.appendTo(Transaction.create(log, metadata).commit().snapshot());

@@ -9,7 +9,7 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.expr.Predicate;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.LogUpkeep;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
@@ -100,7 +100,7 @@ record Plan(String name, String description, long commitsAtScaleOne, int filesPe
   }
 
   private static long ours(Path table, long id) {
-    var snapshot = new DeltaLog(TableRef.of(table.toString())).latest();
+    var snapshot = TableRef.of(table.toString()).log().latest();
     long count = 0;
     try (var files =
         id == ALL
@@ -147,7 +147,7 @@ record Plan(String name, String description, long commitsAtScaleOne, int filesPe
 
   /** Writes the commits, with the last checkpoint as far behind as it ever gets. */
   private void writeLog(Path folder, long commits) throws IOException {
-    DeltaLog log = new DeltaLog(TableRef.of(folder.toString()));
+    DeltaLog log = TableRef.of(folder.toString()).log();
     StructType schema =
         StructType.of(
             new StructField("id", PrimitiveType.LONG, true),

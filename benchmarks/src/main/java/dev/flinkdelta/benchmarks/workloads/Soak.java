@@ -10,7 +10,7 @@ import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.log.DeltaLog;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -68,7 +68,7 @@ final class Soak implements Workload {
         env.executeSql("INSERT INTO %s %s SELECT * FROM %s".formatted(table, UPKEEP, input))
             .getJobClient()
             .orElseThrow();
-    Follower follower = new Follower(new DeltaLog(TableRef.of(folder.toString())), job);
+    Follower follower = new Follower(TableRef.of(folder.toString()).log(), job);
     try {
       follower.sample(trial, "early", commits / 10, commits / 50);
       follower.sample(trial, "end", commits, commits / 50);

@@ -9,8 +9,8 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.expr.Predicate;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
@@ -54,7 +54,7 @@ final class ZOrder implements Workload {
     long rowsPerFile = trial.scaled(20_000);
     Path folder = trial.folder().resolve("table");
     Upsert.copy(trial.fixture("unordered-" + rowsPerFile, to -> load(to, rowsPerFile)), folder);
-    DeltaLog log = new DeltaLog(TableRef.of(folder.toString()));
+    DeltaLog log = TableRef.of(folder.toString()).log();
     String optimize = "OPTIMIZE delta.`" + folder + "` ZORDER BY (user_name, amount)";
 
     if (trial.contender().equals(US)) {
@@ -126,8 +126,7 @@ final class ZOrder implements Workload {
       }
     }
     long fileSize = written.stream().mapToLong(AddFile::size).sum() / FILES;
-    Transaction.create(
-            new DeltaLog(table), metadata.withProperty("delta.targetFileSize", "" + fileSize))
+    Transaction.create(table.log(), metadata.withProperty("delta.targetFileSize", "" + fileSize))
         .add(written)
         .commit();
   }

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkdelta.core.internal.action.Action;
 import dev.flinkdelta.core.internal.json.Json;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.storage.Storage;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.testing.Logs;
 import dev.flinkdelta.sharing.internal.server.SharingServer;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.flinkdelta.stores;
 
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import java.util.Map;
 
 /** A running store on loopback, with one empty bucket, container or folder. */

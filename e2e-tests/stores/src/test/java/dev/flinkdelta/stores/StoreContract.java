@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.storage.NotWrittenException;
 import dev.flinkdelta.core.internal.storage.Storage;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.testing.Logs;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;

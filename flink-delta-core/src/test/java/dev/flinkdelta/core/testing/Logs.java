@@ -3,9 +3,8 @@ package dev.flinkdelta.core.testing;
 import dev.flinkdelta.core.internal.action.Action;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.Metadata;
-import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
@@ -34,8 +33,7 @@ public final class Logs {
     for (int i = 0; i < properties.length; i += 2) {
       configuration.put(properties[i], properties[i + 1]);
     }
-    return Transaction.create(
-            new DeltaLog(table), Metadata.create(SCHEMA, List.of("p"), configuration))
+    return Transaction.create(table.log(), Metadata.create(SCHEMA, List.of("p"), configuration))
         .commit()
         .snapshot();
   }

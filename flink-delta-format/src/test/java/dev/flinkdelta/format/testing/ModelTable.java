@@ -6,10 +6,9 @@ import dev.flinkdelta.core.internal.action.ChangeFile;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.dv.DeletionVectorWriter;
 import dev.flinkdelta.core.internal.dv.DeletionVectors;
-import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
@@ -64,7 +63,7 @@ public final class ModelTable {
     this.folder = folder;
     this.ref = TableRef.of(folder.toString());
     Metadata metadata = Metadata.create(schema, partitions, configuration);
-    this.snapshot = Transaction.create(new DeltaLog(ref), metadata).commit().snapshot();
+    this.snapshot = Transaction.create(ref.log(), metadata).commit().snapshot();
   }
 
   public static ModelTable create(Path folder, String... properties) {

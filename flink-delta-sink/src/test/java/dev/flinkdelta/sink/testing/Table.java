@@ -5,7 +5,7 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.expr.Predicate;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.internal.read.DataFileReader;
@@ -31,7 +31,7 @@ public record Table(String path) {
   }
 
   public DeltaLog log() {
-    return new DeltaLog(TableRef.of(path));
+    return TableRef.of(path).log();
   }
 
   public Snapshot latest() {

@@ -1,7 +1,7 @@
 package dev.flinkdelta.table.internal;
 
 import dev.flinkdelta.core.internal.action.Metadata;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.table.internal.definition.TableDefinitions;
 import java.time.ZoneId;
 import java.util.List;

@@ -3,9 +3,8 @@ package dev.flinkdelta.table.testing;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.format.testing.TestCluster;
 import java.nio.file.Path;
 import java.util.List;
@@ -30,7 +29,7 @@ public abstract class CatalogTestBase {
   }
 
   protected static Snapshot latest(Path table) {
-    return new DeltaLog(TableRef.of(table.toString())).latest();
+    return TableRef.of(table.toString()).log().latest();
   }
 
   protected Snapshot latest(String table) {

@@ -3,8 +3,7 @@ package dev.flinkdelta.e2e.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkdelta.core.internal.action.Metadata;
-import dev.flinkdelta.core.internal.log.DeltaLog;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
@@ -173,7 +172,7 @@ class CommandTest {
 
   private static TableRef create(TableRef table) {
     StructType schema = StructType.of(new StructField("id", PrimitiveType.LONG, true));
-    Transaction.create(new DeltaLog(table), Metadata.create(schema, List.of(), Map.of())).commit();
+    Transaction.create(table.log(), Metadata.create(schema, List.of(), Map.of())).commit();
     return table;
   }
 }

@@ -2,8 +2,7 @@ package dev.flinkdelta.e2e.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flinkdelta.core.internal.log.DeltaLog;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.e2e.cluster.harness.Checkout;
 import dev.flinkdelta.e2e.cluster.harness.FaultyProxy;
 import dev.flinkdelta.e2e.cluster.harness.FaultyProxy.Fault;
@@ -186,7 +185,7 @@ class KillTest {
               FROM (SELECT k, id, 1 AS found FROM %s UNION ALL SELECT k, id, 0 FROM (%s))
               GROUP BY k, id)"""
                 .formatted(Spark.name(table), expected));
-    long version = new DeltaLog(TableRef.of(table.toString())).latest().version();
+    long version = TableRef.of(table.toString()).log().latest().version();
     report("Spark counts in %s, at version %d: %s".formatted(name, version, counts));
     assertThat(counts).containsExactly("{\"rows\":" + rows + ",\"lost\":0,\"extra\":0}");
   }

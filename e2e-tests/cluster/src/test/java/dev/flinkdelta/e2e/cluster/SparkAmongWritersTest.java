@@ -7,9 +7,9 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.FileInfo;
 import dev.flinkdelta.core.internal.storage.Storage;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.e2e.cluster.harness.Checkout;
 import dev.flinkdelta.e2e.cluster.harness.Job;
@@ -41,7 +41,7 @@ class SparkAmongWritersTest {
       String name = "delta.`" + table + "`";
       Spark.sql("CREATE TABLE " + name + " USING delta AS SELECT 0 AS id");
       byte[] rowZero = table.storage().readAll(sparksFiles(table).get(0).location());
-      DeltaLog log = new DeltaLog(table);
+      DeltaLog log = table.log();
 
       for (int round = 1; round <= ROUNDS; round++) {
         List<Callable<Snapshot>> ours = prepare(log.latest(), round, rowZero);

@@ -2,7 +2,7 @@ package dev.flinkdelta.e2e.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.e2e.cluster.harness.Checkout;
 import dev.flinkdelta.e2e.cluster.harness.Folders;
 import dev.flinkdelta.e2e.cluster.harness.Job;

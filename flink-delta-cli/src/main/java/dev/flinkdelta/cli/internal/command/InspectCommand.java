@@ -4,7 +4,7 @@ import dev.flinkdelta.cli.internal.output.Console;
 import dev.flinkdelta.cli.internal.output.HealthReport;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.table.internal.maintenance.TableHealth;
 import dev.flinkdelta.table.internal.session.TableHandle;
 import java.io.IOException;
@@ -33,7 +33,7 @@ final class InspectCommand implements Callable<Integer> {
   public Integer call() throws Exception {
     // A path needs no Flink, which saves seconds.
     if (!table.contains("`")) {
-      DeltaLog log = new DeltaLog(TableRef.of(table));
+      DeltaLog log = TableRef.of(table).log();
       if (table.contains("/") || log.exists()) {
         return show(log.latest());
       }

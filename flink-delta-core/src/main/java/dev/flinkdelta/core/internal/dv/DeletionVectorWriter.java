@@ -1,7 +1,7 @@
 package dev.flinkdelta.core.internal.dv;
 
 import dev.flinkdelta.core.internal.action.DeletionVector;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.DataOutputStream;

@@ -2,10 +2,10 @@ package dev.flinkdelta.core.internal.dv;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.DeletionVector;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.storage.ReadableFile;
 import dev.flinkdelta.core.internal.storage.Storage;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -5,7 +5,6 @@ import dev.flinkdelta.core.internal.action.Sidecar;
 import dev.flinkdelta.core.internal.parquet.RecordFileReader;
 import dev.flinkdelta.core.internal.storage.CloseableIterator;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

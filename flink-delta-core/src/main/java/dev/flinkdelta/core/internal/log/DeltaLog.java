@@ -6,7 +6,6 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.storage.FileInfo;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import java.io.IOException;
 import java.util.Optional;
 
@@ -24,7 +23,7 @@ public final class DeltaLog {
   private final TableRef table;
   private final Location folder;
 
-  public DeltaLog(TableRef table) {
+  DeltaLog(TableRef table) {
     this.table = table;
     this.folder = table.root().child(FOLDER);
   }

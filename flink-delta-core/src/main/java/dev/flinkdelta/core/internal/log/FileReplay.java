@@ -9,7 +9,6 @@ import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.storage.CloseableIterator;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -10,7 +10,6 @@ import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.storage.CloseableIterator;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.storage.ReadableFile;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;

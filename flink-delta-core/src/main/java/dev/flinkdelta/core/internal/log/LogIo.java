@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -2,7 +2,6 @@ package dev.flinkdelta.core.internal.log;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.storage.FileInfo;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

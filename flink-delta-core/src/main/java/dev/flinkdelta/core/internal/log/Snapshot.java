@@ -14,7 +14,6 @@ import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.scan.FileFilter;
 import dev.flinkdelta.core.internal.storage.CloseableIterator;
 import dev.flinkdelta.core.internal.storage.FileInfo;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.types.StructType;
 import java.time.ZoneId;
 import java.util.List;
@@ -34,7 +33,7 @@ public final class Snapshot {
   Snapshot(
       DeltaLog log, long version, FileInfo tip, TableState state, @Nullable LogSegment segment) {
     if (state.protocol != null) {
-      Protocols.checkReadable(log.table(), state.protocol);
+      Protocols.checkReadable(log.table().root(), state.protocol);
     }
     if (state.protocol == null || state.metadata == null) {
       throw new DeltaException(
@@ -105,7 +104,7 @@ public final class Snapshot {
 
   /** Refuses, by name, a table whose protocol we cannot write. */
   public void checkWritable() {
-    Protocols.checkWritable(table(), protocol);
+    Protocols.checkWritable(table().root(), protocol);
   }
 
   public Optional<SetTransaction> transaction(String appId) {

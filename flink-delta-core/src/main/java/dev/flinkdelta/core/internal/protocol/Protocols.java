@@ -3,7 +3,7 @@ package dev.flinkdelta.core.internal.protocol;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.action.Protocol;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.storage.Location;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
@@ -22,7 +22,7 @@ public final class Protocols {
 
   private Protocols() {}
 
-  public static void checkReadable(TableRef table, Protocol protocol) {
+  public static void checkReadable(Location table, Protocol protocol) {
     check(
         "read " + table,
         "reader",
@@ -31,7 +31,7 @@ public final class Protocols {
         protocol.readerFeatures());
   }
 
-  public static void checkWritable(TableRef table, Protocol protocol) {
+  public static void checkWritable(Location table, Protocol protocol) {
     checkReadable(table, protocol);
     check(
         "write to " + table,

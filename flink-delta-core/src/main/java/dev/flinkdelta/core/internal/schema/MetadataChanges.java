@@ -5,7 +5,7 @@ import dev.flinkdelta.core.internal.action.ChangeFile;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.protocol.ColumnMappingMode;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Types;
@@ -32,7 +32,7 @@ public final class MetadataChanges {
    *
    * @param previous null for a new table
    */
-  public static Metadata prepare(TableRef table, @Nullable Metadata previous, Metadata wanted) {
+  public static Metadata prepare(Location table, @Nullable Metadata previous, Metadata wanted) {
     try {
       Metadata next =
           previous == null

@@ -9,7 +9,7 @@ import java.util.ServiceLoader;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Picks the storage by each file's scheme, since a shallow clone's files can be anywhere. */
-final class RoutingStorage implements Storage {
+public final class RoutingStorage implements Storage {
   private static final Map<Map<String, String>, RoutingStorage> SHARED = new ConcurrentHashMap<>();
 
   private final Map<String, String> options;
@@ -19,7 +19,7 @@ final class RoutingStorage implements Storage {
     this.options = options;
   }
 
-  static Storage shared(Map<String, String> options) {
+  public static Storage shared(Map<String, String> options) {
     return SHARED.computeIfAbsent(options, RoutingStorage::new);
   }
 

@@ -65,7 +65,7 @@ public final class Transaction {
    */
   public Transaction metadata(Metadata changed) {
     Metadata prepared =
-        MetadataChanges.prepare(log.table(), read == null ? null : read.metadata(), changed);
+        MetadataChanges.prepare(log.table().root(), read == null ? null : read.metadata(), changed);
     Protocol upgraded =
         Protocols.upgrade(read == null ? Protocols.DEFAULT : read.protocol(), prepared);
     protocol = read != null && upgraded.equals(read.protocol()) ? null : upgraded;

@@ -58,7 +58,7 @@ public final class Vacuum {
       String operation,
       Map<String, String> parameters,
       Map<String, Long> metrics) {
-    return Transaction.on(new DeltaLog(plan.table()).latest())
+    return Transaction.on(plan.table().log().latest())
         .tolerates((before, after) -> true)
         .operation(operation, parameters)
         .metrics(metrics)

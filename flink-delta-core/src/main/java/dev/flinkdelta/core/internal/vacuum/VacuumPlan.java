@@ -8,10 +8,10 @@ import dev.flinkdelta.core.internal.dv.DeletionVectors;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.History;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.storage.FileInfo;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import java.io.IOException;
 import java.io.Serializable;
 import java.time.Duration;
@@ -73,7 +73,7 @@ public record VacuumPlan(TableFolder folder, long version, long started, Duratio
 
   /** Reports the names of the data files, deletion vectors and change files that the log knows. */
   public void mentions(BiConsumer<String, Mention> names) throws IOException {
-    DeltaLog log = new DeltaLog(table());
+    DeltaLog log = table().log();
     Snapshot snapshot = log.snapshotAt(version);
     snapshot.filesAndTombstones().drain(file -> mention(file, isNeeded(file), names));
 

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.DeletionVector;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -12,7 +12,6 @@ import dev.flinkdelta.core.internal.action.Protocol;
 import dev.flinkdelta.core.internal.action.SetTransaction;
 import dev.flinkdelta.core.internal.dv.DeletionVectorWriter;
 import dev.flinkdelta.core.internal.json.Json;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.core.testing.GoldenTables;
 import dev.flinkdelta.core.testing.Logs;
@@ -198,8 +197,7 @@ class LogReplayTest {
       if (Files.exists(GoldenTables.expected().resolve(name + ".jsonl"))
           && !name.matches("collations.*|.*iceb.*Compat.*")) {
         Snapshot before =
-            new DeltaLog(TableRef.of(GoldenTables.copy(name, dir.resolve(name)).toString()))
-                .latest();
+            TableRef.of(GoldenTables.copy(name, dir.resolve(name)).toString()).log().latest();
         List<AddFile> files =
             before.files().mapNonNull(file -> file.withDataChange(false)).toList();
         CheckpointWriter.write(before);

@@ -16,13 +16,12 @@ import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.Protocol;
 import dev.flinkdelta.core.internal.action.SetTransaction;
 import dev.flinkdelta.core.internal.expr.Predicate;
-import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.Protocols;
 import dev.flinkdelta.core.internal.storage.LocalStorage;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.storage.NotWrittenException;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.testing.FaultyStorage;
 import dev.flinkdelta.core.testing.FaultyStorage.Call;
@@ -53,7 +52,7 @@ class TransactionTest {
   /** Returns version 0 of a table whose store runs a hook from then on. */
   private Snapshot faulty(FaultyStorage.Hook hook) {
     Logs.create(dir);
-    return new DeltaLog(TableRef.of(FaultyStorage.at(dir, hook))).latest();
+    return TableRef.of(FaultyStorage.at(dir, hook)).log().latest();
   }
 
   private static Transaction append(Snapshot base) {
@@ -141,7 +140,7 @@ class TransactionTest {
         faulty(
             (call, file) -> {
               if (call == Call.PUT_IF_ABSENT) {
-                Logs.append(new DeltaLog(TableRef.of(dir.toString())).latest(), 1);
+                Logs.append(TableRef.of(dir.toString()).log().latest(), 1);
               }
             });
     assertThatThrownBy(append(base)::commit)

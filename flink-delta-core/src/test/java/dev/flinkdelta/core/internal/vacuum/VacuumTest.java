@@ -12,8 +12,8 @@ import dev.flinkdelta.core.internal.dv.DeletionVectorWriter;
 import dev.flinkdelta.core.internal.dv.DeletionVectors;
 import dev.flinkdelta.core.internal.log.CheckpointWriter;
 import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
@@ -43,7 +43,7 @@ class VacuumTest {
   @BeforeEach
   void createTable() {
     root = dir.resolve("t");
-    log = new DeltaLog(TableRef.of(root.toString()));
+    log = TableRef.of(root.toString()).log();
     StructType schema =
         StructType.of(
             new StructField("id", PrimitiveType.LONG, true),

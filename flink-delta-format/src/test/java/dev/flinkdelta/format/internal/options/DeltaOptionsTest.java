@@ -3,7 +3,7 @@ package dev.flinkdelta.format.internal.options;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package dev.flinkdelta.sharing.internal.client;
 
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import java.io.Serializable;
 import java.time.Duration;
 

@@ -1,7 +1,7 @@
 package dev.flinkdelta.sharing.internal.client;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.source.internal.split.Origin;
 import java.io.IOException;
 import java.time.Duration;

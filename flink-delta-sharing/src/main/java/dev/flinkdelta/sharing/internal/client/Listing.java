@@ -9,9 +9,9 @@ import dev.flinkdelta.core.internal.action.ActionJson;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.action.Protocol;
 import dev.flinkdelta.core.internal.json.Json;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.Protocols;
 import dev.flinkdelta.core.internal.storage.CloseableIterator;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.util.Locale;
@@ -122,7 +122,7 @@ final class Listing implements AutoCloseable {
     JsonNode protocol = protocols.floorEntry(at).getValue();
     if (protocol.has("deltaProtocol")) {
       Protocols.checkReadable(
-          table, action("protocol", protocol.path("deltaProtocol"), Protocol.class));
+          table.root(), action("protocol", protocol.path("deltaProtocol"), Protocol.class));
     } else if (protocol.path("minReaderVersion").asInt() > 1) {
       throw new DeltaException(
           "Cannot read "

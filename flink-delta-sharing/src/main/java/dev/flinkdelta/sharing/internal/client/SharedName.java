@@ -1,8 +1,8 @@
 package dev.flinkdelta.sharing.internal.client;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.table.internal.session.FlinkTables;
 import java.io.Serializable;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.flinkdelta.sharing.internal.client;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.text.Spelling;
 import dev.flinkdelta.format.internal.options.DeltaOptions;
 import dev.flinkdelta.format.internal.options.ValidatedOptions;

@@ -3,7 +3,7 @@ package dev.flinkdelta.sharing.internal.client;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.json.Json;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.source.internal.plan.Versions;
 import dev.flinkdelta.table.internal.command.PointInTime;
 import java.io.IOException;

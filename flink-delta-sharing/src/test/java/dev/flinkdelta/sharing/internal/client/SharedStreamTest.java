@@ -4,8 +4,7 @@ import static dev.flinkdelta.format.testing.ModelTable.ids;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flinkdelta.core.internal.log.DeltaLog;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.format.testing.ModelTable;
 import dev.flinkdelta.format.testing.TestCluster;
@@ -68,7 +67,7 @@ class SharedStreamTest extends SharingTestBase {
 
   private static List<List<Object>> rowsOf(Path folder) throws IOException {
     TableRef table = TableRef.of(folder.toString());
-    if (!new DeltaLog(table).exists()) {
+    if (!table.log().exists()) {
       return List.of();
     }
     ReadOptions options = ReadOptions.ofSql(table, Map.of(), false, ZoneOffset.UTC);

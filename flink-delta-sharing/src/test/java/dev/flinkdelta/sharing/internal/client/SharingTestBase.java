@@ -3,7 +3,7 @@ package dev.flinkdelta.sharing.internal.client;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.format.internal.read.ReadCounters;
 import dev.flinkdelta.format.testing.ModelTable;
 import dev.flinkdelta.sharing.internal.server.SharingServer;

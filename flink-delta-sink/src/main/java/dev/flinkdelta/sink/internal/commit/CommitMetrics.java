@@ -1,7 +1,7 @@
 package dev.flinkdelta.sink.internal.commit;
 
 import dev.flinkdelta.core.internal.log.LogUpkeep;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.txn.CommitResult;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;

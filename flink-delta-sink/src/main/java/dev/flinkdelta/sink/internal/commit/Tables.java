@@ -24,7 +24,7 @@ final class Tables {
   }
 
   DeltaLog log(Location table) {
-    return new DeltaLog(spec.table().at(table));
+    return spec.table().at(table).log();
   }
 
   Optional<Snapshot> latest(Location table) {

@@ -1,6 +1,6 @@
 package dev.flinkdelta.sink.internal.compact;
 
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.sink.internal.files.Spool;
 import dev.flinkdelta.sink.internal.files.SpoolWriter;
 import java.io.Closeable;

@@ -1,6 +1,5 @@
 package dev.flinkdelta.sink.internal.compact;
 
-import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.vacuum.Vacuum;
 import dev.flinkdelta.format.internal.options.DeltaOptions;
@@ -65,8 +64,7 @@ public final class Upkeep implements AutoCloseable {
       return;
     }
     tables.computeIfAbsent(
-        table,
-        root -> new AutoCompaction(new DeltaLog(spec.table().at(root)), spec, share, counters));
+        table, root -> new AutoCompaction(spec.table().at(root).log(), spec, share, counters));
     if (tables.values().stream().anyMatch(AutoCompaction::wantsToRun)) {
       List<AutoCompaction> all = List.copyOf(tables.values());
       compaction.offer(all.stream().<Chore.Work>map(one -> one::run).toList());
@@ -80,7 +78,7 @@ public final class Upkeep implements AutoCloseable {
 
   private void vacuum(Location table, Duration interval) throws IOException {
     nextVacuumNanos = System.nanoTime() + interval.toNanos();
-    Vacuum.run(new DeltaLog(spec.table().at(table)));
+    Vacuum.run(spec.table().at(table).log());
     vacuums.inc();
   }
 

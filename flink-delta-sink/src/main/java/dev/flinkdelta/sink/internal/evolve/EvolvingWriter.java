@@ -2,10 +2,9 @@ package dev.flinkdelta.sink.internal.evolve;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
-import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.schema.MetadataChanges;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Types;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
@@ -55,8 +54,7 @@ final class EvolvingWriter<T, P> implements TableWriter<T> {
     this.table = table;
     this.format = format;
     this.limits = RecordLimits.of(context.spec().options());
-    this.shape =
-        new DeltaLog(table).latestIfExists().map(seen -> open(seen, seen.metadata())).orElse(null);
+    this.shape = table.log().latestIfExists().map(seen -> open(seen, seen.metadata())).orElse(null);
   }
 
   /** Refuses a table that records cannot be appended to. */
@@ -94,9 +92,8 @@ final class EvolvingWriter<T, P> implements TableWriter<T> {
             .definition()
             .withSchema(format.schemaOf(record, StructType.of(), limits))
             .withProperty(WritePlanner.WIDEN_ON_DEMAND, "true");
-    checkHolds(orBadRow(() -> MetadataChanges.prepare(table, null, definition)), record);
-    Snapshot created =
-        TableCreation.loadOrCreate(new DeltaLog(table), definition, context.retries());
+    checkHolds(orBadRow(() -> MetadataChanges.prepare(table.root(), null, definition)), record);
+    Snapshot created = TableCreation.loadOrCreate(table.log(), definition, context.retries());
     Shape<P> first = open(created, created.metadata());
     shape = first;
     return first;

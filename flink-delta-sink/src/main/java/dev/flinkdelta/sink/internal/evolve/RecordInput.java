@@ -1,8 +1,7 @@
 package dev.flinkdelta.sink.internal.evolve;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.core.internal.log.DeltaLog;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import dev.flinkdelta.sink.internal.write.SinkInput;
 import dev.flinkdelta.sink.internal.write.TableWriter;
@@ -19,9 +18,7 @@ public record RecordInput<T, P>(RecordFormat<T, P> format) implements SinkInput<
               + spec
               + ": JSON and Avro records can only be appended. Use forRowData.");
     }
-    new DeltaLog(spec.table())
-        .latestIfExists()
-        .ifPresent(table -> EvolvingWriter.check(spec, table));
+    spec.table().log().latestIfExists().ifPresent(table -> EvolvingWriter.check(spec, table));
     return new Prepared<>(records, null);
   }
 

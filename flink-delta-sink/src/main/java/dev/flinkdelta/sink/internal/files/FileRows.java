@@ -3,7 +3,7 @@ package dev.flinkdelta.sink.internal.files;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.expr.Predicate;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.format.internal.read.DataFileReader;
 import dev.flinkdelta.format.internal.read.FileRead;
 import dev.flinkdelta.format.internal.read.ReadColumn;

@@ -1,8 +1,8 @@
 package dev.flinkdelta.sink.internal.files;
 
 import dev.flinkdelta.core.internal.action.FileAction;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import java.io.IOException;
 import java.util.List;
 import org.slf4j.Logger;

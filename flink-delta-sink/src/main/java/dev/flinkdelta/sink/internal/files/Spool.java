@@ -1,8 +1,8 @@
 package dev.flinkdelta.sink.internal.files;
 
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.parquet.ParquetFiles;
 import dev.flinkdelta.core.internal.storage.ReadableFile;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.DataInput;

@@ -1,6 +1,6 @@
 package dev.flinkdelta.sink.internal.files;
 
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;

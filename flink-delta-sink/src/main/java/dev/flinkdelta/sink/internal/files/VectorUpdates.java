@@ -5,7 +5,7 @@ import dev.flinkdelta.core.internal.action.DeletionVector;
 import dev.flinkdelta.core.internal.dv.DeletionVectorWriter;
 import dev.flinkdelta.core.internal.dv.DeletionVectors;
 import dev.flinkdelta.core.internal.log.Commit;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import java.io.Closeable;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;

@@ -3,11 +3,11 @@ package dev.flinkdelta.sink.internal.plan;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.schema.MetadataChanges;
 import dev.flinkdelta.core.internal.schema.SchemaFit;
 import dev.flinkdelta.core.internal.schema.SchemaMerge;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Types;
@@ -46,7 +46,7 @@ public final class WritePlanner {
       }
       Metadata created = TableCreation.underNewId(spec.definition());
       return new WriteBasis(
-          -1, MetadataChanges.prepare(table, null, created), SchemaChange.REPLACE, mode);
+          -1, MetadataChanges.prepare(table.root(), null, created), SchemaChange.REPLACE, mode);
     } else if (mode.kind() == WriteMode.Kind.CREATE) {
       throw new DeltaException(
           "Cannot create " + table + ": there is a table already. Use CREATE OR REPLACE TABLE.");
@@ -65,7 +65,7 @@ public final class WritePlanner {
       Metadata replaced = replacement(spec, latest.metadata());
       return new WriteBasis(
           latest.version(),
-          MetadataChanges.prepare(table, latest.metadata(), replaced),
+          MetadataChanges.prepare(table.root(), latest.metadata(), replaced),
           SchemaChange.REPLACE,
           mode);
     }
@@ -125,7 +125,7 @@ public final class WritePlanner {
             .anyMatch(f -> f.metadata().containsKey(StructField.TYPE_CHANGES))) {
       merged = merged.withProperty(TableProperties.TYPE_WIDENING.key(), "true");
     }
-    return MetadataChanges.prepare(table, current, merged);
+    return MetadataChanges.prepare(table.root(), current, merged);
   }
 
   private static Metadata replacement(SinkSpec spec, Metadata current) {

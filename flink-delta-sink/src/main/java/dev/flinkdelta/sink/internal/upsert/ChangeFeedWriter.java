@@ -2,7 +2,7 @@ package dev.flinkdelta.sink.internal.upsert;
 
 import dev.flinkdelta.core.internal.action.ChangeFile;
 import dev.flinkdelta.core.internal.action.Metadata;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.types.SchemaJson;
 import dev.flinkdelta.format.internal.options.ProcessConfiguration;
 import dev.flinkdelta.format.internal.types.FlinkTypes;

@@ -2,7 +2,7 @@ package dev.flinkdelta.sink.internal.upsert;
 
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.FileKey;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.sink.internal.files.LiveFile;
 import dev.flinkdelta.sink.internal.files.LiveFiles;
 import java.util.Collection;

@@ -1,6 +1,6 @@
 package dev.flinkdelta.sink.internal.upsert;
 
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.sink.internal.files.LiveFile;
 import java.io.Closeable;
 import java.io.IOException;

@@ -3,7 +3,7 @@ package dev.flinkdelta.sink.internal.upsert;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.sink.internal.files.KeyRange;
 import dev.flinkdelta.sink.internal.files.LiveFile;
 import dev.flinkdelta.sink.internal.files.LiveFiles;

@@ -2,7 +2,7 @@ package dev.flinkdelta.sink.internal.upsert;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.types.StructField;
 import java.io.Serializable;
 import java.time.ZoneOffset;

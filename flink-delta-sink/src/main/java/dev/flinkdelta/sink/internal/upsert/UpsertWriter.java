@@ -3,10 +3,9 @@ package dev.flinkdelta.sink.internal.upsert;
 import dev.flinkdelta.core.internal.action.ChangeFile;
 import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.Metadata;
-import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.internal.options.ProcessConfiguration;
 import dev.flinkdelta.format.internal.write.TableFileWriter;
@@ -109,8 +108,7 @@ public final class UpsertWriter implements Closeable {
     TableFileWriter files =
         new TableFileWriter(table.storage(), table.root(), metadata, target.rowType(), options);
     this.index =
-        new TableIndex(
-            new DeltaLog(table), tableKeys, owned, ProcessConfiguration.temporaryDirectory());
+        new TableIndex(table.log(), tableKeys, owned, ProcessConfiguration.temporaryDirectory());
     this.batch = new BatchWriter(table, index, files);
     this.folds =
         new FoldBuffer(

@@ -1,7 +1,7 @@
 package dev.flinkdelta.sink.internal.write;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.format.internal.write.TableFileWriter;
 import dev.flinkdelta.sink.internal.enforce.RowEnforcer;
 import dev.flinkdelta.sink.internal.state.WriteBasis;

@@ -1,10 +1,9 @@
 package dev.flinkdelta.sink.internal.write;
 
 import dev.flinkdelta.core.internal.action.Metadata;
-import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
@@ -42,8 +41,7 @@ public final class DeadLetters {
 
   static AppendWriter open(WriterContext context, TableRef table) {
     Metadata definition = Metadata.create(SCHEMA, List.of(), Map.of());
-    Snapshot snapshot =
-        TableCreation.loadOrCreate(new DeltaLog(table), definition, context.retries());
+    Snapshot snapshot = TableCreation.loadOrCreate(table.log(), definition, context.retries());
     snapshot.checkWritable();
     WritePlanner.checkFit(snapshot, snapshot.metadata(), SCHEMA);
     return new AppendWriter(

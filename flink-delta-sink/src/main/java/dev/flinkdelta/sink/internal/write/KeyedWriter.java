@@ -1,9 +1,8 @@
 package dev.flinkdelta.sink.internal.write;
 
 import dev.flinkdelta.core.internal.action.Metadata;
-import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.format.internal.options.DeltaOptions;
 import dev.flinkdelta.format.internal.write.WriteOptions;
 import dev.flinkdelta.sink.internal.enforce.BadRowException;
@@ -43,7 +42,7 @@ final class KeyedWriter implements TableWriter<RowData> {
     UpsertWriter.Target target =
         new UpsertWriter.Target(
             table,
-            basis.mode().appends() ? new DeltaLog(table).snapshotAt(basis.version()) : null,
+            basis.mode().appends() ? table.log().snapshotAt(basis.version()) : null,
             metadata,
             enforcer.outputType(),
             options,

@@ -6,11 +6,10 @@ import dev.flinkdelta.core.internal.action.ChangeFile;
 import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.dv.DeletionVectors;
-import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.scan.FileFilter;
 import dev.flinkdelta.core.internal.sql.SparkExpression;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.format.internal.write.TableFileWriter;
@@ -91,7 +90,8 @@ final class ReplaceWhereWriter implements TableWriter<RowData> {
     }
     FileFilter filter = new FileFilter(metadata, condition.skipping(), context.spec().zone());
     List<AddFile> share =
-        new DeltaLog(table)
+        table
+            .log()
             .snapshotAt(basis.version())
             .files()
             .<AddFile>mapNonNull(

@@ -2,11 +2,10 @@ package dev.flinkdelta.sink.internal.write;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
-import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.ColumnMappingMode;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.internal.options.DeltaOptions;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
@@ -43,7 +42,7 @@ public record RowInput(RowType type, Set<String> omitted) implements SinkInput<R
 
   @Override
   public Prepared<RowData> prepare(SinkSpec spec, DataStream<RowData> rows) {
-    Snapshot latest = new DeltaLog(spec.table()).latestIfExists().orElse(null);
+    Snapshot latest = spec.table().log().latestIfExists().orElse(null);
     WriteBasis basis = WritePlanner.plan(spec, spec.table(), latest, FlinkTypes.toDelta(type));
     Metadata metadata = basis.metadata();
     if (!SinkPlan.of(basis).writesNothing()) {
@@ -93,8 +92,7 @@ public record RowInput(RowType type, Set<String> omitted) implements SinkInput<R
   private WriteBasis appendBasis(WriterContext context, TableRef table) {
     SinkSpec spec = context.spec();
     StructType columns = FlinkTypes.toDelta(type);
-    Snapshot latest =
-        TableCreation.loadOrCreate(new DeltaLog(table), spec.definition(), context.retries());
+    Snapshot latest = TableCreation.loadOrCreate(table.log(), spec.definition(), context.retries());
     WriteBasis basis = WritePlanner.plan(spec, table, latest, columns);
     if (basis.change() == WriteBasis.SchemaChange.NONE
         || latest.metadata().columnMappingMode() == ColumnMappingMode.NONE) {

@@ -1,8 +1,8 @@
 package dev.flinkdelta.sink.internal.write;
 
 import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.txn.RetryPolicy;
 import dev.flinkdelta.format.internal.options.DeltaOptions;
 import dev.flinkdelta.format.internal.write.MemoryBudget;

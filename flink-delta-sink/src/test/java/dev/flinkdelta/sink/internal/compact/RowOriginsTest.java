@@ -3,7 +3,7 @@ package dev.flinkdelta.sink.internal.compact;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.sink.internal.files.Spool;
 import java.io.IOException;
 import java.nio.file.Files;

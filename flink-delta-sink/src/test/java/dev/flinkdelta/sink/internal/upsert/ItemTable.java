@@ -7,7 +7,7 @@ import dev.flinkdelta.core.internal.dv.DeletionVectorWriter;
 import dev.flinkdelta.core.internal.dv.DeletionVectors;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.format.internal.read.ReadColumn;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
@@ -51,7 +51,7 @@ public final class ItemTable {
   /** Creates the table with deletion vectors, and with properties given as key, value, .... */
   public ItemTable(Path folder, String... properties) {
     table = TableRef.of(folder.toString());
-    log = new DeltaLog(table);
+    log = table.log();
     Map<String, String> all = new HashMap<>(Map.of("delta.enableDeletionVectors", "true"));
     for (int i = 0; i < properties.length; i += 2) {
       all.put(properties[i], properties[i + 1]);

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.ChangeFile;
 import dev.flinkdelta.core.internal.action.FileAction;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.sink.internal.files.KeyRange;
 import java.io.IOException;
 import java.util.HexFormat;

@@ -7,7 +7,6 @@ import dev.flinkdelta.core.internal.action.DeletionVector;
 import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.log.Commit;
-import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.format.internal.options.DeltaOptions;
 import dev.flinkdelta.source.internal.spec.ReadOptions;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
@@ -117,7 +116,8 @@ final class CommitFiles {
       }
     }
     if (!bare.isEmpty() && commit.version() > 0) {
-      new DeltaLog(spec.table())
+      spec.table()
+          .log()
           .snapshotAt(commit.version() - 1)
           .files()
           .mapNonNull(add -> bare.containsKey(add.path()) ? new Part(add, removal(add)) : null)

@@ -2,7 +2,6 @@ package dev.flinkdelta.source.internal.plan;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.AddFile;
-import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.History;
 import dev.flinkdelta.core.internal.storage.CloseableIterator;
 import dev.flinkdelta.format.internal.read.ReadCounters;
@@ -16,7 +15,7 @@ public record LogAccess() implements TableAccess {
 
   @Override
   public Versions versions(ScanSpec spec) {
-    return new LogVersions(new DeltaLog(spec.table()));
+    return new LogVersions(spec.table().log());
   }
 
   @Override
@@ -26,12 +25,12 @@ public record LogAccess() implements TableAccess {
 
   @Override
   public CloseableIterator<AddFile> files(ScanSpec spec) {
-    return new DeltaLog(spec.table()).snapshotAt(spec.version()).files();
+    return spec.table().log().snapshotAt(spec.version()).files();
   }
 
   @Override
   public long startAt(ScanSpec spec, long version) {
-    History history = new DeltaLog(spec.table()).history();
+    History history = spec.table().log().history();
     if (version < history.earliestCommit() || isPastTheEnd(spec, history, version)) {
       throw outOfRange(spec, history, "from version " + version);
     }
@@ -40,7 +39,7 @@ public record LogAccess() implements TableAccess {
 
   @Override
   public long startAt(ScanSpec spec, Instant time) {
-    History history = new DeltaLog(spec.table()).history();
+    History history = spec.table().log().history();
     long first = history.firstAtOrAfter(time).orElse(history.latestVersion() + 1);
     // Commits before an old time may have been cleaned up.
     boolean lost =
@@ -58,7 +57,7 @@ public record LogAccess() implements TableAccess {
 
   @Override
   public long endAt(ScanSpec spec, Instant time) {
-    History history = new DeltaLog(spec.table()).history();
+    History history = spec.table().log().history();
     long last =
         history.lastAtOrBefore(time).orElseThrow(() -> outOfRange(spec, history, "to " + time));
     boolean open = last == history.latestVersion() && time.isAfter(Instant.now());

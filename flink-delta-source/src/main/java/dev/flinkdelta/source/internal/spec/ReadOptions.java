@@ -10,7 +10,7 @@ import static dev.flinkdelta.format.internal.options.DeltaOptions.TIMESTAMP_AS_O
 import static dev.flinkdelta.format.internal.options.DeltaOptions.VERSION_AS_OF;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.internal.types.Timestamps;
 import dev.flinkdelta.format.internal.options.DeltaOptions;

@@ -5,9 +5,9 @@ import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.scan.FileFilter;
 import dev.flinkdelta.core.internal.storage.CloseableIterator;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.format.internal.options.DeltaOptions;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
@@ -38,7 +38,7 @@ public record ScanSpec(
 
   /** Reads the log, and returns a scan of no columns yet. */
   public static ScanSpec open(TableRef table, ReadOptions options) {
-    DeltaLog log = new DeltaLog(table);
+    DeltaLog log = table.log();
     Snapshot snapshot =
         options
             .config()

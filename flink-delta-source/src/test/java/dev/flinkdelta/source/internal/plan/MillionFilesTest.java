@@ -3,7 +3,7 @@ package dev.flinkdelta.source.internal.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkdelta.core.internal.action.AddFile;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.format.testing.ModelTable;
 import dev.flinkdelta.source.internal.spec.ReadOptions;
 import dev.flinkdelta.source.internal.spec.ScanSpec;

@@ -6,10 +6,9 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.expr.Predicate;
 import dev.flinkdelta.core.internal.json.Json;
-import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.table.internal.definition.FlinkDeclarations;
 import dev.flinkdelta.table.internal.session.Session;
@@ -44,7 +43,7 @@ public final class TableEditor {
 
   /** Makes the changes and commits them, unless they leave the table as it is. */
   public static void alter(Session session, TableRef table, Consumer<TableEditor> changes) {
-    Snapshot snapshot = new DeltaLog(table).latest();
+    Snapshot snapshot = table.log().latest();
     TableEditor editor = new TableEditor(snapshot);
     try {
       changes.accept(editor);

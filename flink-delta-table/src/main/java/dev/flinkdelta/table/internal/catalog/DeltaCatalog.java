@@ -1,10 +1,9 @@
 package dev.flinkdelta.table.internal.catalog;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.table.internal.procedure.Procedures;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.system.PartitionsTable;
@@ -152,8 +151,7 @@ public final class DeltaCatalog extends DatabaseCatalog {
     if (!(getTable(table) instanceof CatalogedTable found)) {
       throw new TableNotPartitionedException(name, table);
     }
-    Snapshot snapshot =
-        found.snapshot() == null ? new DeltaLog(found.ref()).latest() : found.snapshot();
+    Snapshot snapshot = found.snapshot() == null ? found.ref().log().latest() : found.snapshot();
     List<String> columns = snapshot.metadata().partitionSchema().names();
     if (columns.isEmpty()) {
       throw new TableNotPartitionedException(name, table);

@@ -1,7 +1,7 @@
 package dev.flinkdelta.table.internal.catalog;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.text.Spelling;
 import dev.flinkdelta.table.internal.factory.SelfCheckingFactory;
 import dev.flinkdelta.table.internal.session.Session;

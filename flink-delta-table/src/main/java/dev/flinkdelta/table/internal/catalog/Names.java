@@ -1,9 +1,8 @@
 package dev.flinkdelta.table.internal.catalog;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.table.internal.factory.DeltaTableFactory;
 import java.util.HashMap;
 import java.util.Map;
@@ -66,7 +65,7 @@ final class Names {
     TableRef table = null;
     if (entry instanceof Entry.Link link) {
       table = locate(link.location());
-      if (link.pending() && !new DeltaLog(table).exists()) {
+      if (link.pending() && !table.log().exists()) {
         return tableIn(folder, true);
       }
     } else if (entry instanceof Entry.Declared declared && isDelta(declared.properties())) {
@@ -103,7 +102,7 @@ final class Names {
 
   private Optional<Placement> tableIn(Location folder, boolean managed) {
     TableRef table = locate(folder);
-    return new DeltaLog(table).exists()
+    return table.log().exists()
         ? Optional.of(new Placement(folder, null, table, managed))
         : Optional.empty();
   }

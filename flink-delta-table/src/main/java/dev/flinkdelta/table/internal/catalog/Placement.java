@@ -1,7 +1,7 @@
 package dev.flinkdelta.table.internal.catalog;
 
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import org.jspecify.annotations.Nullable;
 
 /**

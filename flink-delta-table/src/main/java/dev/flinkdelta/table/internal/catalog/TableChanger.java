@@ -1,8 +1,8 @@
 package dev.flinkdelta.table.internal.catalog;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.format.internal.options.ValidatedOptions;
 import dev.flinkdelta.table.internal.alter.FlinkChanges;
 import dev.flinkdelta.table.internal.alter.TableEditor;

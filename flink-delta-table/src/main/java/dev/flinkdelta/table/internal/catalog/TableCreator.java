@@ -4,8 +4,8 @@ import dev.flinkdelta.core.ConcurrentCommitException;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.table.internal.command.CreateTable;
 import dev.flinkdelta.table.internal.definition.TableDefinitions;
 import dev.flinkdelta.table.internal.factory.DeclaredOptions;
@@ -55,7 +55,7 @@ final class TableCreator {
       forgetFailedAttempt(name);
       return createFiles(target, table, declared);
     }
-    DeltaLog log = new DeltaLog(target);
+    DeltaLog log = target.log();
     if (!log.exists() && !OutsideNames.readsThePast(declared)) {
       createFiles(target, table, declared);
     }
@@ -67,7 +67,7 @@ final class TableCreator {
     DeclaredOptions declared = DeclaredOptions.withOwnProperties(table.getOptions());
     TableRef target = target(name, declared, existing);
     CreateTable.replace(
-        new DeltaLog(target).latest(), definition(table, declared), existing.isManaged(), orCreate);
+        target.log().latest(), definition(table, declared), existing.isManaged(), orCreate);
     relink(existing, target, declared);
   }
 
@@ -122,7 +122,7 @@ final class TableCreator {
       }
       return;
     }
-    DeltaLog log = new DeltaLog(target);
+    DeltaLog log = target.log();
     if (log.exists() && !replaces) {
       throw new DeltaException(
           "Cannot create "
@@ -165,7 +165,7 @@ final class TableCreator {
       Location folder = names.folderFor(name);
       if (warehouse.entry(folder).orElse(null) instanceof Entry.Link link
           && link.pending()
-          && !new DeltaLog(names.locate(link.location())).exists()) {
+          && !names.locate(link.location()).log().exists()) {
         warehouse.deleteEntry(folder);
       }
     }

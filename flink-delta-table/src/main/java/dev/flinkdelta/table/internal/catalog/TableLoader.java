@@ -4,7 +4,7 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.format.internal.options.DeltaOptions;
 import dev.flinkdelta.table.internal.command.PointInTime;
 import dev.flinkdelta.table.internal.definition.FlinkSchemas;
@@ -89,7 +89,7 @@ final class TableLoader {
       @Nullable String facet,
       @Nullable PointInTime point,
       @Nullable Long time) {
-    DeltaLog log = new DeltaLog(table);
+    DeltaLog log = table.log();
     Snapshot snapshot = point == null ? log.latest() : log.snapshotAt(point.versionIn(log));
     Metadata metadata = snapshot.metadata();
     Map<String, String> options = StoredOptions.address(placement, table.toString());

@@ -74,7 +74,7 @@ public final class ChangeJob {
 
   private static ChangePlan plan(
       DataStream<RowData> changes, TableSpec table, Operation operation, ChangeLayout layout) {
-    DeltaLog log = new DeltaLog(table.table());
+    DeltaLog log = table.table().log();
     Snapshot latest = log.latest();
     Reads reads = Reads.of(changes, table.table(), latest.version());
     Snapshot read = reads.version() == latest.version() ? latest : log.snapshotAt(reads.version());

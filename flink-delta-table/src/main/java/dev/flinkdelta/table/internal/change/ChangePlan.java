@@ -2,9 +2,8 @@ package dev.flinkdelta.table.internal.change;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
-import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import java.io.Serializable;
 import java.time.ZoneId;
 import org.apache.flink.configuration.Configuration;
@@ -25,7 +24,7 @@ record ChangePlan(
     Reads reads)
     implements Serializable {
   Snapshot snapshot() {
-    Snapshot snapshot = new DeltaLog(table).snapshotAt(reads.version());
+    Snapshot snapshot = table.log().snapshotAt(reads.version());
     if (!snapshot.metadata().id().equals(metadata.id())) {
       throw refuse("the table was replaced meanwhile. Run the statement again.");
     }

@@ -1,7 +1,7 @@
 package dev.flinkdelta.table.internal.change;
 
 import dev.flinkdelta.core.internal.expr.Predicate;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.source.internal.ScanSource;
 import dev.flinkdelta.source.internal.spec.Provenance;
 import dev.flinkdelta.source.internal.spec.ScanColumn;

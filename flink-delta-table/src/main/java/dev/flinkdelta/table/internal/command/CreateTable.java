@@ -5,9 +5,9 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.schema.MetadataChanges;
 import dev.flinkdelta.core.internal.storage.FileInfo;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.table.internal.alter.CheckConstraints;
 import dev.flinkdelta.table.internal.session.Failures;
@@ -27,7 +27,7 @@ public final class CreateTable {
   public static void create(TableRef table, Metadata metadata, boolean managed) {
     requireNoStrangeFiles(table);
     CheckConstraints.requireValid(metadata);
-    Transaction.create(new DeltaLog(table), metadata)
+    Transaction.create(table.log(), metadata)
         .operation("CREATE TABLE", parameters(metadata, managed))
         .commit();
   }

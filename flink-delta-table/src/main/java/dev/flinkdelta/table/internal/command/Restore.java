@@ -10,9 +10,9 @@ import dev.flinkdelta.core.internal.dv.DeletionVectors;
 import dev.flinkdelta.core.internal.expr.Predicate;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.table.internal.definition.TypeSyntax;
 import dev.flinkdelta.table.internal.session.Failures;
@@ -44,7 +44,7 @@ public final class Restore {
   private Restore() {}
 
   public static Row run(TableRef table, PointInTime point) {
-    DeltaLog log = new DeltaLog(table);
+    DeltaLog log = table.log();
     Snapshot target = log.snapshotAt(point.versionIn(log));
     Snapshot current = log.latest();
     Transaction transaction = Transaction.on(current).reads(Predicate.TRUE);

@@ -2,9 +2,8 @@ package dev.flinkdelta.table.internal.command;
 
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.expr.Predicate;
-import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +13,7 @@ public final class Truncate {
   private Truncate() {}
 
   public static void run(TableRef table) {
-    removeAll(new DeltaLog(table).latest()).operation("TRUNCATE", Map.of()).commit();
+    removeAll(table.log().latest()).operation("TRUNCATE", Map.of()).commit();
   }
 
   /** Starts a transaction that empties the table, and conflicts with any other change of rows. */

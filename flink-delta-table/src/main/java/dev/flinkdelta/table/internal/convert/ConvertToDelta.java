@@ -6,8 +6,8 @@ import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.stats.StatsJson;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.core.internal.types.ArrayType;
 import dev.flinkdelta.core.internal.types.DataType;
@@ -36,7 +36,7 @@ public final class ConvertToDelta {
 
   /** Converts the folder. As in Spark, one that is a table already is left as it is. */
   public static Row run(Session session, TableRef table, StructType partitions) {
-    DeltaLog log = new DeltaLog(table);
+    DeltaLog log = table.log();
     if (log.exists()) {
       return Row.of(0L, 0L, 0L);
     }

@@ -3,7 +3,6 @@ package dev.flinkdelta.table.internal.dml;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkdelta.core.internal.expr.Predicate;
-import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.internal.types.DataType;
@@ -68,7 +67,7 @@ public final class ChangeSink
   @Override
   public boolean applyDeleteFilters(List<ResolvedExpression> filters) {
     checkReadsLatestRows(describe("DELETE", null));
-    Snapshot snapshot = new DeltaLog(table.table()).latest();
+    Snapshot snapshot = table.table().log().latest();
     List<ScanColumn> columns =
         table.schema().getColumns().stream().map(ChangeSink::scanned).toList();
     FilterTranslator translator = new FilterTranslator(snapshot.schema(), columns);
@@ -122,7 +121,7 @@ public final class ChangeSink
     updated.forEach(column -> values.put(ColumnPath.of(column.getName()), values.size()));
     Operation update = describe("UPDATE", null);
     Assignments.checkKeyStays(
-        table, new DeltaLog(table.table()).latest().metadata(), values.keySet(), update);
+        table, table.table().log().latest().metadata(), values.keySet(), update);
     List<Column> required = require(update, updated, new Effect(Effect.Kind.UPDATE, values, false));
     return new RowLevelUpdateInfo() {
       @Override

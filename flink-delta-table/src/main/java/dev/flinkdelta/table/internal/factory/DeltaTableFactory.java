@@ -1,8 +1,7 @@
 package dev.flinkdelta.table.internal.factory;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.core.internal.log.DeltaLog;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.format.internal.options.DeltaOptions;
 import dev.flinkdelta.table.internal.TableSpec;
 import dev.flinkdelta.table.internal.session.Session;
@@ -69,7 +68,8 @@ public class DeltaTableFactory extends SelfCheckingFactory
         || !typed.keySet().stream()
             .allMatch(key -> DeclaredOptions.isOption(key) || key.startsWith("delta."))) {
       // CREATE TABLE LIKE copies all the properties of a catalog's table into the options.
-      new DeltaLog(table)
+      table
+          .log()
           .latestIfExists()
           .ifPresent(latest -> withoutProperties(typed, latest.metadata().configuration()));
     }

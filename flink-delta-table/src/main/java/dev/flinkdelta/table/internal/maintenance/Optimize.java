@@ -4,10 +4,9 @@ import dev.flinkdelta.core.ConcurrentDeleteReadException;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.json.Json;
-import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.sink.internal.compact.Bins;
 import dev.flinkdelta.sink.internal.compact.CompactionCommit;
@@ -59,7 +58,7 @@ public final class Optimize {
    */
   public static Row run(
       Session session, TableRef table, @Nullable String where, List<ColumnPath> zOrderBy) {
-    Snapshot snapshot = new DeltaLog(table).latest();
+    Snapshot snapshot = table.log().latest();
     snapshot.checkWritable();
     Predicate<AddFile> chosen = PartitionChoice.of(snapshot, where, session.zone());
     Optimize optimize = new Optimize(session, snapshot, where, zOrderBy);

@@ -1,8 +1,7 @@
 package dev.flinkdelta.table.internal.maintenance;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.core.internal.log.DeltaLog;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.vacuum.Vacuum;
 import dev.flinkdelta.core.internal.vacuum.VacuumPlan;
 import dev.flinkdelta.core.internal.vacuum.VacuumReport;
@@ -55,8 +54,7 @@ public record VacuumCommand(@Nullable Duration retention, boolean force, boolean
   /** Returns rows of {@link #RESULT_TYPE}. */
   public List<Row> run(Session session, TableRef table) {
     VacuumPlan plan =
-        VacuumPlan.of(
-            new DeltaLog(table), retention, force || !session.config().get(RETENTION_CHECK));
+        VacuumPlan.of(table.log(), retention, force || !session.config().get(RETENTION_CHECK));
     if (dryRun) {
       VacuumReport report = VacuumJob.run(session, plan, true);
       return report.listed().stream().map(file -> row(file.location().toString(), report)).toList();

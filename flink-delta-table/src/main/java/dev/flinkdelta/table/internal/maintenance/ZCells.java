@@ -1,7 +1,7 @@
 package dev.flinkdelta.table.internal.maintenance;
 
 import dev.flinkdelta.core.internal.action.Metadata;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.sink.internal.compact.RewriteReader;
 import java.io.IOException;

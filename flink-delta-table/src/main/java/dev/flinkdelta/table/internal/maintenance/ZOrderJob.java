@@ -3,7 +3,7 @@ package dev.flinkdelta.table.internal.maintenance;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.Snapshot;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.format.internal.write.WriteOptions;
 import dev.flinkdelta.sink.internal.compact.Rewrite;
 import dev.flinkdelta.sink.internal.compact.RewriteReader;

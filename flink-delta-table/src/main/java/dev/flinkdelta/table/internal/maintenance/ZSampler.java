@@ -2,7 +2,7 @@ package dev.flinkdelta.table.internal.maintenance;
 
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.dv.DeletionVectors;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.format.internal.read.ReadColumn;
 import dev.flinkdelta.format.internal.types.FlinkTypes;

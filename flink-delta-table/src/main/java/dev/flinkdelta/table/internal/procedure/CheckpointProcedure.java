@@ -1,7 +1,6 @@
 package dev.flinkdelta.table.internal.procedure;
 
 import dev.flinkdelta.core.internal.log.CheckpointWriter;
-import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.table.internal.session.Failures;
 import org.apache.flink.table.annotation.ArgumentHint;
@@ -23,7 +22,7 @@ public final class CheckpointProcedure implements Procedure {
       argument = {@ArgumentHint(name = "table", type = @DataTypeHint("STRING"))},
       output = @DataTypeHint("ROW<version BIGINT, written BOOLEAN>"))
   public Row[] call(ProcedureContext context, String table) {
-    Snapshot latest = new DeltaLog(tables.resolve(table)).latest();
+    Snapshot latest = tables.resolve(table).log().latest();
     boolean written = Failures.io(latest.log().folder(), () -> CheckpointWriter.write(latest));
     return new Row[] {Row.of(latest.version(), written)};
   }

@@ -25,7 +25,7 @@ public final class CleanLogProcedure implements Procedure {
           @DataTypeHint(
               "ROW<num_deleted_files BIGINT, num_deleted_bytes BIGINT, earliest_version BIGINT>"))
   public Row[] call(ProcedureContext context, String table) {
-    DeltaLog log = new DeltaLog(tables.resolve(table));
+    DeltaLog log = tables.resolve(table).log();
     LogCleaner.Result result =
         Failures.io(log.folder(), () -> LogCleaner.clean(log.latest(), Instant.now()));
     return new Row[] {Row.of(result.files(), result.bytes(), result.earliestVersion())};

@@ -34,7 +34,7 @@ public final class CompactLogProcedure implements Procedure {
       String table,
       @Nullable Long fromVersion,
       @Nullable Long toVersion) {
-    DeltaLog log = new DeltaLog(tables.resolve(table));
+    DeltaLog log = tables.resolve(table).log();
     History history = log.history();
     long to = toVersion != null ? toVersion : history.latestVersion();
     long from =

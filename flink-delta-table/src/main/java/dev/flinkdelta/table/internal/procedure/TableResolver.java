@@ -1,6 +1,6 @@
 package dev.flinkdelta.table.internal.procedure;
 
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import org.apache.flink.table.catalog.Catalog;
 import org.jspecify.annotations.Nullable;
 

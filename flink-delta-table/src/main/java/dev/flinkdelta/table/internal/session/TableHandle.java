@@ -3,7 +3,7 @@ package dev.flinkdelta.table.internal.session;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.table.internal.catalog.CatalogedTable;
 import dev.flinkdelta.table.internal.catalog.PathCatalog;
 import dev.flinkdelta.table.internal.factory.DeltaTableFactory;
@@ -96,7 +96,7 @@ public record TableHandle(
   }
 
   public DeltaLog log() {
-    return new DeltaLog(ref);
+    return ref.log();
   }
 
   public Snapshot latest() {

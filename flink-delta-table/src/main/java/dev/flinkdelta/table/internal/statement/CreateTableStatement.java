@@ -1,8 +1,7 @@
 package dev.flinkdelta.table.internal.statement;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.core.internal.log.DeltaLog;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.table.internal.catalog.DeltaCatalog;
 import dev.flinkdelta.table.internal.catalog.PathCatalog;
 import dev.flinkdelta.table.internal.factory.DeclaredOptions;
@@ -86,7 +85,7 @@ final class CreateTableStatement implements Statement {
     Map<String, String> all = new HashMap<>(PathCatalog.locate(env, path).fsOptions());
     all.putAll(options);
     TableRef target = TableRef.of(path, all);
-    if (new DeltaLog(target).exists()) {
+    if (target.log().exists()) {
       throw new DeltaException(
           "Cannot fill %s from a query: it already holds a Delta table, whose rows would stay. Use INSERT, or in batch mode CREATE OR REPLACE TABLE delta.%s AS ..."
               .formatted(target, SqlText.name(target.toString())));

@@ -1,7 +1,6 @@
 package dev.flinkdelta.table.internal.system;
 
-import dev.flinkdelta.core.internal.log.DeltaLog;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -82,8 +81,7 @@ public record SystemTableSource(TableRef table, long version, SystemTable facet)
     @Override
     public void flatMap(Long version, Collector<RowData> out) {
       facet.scan(
-          new DeltaLog(table).snapshotAt(version),
-          row -> out.collect((RowData) converter.toInternal(row)));
+          table.log().snapshotAt(version), row -> out.collect((RowData) converter.toInternal(row)));
     }
   }
 }

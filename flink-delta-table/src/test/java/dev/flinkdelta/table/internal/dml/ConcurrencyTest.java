@@ -3,8 +3,7 @@ package dev.flinkdelta.table.internal.dml;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.flinkdelta.core.internal.log.DeltaLog;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.testing.FaultyStorage;
 import dev.flinkdelta.core.testing.FaultyStorage.Call;
 import dev.flinkdelta.format.testing.TestCluster;
@@ -187,7 +186,7 @@ class ConcurrencyTest {
   }
 
   private long version() {
-    return new DeltaLog(TableRef.of(table.toString())).latest().version();
+    return TableRef.of(table.toString()).log().latest().version();
   }
 
   private String values() {

@@ -3,8 +3,7 @@ package dev.flinkdelta.table.internal.dml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkdelta.core.internal.action.Metadata;
-import dev.flinkdelta.core.internal.log.DeltaLog;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
@@ -34,7 +33,7 @@ class OtherEnginesTablesTest extends CatalogTestBase {
             "delta.constraints.small", "twice < 100",
             "delta.enableChangeDataFeed", "true");
     Transaction.create(
-            new DeltaLog(TableRef.of(warehouse.resolve("t").toString())),
+            TableRef.of(warehouse.resolve("t").toString()).log(),
             PrimaryKeys.define(
                 Metadata.create(schema, List.of("twice"), properties), List.of("id")))
         .commit();

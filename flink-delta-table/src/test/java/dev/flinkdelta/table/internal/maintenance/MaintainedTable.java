@@ -3,7 +3,7 @@ package dev.flinkdelta.table.internal.maintenance;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.format.internal.write.TableFileWriter;
@@ -27,7 +27,7 @@ final class MaintainedTable {
   MaintainedTable(Path warehouse, String clauses) {
     sql = SqlSession.batch().withCatalog(warehouse);
     sql.run("CREATE TABLE t (id BIGINT, p INT, a INT, s ROW<url STRING, ok BOOLEAN>) " + clauses);
-    log = new DeltaLog(TableRef.of(warehouse.resolve("t").toString()));
+    log = TableRef.of(warehouse.resolve("t").toString()).log();
   }
 
   /** Commits so many files, or as many for each of the two values of {@code p} if it partitions. */

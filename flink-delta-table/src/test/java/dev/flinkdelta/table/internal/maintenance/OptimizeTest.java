@@ -8,9 +8,8 @@ import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.expr.Predicate;
 import dev.flinkdelta.core.internal.log.Commit;
-import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
-import dev.flinkdelta.core.internal.storage.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.testing.FaultyStorage;
 import dev.flinkdelta.format.testing.TestCluster;
@@ -121,7 +120,7 @@ class OptimizeTest {
     sql.run("OPTIMIZE '" + path + "' ZORDER BY a");
 
     assertThat(spilled).hasValueGreaterThan(16 << 20);
-    Snapshot after = new DeltaLog(TableRef.of(dir.resolve("t").toString())).latest();
+    Snapshot after = TableRef.of(dir.resolve("t").toString()).log().latest();
     assertThat(after.files().toList()).hasSizeGreaterThan(2);
     assertThat(after.files(new Predicate.In(ColumnPath.of("a"), List.of(1234))).toList())
         .hasSize(1);

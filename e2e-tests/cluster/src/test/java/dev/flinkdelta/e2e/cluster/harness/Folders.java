@@ -1,7 +1,7 @@
 package dev.flinkdelta.e2e.cluster.harness;
 
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.FileInfo;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;

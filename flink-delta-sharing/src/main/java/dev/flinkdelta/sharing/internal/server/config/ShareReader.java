@@ -1,8 +1,8 @@
 package dev.flinkdelta.sharing.internal.server.config;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,9 +1,9 @@
 package dev.flinkdelta.sharing.internal.server.config;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.sql.SparkExpression;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.types.StructType;
 import java.time.ZoneOffset;
 import java.util.List;

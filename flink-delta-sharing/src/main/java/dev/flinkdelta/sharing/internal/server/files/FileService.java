@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.storage.ReadableFile;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.sharing.internal.server.access.Gate;
 import dev.flinkdelta.sharing.internal.server.access.Recipient;
 import dev.flinkdelta.sharing.internal.server.access.Signer;

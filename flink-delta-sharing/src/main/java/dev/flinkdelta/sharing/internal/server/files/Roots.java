@@ -1,8 +1,8 @@
 package dev.flinkdelta.sharing.internal.server.files;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.sharing.internal.server.config.TableConfig;
 import java.io.IOException;
 import java.nio.file.Files;

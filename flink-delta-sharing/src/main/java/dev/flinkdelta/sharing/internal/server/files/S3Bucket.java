@@ -1,9 +1,9 @@
 package dev.flinkdelta.sharing.internal.server.files;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.HadoopSettings;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Instant;

@@ -25,7 +25,7 @@ public final class ServedTable {
 
   public ServedTable(TableConfig config, ExecutorService viewThreads, Clock clock) {
     this.config = config;
-    this.log = new DeltaLog(config.source());
+    this.log = config.source().log();
     this.view = config.view() == null ? null : new View(config, viewThreads, clock);
   }
 

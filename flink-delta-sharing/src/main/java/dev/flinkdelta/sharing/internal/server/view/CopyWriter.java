@@ -9,12 +9,11 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.action.SetTransaction;
 import dev.flinkdelta.core.internal.log.Commit;
-import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.ColumnMappingMode;
 import dev.flinkdelta.core.internal.schema.MetadataChanges;
 import dev.flinkdelta.core.internal.storage.CloseableIterator;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.sharing.internal.server.config.TableConfig;
 import dev.flinkdelta.sharing.internal.server.files.Roots;
@@ -57,11 +56,11 @@ final class CopyWriter {
 
   Copy create(Snapshot source, TableRef target, String id) throws IOException {
     Shape shape = Shape.of(view, source.metadata());
-    Metadata metadata = MetadataChanges.prepare(target, null, shape.target(id, null));
+    Metadata metadata = MetadataChanges.prepare(target.root(), null, shape.target(id, null));
     List<FileAction> files =
         copyAll(source, new FileCopier(source.table(), shape, target, metadata));
     origins.clear();
-    return commit(Transaction.create(new DeltaLog(target), metadata), source, files);
+    return commit(Transaction.create(target.log(), metadata), source, files);
   }
 
   Copy apply(Copy before, Commit commit) throws IOException {
@@ -75,7 +74,7 @@ final class CopyWriter {
     Transaction transaction = Transaction.on(before.view());
     boolean keepsRows = shape.keepsRowsOf(earlier);
     if (!wanted.equals(earlier.target(previous.id(), previous))) {
-      metadata = MetadataChanges.prepare(target, previous, wanted);
+      metadata = MetadataChanges.prepare(target.root(), previous, wanted);
       transaction.metadata(metadata);
       // Mapped columns have just got new physical names.
       keepsRows &=

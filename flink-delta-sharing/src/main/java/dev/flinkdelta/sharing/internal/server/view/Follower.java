@@ -7,12 +7,11 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.log.Commit;
-import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.History;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.FileInfo;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.core.internal.storage.TableRef;
 import dev.flinkdelta.core.internal.vacuum.Vacuum;
 import dev.flinkdelta.core.internal.vacuum.VacuumPlan;
 import dev.flinkdelta.sharing.internal.server.access.Hashes;
@@ -90,7 +89,7 @@ final class Follower {
             .sorted(Comparator.reverseOrder())
             .toList();
     for (long first : starts) {
-      Optional<Snapshot> found = new DeltaLog(table(latest, first)).latestIfExists();
+      Optional<Snapshot> found = table(latest, first).log().latestIfExists();
       if (found.isPresent()) {
         long version = CopyWriter.sourceVersion(found.get());
         if (version != first + found.get().version() || version > history.latestVersion()) {

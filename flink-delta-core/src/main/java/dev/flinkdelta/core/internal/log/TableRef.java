@@ -1,5 +1,8 @@
-package dev.flinkdelta.core.internal.storage;
+package dev.flinkdelta.core.internal.log;
 
+import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.storage.RoutingStorage;
+import dev.flinkdelta.core.internal.storage.Storage;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.Map;
@@ -28,6 +31,11 @@ public record TableRef(Location root, Map<String, String> fsOptions) implements 
   /** Returns another table that is reached with the same options. */
   public TableRef at(Location otherRoot) {
     return new TableRef(otherRoot, fsOptions);
+  }
+
+  /** Opens the log. */
+  public DeltaLog log() {
+    return new DeltaLog(this);
   }
 
   /** Returns the storage for these options, which is shared and must not be closed. */
