@@ -19,6 +19,7 @@
     <module>flink-delta-core</module>
     <module>flink-delta-filesystems</module>
     <module>flink-delta-format</module>
+    <module>flink-delta-rows</module>
     <module>flink-delta-sink</module>
     <module>flink-delta-source</module>
     <module>flink-delta-table</module>
@@ -69,6 +70,11 @@
       <dependency>
         <groupId>dev.flinkdelta</groupId>
         <artifactId>flink-delta-format</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.flinkdelta</groupId>
+        <artifactId>flink-delta-rows</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -14,7 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.flinkdelta</groupId>
-      <artifactId>flink-delta-format</artifactId>
+      <artifactId>flink-delta-rows</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>

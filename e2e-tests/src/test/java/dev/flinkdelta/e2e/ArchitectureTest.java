@@ -21,7 +21,7 @@ class ArchitectureTest {
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .withImportOption(location -> !location.contains("-tests.jar"))
           .importPackages(
-              Stream.of("core", "format", "sink", "source", "table", "sharing", "cli")
+              Stream.of("core", "format", "rows", "sink", "source", "table", "sharing", "cli")
                   .map(module -> ROOT + module)
                   .toList());
 
@@ -60,6 +60,8 @@ class ArchitectureTest {
         .definedBy(ROOT + "sink..")
         .layer("source")
         .definedBy(ROOT + "source..")
+        .layer("rows")
+        .definedBy(ROOT + "rows..")
         .layer("format")
         .definedBy(ROOT + "format..")
         .layer("core")
@@ -69,8 +71,10 @@ class ArchitectureTest {
         .whereLayer("sharing")
         .mayOnlyBeAccessedByLayers("cli")
         .whereLayer("sink")
-        .mayOnlyAccessLayers("format", "core")
+        .mayOnlyAccessLayers("rows", "format", "core")
         .whereLayer("source")
+        .mayOnlyAccessLayers("rows", "format", "core")
+        .whereLayer("rows")
         .mayOnlyAccessLayers("format", "core")
         .whereLayer("format")
         .mayOnlyAccessLayers("core")

@@ -22,7 +22,7 @@ import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.format.internal.write.TableFileWriter;
 import dev.flinkdelta.format.internal.write.WriteOptions;
 import dev.flinkdelta.format.testing.TestCluster;
-import dev.flinkdelta.sink.internal.files.FileRows;
+import dev.flinkdelta.rows.internal.files.FileRows;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;

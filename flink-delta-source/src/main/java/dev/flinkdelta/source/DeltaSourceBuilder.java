@@ -2,7 +2,7 @@ package dev.flinkdelta.source;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
-import dev.flinkdelta.format.internal.options.DeltaOptions;
+import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.source.internal.ScanSource;
 import dev.flinkdelta.source.internal.changelog.Changelogs;
 import dev.flinkdelta.source.internal.spec.ReadOptions;

@@ -3,7 +3,8 @@ package dev.flinkdelta.sink.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.format.internal.lineage.TableLineage;
+import dev.flinkdelta.rows.internal.index.UpsertKey;
+import dev.flinkdelta.rows.internal.lineage.TableLineage;
 import dev.flinkdelta.sink.DeltaSink;
 import dev.flinkdelta.sink.internal.commit.DeltaCommitter;
 import dev.flinkdelta.sink.internal.commit.GatherOperator;
@@ -13,7 +14,6 @@ import dev.flinkdelta.sink.internal.state.Committable;
 import dev.flinkdelta.sink.internal.state.StateSerializers;
 import dev.flinkdelta.sink.internal.state.WriteResult;
 import dev.flinkdelta.sink.internal.upsert.KeyRouting;
-import dev.flinkdelta.sink.internal.upsert.UpsertKey;
 import dev.flinkdelta.sink.internal.write.DeadLetters;
 import dev.flinkdelta.sink.internal.write.DeltaSinkWriter;
 import dev.flinkdelta.sink.internal.write.SinkInput;

@@ -13,7 +13,7 @@ import dev.flinkdelta.format.internal.read.ReadColumn;
 import dev.flinkdelta.format.internal.read.ReadPlan;
 import dev.flinkdelta.format.internal.read.RowBatch;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
-import dev.flinkdelta.sink.internal.enforce.RowText;
+import dev.flinkdelta.rows.internal.enforce.RowText;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

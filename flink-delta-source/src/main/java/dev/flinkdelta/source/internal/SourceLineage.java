@@ -1,7 +1,7 @@
 package dev.flinkdelta.source.internal;
 
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.format.internal.lineage.TableLineage;
+import dev.flinkdelta.rows.internal.lineage.TableLineage;
 import java.util.List;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.streaming.api.lineage.LineageDataset;

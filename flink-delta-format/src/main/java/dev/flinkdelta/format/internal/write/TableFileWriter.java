@@ -6,7 +6,7 @@ import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.storage.Storage;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.internal.encode.RowEncoder;
-import dev.flinkdelta.format.internal.options.ProcessConfiguration;
+import dev.flinkdelta.format.internal.process.ProcessConfiguration;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import java.io.IOException;
 import java.nio.file.Path;

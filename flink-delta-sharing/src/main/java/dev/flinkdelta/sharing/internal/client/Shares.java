@@ -2,7 +2,7 @@ package dev.flinkdelta.sharing.internal.client;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
-import dev.flinkdelta.format.internal.options.DeltaOptions;
+import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.source.internal.plan.Versions;
 import dev.flinkdelta.table.internal.catalog.TableName;
 import dev.flinkdelta.table.internal.command.PointInTime;

@@ -1,6 +1,6 @@
 package dev.flinkdelta.sharing.internal.client;
 
-import dev.flinkdelta.format.internal.options.ProcessConfiguration;
+import dev.flinkdelta.format.internal.process.ProcessConfiguration;
 import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;

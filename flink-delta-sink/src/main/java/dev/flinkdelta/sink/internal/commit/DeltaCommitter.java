@@ -12,14 +12,14 @@ import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.txn.CommitResult;
 import dev.flinkdelta.core.internal.txn.RetryPolicy;
 import dev.flinkdelta.core.internal.txn.Transaction;
-import dev.flinkdelta.format.internal.options.DeltaOptions;
-import dev.flinkdelta.sink.internal.compact.Upkeep;
+import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.sink.internal.plan.SchemaDrift;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import dev.flinkdelta.sink.internal.state.Committable;
 import dev.flinkdelta.sink.internal.state.StreamPosition;
 import dev.flinkdelta.sink.internal.state.WriteBasis;
 import dev.flinkdelta.sink.internal.state.WriteMode;
+import dev.flinkdelta.sink.internal.upkeep.Upkeep;
 import dev.flinkdelta.sink.internal.write.DeadLetters;
 import java.io.IOException;
 import java.util.Collection;
@@ -35,8 +35,8 @@ import org.slf4j.LoggerFactory;
  * Commits each committable exactly once.
  *
  * <p>Flink hands them over in order, and hands over again after a restore any that it is unsure of.
- * One is skipped only on {@link Landing}'s proof. Every other trouble fails the job, and no data
- * file is ever deleted here, because a failed commit may be tried again or may have landed.
+ * One is skipped only on {@link CommitProof}'s proof. Every other trouble fails the job, and no
+ * data file is ever deleted here, because a failed commit may be tried again or may have landed.
  */
 public final class DeltaCommitter implements Committer<Committable> {
   private static final Logger LOG = LoggerFactory.getLogger(DeltaCommitter.class);
@@ -115,7 +115,7 @@ public final class DeltaCommitter implements Committer<Committable> {
         && (latest.get().metadata().id().equals(tableId)
             || (basis.createsTable()
                 && latest.get().transaction(committable.after().appId()).isPresent()))) {
-      return Landing.hasLanded(committable, latest.get(), tables);
+      return CommitProof.hasLanded(committable, latest.get(), tables);
     } else if (!basis.createsTable()) {
       throw Tables.replaced(committable.table(), tableId, latest);
     } else if (latest.isPresent() && basis.mode().kind() != WriteMode.Kind.CREATE_IF_ABSENT) {
@@ -176,7 +176,7 @@ public final class DeltaCommitter implements Committer<Committable> {
             : upserts(committable).asNewFiles(committable);
     tables.timed(table, () -> new Overwrites(spec.zone()).stage(transaction, read, plain));
     transaction.isolation(spec.options().get(DeltaOptions.SINK_ISOLATION_LEVEL));
-    return commit(transaction.add(Landing.markOf(committable)), committable);
+    return commit(transaction.add(CommitProof.markOf(committable)), committable);
   }
 
   private CommitResult commit(Transaction transaction, Committable committable) {
@@ -195,15 +195,15 @@ public final class DeltaCommitter implements Committer<Committable> {
     StreamPosition after = committable.after();
     Optional<SetTransaction> found = latest.transaction(after.appId());
     if (found.isEmpty() || found.get().version() == after.version()) {
-      return Landing.markOf(committable);
+      return CommitProof.markOf(committable);
     } else if (!spec.options().get(DeltaOptions.SINK_ALLOW_REWIND)) {
       throw new DeltaException(
           "Cannot commit %s to %s: the table holds checkpoint %d of that appId, which is not the one before. Another job was started from the same savepoint, or this one from an older one. Stop one of them, or set 'sink.allow-rewind' = 'true' to write the rows of both."
               .formatted(committable, committable.table(), found.get().version()));
     }
-    // Landing relies on the entry never going back.
+    // CommitProof relies on the entry never going back.
     return found.get().version() < committable.version()
-        ? Landing.markOf(committable)
+        ? CommitProof.markOf(committable)
         : found.get();
   }
 

@@ -10,7 +10,7 @@ import dev.flinkdelta.core.internal.action.SetTransaction;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.format.internal.options.DeltaOptions;
+import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.sink.internal.plan.SchemaDrift;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import dev.flinkdelta.sink.internal.state.Committable;

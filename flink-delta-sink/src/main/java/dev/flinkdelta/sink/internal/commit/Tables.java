@@ -5,7 +5,7 @@ import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.txn.Deadline;
-import dev.flinkdelta.format.internal.options.DeltaOptions;
+import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import java.io.IOException;
 import java.io.InterruptedIOException;

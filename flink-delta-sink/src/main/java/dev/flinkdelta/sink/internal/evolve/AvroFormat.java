@@ -1,7 +1,7 @@
 package dev.flinkdelta.sink.internal.evolve;
 
 import dev.flinkdelta.core.internal.types.StructType;
-import dev.flinkdelta.sink.internal.enforce.BadRowException;
+import dev.flinkdelta.rows.internal.enforce.BadRowException;
 import java.time.DateTimeException;
 import java.util.HashMap;
 import java.util.Map;

@@ -7,7 +7,7 @@ import dev.flinkdelta.core.internal.types.MapType;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
-import dev.flinkdelta.sink.internal.enforce.BadRowException;
+import dev.flinkdelta.rows.internal.enforce.BadRowException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.avro.LogicalTypes;

@@ -11,7 +11,7 @@ import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Timestamps;
 import dev.flinkdelta.format.internal.types.FlinkValues;
-import dev.flinkdelta.sink.internal.enforce.BadRowException;
+import dev.flinkdelta.rows.internal.enforce.BadRowException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;

@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.flinkdelta.core.internal.types.StructType;
-import dev.flinkdelta.sink.internal.enforce.BadRowException;
+import dev.flinkdelta.rows.internal.enforce.BadRowException;
 import java.util.function.Function;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;

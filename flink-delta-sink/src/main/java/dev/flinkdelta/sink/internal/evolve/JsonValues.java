@@ -11,7 +11,7 @@ import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Values;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.format.internal.types.FlinkValues;
-import dev.flinkdelta.sink.internal.enforce.BadRowException;
+import dev.flinkdelta.rows.internal.enforce.BadRowException;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.ZoneOffset;

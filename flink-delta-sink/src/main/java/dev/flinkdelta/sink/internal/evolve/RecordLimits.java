@@ -1,7 +1,7 @@
 package dev.flinkdelta.sink.internal.evolve;
 
-import dev.flinkdelta.format.internal.options.DeltaOptions;
-import dev.flinkdelta.sink.internal.enforce.BadRowException;
+import dev.flinkdelta.rows.internal.enforce.BadRowException;
+import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import org.apache.flink.configuration.ReadableConfig;
 
 /**

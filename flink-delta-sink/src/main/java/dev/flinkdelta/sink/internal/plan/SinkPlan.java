@@ -1,8 +1,8 @@
 package dev.flinkdelta.sink.internal.plan;
 
+import dev.flinkdelta.rows.internal.index.UpsertKey;
 import dev.flinkdelta.sink.internal.state.WriteBasis;
 import dev.flinkdelta.sink.internal.state.WriteMode;
-import dev.flinkdelta.sink.internal.upsert.UpsertKey;
 import java.io.Serializable;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,7 @@ package dev.flinkdelta.sink.internal.plan;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
-import dev.flinkdelta.format.internal.options.DeltaOptions;
+import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.sink.internal.state.WriteMode;
 import java.util.List;
 import java.util.Map;

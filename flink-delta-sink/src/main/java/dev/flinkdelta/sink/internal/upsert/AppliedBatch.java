@@ -1,6 +1,6 @@
 package dev.flinkdelta.sink.internal.upsert;
 
-import dev.flinkdelta.sink.internal.files.LiveFile;
+import dev.flinkdelta.rows.internal.files.LiveFile;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

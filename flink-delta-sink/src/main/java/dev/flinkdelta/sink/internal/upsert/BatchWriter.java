@@ -4,11 +4,14 @@ import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.format.internal.write.TableFileWriter;
 import dev.flinkdelta.format.internal.write.WrittenFiles;
-import dev.flinkdelta.sink.internal.files.KeyRange;
-import dev.flinkdelta.sink.internal.files.Leftovers;
-import dev.flinkdelta.sink.internal.files.LiveFile;
-import dev.flinkdelta.sink.internal.files.Spool;
-import dev.flinkdelta.sink.internal.files.SpoolWriter;
+import dev.flinkdelta.rows.internal.files.KeyRange;
+import dev.flinkdelta.rows.internal.files.Leftovers;
+import dev.flinkdelta.rows.internal.files.LiveFile;
+import dev.flinkdelta.rows.internal.files.SideData;
+import dev.flinkdelta.rows.internal.files.SideDataWriter;
+import dev.flinkdelta.rows.internal.index.LayeredIndex;
+import dev.flinkdelta.rows.internal.index.RowKey;
+import dev.flinkdelta.rows.internal.index.TableIndex;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -31,12 +34,12 @@ final class BatchWriter implements Closeable {
   record Written(
       Map<LiveFile, RoaringBitmap> added,
       Map<LiveFile, RoaringBitmap> removed,
-      Spool deletedKeys) {}
+      SideData deletedKeys) {}
 
   private final TableRef table;
   private final TableIndex index;
   private final TableFileWriter files;
-  private final SpoolWriter deletedKeys;
+  private final SideDataWriter deletedKeys;
   private final RowKey key = new RowKey();
 
   /** The first location of each partition that is being written, by the partition's number. */
@@ -48,7 +51,7 @@ final class BatchWriter implements Closeable {
     this.table = table;
     this.index = index;
     this.files = files;
-    this.deletedKeys = new SpoolWriter(table, "deleted_keys");
+    this.deletedKeys = new SideDataWriter(table, "deleted_keys");
   }
 
   boolean isEmpty() {

@@ -1,5 +1,6 @@
 package dev.flinkdelta.sink.internal.upsert;
 
+import dev.flinkdelta.rows.internal.index.RowKey;
 import java.util.Arrays;
 import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.core.memory.MemorySegmentFactory;

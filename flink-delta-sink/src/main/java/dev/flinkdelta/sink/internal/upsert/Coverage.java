@@ -1,7 +1,7 @@
 package dev.flinkdelta.sink.internal.upsert;
 
-import dev.flinkdelta.sink.internal.files.KeyRange;
-import dev.flinkdelta.sink.internal.files.LiveFile;
+import dev.flinkdelta.rows.internal.files.KeyRange;
+import dev.flinkdelta.rows.internal.files.LiveFile;
 import java.util.Set;
 
 /**

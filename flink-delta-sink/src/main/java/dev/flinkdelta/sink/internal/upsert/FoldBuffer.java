@@ -1,5 +1,7 @@
 package dev.flinkdelta.sink.internal.upsert;
 
+import dev.flinkdelta.rows.internal.index.KeyIndex;
+import dev.flinkdelta.rows.internal.index.RowKey;
 import java.io.IOException;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.jspecify.annotations.Nullable;

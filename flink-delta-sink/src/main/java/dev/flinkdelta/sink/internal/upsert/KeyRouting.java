@@ -1,6 +1,10 @@
 package dev.flinkdelta.sink.internal.upsert;
 
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.rows.internal.index.Encoded;
+import dev.flinkdelta.rows.internal.index.KeyEncoder;
+import dev.flinkdelta.rows.internal.index.OwnedKeys;
+import dev.flinkdelta.rows.internal.index.UpsertKey;
 import java.time.Duration;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -58,11 +62,6 @@ public final class KeyRouting {
     }
   }
 
-  /** Returns what the stream is keyed by, which is also that key's hash code. */
-  static int streamKey(long hash) {
-    return (int) hash;
-  }
-
   private static final class KeyHash implements KeySelector<RowData, Integer> {
     private static final long serialVersionUID = 1L;
 
@@ -79,7 +78,7 @@ public final class KeyRouting {
         key = new Encoded();
       }
       // A NULL key goes to some writer, which treats it as a bad row.
-      return encoder.encodeKey(row, key) ? streamKey(key.hash()) : 0;
+      return encoder.encodeKey(row, key) ? OwnedKeys.streamKey(key.hash()) : 0;
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.flinkdelta.sink.internal.upsert;
 
 import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.rows.internal.index.KeyEncoder;
 import java.util.List;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryStringData;

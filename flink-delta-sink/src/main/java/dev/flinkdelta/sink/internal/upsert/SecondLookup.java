@@ -1,7 +1,11 @@
 package dev.flinkdelta.sink.internal.upsert;
 
 import dev.flinkdelta.core.internal.log.TableRef;
-import dev.flinkdelta.sink.internal.files.LiveFile;
+import dev.flinkdelta.rows.internal.files.LiveFile;
+import dev.flinkdelta.rows.internal.index.KeyIndex;
+import dev.flinkdelta.rows.internal.index.RowKey;
+import dev.flinkdelta.rows.internal.index.TableKeys;
+import dev.flinkdelta.rows.internal.index.UpsertKey;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;

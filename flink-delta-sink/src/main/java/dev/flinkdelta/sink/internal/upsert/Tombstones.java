@@ -1,5 +1,7 @@
 package dev.flinkdelta.sink.internal.upsert;
 
+import dev.flinkdelta.rows.internal.index.KeyEncoder;
+import dev.flinkdelta.rows.internal.index.RowKey;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import org.apache.flink.api.common.functions.OpenContext;

@@ -2,7 +2,9 @@ package dev.flinkdelta.sink.internal.upsert;
 
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.ChangeFile;
-import dev.flinkdelta.sink.internal.files.Spool;
+import dev.flinkdelta.rows.internal.files.SideData;
+import dev.flinkdelta.rows.internal.index.RowKey;
+import dev.flinkdelta.rows.internal.index.UpsertKey;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +26,7 @@ record UpsertBatch(
     Coverage coverage,
     List<AddFile> files,
     Map<String, RoaringBitmap> deleted,
-    Spool deletedKeys,
+    SideData deletedKeys,
     @Nullable ChangeFeed changeFeed) {
 
   /** Change data files, which are right only if the commit has the schema they were written for. */

@@ -3,8 +3,9 @@ package dev.flinkdelta.sink.internal.upsert;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.ChangeFile;
 import dev.flinkdelta.core.internal.action.FileAction;
-import dev.flinkdelta.sink.internal.files.KeyRange;
-import dev.flinkdelta.sink.internal.files.Spool;
+import dev.flinkdelta.rows.internal.files.KeyRange;
+import dev.flinkdelta.rows.internal.files.SideData;
+import dev.flinkdelta.rows.internal.index.UpsertKey;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -71,7 +72,7 @@ final class UpsertBatchSerializer {
       positions.deserialize(in);
       deleted.put(path, positions);
     }
-    Spool deletedKeys = Spool.readFrom(in);
+    SideData deletedKeys = SideData.readFrom(in);
     List<AddFile> files = readFiles(in, byPath, AddFile.class);
     UpsertBatch.ChangeFeed feed =
         in.readBoolean()

@@ -10,7 +10,7 @@ import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.format.internal.write.WriteOptions;
-import dev.flinkdelta.sink.internal.files.LiveFiles;
+import dev.flinkdelta.rows.internal.files.LiveFiles;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.ArrayList;

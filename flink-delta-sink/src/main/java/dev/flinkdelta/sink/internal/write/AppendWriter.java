@@ -3,7 +3,7 @@ package dev.flinkdelta.sink.internal.write;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.format.internal.write.TableFileWriter;
-import dev.flinkdelta.sink.internal.enforce.RowEnforcer;
+import dev.flinkdelta.rows.internal.enforce.RowEnforcer;
 import dev.flinkdelta.sink.internal.state.WriteBasis;
 import dev.flinkdelta.sink.internal.state.WriteResult;
 import java.util.List;

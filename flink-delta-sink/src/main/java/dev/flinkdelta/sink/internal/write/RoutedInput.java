@@ -2,9 +2,9 @@ package dev.flinkdelta.sink.internal.write;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
-import dev.flinkdelta.format.internal.options.DeltaOptions;
+import dev.flinkdelta.rows.internal.enforce.BadRowException;
+import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.sink.DeltaSink;
-import dev.flinkdelta.sink.internal.enforce.BadRowException;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import dev.flinkdelta.sink.internal.state.WriteResult;
 import java.io.IOException;

@@ -1,9 +1,9 @@
 package dev.flinkdelta.sink.internal.write;
 
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.rows.internal.index.UpsertKey;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import dev.flinkdelta.sink.internal.state.WriteBasis;
-import dev.flinkdelta.sink.internal.upsert.UpsertKey;
 import java.io.IOException;
 import java.io.Serializable;
 import org.apache.flink.streaming.api.datastream.DataStream;

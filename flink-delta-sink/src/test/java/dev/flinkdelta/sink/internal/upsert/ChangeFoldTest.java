@@ -2,6 +2,8 @@ package dev.flinkdelta.sink.internal.upsert;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flinkdelta.rows.internal.index.KeyEncoder;
+import dev.flinkdelta.rows.internal.index.RowKey;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

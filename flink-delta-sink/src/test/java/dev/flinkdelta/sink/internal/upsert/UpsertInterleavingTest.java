@@ -3,7 +3,8 @@ package dev.flinkdelta.sink.internal.upsert;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkdelta.core.ConcurrentCommitException;
-import dev.flinkdelta.sink.internal.compact.CompactionCommit;
+import dev.flinkdelta.rows.internal.compact.CompactionCommit;
+import dev.flinkdelta.rows.internal.index.UpsertKey;
 import dev.flinkdelta.sink.internal.upsert.ItemTable.Change;
 import java.io.IOException;
 import java.nio.file.Path;

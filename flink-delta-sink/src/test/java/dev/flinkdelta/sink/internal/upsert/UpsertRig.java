@@ -5,6 +5,9 @@ import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.format.internal.write.WriteOptions;
+import dev.flinkdelta.rows.internal.index.Encoded;
+import dev.flinkdelta.rows.internal.index.OwnedKeys;
+import dev.flinkdelta.rows.internal.index.UpsertKey;
 import java.io.IOException;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -102,8 +105,7 @@ final class UpsertRig implements AutoCloseable {
   void write(RowData row) throws IOException {
     Encoded bytes = new Encoded();
     key.encoder(table.ref(), ItemTable.ROW_TYPE).encodeKey(row, bytes);
-    int group =
-        KeyGroupRangeAssignment.assignToKeyGroup(KeyRouting.streamKey(bytes.hash()), GROUPS);
+    int group = KeyGroupRangeAssignment.assignToKeyGroup(OwnedKeys.streamKey(bytes.hash()), GROUPS);
     writers
         .get(writerOfGroup.applyAsInt(group))
         .write(row, row.getRowKind() == RowKind.DELETE ? null : row);

@@ -1,8 +1,8 @@
 package dev.flinkdelta.source.internal.lookup;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.format.internal.options.DeltaOptions;
 import dev.flinkdelta.format.internal.read.ReadCounters;
+import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.source.internal.plan.LogPlanner;
 import dev.flinkdelta.source.internal.plan.ScanRanges;
 import dev.flinkdelta.source.internal.plan.SplitPlanner;

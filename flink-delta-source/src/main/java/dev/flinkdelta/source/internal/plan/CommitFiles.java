@@ -7,7 +7,7 @@ import dev.flinkdelta.core.internal.action.DeletionVector;
 import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.log.Commit;
-import dev.flinkdelta.format.internal.options.DeltaOptions;
+import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.source.internal.spec.ReadOptions;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
 import dev.flinkdelta.source.internal.split.RowSelection;

@@ -7,7 +7,7 @@ import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.scan.FileFilter;
 import dev.flinkdelta.core.internal.storage.CloseableIterator;
-import dev.flinkdelta.format.internal.options.DeltaOptions;
+import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.source.internal.spec.Query;
 import dev.flinkdelta.source.internal.spec.ReadOptions;
 import dev.flinkdelta.source.internal.spec.ScanSpec;

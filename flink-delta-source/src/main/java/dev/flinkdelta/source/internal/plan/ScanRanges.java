@@ -1,9 +1,9 @@
 package dev.flinkdelta.source.internal.plan;
 
-import static dev.flinkdelta.format.internal.options.DeltaOptions.ENDING_TIMESTAMP;
-import static dev.flinkdelta.format.internal.options.DeltaOptions.ENDING_VERSION;
-import static dev.flinkdelta.format.internal.options.DeltaOptions.STARTING_TIMESTAMP;
-import static dev.flinkdelta.format.internal.options.DeltaOptions.STARTING_VERSION;
+import static dev.flinkdelta.rows.internal.options.DeltaOptions.ENDING_TIMESTAMP;
+import static dev.flinkdelta.rows.internal.options.DeltaOptions.ENDING_VERSION;
+import static dev.flinkdelta.rows.internal.options.DeltaOptions.STARTING_TIMESTAMP;
+import static dev.flinkdelta.rows.internal.options.DeltaOptions.STARTING_VERSION;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.types.StructField;

@@ -1,6 +1,6 @@
 package dev.flinkdelta.source.internal.plan;
 
-import dev.flinkdelta.format.internal.options.ProcessConfiguration;
+import dev.flinkdelta.format.internal.process.ProcessConfiguration;
 import dev.flinkdelta.format.internal.write.ScratchFiles;
 import dev.flinkdelta.source.internal.split.FileSplit;
 import dev.flinkdelta.source.internal.split.SplitCodec;

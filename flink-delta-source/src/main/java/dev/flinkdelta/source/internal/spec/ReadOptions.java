@@ -1,20 +1,20 @@
 package dev.flinkdelta.source.internal.spec;
 
-import static dev.flinkdelta.format.internal.options.DeltaOptions.ENDING_TIMESTAMP;
-import static dev.flinkdelta.format.internal.options.DeltaOptions.ENDING_VERSION;
-import static dev.flinkdelta.format.internal.options.DeltaOptions.READ_CHANGE_FEED;
-import static dev.flinkdelta.format.internal.options.DeltaOptions.SCAN_CHANGELOG;
-import static dev.flinkdelta.format.internal.options.DeltaOptions.STARTING_TIMESTAMP;
-import static dev.flinkdelta.format.internal.options.DeltaOptions.STARTING_VERSION;
-import static dev.flinkdelta.format.internal.options.DeltaOptions.TIMESTAMP_AS_OF;
-import static dev.flinkdelta.format.internal.options.DeltaOptions.VERSION_AS_OF;
+import static dev.flinkdelta.rows.internal.options.DeltaOptions.ENDING_TIMESTAMP;
+import static dev.flinkdelta.rows.internal.options.DeltaOptions.ENDING_VERSION;
+import static dev.flinkdelta.rows.internal.options.DeltaOptions.READ_CHANGE_FEED;
+import static dev.flinkdelta.rows.internal.options.DeltaOptions.SCAN_CHANGELOG;
+import static dev.flinkdelta.rows.internal.options.DeltaOptions.STARTING_TIMESTAMP;
+import static dev.flinkdelta.rows.internal.options.DeltaOptions.STARTING_VERSION;
+import static dev.flinkdelta.rows.internal.options.DeltaOptions.TIMESTAMP_AS_OF;
+import static dev.flinkdelta.rows.internal.options.DeltaOptions.VERSION_AS_OF;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.internal.types.Timestamps;
-import dev.flinkdelta.format.internal.options.DeltaOptions;
-import dev.flinkdelta.format.internal.options.ValidatedOptions;
+import dev.flinkdelta.rows.internal.options.DeltaOptions;
+import dev.flinkdelta.rows.internal.options.ValidatedOptions;
 import dev.flinkdelta.source.internal.enumerator.Pace;
 import java.io.Serializable;
 import java.time.DateTimeException;

@@ -3,7 +3,7 @@ package dev.flinkdelta.table.internal.alter;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.sql.SparkExpression;
 import dev.flinkdelta.core.internal.types.StructType;
-import dev.flinkdelta.sink.internal.enforce.RowExpression;
+import dev.flinkdelta.rows.internal.enforce.RowExpression;
 import dev.flinkdelta.source.DeltaSource;
 import dev.flinkdelta.source.DeltaSourceBuilder;
 import dev.flinkdelta.table.internal.session.Session;

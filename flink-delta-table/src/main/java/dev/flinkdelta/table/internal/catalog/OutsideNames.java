@@ -7,7 +7,7 @@ import dev.flinkdelta.core.internal.protocol.Protocols;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.Types;
-import dev.flinkdelta.format.internal.options.DeltaOptions;
+import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.table.internal.definition.FlinkSchemas;
 import dev.flinkdelta.table.internal.factory.DeclaredOptions;
 import java.util.Map;

@@ -2,7 +2,7 @@ package dev.flinkdelta.table.internal.catalog;
 
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
-import dev.flinkdelta.format.internal.options.DeltaOptions;
+import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.sink.internal.plan.WritePlanner;
 import dev.flinkdelta.table.internal.definition.FlinkDeclarations;
 import dev.flinkdelta.table.internal.factory.DeclaredOptions;

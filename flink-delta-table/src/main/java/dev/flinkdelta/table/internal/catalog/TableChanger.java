@@ -3,7 +3,7 @@ package dev.flinkdelta.table.internal.catalog;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.format.internal.options.ValidatedOptions;
+import dev.flinkdelta.rows.internal.options.ValidatedOptions;
 import dev.flinkdelta.table.internal.alter.FlinkChanges;
 import dev.flinkdelta.table.internal.alter.TableEditor;
 import dev.flinkdelta.table.internal.factory.DeclaredOptions;

@@ -5,7 +5,7 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
-import dev.flinkdelta.format.internal.options.DeltaOptions;
+import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.table.internal.command.PointInTime;
 import dev.flinkdelta.table.internal.definition.FlinkSchemas;
 import dev.flinkdelta.table.internal.session.Session;

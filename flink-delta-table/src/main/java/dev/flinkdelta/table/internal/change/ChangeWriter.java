@@ -9,7 +9,7 @@ import dev.flinkdelta.core.internal.dv.DeletionVectors;
 import dev.flinkdelta.core.internal.expr.Predicate;
 import dev.flinkdelta.format.internal.read.DataFileReader;
 import dev.flinkdelta.format.internal.read.ReadPlan;
-import dev.flinkdelta.sink.internal.compact.RewriteReader;
+import dev.flinkdelta.rows.internal.compact.RewriteReader;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayDeque;

@@ -6,7 +6,7 @@ import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.txn.Transaction;
-import dev.flinkdelta.format.internal.options.DeltaOptions;
+import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.Map;

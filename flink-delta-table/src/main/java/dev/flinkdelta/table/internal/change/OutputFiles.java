@@ -2,11 +2,11 @@ package dev.flinkdelta.table.internal.change;
 
 import dev.flinkdelta.core.internal.action.Action;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
-import dev.flinkdelta.format.internal.options.DeltaOptions;
 import dev.flinkdelta.format.internal.write.MemoryBudget;
 import dev.flinkdelta.format.internal.write.TableFileWriter;
 import dev.flinkdelta.format.internal.write.WriteOptions;
-import dev.flinkdelta.sink.internal.compact.RewriteReader;
+import dev.flinkdelta.rows.internal.compact.RewriteReader;
+import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.source.internal.spec.Provenance;
 import java.util.ArrayList;
 import java.util.List;

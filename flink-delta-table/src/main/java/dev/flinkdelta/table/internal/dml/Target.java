@@ -3,7 +3,7 @@ package dev.flinkdelta.table.internal.dml;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
-import dev.flinkdelta.format.internal.options.DeltaOptions;
+import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.table.internal.TableSpec;
 import dev.flinkdelta.table.internal.factory.DeclaredOptions;
 import dev.flinkdelta.table.internal.session.Session;

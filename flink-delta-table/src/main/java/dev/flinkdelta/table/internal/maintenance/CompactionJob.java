@@ -4,7 +4,7 @@ import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
-import dev.flinkdelta.sink.internal.compact.Rewrite;
+import dev.flinkdelta.rows.internal.compact.Rewrite;
 import dev.flinkdelta.table.internal.session.Session;
 import java.io.Serializable;
 import java.util.List;

@@ -8,7 +8,7 @@ import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.storage.FileInfo;
 import dev.flinkdelta.core.internal.storage.Storage;
-import dev.flinkdelta.sink.internal.compact.Bins;
+import dev.flinkdelta.rows.internal.compact.Bins;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -3,7 +3,7 @@ package dev.flinkdelta.table.internal.maintenance;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.types.ColumnPath;
-import dev.flinkdelta.sink.internal.compact.RewriteReader;
+import dev.flinkdelta.rows.internal.compact.RewriteReader;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;

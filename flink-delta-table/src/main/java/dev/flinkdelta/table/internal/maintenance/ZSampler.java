@@ -6,7 +6,7 @@ import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.format.internal.read.ReadColumn;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
-import dev.flinkdelta.sink.internal.files.FileRows;
+import dev.flinkdelta.rows.internal.files.FileRows;
 import dev.flinkdelta.table.internal.maintenance.ZOrderJob.Input;
 import dev.flinkdelta.table.internal.maintenance.ZOrderJob.Partition;
 import java.io.IOException;

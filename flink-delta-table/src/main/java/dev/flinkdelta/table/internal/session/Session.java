@@ -1,6 +1,6 @@
 package dev.flinkdelta.table.internal.session;
 
-import dev.flinkdelta.format.internal.options.DeltaOptions.PartitionOverwriteMode;
+import dev.flinkdelta.rows.internal.options.DeltaOptions.PartitionOverwriteMode;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;

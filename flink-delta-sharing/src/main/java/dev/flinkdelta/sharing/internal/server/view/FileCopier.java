@@ -22,7 +22,7 @@ import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.format.internal.write.TableFileWriter;
 import dev.flinkdelta.format.internal.write.WriteOptions;
 import dev.flinkdelta.format.internal.write.WrittenFiles;
-import dev.flinkdelta.sink.internal.enforce.RowExpression;
+import dev.flinkdelta.rows.internal.enforce.RowExpression;
 import java.io.IOException;
 import java.io.Serializable;
 import java.time.ZoneId;

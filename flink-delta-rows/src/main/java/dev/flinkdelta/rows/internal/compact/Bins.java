@@ -1,0 +1,132 @@
+package dev.flinkdelta.rows.internal.compact;
+
+import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.rows.internal.files.KeyRange;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/** Chooses the files to rewrite. A bin is files of one partition that become about one file. */
+public final class Bins {
+  /** A row is merged only into a file with at least this many times the rows of its own. */
+  static final int GROWTH = 4;
+
+  /** A large file is rewritten once one in this many of its rows is deleted. */
+  static final int DELETED_SHARE = 3;
+
+  /** Bounds the work that one failure can waste, and the size of a commit. */
+  private static final int MAX_FILES = 2_000;
+
+  private Bins() {}
+
+  /** Plans for OPTIMIZE: packs the files below the target size and those with deleted rows. */
+  public static List<List<AddFile>> all(Collection<AddFile> files, long targetSize) {
+    List<List<AddFile>> bins = new ArrayList<>();
+    for (List<AddFile> partition : group(files, AddFile::partitionValues)) {
+      List<AddFile> candidates =
+          select(partition, file -> file.size() < targetSize || file.deletedRecords() > 0);
+      bins.addAll(pack(candidates, targetSize));
+    }
+    bins.removeIf(bin -> bin.size() == 1 && bin.get(0).deletedRecords() == 0);
+    return bins;
+  }
+
+  /**
+   * Plans for a running stream, which asks again and again.
+   *
+   * <p>A merge multiplies the rows of each row's file by {@link #GROWTH} or fills a file, so a row
+   * that began in a file of n rows is rewritten about log4(rows of a full file / n) times. Purging
+   * rewrites at most two live rows for each deleted one. Files of different key ranges stay apart,
+   * or every upsert writer would have to read the result.
+   *
+   * @param minFiles the number of small files at which a partition's key range is merged
+   */
+  public static List<List<AddFile>> due(Collection<AddFile> files, long targetSize, int minFiles) {
+    List<List<AddFile>> bins = new ArrayList<>();
+    Predicate<AddFile> isSmall = file -> file.size() < targetSize / 2;
+    for (List<AddFile> group :
+        group(files, file -> Arrays.asList(file.partitionValues(), KeyRange.of(file)))) {
+      List<AddFile> small = select(group, isSmall);
+      if (small.size() >= minFiles) {
+        bins.addAll(merges(small, targetSize));
+      }
+      bins.addAll(pack(select(group, isSmall.negate().and(Bins::isWorthPurging)), targetSize));
+    }
+    return bins;
+  }
+
+  private static List<List<AddFile>> merges(List<AddFile> small, long targetSize) {
+    List<List<AddFile>> merges = new ArrayList<>();
+    for (List<AddFile> bin : pack(small, targetSize)) {
+      boolean fillsAFile = bin.stream().mapToLong(Bins::liveBytes).sum() >= targetSize / 2;
+      List<AddFile> merge = fillsAFile ? bin : similarInRows(bin);
+      if (merge.size() > 1) {
+        merges.add(merge);
+      }
+    }
+    return merges;
+  }
+
+  /** Leaves out the largest files, until the rest are each a small part of the whole. */
+  private static List<AddFile> similarInRows(List<AddFile> bin) {
+    List<AddFile> files = new ArrayList<>(bin);
+    files.sort(Comparator.comparingLong(Bins::liveRows));
+    long total = files.stream().mapToLong(Bins::liveRows).sum();
+    while (!files.isEmpty() && liveRows(files.get(files.size() - 1)) * GROWTH > total) {
+      total -= liveRows(files.remove(files.size() - 1));
+    }
+    return files;
+  }
+
+  /** Fills bins from the smallest file up. Each keeps its files in the order they were written. */
+  private static List<List<AddFile>> pack(List<AddFile> files, long targetSize) {
+    List<List<AddFile>> bins = new ArrayList<>();
+    long bytes = 0;
+    for (AddFile file : files.stream().sorted(Comparator.comparingLong(Bins::liveBytes)).toList()) {
+      bytes += liveBytes(file);
+      if (bins.isEmpty() || bytes > targetSize || bins.get(bins.size() - 1).size() == MAX_FILES) {
+        bins.add(new ArrayList<>());
+        bytes = liveBytes(file);
+      }
+      bins.get(bins.size() - 1).add(file);
+    }
+    bins.forEach(bin -> bin.sort(Comparator.comparingLong(AddFile::modificationTime)));
+    return bins;
+  }
+
+  private static boolean isWorthPurging(AddFile file) {
+    return file.deletedRecords() > 0 && file.deletedRecords() * DELETED_SHARE >= rows(file);
+  }
+
+  /** A file without statistics counts a row for each 100 bytes. */
+  private static long rows(AddFile file) {
+    return file.numRecords().orElse(file.size() / 100 + file.deletedRecords());
+  }
+
+  private static long liveRows(AddFile file) {
+    return rows(file) - file.deletedRecords();
+  }
+
+  private static long liveBytes(AddFile file) {
+    return file.deletedRecords() == 0
+        ? file.size()
+        : (long) ((double) file.size() * liveRows(file) / rows(file));
+  }
+
+  private static List<AddFile> select(List<AddFile> files, Predicate<AddFile> wanted) {
+    return files.stream().filter(wanted).toList();
+  }
+
+  private static Collection<List<AddFile>> group(
+      Collection<AddFile> files, Function<AddFile, Object> by) {
+    Map<Object, List<AddFile>> groups = new LinkedHashMap<>();
+    files.forEach(file -> groups.computeIfAbsent(by.apply(file), k -> new ArrayList<>()).add(file));
+    return groups.values();
+  }
+}

@@ -1,0 +1,50 @@
+package dev.flinkdelta.rows.internal.compact;
+
+import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.format.internal.write.WriteOptions;
+import dev.flinkdelta.rows.internal.files.KeyRange;
+import dev.flinkdelta.rows.internal.files.Leftovers;
+import dev.flinkdelta.rows.internal.files.SideData;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * Files, and the new files that between them hold each of their live rows once.
+ *
+ * @param inputs of one partition, as they were read, with the deletion vectors they had then
+ */
+public record Rewrite(List<AddFile> inputs, List<Output> outputs) implements Serializable {
+  /** New files of one partition in the order of their rows, and where each row came from. */
+  public record Output(List<AddFile> files, SideData origins) implements Serializable {}
+
+  /** Copies a bin's live rows, in order, into one file. */
+  public static Rewrite of(TableRef table, Metadata metadata, List<AddFile> bin)
+      throws IOException {
+    RewriteReader reader = new RewriteReader(table, metadata);
+    WriteOptions options = WriteOptions.DEFAULT.withTargetFileSize(Long.MAX_VALUE);
+    Output output;
+    try (RewriteWriter writer = new RewriteWriter(table, metadata, options)) {
+      for (int i = 0; i < bin.size(); i++) {
+        int input = i;
+        reader.read(bin.get(i), (row, position) -> writer.write(row, input, position));
+      }
+      output = writer.finish();
+    }
+    KeyRange range = KeyRange.of(bin.get(0));
+    if (range != null && bin.stream().map(KeyRange::of).allMatch(range::equals)) {
+      output = new Output(output.files().stream().map(range::tag).toList(), output.origins());
+    }
+    return new Rewrite(List.copyOf(bin), List.of(output));
+  }
+
+  /** Deletes all that was written. Only for a rewrite that certainly was not committed. */
+  public void discard(TableRef table) {
+    for (Output output : outputs) {
+      Leftovers.delete(table, output.files());
+      output.origins().discard(table);
+    }
+  }
+}

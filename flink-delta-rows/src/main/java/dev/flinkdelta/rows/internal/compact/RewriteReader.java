@@ -1,0 +1,113 @@
+package dev.flinkdelta.rows.internal.compact;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.dv.DeletionVectors;
+import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.format.internal.read.ReadColumn;
+import dev.flinkdelta.format.internal.types.FlinkTypes;
+import dev.flinkdelta.rows.internal.files.FileRows;
+import java.io.IOException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.utils.JoinedRowData;
+import org.apache.flink.table.data.utils.ProjectedRowData;
+import org.apache.flink.table.types.logical.BigIntType;
+import org.apache.flink.table.types.logical.RowType;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Reads the live rows of files for a {@link RewriteWriter}, with their row ids if there are any.
+ */
+public final class RewriteReader {
+  private final TableRef table;
+  private final FileRows rows;
+  private final int columns;
+  private final boolean tracked;
+
+  /** For a compaction, whose files keep their partition values as the log spells them. */
+  public RewriteReader(TableRef table, Metadata metadata) {
+    this(table, metadata, ZoneId.systemDefault());
+  }
+
+  public RewriteReader(TableRef table, Metadata metadata, ZoneId zone) {
+    List<String> tracking = trackingColumns(table, metadata);
+    List<ReadColumn> read =
+        new ArrayList<>(ReadColumn.allOf(FlinkTypes.toFlink(metadata.schema())));
+    tracking.forEach(name -> read.add(ReadColumn.stored(name, new BigIntType())));
+    this.table = table;
+    this.rows = new FileRows(table, metadata, read).in(zone);
+    this.columns = metadata.schema().size();
+    this.tracked = !tracking.isEmpty();
+  }
+
+  /** Returns the table's columns, followed under row tracking by the row's id and version. */
+  public static RowType rowType(TableRef table, Metadata metadata) {
+    List<RowType.RowField> fields =
+        new ArrayList<>(FlinkTypes.toFlink(metadata.schema()).getFields());
+    for (String name : trackingColumns(table, metadata)) {
+      fields.add(new RowType.RowField(name, new BigIntType()));
+    }
+    return new RowType(fields);
+  }
+
+  static List<String> trackingColumns(TableRef table, Metadata metadata) {
+    if (!TableProperties.ROW_TRACKING.get(metadata)) {
+      return List.of();
+    }
+    List<String> names =
+        List.of(
+            TableProperties.ROW_ID_COLUMN.get(metadata),
+            TableProperties.ROW_COMMIT_VERSION_COLUMN.get(metadata));
+    if (names.contains("")) {
+      throw cannotKeepIds(table, "it does not name the columns that store them");
+    }
+    return names;
+  }
+
+  /** Visits the rows that the file's deletion vector leaves. The visitor may keep them. */
+  public void read(AddFile file, FileRows.Visitor visitor) throws IOException {
+    allBut(file, DeletionVectors.read(table, file.deletionVector()), visitor);
+  }
+
+  public void allBut(AddFile file, RoaringBitmap positions, FileRows.Visitor visitor)
+      throws IOException {
+    rows.allBut(file, positions, tracked ? withIds(file, visitor) : visitor);
+  }
+
+  public void only(AddFile file, RoaringBitmap positions, FileRows.Visitor visitor)
+      throws IOException {
+    rows.only(file, positions, tracked ? withIds(file, visitor) : visitor);
+  }
+
+  /** A row that was never rewritten has its id from its position, which is about to change. */
+  private FileRows.Visitor withIds(AddFile file, FileRows.Visitor visitor) {
+    Long firstId = file.baseRowId();
+    Long version = file.defaultRowCommitVersion();
+    if (firstId == null || version == null) {
+      throw cannotKeepIds(table, "its file " + file.path() + " has none");
+    }
+    int[] tableColumns = IntStream.range(0, columns).toArray();
+    return (row, position) -> {
+      RowData ids =
+          GenericRowData.of(
+              row.isNullAt(columns) ? firstId + position : row.getLong(columns),
+              row.isNullAt(columns + 1) ? version : row.getLong(columns + 1));
+      visitor.visit(
+          new JoinedRowData(ProjectedRowData.from(tableColumns).replaceRow(row), ids), position);
+    };
+  }
+
+  private static DeltaException cannotKeepIds(TableRef table, String reason) {
+    return new DeltaException(
+        ("Cannot rewrite rows of %s: row tracking (rowTracking) must keep row ids, but %s. Set"
+                + " 'delta.enableRowTracking' = 'false'.")
+            .formatted(table, reason));
+  }
+}

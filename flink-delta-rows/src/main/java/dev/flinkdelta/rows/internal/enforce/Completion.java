@@ -1,0 +1,147 @@
+package dev.flinkdelta.rows.internal.enforce;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.sql.SparkExpression;
+import dev.flinkdelta.core.internal.types.ColumnPath;
+import dev.flinkdelta.core.internal.types.StructField;
+import dev.flinkdelta.core.internal.types.StructType;
+import dev.flinkdelta.core.internal.types.Values;
+import dev.flinkdelta.format.internal.types.FlinkTypes;
+import dev.flinkdelta.format.internal.types.FlinkValues;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fills in defaults and generated columns. The input's columns keep their positions, and those it
+ * lacks follow them.
+ */
+final class Completion {
+  private final RowType output;
+  private final RowData.FieldGetter[] getters;
+  private final List<Computed> computed = new ArrayList<>();
+
+  /** A column that we fill; {@code given} is the job's own value, which must then agree. */
+  private record Computed(
+      int position, String name, String text, RowExpression value, RowExpression.Column given) {}
+
+  private Completion(StructType table, RowType input, List<StructField> columns, ZoneId zone) {
+    List<RowType.RowField> fields = new ArrayList<>(input.getFields());
+    getters = new RowData.FieldGetter[fields.size()];
+    for (int i = 0; i < getters.length; i++) {
+      getters[i] = RowData.createFieldGetter(input.getTypeAt(i).copy(true), i);
+    }
+    for (StructField column : columns) {
+      int index = FlinkTypes.indexOf(input, column.name());
+      LogicalType type = FlinkTypes.toFlink(column.type(), true);
+      if (index < 0) {
+        fields.add(new RowType.RowField(column.name(), type));
+      } else {
+        fields.set(index, new RowType.RowField(fields.get(index).getName(), type));
+      }
+    }
+    output = new RowType(false, fields);
+    for (StructField column : columns) {
+      computed.add(
+          new Computed(
+              FlinkTypes.indexOf(output, column.name()),
+              column.name(),
+              textOf(column),
+              new RowExpression(expressionOf(column, table, zone), table, output),
+              isGenerated(column)
+                  ? RowExpression.column(ColumnPath.of(column.name()), table, input)
+                  : row -> null));
+    }
+  }
+
+  /** Returns null if rows are complete as they are. Omitted columns count as absent. */
+  static @Nullable Completion of(
+      StructType table, RowType input, Set<String> omitted, ZoneId zone) {
+    List<StructField> columns = new ArrayList<>();
+    for (StructField column : table.fields()) {
+      boolean absent =
+          FlinkTypes.indexOf(input, column.name()) < 0
+              || omitted.stream().anyMatch(column.name()::equalsIgnoreCase);
+      if (absent && hasDefault(column)) {
+        columns.add(column);
+      }
+    }
+    // Last, because they may be made of defaults.
+    table.fields().stream().filter(Completion::isGenerated).forEach(columns::add);
+    return columns.isEmpty() ? null : new Completion(table, input, columns, zone);
+  }
+
+  /** Returns a column's default in Flink's form. */
+  static @Nullable Object defaultOf(StructField column, ZoneId zone) {
+    return hasDefault(column)
+        ? FlinkValues.toFlink(
+            expressionOf(column, StructType.of(), zone).evaluate(slot -> null),
+            FlinkTypes.toFlink(column.type(), true))
+        : null;
+  }
+
+  private static boolean hasDefault(StructField column) {
+    return !isGenerated(column)
+        && column
+            .metadataText(StructField.CURRENT_DEFAULT)
+            .filter(text -> !text.strip().equalsIgnoreCase("NULL"))
+            .isPresent();
+  }
+
+  private static boolean isGenerated(StructField column) {
+    return column.metadata().containsKey(StructField.GENERATION_EXPRESSION);
+  }
+
+  private static String textOf(StructField column) {
+    Optional<String> generated = column.metadataText(StructField.GENERATION_EXPRESSION);
+    return generated.or(() -> column.metadataText(StructField.CURRENT_DEFAULT)).orElseThrow();
+  }
+
+  private static SparkExpression expressionOf(StructField column, StructType table, ZoneId zone) {
+    try {
+      return SparkExpression.compile(textOf(column), table, zone).castTo(column.type());
+    } catch (DeltaException e) {
+      String what = isGenerated(column) ? "the generated column" : "the default of";
+      throw new DeltaException(what + " `" + column.name() + "`: " + e.getMessage());
+    }
+  }
+
+  RowType outputType() {
+    return output;
+  }
+
+  RowData apply(RowData row) {
+    GenericRowData complete = new GenericRowData(row.getRowKind(), output.getFieldCount());
+    for (int i = 0; i < getters.length; i++) {
+      complete.setField(i, getters[i].getFieldOrNull(row));
+    }
+    for (Computed column : computed) {
+      Object value;
+      try {
+        value = compute(column, complete, column.given().of(row));
+      } catch (DeltaException e) {
+
+        throw new BadRowException(
+            "`%s` is %s, but %s".formatted(column.name(), column.text(), e.getMessage()));
+      }
+      complete.setField(
+          column.position(), FlinkValues.toFlink(value, output.getTypeAt(column.position())));
+    }
+    return complete;
+  }
+
+  private static @Nullable Object compute(Computed column, RowData row, @Nullable Object given) {
+    Object value = column.value().evaluate(row);
+    if (given != null && (value == null || Values.compare(given, value) != 0)) {
+      throw new BadRowException("the row gives it another value");
+    }
+    return value;
+  }
+}

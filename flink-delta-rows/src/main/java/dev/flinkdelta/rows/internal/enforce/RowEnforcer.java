@@ -1,0 +1,174 @@
+package dev.flinkdelta.rows.internal.enforce;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.json.Json;
+import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.sql.SparkExpression;
+import dev.flinkdelta.core.internal.types.PrimitiveType;
+import dev.flinkdelta.core.internal.types.StructField;
+import dev.flinkdelta.core.internal.types.StructType;
+import dev.flinkdelta.core.internal.types.Types;
+import java.time.ZoneId;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds rows to a table's rules: defaults, generated columns, NOT NULL, lengths and constraints.
+ *
+ * <p>A rule that we cannot evaluate exactly refuses the table, never just the rule. For a table
+ * without rules, a row passes through untouched.
+ */
+public final class RowEnforcer {
+  private final TableRef table;
+  private final StructType schema;
+  private final ZoneId zone;
+  private final RowType output;
+  private final @Nullable Completion completion;
+  private final @Nullable ValueCheck values;
+  private final Condition[] conditions;
+
+  private record Condition(String name, RowExpression expression) {}
+
+  /**
+   * Prepares for rows whose columns match the table's by name.
+   *
+   * @param omitted columns of the input that hold only padding, and so take their defaults
+   * @param replaceWhere a condition that every row must meet besides the table's own
+   */
+  public RowEnforcer(
+      TableRef table,
+      Metadata metadata,
+      RowType input,
+      ZoneId zone,
+      Set<String> omitted,
+      @Nullable String replaceWhere) {
+    this.table = table;
+    this.schema = metadata.schema();
+    this.zone = zone;
+    for (StructField column : schema.fields()) {
+      if (column.metadata().containsKey(StructField.IDENTITY_START)) {
+        throw new DeltaException(
+            "Cannot write to %s: `%s` is an identity column, which flink-delta cannot fill. Write with Spark, or use a table without one."
+                .formatted(table, column.name()));
+      }
+    }
+    completion = orRefuse(table, "", () -> Completion.of(schema, input, omitted, zone));
+    RowType complete = completion == null ? input : completion.outputType();
+    output = complete;
+    values = orRefuse(table, "", () -> ValueCheck.ofStruct(metadata.schema(), complete, ""));
+    Map<String, String> texts = conditionsOf(metadata);
+    if (replaceWhere != null) {
+      texts.put("'replaceWhere'", replaceWhere);
+    }
+    conditions =
+        texts.entrySet().stream()
+            .map(rule -> condition(table, metadata, complete, zone, rule))
+            .toArray(Condition[]::new);
+  }
+
+  public static RowEnforcer of(TableRef table, Metadata metadata, RowType input, ZoneId zone) {
+    return new RowEnforcer(table, metadata, input, zone, Set.of(), null);
+  }
+
+  private static Map<String, String> conditionsOf(Metadata metadata) {
+    Map<String, String> texts = new LinkedHashMap<>();
+    metadata
+        .configuration()
+        .forEach(
+            (key, text) -> {
+              if (key.startsWith(TableProperties.CONSTRAINT_PREFIX)) {
+                String name = key.substring(TableProperties.CONSTRAINT_PREFIX.length());
+                texts.put("the constraint `" + name + "`", text);
+              }
+            });
+    Types.allFields(metadata.schema())
+        .forEach(
+            field ->
+                field
+                    .metadataText(StructField.INVARIANTS)
+                    .map(json -> Json.parse(json).path("expression").path("expression").asText())
+                    // Fields of two structs may share a name.
+                    .ifPresent(
+                        text ->
+                            texts.merge(
+                                "the invariant of `" + field.name() + "`",
+                                text,
+                                (a, b) -> "(" + a + ") AND (" + b + ")")));
+    for (StructField column : metadata.partitionSchema().fields()) {
+      if (!column.nullable()
+          && (column.type() == PrimitiveType.STRING || column.type() == PrimitiveType.BINARY)) {
+        String name = "`" + column.name().replace("`", "``") + "`";
+        texts.put(
+            "NOT NULL on " + name + ", as an empty partition value is NULL", name + " IS NOT NULL");
+      }
+    }
+    return texts;
+  }
+
+  private static Condition condition(
+      TableRef table,
+      Metadata metadata,
+      RowType rows,
+      ZoneId zone,
+      Map.Entry<String, String> rule) {
+    SparkExpression compiled =
+        orRefuse(
+            table,
+            rule.getKey() + ": ",
+            () -> SparkExpression.condition(rule.getValue(), metadata.schema(), zone));
+    return new Condition(
+        rule.getKey() + " (" + rule.getValue() + ")",
+        RowExpression.asStored(compiled, metadata, rows));
+  }
+
+  private static <T extends @Nullable Object> T orRefuse(
+      TableRef table, String rule, Supplier<T> compile) {
+    try {
+      return compile.get();
+    } catch (DeltaException e) {
+      throw new DeltaException("Cannot write to " + table + " because of " + rule + e.getMessage());
+    }
+  }
+
+  /** Returns the type of what {@link #apply} returns: the input's columns, then any added ones. */
+  public RowType outputType() {
+    return output;
+  }
+
+  /** Returns the row to store, or throws {@link BadRowException}. */
+  public RowData apply(RowData input) {
+    RowData row = completion == null ? input : completion.apply(input);
+    if (values != null) {
+      values.check(row);
+    }
+    for (Condition condition : conditions) {
+      check(condition, row);
+    }
+    return row;
+  }
+
+  /** As in Delta's Spark connector, and unlike in standard SQL, NULL breaks a constraint. */
+  private static void check(Condition condition, RowData row) {
+    boolean holds;
+    try {
+      holds = condition.expression().isTrue(row);
+    } catch (DeltaException e) {
+      throw new BadRowException(condition.name() + " fails on it: " + e.getMessage());
+    }
+    if (!holds) {
+      throw new BadRowException("it violates " + condition.name());
+    }
+  }
+
+  /** Returns a column's value in a record that leaves it out. */
+  public @Nullable Object defaultOf(String column) {
+    return orRefuse(table, "", () -> Completion.defaultOf(schema.find(column).orElseThrow(), zone));
+  }
+}

@@ -1,0 +1,150 @@
+package dev.flinkdelta.rows.internal.files;
+
+import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.core.internal.action.FileAction;
+import dev.flinkdelta.core.internal.action.FileKey;
+import dev.flinkdelta.core.internal.action.RemoveFile;
+import dev.flinkdelta.core.internal.log.Commit;
+import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.storage.CloseableIterator;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Some of a table's files, kept current by reading each new commit once.
+ *
+ * <p>A file that may have regained rows, as through RESTORE, counts as removed and added again.
+ */
+public final class LiveFiles {
+  /** Operations that add only new files, and otherwise only grow deletion vectors. */
+  private static final Set<String> FORWARD_ONLY =
+      Set.of("STREAMING UPDATE", "WRITE", "MERGE", "UPDATE", "DELETE", "OPTIMIZE");
+
+  private static final Listener NOBODY = new Listener() {};
+
+  /** Hears of files as they come and go. */
+  public interface Listener {
+    default void added(LiveFile file) {}
+
+    default void removed(LiveFile file) {}
+  }
+
+  private final DeltaLog log;
+  private final Predicate<AddFile> wanted;
+  private final Map<String, LiveFile> files = new LinkedHashMap<>();
+  private long version = -1;
+
+  /** Starts with no version. The first advance loads a whole snapshot. */
+  public LiveFiles(DeltaLog log, Predicate<AddFile> wanted) {
+    this.log = log;
+    this.wanted = wanted;
+  }
+
+  /** Follows only the given files of a version. */
+  public static LiveFiles following(Snapshot snapshot, Collection<AddFile> known) {
+    Set<String> paths = new HashSet<>();
+    LiveFiles live =
+        new LiveFiles(
+            snapshot.log(),
+            file -> paths.contains(FileKey.canonicalPath(snapshot.table().root(), file.path())));
+    live.version = snapshot.version();
+    for (AddFile file : known) {
+      paths.add(live.pathOf(file));
+      live.add(file, false, NOBODY);
+    }
+    return live;
+  }
+
+  public @Nullable LiveFile get(String canonicalPath) {
+    return files.get(canonicalPath);
+  }
+
+  public Collection<LiveFile> all() {
+    return files.values();
+  }
+
+  public String pathOf(FileAction file) {
+    return FileKey.canonicalPath(log.table().root(), file.path());
+  }
+
+  public void advanceTo(Snapshot target) {
+    advanceTo(target, NOBODY);
+  }
+
+  /** Moves on to a version that is not older than the last. */
+  public void advanceTo(Snapshot target, Listener listener) {
+    while (version < target.version()) {
+      Optional<Commit> next = version < 0 ? Optional.empty() : log.commitIfPresent(version + 1);
+      if (next.isPresent()) {
+        apply(next.get(), listener);
+      } else {
+        reload(target, listener);
+      }
+    }
+  }
+
+  private void reload(Snapshot target, Listener listener) {
+    // If loading fails midway, the next call starts over.
+    version = -1;
+    files.values().forEach(listener::removed);
+    files.clear();
+    try (CloseableIterator<AddFile> all = target.files()) {
+      all.forEachRemaining(
+          file -> put(new LiveFile(pathOf(file), file, target.version(), false), listener));
+    }
+    version = target.version();
+  }
+
+  private void apply(Commit commit, Listener listener) {
+    version = commit.version();
+    boolean forwardOnly =
+        FORWARD_ONLY.contains(Objects.requireNonNullElse(commit.info().operation(), ""));
+    List<AddFile> adds = commit.all(AddFile.class);
+    Set<String> kept = new HashSet<>();
+    for (AddFile file : adds) {
+      kept.add(pathOf(file));
+      LiveFile known = files.get(pathOf(file));
+      if (known == null) {
+        add(file, forwardOnly, listener);
+      } else if (Objects.equals(file.deletionVector(), known.add().deletionVector())
+          || (forwardOnly && file.deletedRecords() > known.add().deletedRecords())) {
+        known.update(file);
+      } else {
+        files.remove(known.path());
+        listener.removed(known);
+        add(file, false, listener);
+      }
+    }
+    for (RemoveFile file : commit.all(RemoveFile.class)) {
+      LiveFile known = files.get(pathOf(file));
+      // A file is named by its path and its vector, so a remove with another vector is no remove.
+      if (known != null
+          && !kept.contains(known.path())
+          && FileKey.of(log.table().root(), file)
+              .equals(FileKey.of(log.table().root(), known.add()))) {
+        files.remove(known.path());
+        listener.removed(known);
+      }
+    }
+  }
+
+  private void add(AddFile file, boolean fresh, Listener listener) {
+    put(new LiveFile(pathOf(file), file, version, fresh), listener);
+  }
+
+  private void put(LiveFile file, Listener listener) {
+    if (wanted.test(file.add())) {
+      files.put(file.path(), file);
+      listener.added(file);
+    }
+  }
+}

@@ -1,0 +1,140 @@
+package dev.flinkdelta.rows.internal.index;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+
+/**
+ * The part of a {@link KeyIndex} that does not fit its slots: records of a location, a link to the
+ * next row with the same key, the key and the ordering value. A record's address is positive.
+ */
+final class KeyRecords implements Closeable {
+  private static final int LOCATION = 0;
+  private static final int NEXT = 1;
+  private static final int LENGTHS = 2;
+  private static final int HEADER = 3;
+  private static final long MIN_GROWTH = 1 << 10;
+  private static final long MAX_GROWTH = 1 << 25;
+
+  private final MappedWords words;
+  private long end = 1;
+  private long garbage;
+
+  KeyRecords(Path directory) throws IOException {
+    this.words = new MappedWords(directory);
+  }
+
+  long append(RowKey key, long location, long next) throws IOException {
+    long record = allocate(HEADER + key.key.words() + key.order.words());
+    write(record, key, location, next);
+    return record;
+  }
+
+  /** Writes over a record, if it has the size that is needed. */
+  boolean overwrite(long record, RowKey key, long location, long next) throws IOException {
+    if (sizeOf(record) != HEADER + key.key.words() + key.order.words()) {
+      return false;
+    }
+    write(record, key, location, next);
+    return true;
+  }
+
+  long copy(KeyRecords from, long record, long next) throws IOException {
+    int size = from.sizeOf(record);
+    long copy = allocate(size);
+    for (int i = 0; i < size; i++) {
+      words.set(copy + i, from.words.get(record + i));
+    }
+    words.set(copy + NEXT, next);
+    return copy;
+  }
+
+  void free(long record) {
+    garbage += sizeOf(record);
+  }
+
+  boolean isMostlyGarbage() {
+    return garbage > MIN_GROWTH && garbage > end / 2;
+  }
+
+  long bytes() {
+    return words.size() * Long.BYTES;
+  }
+
+  long location(long record) {
+    return words.get(record + LOCATION);
+  }
+
+  long next(long record) {
+    return words.get(record + NEXT);
+  }
+
+  boolean hasKey(long record, Encoded key) {
+    return compare(record + HEADER, keyLength(record), key) == 0;
+  }
+
+  int compareOrder(long record, Encoded order) {
+    long start = record + HEADER + Encoded.wordsFor(keyLength(record));
+    return compare(start, (int) words.get(record + LENGTHS), order);
+  }
+
+  /** Reads a record's key and ordering value. */
+  void read(long record, RowKey into) {
+    read(record + HEADER, keyLength(record), into.key);
+    read(record + HEADER + into.key.words(), (int) words.get(record + LENGTHS), into.order);
+  }
+
+  private void read(long start, int length, Encoded into) {
+    into.clear();
+    for (int i = 0; i < Encoded.wordsFor(length); i++) {
+      into.appendWord(words.get(start + i));
+    }
+    into.truncate(length);
+  }
+
+  private int compare(long start, int length, Encoded other) {
+    for (int i = 0, count = Math.min(Encoded.wordsFor(length), other.words()); i < count; i++) {
+      int result = Long.compareUnsigned(words.get(start + i), other.word(i));
+      if (result != 0) {
+        return result;
+      }
+    }
+    return Integer.compare(length, other.length());
+  }
+
+  private int keyLength(long record) {
+    return (int) (words.get(record + LENGTHS) >>> 32);
+  }
+
+  private int sizeOf(long record) {
+    long lengths = words.get(record + LENGTHS);
+    return HEADER + Encoded.wordsFor((int) (lengths >>> 32)) + Encoded.wordsFor((int) lengths);
+  }
+
+  private void write(long record, RowKey key, long location, long next) throws IOException {
+    words.set(record + LOCATION, location);
+    words.set(record + NEXT, next);
+    words.set(record + LENGTHS, ((long) key.key.length() << 32) | key.order.length());
+    long at = record + HEADER;
+    for (int i = 0; i < key.key.words(); i++) {
+      words.set(at++, key.key.word(i));
+    }
+    for (int i = 0; i < key.order.words(); i++) {
+      words.set(at++, key.order.word(i));
+    }
+  }
+
+  private long allocate(int size) throws IOException {
+    long record = end;
+    end += size;
+    if (end > words.size()) {
+      words.growTo(end + Math.min(Math.max(end, MIN_GROWTH), MAX_GROWTH));
+    }
+    return record;
+  }
+
+  @Override
+  public void close() throws IOException {
+    words.close();
+  }
+}

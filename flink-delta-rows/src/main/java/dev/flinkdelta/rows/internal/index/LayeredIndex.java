@@ -1,0 +1,140 @@
+package dev.flinkdelta.rows.internal.index;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@link KeyIndex} whose cost on disk follows the changes.
+ *
+ * <p>Random keys would dirty every page of a large index, and the kernel would write it all back
+ * again and again. So changes collect in a small index that hides the large one key by key, and
+ * move there together, in hash order.
+ */
+public final class LayeredIndex implements Closeable {
+  /** The location of a key that was removed from the small index's view. No row has it. */
+  public static final long NOWHERE = 0;
+
+  /** A smaller index takes changes directly. */
+  public static final long LARGE_BYTES = 512 << 20;
+
+  private static final int SETTLED_PER_RECENT = 8;
+
+  private final long largeBytes;
+
+  /** Moving changes scans the small index's slots, which stay many after most keys are deleted. */
+  private final long leastToSettle;
+
+  private final LongPredicate exists;
+  private final KeyIndex settled;
+  private final KeyIndex recent;
+
+  /** How many keys the recent changes add, less those that they remove. */
+  private long growth;
+
+  public LayeredIndex(Path directory, KeyEncoder encoder, LongPredicate exists, long largeBytes)
+      throws IOException {
+    this.largeBytes = largeBytes;
+    this.leastToSettle = largeBytes / 512;
+    this.exists = exists;
+    this.settled = new KeyIndex(directory, encoder, exists);
+    this.recent =
+        new KeyIndex(directory, encoder, location -> location == NOWHERE || exists.test(location));
+  }
+
+  public long size() {
+    return settled.size() + growth;
+  }
+
+  public long bytes() {
+    return settled.bytes() + recent.bytes();
+  }
+
+  /** Returns the large index, to be loaded in bulk, or null if there are keys already. */
+  public @Nullable KeyIndex ifEmpty() {
+    return settled.size() == 0 && recent.size() == 0 ? settled : null;
+  }
+
+  public void reserve(long keys) throws IOException {
+    settled.reserve(keys);
+  }
+
+  public void touch(long hash) {
+    settled.touch(hash);
+    recent.touch(hash);
+  }
+
+  /** Returns the index that lists a key's rows. */
+  public KeyIndex holderOf(RowKey key) {
+    return recent.size() > 0 && recent.first(key) != KeyIndex.NONE ? recent : settled;
+  }
+
+  public void add(RowKey key, long location) throws IOException {
+    KeyIndex holder = holderOf(key);
+    if (holder == recent && !has(key)) {
+      growth++;
+      recent.put(key, location);
+    } else {
+      holder.add(key, location);
+    }
+  }
+
+  public void put(RowKey key, long location) throws IOException {
+    if (isLayered()) {
+      growth += has(key) ? 0 : 1;
+      change(key, location);
+    } else {
+      settled.put(key, location);
+    }
+  }
+
+  public void remove(RowKey key) throws IOException {
+    if (!isLayered()) {
+      settled.remove(key);
+    } else if (has(key)) {
+      growth--;
+      change(key, NOWHERE);
+    }
+  }
+
+  private boolean isLayered() {
+    return recent.size() > 0 || settled.bytes() >= largeBytes;
+  }
+
+  private boolean has(RowKey key) {
+    KeyIndex holder = holderOf(key);
+    long first = holder.first(key);
+    return first != KeyIndex.NONE && holder.location(first) != NOWHERE;
+  }
+
+  private void change(RowKey key, long location) throws IOException {
+    recent.put(key, location);
+    if (recent.size() > Math.max(settled.size() / SETTLED_PER_RECENT, leastToSettle)) {
+      recent.drain(this::settle);
+      growth = 0;
+    }
+  }
+
+  private void settle(RowKey key, long location, boolean first) throws IOException {
+    if (location == NOWHERE || !exists.test(location)) {
+      if (first) {
+        settled.remove(key);
+      }
+    } else if (first) {
+      settled.put(key, location);
+    } else {
+      settled.add(key, location);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    try {
+      settled.close();
+    } finally {
+      recent.close();
+    }
+  }
+}

@@ -1,0 +1,93 @@
+package dev.flinkdelta.rows.internal.index;
+
+import dev.flinkdelta.format.internal.write.ScratchFiles;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+
+/** A growable array of longs, zero at first, in a memory-mapped temporary file. */
+final class MappedWords implements Closeable {
+  private static final int CHUNK_BITS = 27;
+  private static final long CHUNK_WORDS = 1L << CHUNK_BITS;
+
+  /** 2 MB, because one write to a mapping may need room for a whole huge page. */
+  private static final int CLAIM_WORDS = 1 << 18;
+
+  private final Path directory;
+  private final FileChannel file;
+  private ByteBuffer[] chunks = {};
+  private long size;
+
+  /** How many words have their room on disk. The others have never been set. */
+  private long claimed;
+
+  MappedWords(Path directory) throws IOException {
+    this.directory = directory;
+    this.file = ScratchFiles.open(directory, "index");
+  }
+
+  long size() {
+    return size;
+  }
+
+  long get(long index) {
+    if (index >= claimed) {
+      return 0;
+    }
+    return chunks[(int) (index >>> CHUNK_BITS)].getLong((int) (index & (CHUNK_WORDS - 1)) << 3);
+  }
+
+  void set(long index, long value) throws IOException {
+    if (index >= claimed) {
+      claim(Math.min(size, (index / CLAIM_WORDS + 1) * CLAIM_WORDS));
+    }
+    chunks[(int) (index >>> CHUNK_BITS)].putLong((int) (index & (CHUNK_WORDS - 1)) << 3, value);
+  }
+
+  /** In a sparse file, a full disk would show as a crash at some later memory access. */
+  private void claim(long words) throws IOException {
+    ByteBuffer zeros = ByteBuffer.allocate(1 << 16);
+    try {
+      for (long at = claimed << 3; at < words << 3; ) {
+        zeros.clear().limit((int) Math.min(zeros.capacity(), (words << 3) - at));
+        at += file.write(zeros, at);
+      }
+    } catch (IOException e) {
+      throw new IOException(
+          "Cannot grow the key index in " + directory + " to " + (words << 3) + " bytes", e);
+    }
+    claimed = words;
+  }
+
+  void growTo(long words) throws IOException {
+    chunks = new ByteBuffer[(int) ((words + CHUNK_WORDS - 1) >>> CHUNK_BITS)];
+    for (int i = 0; i < chunks.length; i++) {
+      long first = i * CHUNK_WORDS;
+      long count = Math.min(CHUNK_WORDS, words - first);
+      chunks[i] =
+          file.map(FileChannel.MapMode.READ_WRITE, first << 3, count << 3)
+              .order(ByteOrder.nativeOrder());
+    }
+    size = words;
+  }
+
+  @Override
+  public void close() throws IOException {
+    chunks = new ByteBuffer[0];
+    // Java 17 unmaps only in a garbage collection; truncating gives disk and memory back now.
+    // A cancelled task is interrupted, which would close the channel before that.
+    boolean interrupted = Thread.interrupted();
+    try (FileChannel closing = file) {
+      if (closing.isOpen() && !System.getProperty("os.name", "").startsWith("Windows")) {
+        closing.truncate(0);
+      }
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package dev.flinkdelta.rows.internal.index;
+
+import dev.flinkdelta.rows.internal.files.KeyRange;
+import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.runtime.state.KeyGroupRange;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
+
+/**
+ * The keys that a writer expects, and those it gets. They differ where Flink's adaptive batch
+ * scheduler deals out key groups by their volume.
+ */
+public final class OwnedKeys {
+  private final int groups;
+  private final int writers;
+  private final KeyRange expected;
+  private int first = Integer.MAX_VALUE;
+  private int last = -1;
+
+  public OwnedKeys(TaskInfo task, String fingerprint) {
+    this.groups = task.getMaxNumberOfParallelSubtasks();
+    this.writers = task.getNumberOfParallelSubtasks();
+    KeyGroupRange range =
+        KeyGroupRangeAssignment.computeKeyGroupRangeForOperatorIndex(
+            groups, writers, task.getIndexOfThisSubtask());
+    this.expected =
+        new KeyRange(fingerprint + "/" + groups, range.getStartKeyGroup(), range.getEndKeyGroup());
+  }
+
+  /** Returns what the stream is keyed by, which is also that key's hash code. */
+  public static int streamKey(long hash) {
+    return (int) hash;
+  }
+
+  public int writers() {
+    return writers;
+  }
+
+  public KeyRange expected() {
+    return expected;
+  }
+
+  public boolean expects(long hash) {
+    return writers == 1 || expected.contains(groupOf(hash));
+  }
+
+  /** Notes that a key arrived. */
+  public void note(long hash) {
+    if (writers > 1) {
+      int group = groupOf(hash);
+      first = Math.min(first, group);
+      last = Math.max(last, group);
+    }
+  }
+
+  public boolean gotOthers() {
+    return first < expected.first() || last > expected.last();
+  }
+
+  /** Returns a range that holds every key so far. */
+  public KeyRange actual() {
+    return gotOthers() ? new KeyRange(expected.scheme(), first, last) : expected;
+  }
+
+  private int groupOf(long hash) {
+    return KeyGroupRangeAssignment.computeKeyGroupForKeyHash(streamKey(hash), groups);
+  }
+}

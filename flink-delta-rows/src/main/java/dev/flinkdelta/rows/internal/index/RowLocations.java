@@ -1,0 +1,126 @@
+package dev.flinkdelta.rows.internal.index;
+
+import dev.flinkdelta.rows.internal.files.LiveFile;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Gives each row a number, its location, and notes which of them a batch deletes.
+ *
+ * <p>Numbers are handed out in blocks. A file that exists gets a block. So does each partition that
+ * is being written, whose rows are cut into files only afterwards. A location is never reused.
+ */
+public final class RowLocations {
+  private static final long BLOCK = 1L << 32;
+  private static final long OPEN = -1;
+
+  /** A file whose first row is at {@code start}. */
+  record Placed(LiveFile file, long start, long rows) {}
+
+  private final TreeMap<Long, Placed> byStart = new TreeMap<>();
+  private final Map<String, Placed> byPath = new HashMap<>();
+  private final Map<Long, RoaringBitmap> deletedByBlock = new HashMap<>();
+  private final long[] unsorted = new long[1 << 16];
+  private int unsortedCount;
+  private long nextBlock = LayeredIndex.NOWHERE + BLOCK;
+  private long openFrom = OPEN;
+
+  /** Gives a block to a file, and returns its first location. */
+  long place(LiveFile file) {
+    long start = newBlock();
+    place(file, start, BLOCK);
+    return start;
+  }
+
+  void place(LiveFile file, long start, long rows) {
+    Placed placed = new Placed(file, start, rows);
+    byStart.put(start, placed);
+    byPath.put(file.path(), placed);
+  }
+
+  /** Returns a block for rows that are being written. They exist until {@link #closeBlocks}. */
+  public long openBlock() {
+    if (openFrom == OPEN) {
+      openFrom = nextBlock;
+    }
+    return newBlock();
+  }
+
+  public void closeBlocks() {
+    openFrom = OPEN;
+  }
+
+  @Nullable Placed find(String path) {
+    return byPath.get(path);
+  }
+
+  @Nullable Placed find(long location) {
+    Map.Entry<Long, Placed> floor = byStart.floorEntry(location);
+    return floor != null && location - floor.getKey() < floor.getValue().rows()
+        ? floor.getValue()
+        : null;
+  }
+
+  boolean exists(long location) {
+    return (openFrom != OPEN && location >= openFrom) || find(location) != null;
+  }
+
+  void forget(String path) {
+    Placed placed = byPath.remove(path);
+    if (placed != null) {
+      byStart.remove(placed.start());
+    }
+  }
+
+  void delete(long location) {
+    unsorted[unsortedCount++] = location;
+    if (unsortedCount == unsorted.length) {
+      sortIn();
+    }
+  }
+
+  /** Returns and resets the deleted positions of each file that is still placed. */
+  public Map<LiveFile, RoaringBitmap> takeDeleted() {
+    sortIn();
+    Map<LiveFile, RoaringBitmap> result = new LinkedHashMap<>();
+    deletedByBlock.forEach(
+        (block, deleted) -> {
+          for (Placed placed : byStart.subMap(block, block + BLOCK).values()) {
+            long offset = placed.start() - block;
+            RoaringBitmap positions =
+                RoaringBitmap.addOffset(
+                    deleted.selectRange(offset, offset + placed.rows()), -offset);
+            if (!positions.isEmpty()) {
+              result.put(placed.file(), positions);
+            }
+          }
+        });
+    deletedByBlock.clear();
+    return result;
+  }
+
+  /** Bitmaps take sorted values in bulk much faster than random ones singly. */
+  private void sortIn() {
+    Arrays.sort(unsorted, 0, unsortedCount);
+    for (int i = 0; i < unsortedCount; ) {
+      long block = unsorted[i] & -BLOCK;
+      RoaringBitmap sorted = new RoaringBitmap();
+      for (; i < unsortedCount && (unsorted[i] & -BLOCK) == block; i++) {
+        sorted.add((int) unsorted[i]);
+      }
+      deletedByBlock.computeIfAbsent(block, absent -> new RoaringBitmap()).or(sorted);
+    }
+    unsortedCount = 0;
+  }
+
+  private long newBlock() {
+    long start = nextBlock;
+    nextBlock = Math.addExact(nextBlock, BLOCK);
+    return start;
+  }
+}

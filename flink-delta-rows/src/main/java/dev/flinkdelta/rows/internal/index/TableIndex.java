@@ -1,0 +1,154 @@
+package dev.flinkdelta.rows.internal.index;
+
+import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.rows.internal.files.KeyRange;
+import dev.flinkdelta.rows.internal.files.LiveFile;
+import dev.flinkdelta.rows.internal.files.LiveFiles;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.function.LongConsumer;
+
+/**
+ * Where the rows with one writer's keys are: in the table, and in the writer's files that have not
+ * landed.
+ *
+ * <p>It misses no live row of the version it has reached. It may still list rows that someone else
+ * deleted; deleting those again does no harm.
+ */
+public final class TableIndex implements Closeable {
+  private interface Target {
+    void accept(RowKey key, long location) throws IOException;
+  }
+
+  private final TableRef table;
+  private final Path directory;
+  private final LiveFiles files;
+  private final TableKeys tableKeys;
+  private final OwnedKeys owned;
+  private final RowLocations locations = new RowLocations();
+  private final LayeredIndex keys;
+  private final Set<String> pending = new HashSet<>();
+
+  public TableIndex(DeltaLog log, TableKeys tableKeys, OwnedKeys owned, Path directory)
+      throws IOException {
+    this.table = log.table();
+    this.files = new LiveFiles(log, file -> owned.expected().mayOverlap(KeyRange.of(file)));
+    this.tableKeys = tableKeys;
+    this.owned = owned;
+    this.directory = directory;
+    this.keys =
+        new LayeredIndex(
+            directory, tableKeys.encoder(), locations::exists, LayeredIndex.LARGE_BYTES);
+  }
+
+  public LayeredIndex keys() {
+    return keys;
+  }
+
+  public RowLocations locations() {
+    return locations;
+  }
+
+  public Set<String> pending() {
+    return Set.copyOf(pending);
+  }
+
+  /** Reads the keys of the files that others have added since the last call. */
+  public void advanceTo(Snapshot snapshot) throws IOException {
+    Set<LiveFile> unread = new LinkedHashSet<>();
+    files.advanceTo(
+        snapshot,
+        new LiveFiles.Listener() {
+          @Override
+          public void added(LiveFile file) {
+            RowLocations.Placed own = locations.find(file.path());
+            if (pending.remove(file.path()) && own != null) {
+              locations.place(file, own.start(), own.rows());
+            } else {
+              unread.add(file);
+            }
+          }
+
+          @Override
+          public void removed(LiveFile file) {
+            locations.forget(file.path());
+            unread.remove(file);
+          }
+        });
+    long expected = unread.stream().mapToLong(file -> expectedKeys(file.add())).sum();
+    KeyIndex empty = keys.ifEmpty();
+    if (empty == null || expected < KeyLoader.KEYS_PER_BUCKET) {
+      keys.reserve(expected);
+      read(unread, keys::touch, keys::add);
+      return;
+    }
+    try (KeyLoader loader = new KeyLoader(directory, empty, expected)) {
+      read(unread, hash -> {}, loader::add);
+      loader.finish();
+    }
+  }
+
+  private void read(Set<LiveFile> unread, LongConsumer readAhead, Target target)
+      throws IOException {
+    for (LiveFile file : unread) {
+      long start = locations.place(file);
+      tableKeys.scan(
+          file.add(),
+          file.deleted(table),
+          owned::expects,
+          readAhead,
+          (key, position) -> target.accept(key, start + position));
+    }
+  }
+
+  private long expectedKeys(AddFile file) {
+    long rows = Math.max(0, file.numRecords().orElse(0) - file.deletedRecords());
+    return owned.expected().equals(KeyRange.of(file)) ? rows : rows / owned.writers();
+  }
+
+  /** Takes in a file that this writer has finished, whose keys are in the index already. */
+  public void addOwn(LiveFile file, long start, long rows) {
+    locations.place(file, start, rows);
+    pending.add(file.path());
+  }
+
+  /** Drops an own file that will not be committed. */
+  public void dropOwn(LiveFile file) {
+    locations.forget(file.path());
+    pending.remove(file.path());
+  }
+
+  /** Deletes the rows of a key, unless one is newer. The caller then puts or removes the key. */
+  public boolean supersede(RowKey key) {
+    KeyIndex rows = keys.holderOf(key);
+    long first = rows.first(key);
+    for (long entry = first; entry != KeyIndex.NONE; entry = rows.next(entry)) {
+      if (rows.compareOrder(entry, key) > 0 && isLive(rows.location(entry))) {
+        return false;
+      }
+    }
+    for (long entry = first; entry != KeyIndex.NONE; entry = rows.next(entry)) {
+      locations.delete(rows.location(entry));
+    }
+    return true;
+  }
+
+  private boolean isLive(long location) {
+    RowLocations.Placed placed = locations.find(location);
+    return placed == null
+        ? locations.exists(location)
+        : !placed.file().deleted(table).contains((int) (location - placed.start()));
+  }
+
+  @Override
+  public void close() throws IOException {
+    keys.close();
+  }
+}

@@ -1,0 +1,134 @@
+package dev.flinkdelta.sink.internal.upkeep;
+
+import dev.flinkdelta.core.ConcurrentCommitException;
+import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.rows.internal.compact.Bins;
+import dev.flinkdelta.rows.internal.compact.CompactionCommit;
+import dev.flinkdelta.rows.internal.compact.Rewrite;
+import dev.flinkdelta.rows.internal.files.KeyRange;
+import dev.flinkdelta.rows.internal.files.LiveFile;
+import dev.flinkdelta.rows.internal.files.LiveFiles;
+import dev.flinkdelta.rows.internal.options.DeltaOptions;
+import dev.flinkdelta.sink.internal.plan.SinkSpec;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.metrics.Counter;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One worker's share of a table's compaction. Workers need not talk, because a file's partition and
+ * key range decide whose it is.
+ */
+final class AutoCompaction {
+  private static final Logger LOG = LoggerFactory.getLogger(AutoCompaction.class);
+
+  /** How long a table that does not ask for compaction is left before looking again. */
+  private static final Duration RECHECK = Duration.ofMinutes(1);
+
+  /** One of several workers. */
+  record Share(int worker, int workers) {
+    boolean owns(AddFile file) {
+      KeyRange range = KeyRange.of(file);
+      // Neighbouring ranges are about equally wide, so this numbers them.
+      int number =
+          range == null ? 0 : range.first() / Math.max(1, range.last() - range.first() + 1);
+      int partition = (file.partitionValues().hashCode() * 0x9E3779B9) >>> 8;
+      return (partition + number) % workers == worker;
+    }
+  }
+
+  record Counters(Counter commits, Counter bytesWritten) {}
+
+  private final DeltaLog log;
+  private final SinkSpec spec;
+  private final Counters counters;
+  private final LiveFiles files;
+  private @Nullable Snapshot known;
+  private long plannedVersion = -1;
+  private volatile long nextRunNanos = System.nanoTime();
+
+  AutoCompaction(DeltaLog log, SinkSpec spec, Share share, Counters counters) {
+    this.log = log;
+    this.spec = spec;
+    this.counters = counters;
+    this.files = new LiveFiles(log, share::owns);
+  }
+
+  boolean wantsToRun() {
+    return System.nanoTime() - nextRunNanos >= 0;
+  }
+
+  /** Compacts what is due now. */
+  void run() throws IOException {
+    if (!wantsToRun()) {
+      return;
+    }
+    Snapshot snapshot = known == null ? log.latest() : log.advance(known);
+    known = snapshot;
+    if (!spec.tuning(TableProperties.AUTO_COMPACT, snapshot.metadata())) {
+      nextRunNanos = System.nanoTime() + RECHECK.toNanos();
+    } else if (snapshot.version() > plannedVersion) {
+      snapshot.checkWritable();
+      compactDue(snapshot);
+      plannedVersion = snapshot.version();
+    }
+  }
+
+  private void compactDue(Snapshot snapshot) throws IOException {
+    files.advanceTo(snapshot);
+    // Merging clustered files in any order would undo their clustering.
+    List<AddFile> candidates =
+        files.all().stream()
+            .map(LiveFile::add)
+            .filter(file -> file.clusteringProvider() == null)
+            .toList();
+    long target = spec.tuning(TableProperties.TARGET_FILE_SIZE, snapshot.metadata());
+    int minFiles = spec.options().get(DeltaOptions.SINK_COMPACTION_MIN_FILES);
+    List<List<AddFile>> batch = new ArrayList<>();
+    long bytes = 0;
+    for (List<AddFile> bin : Bins.due(candidates, target, minFiles)) {
+      batch.add(bin);
+      bytes += bin.stream().mapToLong(AddFile::size).sum();
+      if (bytes >= target) {
+        compact(snapshot, batch);
+        batch.clear();
+        bytes = 0;
+      }
+    }
+    if (!batch.isEmpty()) {
+      compact(snapshot, batch);
+    }
+  }
+
+  private void compact(Snapshot snapshot, List<List<AddFile>> bins) throws IOException {
+    List<Rewrite> rewrites = new ArrayList<>();
+    try {
+      for (List<AddFile> bin : bins) {
+        rewrites.add(Rewrite.of(snapshot.table(), snapshot.metadata(), bin));
+      }
+    } catch (IOException | RuntimeException e) {
+      rewrites.forEach(rewrite -> rewrite.discard(snapshot.table()));
+      throw e;
+    }
+    try {
+      CompactionCommit.Result result =
+          CompactionCommit.commit(
+              snapshot,
+              rewrites,
+              Map.of("auto", "true", "predicate", "[]", "zOrderBy", "[]"),
+              Map.of());
+      counters.commits().inc();
+      counters.bytesWritten().inc(result.added().stream().mapToLong(AddFile::size).sum());
+    } catch (ConcurrentCommitException e) {
+      LOG.info("A compaction gave way to another writer: {}", e.getMessage());
+    }
+  }
+}
