@@ -79,7 +79,7 @@ class S3Test extends StoreContract {
       assertThat(proxy.requests).hasSize(5);
       proxy.requests.clear();
       tip = Logs.append(tip, 1);
-      assertThat(proxy.requests).hasSize(7);
+      assertThat(proxy.requests).hasSize(8);
     }
   }
 

@@ -18,9 +18,13 @@ import java.util.concurrent.ConcurrentHashMap;
  * The local disk under the scheme {@code faulty}, with a hook around each call to inject faults.
  */
 public final class FaultyStorage implements Storage, StorageProvider {
+  /** The option that names the folder whose hook hears of the client's closing. */
+  public static final String WATCHED_FOLDER = "fs.faulty.watched";
+
   private static final Map<String, Hook> HOOKS = new ConcurrentHashMap<>();
 
   private final Storage disk = new LocalStorage();
+  private Optional<Location> watched = Optional.empty();
 
   /** The moments at which a hook runs. {@code AFTER_PUT_IF_ABSENT} is after the file has landed. */
   public enum Call {
@@ -31,7 +35,8 @@ public final class FaultyStorage implements Storage, StorageProvider {
     PUT,
     STAT,
     LIST,
-    DELETE
+    DELETE,
+    CLOSE
   }
 
   /** May throw, block, or act as another writer. */
@@ -65,7 +70,15 @@ public final class FaultyStorage implements Storage, StorageProvider {
 
   @Override
   public Storage open(Map<String, String> options) {
+    watched = Optional.ofNullable(options.get(WATCHED_FOLDER)).map(Location::parse);
     return this;
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (watched.isPresent()) {
+      hooked(Call.CLOSE, watched.get());
+    }
   }
 
   @Override

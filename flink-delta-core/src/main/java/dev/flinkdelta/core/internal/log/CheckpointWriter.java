@@ -50,6 +50,7 @@ public final class CheckpointWriter {
   public static boolean write(Snapshot snapshot) throws IOException {
     snapshot.checkWritable();
     DeltaLog log = snapshot.log();
+    log.table().backend().publish(log.table(), snapshot.version());
     Storage storage = log.table().storage();
     CheckpointWriter writer = new CheckpointWriter(snapshot);
     try {

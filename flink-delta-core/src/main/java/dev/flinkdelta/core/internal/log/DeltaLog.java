@@ -1,19 +1,24 @@
 package dev.flinkdelta.core.internal.log;
 
+import dev.flinkdelta.core.CommitStateUnknownException;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.action.Protocol;
 import dev.flinkdelta.core.internal.json.Json;
+import dev.flinkdelta.core.internal.protocol.TableFeature;
 import dev.flinkdelta.core.internal.storage.FileInfo;
 import dev.flinkdelta.core.internal.storage.Location;
 import java.io.IOException;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A table's log. It keeps no state, so it is cheap and safe to share.
+ * A table's log, opened by {@link TableRef#log}. It is cheap to make and safe to share.
  *
  * <p>Clean-up deletes the oldest files first. So version N is the newest if N+1 is absent and,
- * after that, N's file is still the one we read. A lone absent file proves nothing.
+ * after that, N's file is still the one we read. A lone absent file proves nothing. Where a catalog
+ * ratifies the commits, its word replaces that reasoning.
  */
 public final class DeltaLog {
   public static final String FOLDER = "_delta_log";
@@ -22,6 +27,9 @@ public final class DeltaLog {
 
   private final TableRef table;
   private final Location folder;
+
+  /** The catalog's last answer. A ratified commit never changes, so it holds up to its tip. */
+  private volatile @Nullable RatifiedCommits ratified;
 
   DeltaLog(TableRef table) {
     this.table = table;
@@ -99,11 +107,57 @@ public final class DeltaLog {
   }
 
   private boolean isTip(Snapshot known, long version) {
-    return stat(commitFile(version + 2)).isEmpty() && isUnchanged(known);
+    return isCatalogManaged()
+        ? ratifiedThrough(version).tip() == version
+        : stat(commitFile(version + 2)).isEmpty() && isUnchanged(known);
   }
 
   private boolean isUnchanged(Snapshot known) {
-    return stat(known.tip().location()).filter(known.tip()::isSameFile).isPresent();
+    return isCatalogManaged()
+        || stat(known.tip().location()).filter(known.tip()::isSameFile).isPresent();
+  }
+
+  /**
+   * Makes sure that a commit which we wrote is a part of the table's history.
+   *
+   * <p>A writer can stall for so long that others take its version, checkpoint a later one and
+   * clean the log. Its file is then created without a race, but no reader will ever replay it.
+   *
+   * @param before the snapshot that the commit follows, or null for the table's first
+   */
+  public void confirm(@Nullable Snapshot before, Snapshot committed) {
+    if (isCatalogManaged() || (before != null && isUnchanged(before))) {
+      return;
+    }
+    long version = committed.version();
+    if (isBehindCheckpoint(version)
+        && (before != null || !latest().metadata().id().equals(committed.metadata().id()))) {
+      // The file is expired either way, and would mislead a search for the commit's id.
+      if (version == 0 || stat(commitFile(version - 1)).isEmpty()) {
+        LogIo.call(table, folder, () -> table.storage().delete(commitFile(version)));
+      }
+      throw new CommitStateUnknownException(
+          "The commit of version "
+              + version
+              + " to "
+              + table
+              + " stalled until other writers had cleaned that part of the log, so it has most likely not landed. Check the table's rows before writing again, and raise 'delta.logRetentionDuration'.",
+          null);
+    }
+    reload(committed);
+  }
+
+  /** Tells whether a commit's file proves nothing, because the log before it was cleaned. */
+  public boolean isOrphan(long version) {
+    return !isCatalogManaged()
+        && version > 0
+        && stat(commitFile(version - 1)).isEmpty()
+        && isBehindCheckpoint(version);
+  }
+
+  private boolean isBehindCheckpoint(long version) {
+    Long checkpoint = list(version).checkpoints().ceilingKey(version);
+    return checkpoint != null && checkpoint > version;
   }
 
   private Snapshot reload(Snapshot known) {
@@ -164,7 +218,7 @@ public final class DeltaLog {
   }
 
   private Optional<Commit> read(long version, boolean withFiles) {
-    return stat(commitFile(version))
+    return locate(version)
         .map(
             file ->
                 new Commit(
@@ -174,6 +228,40 @@ public final class DeltaLog {
                         .mapNonNull(
                             action -> withFiles || !(action instanceof FileAction) ? action : null)
                         .toList()));
+  }
+
+  private Optional<FileInfo> locate(long version) {
+    if (!isCatalogManaged()) {
+      return stat(commitFile(version));
+    }
+    RatifiedCommits known = ratifiedThrough(version);
+    return version > known.tip()
+        ? Optional.empty()
+        : Optional.ofNullable(known.unpublished().get(version)).or(() -> stat(commitFile(version)));
+  }
+
+  /** Refuses a catalog-managed table that is opened, or made, by its path. */
+  public void checkReachedThroughItsCatalog(Protocol protocol) {
+    if (TableFeature.CATALOG_MANAGED.isSupportedBy(protocol) && !isCatalogManaged()) {
+      throw new DeltaException(
+          "Cannot use "
+              + table
+              + " by its path: with the feature catalogManaged, only the table's catalog knows its newest commits. Go through that catalog, and use the table's name.");
+    }
+  }
+
+  private boolean isCatalogManaged() {
+    return table.backend().isCatalogManaged();
+  }
+
+  /** Asks the catalog, unless its last answer covers the version. */
+  private RatifiedCommits ratifiedThrough(long version) {
+    RatifiedCommits known = ratified;
+    if (known == null || known.tip() < version) {
+      known = LogIo.call(table, folder, () -> table.backend().ratified(table));
+      ratified = known;
+    }
+    return known;
   }
 
   /** Lists the whole log, to map between versions and times. */
@@ -216,7 +304,11 @@ public final class DeltaLog {
     TableState state = new TableState();
     CheckpointReader.state(this, segment.checkpoint()).drain(state::apply);
     for (LogFile delta : segment.deltas()) {
-      JsonLogReader.open(table, delta.location(), false).drain(state::apply);
+      if (delta.kind() == LogFile.Kind.COMPACTED) {
+        CompactedFile.read(this, delta, false).forEach(actions -> actions.forEach(state::apply));
+      } else {
+        JsonLogReader.open(table, delta.location(), false).drain(state::apply);
+      }
     }
     return new Snapshot(this, segment.version(), segment.tip(), state, segment);
   }
@@ -246,9 +338,13 @@ public final class DeltaLog {
   }
 
   LogListing list(long fromVersion) {
+    // The catalog is asked first: what it has forgotten by then is in the folder.
+    RatifiedCommits known =
+        isCatalogManaged() ? ratifiedThrough(Long.MAX_VALUE) : RatifiedCommits.FOLDER_ALONE;
     return new LogListing(
         table,
-        LogIo.call(table, folder, () -> table.storage().list(folder, LogFile.prefix(fromVersion))));
+        LogIo.call(table, folder, () -> table.storage().list(folder, LogFile.prefix(fromVersion))),
+        known);
   }
 
   private Optional<FileInfo> stat(Location file) {

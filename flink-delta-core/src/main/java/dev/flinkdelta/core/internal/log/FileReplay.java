@@ -11,6 +11,7 @@ import dev.flinkdelta.core.internal.storage.CloseableIterator;
 import dev.flinkdelta.core.internal.storage.Location;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -44,8 +45,12 @@ final class FileReplay {
     FileReplay replay = new FileReplay(table.root(), withTombstones);
     List<Supplier<CloseableIterator<FileAction>>> steps = new ArrayList<>();
     for (int i = segment.deltas().size() - 1; i >= 0; i--) {
-      Location delta = segment.deltas().get(i).location();
-      steps.add(() -> replay.step(JsonLogReader.open(table, delta, true), true));
+      LogFile delta = segment.deltas().get(i);
+      steps.add(
+          () ->
+              delta.kind() == LogFile.Kind.COMPACTED
+                  ? replay.steps(CompactedFile.read(log, delta, true))
+                  : replay.step(JsonLogReader.open(table, delta.location(), true), true));
     }
     steps.add(
         () ->
@@ -56,6 +61,13 @@ final class FileReplay {
           return CloseableIterator.of(List.of());
         });
     return CloseableIterator.concat(steps, Supplier::get);
+  }
+
+  private CloseableIterator<FileAction> steps(List<List<Action>> oldestFirst) {
+    List<List<Action>> newestFirst = new ArrayList<>(oldestFirst);
+    Collections.reverse(newestFirst);
+    return CloseableIterator.concat(
+        newestFirst, actions -> step(CloseableIterator.of(actions), true));
   }
 
   private CloseableIterator<FileAction> step(CloseableIterator<Action> actions, boolean remember) {

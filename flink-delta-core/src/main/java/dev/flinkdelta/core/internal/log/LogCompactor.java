@@ -30,6 +30,7 @@ public final class LogCompactor {
               + ". Give a range of at least two versions.");
     }
     log.snapshotAt(to).checkWritable();
+    log.table().backend().publish(log.table(), to);
     TableState state = new TableState();
     Map<FileKey, FileAction> files = new LinkedHashMap<>();
     for (long version = from; version <= to; version++) {

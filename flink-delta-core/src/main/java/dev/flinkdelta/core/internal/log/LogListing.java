@@ -19,8 +19,19 @@ final class LogListing {
   private final Map<Long, LogFile> checksums = new HashMap<>();
 
   LogListing(TableRef table, List<FileInfo> entries) {
+    this(table, entries, RatifiedCommits.FOLDER_ALONE);
+  }
+
+  LogListing(TableRef table, List<FileInfo> entries, RatifiedCommits ratified) {
     this.table = table;
     entries.forEach(entry -> LogFile.parse(entry).ifPresent(files::add));
+    files.removeIf(file -> file.lastVersion() > ratified.tip());
+    // These come last, so that they replace the published files of their versions.
+    ratified
+        .unpublished()
+        .forEach(
+            (version, staged) ->
+                files.add(new LogFile(staged, LogFile.Kind.COMMIT, version, version, 1)));
     Map<String, List<LogFile>> partial = new HashMap<>();
     for (LogFile file : files) {
       switch (file.kind()) {

@@ -59,6 +59,13 @@ public final class LogUpkeep implements AutoCloseable {
   }
 
   public void afterCommit(Snapshot committed) {
+    // Not left to the background thread, since a catalog holds only a few unpublished commits.
+    guarded(
+        committed,
+        () -> {
+          committed.table().backend().afterCommit(committed);
+          return true;
+        });
     long version = committed.version();
     long interval = TableProperties.CHECKPOINT_INTERVAL.get(committed.metadata());
     Location root = committed.table().root();
@@ -78,6 +85,7 @@ public final class LogUpkeep implements AutoCloseable {
     Instant now = Instant.now();
     Location root = snapshot.table().root();
     if (TableProperties.LOG_CLEANUP.get(snapshot.metadata())
+        && Maintenance.LOG_CLEANUP.isPermittedOn(snapshot.table())
         && !now.isBefore(nextCleaning.getOrDefault(root, now))) {
       // Cleaning lists the whole log, so it runs only as often as the retention calls for.
       Duration pause = TableProperties.LOG_RETENTION.get(snapshot.metadata()).dividedBy(10);
@@ -88,19 +96,19 @@ public final class LogUpkeep implements AutoCloseable {
   }
 
   private void submit(Snapshot snapshot, LogIo.Step<Boolean> work) {
-    Runnable guarded =
-        () -> {
-          try {
-            work.run();
-          } catch (IOException | RuntimeException e) {
-            failures.incrementAndGet();
-            LOG.warn("Log upkeep of {} failed. No data is lost; it runs again later.", snapshot, e);
-          }
-        };
     if (thread == null) {
-      guarded.run();
+      guarded(snapshot, work);
     } else {
-      thread.execute(guarded);
+      thread.execute(() -> guarded(snapshot, work));
+    }
+  }
+
+  private void guarded(Snapshot snapshot, LogIo.Step<Boolean> work) {
+    try {
+      work.run();
+    } catch (IOException | RuntimeException e) {
+      failures.incrementAndGet();
+      LOG.warn("Log upkeep of {} failed. No data is lost; it runs again later.", snapshot, e);
     }
   }
 

@@ -34,6 +34,7 @@ public final class Snapshot {
       DeltaLog log, long version, FileInfo tip, TableState state, @Nullable LogSegment segment) {
     if (state.protocol != null) {
       Protocols.checkReadable(log.table().root(), state.protocol);
+      log.checkReachedThroughItsCatalog(state.protocol);
     }
     if (state.protocol == null || state.metadata == null) {
       throw new DeltaException(

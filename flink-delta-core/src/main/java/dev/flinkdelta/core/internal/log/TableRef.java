@@ -3,18 +3,26 @@ package dev.flinkdelta.core.internal.log;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.storage.RoutingStorage;
 import dev.flinkdelta.core.internal.storage.Storage;
+import dev.flinkdelta.core.internal.storage.StorageClients;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Where a table is and how to reach it. This is what travels in a job graph.
+ * A table's handle: where it is, how to reach its files, and who orders its commits. It is the only
+ * way to open a log, and it is what travels in a job graph.
  *
  * @param fsOptions the {@code fs.*} options; they hold secrets, so keep them out of state and text
  */
-public record TableRef(Location root, Map<String, String> fsOptions) implements Serializable {
+public record TableRef(Location root, Map<String, String> fsOptions, LogBackend backend)
+    implements Serializable {
   public TableRef {
     fsOptions = Map.copyOf(fsOptions);
+  }
+
+  /** Makes the handle of a table that is known only by its path. */
+  public TableRef(Location root, Map<String, String> fsOptions) {
+    this(root, fsOptions, FileSystemBackend.INSTANCE);
   }
 
   public static TableRef of(String path) {
@@ -28,19 +36,23 @@ public record TableRef(Location root, Map<String, String> fsOptions) implements 
     return new TableRef(Location.parse(path), fsOptions);
   }
 
-  /** Returns another table that is reached with the same options. */
+  /** Returns this table for its own root, and else a table by path with the same options. */
   public TableRef at(Location otherRoot) {
-    return new TableRef(otherRoot, fsOptions);
+    return otherRoot.equals(root) ? this : new TableRef(otherRoot, fsOptions);
   }
 
-  /** Opens the log. */
   public DeltaLog log() {
     return new DeltaLog(this);
   }
 
-  /** Returns the storage for these options, which is shared and must not be closed. */
+  /** Returns the table's storage. It needs no closing, as it borrows a client for each call. */
   public Storage storage() {
-    return RoutingStorage.shared(fsOptions);
+    return new RoutingStorage(StorageClients.OF_PROCESS, () -> backend.storageOptions(this));
+  }
+
+  /** Keeps the store's client open for a part of a job, which closes the lease when it ends. */
+  public StorageClients.Lease ownStorage() {
+    return StorageClients.OF_PROCESS.own(fsOptions);
   }
 
   @Override

@@ -50,7 +50,9 @@ public enum TableFeature {
   TYPE_WIDENING("typeWidening", Audience.ALL, 7, TableProperties.TYPE_WIDENING::get),
   VARIANT("variantType", Audience.ALL, 7, m -> hasType(m, PrimitiveType.VARIANT)),
   /** We write variants whole, which the feature allows. */
-  VARIANT_SHREDDING("variantShredding", Audience.ALL, 7, m -> false);
+  VARIANT_SHREDDING("variantShredding", Audience.ALL, 7, m -> false),
+  /** Only through the catalog that manages the table. */
+  CATALOG_MANAGED("catalogManaged", Audience.ALL, 7, m -> false);
 
   private enum Audience {
     WRITERS,

@@ -239,6 +239,13 @@ final class HadoopStorage implements Storage {
     }
   }
 
+  @Override
+  public synchronized void close() throws IOException {
+    for (FileSystem fs : byAuthority.values()) {
+      fs.close();
+    }
+  }
+
   private record RemoteFile(Location location, long size, FSDataInputStream in)
       implements ReadableFile {
     @Override

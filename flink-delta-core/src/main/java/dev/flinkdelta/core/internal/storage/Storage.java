@@ -57,7 +57,7 @@ public interface Storage extends Closeable {
 
   /** Releases connections. */
   @Override
-  default void close() {}
+  default void close() throws IOException {}
 
   /** Writes a file's bytes to a stream, and leaves it open. */
   @FunctionalInterface

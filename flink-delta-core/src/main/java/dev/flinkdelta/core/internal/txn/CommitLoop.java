@@ -10,6 +10,7 @@ import dev.flinkdelta.core.internal.action.Action;
 import dev.flinkdelta.core.internal.action.DomainMetadata;
 import dev.flinkdelta.core.internal.action.SetTransaction;
 import dev.flinkdelta.core.internal.log.Commit;
+import dev.flinkdelta.core.internal.log.CommitOutcome;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import java.io.IOException;
@@ -49,6 +50,9 @@ final class CommitLoop {
     this.commitId = txn.info.path("txnId").asText();
     this.base = txn.read;
     this.actions = List.copyOf(txn.actions);
+    if (txn.protocol != null) {
+      txn.log.checkReachedThroughItsCatalog(txn.protocol);
+    }
   }
 
   CommitResult run() {
@@ -91,8 +95,7 @@ final class CommitLoop {
         new CommitBuilder(txn, on, timed(() -> on == null ? 0L : on.timestamp())).build(all);
     CommitOutcome outcome;
     try {
-      outcome =
-          timed(() -> CommitOutcome.attempt(table.storage(), txn.log.commitFile(version), lines));
+      outcome = timed(() -> table.backend().commit(table, version, lines));
     } catch (InterruptedIOException e) {
       outcome = new CommitOutcome.Unknown(e);
     }
@@ -215,9 +218,17 @@ final class CommitLoop {
     }
   }
 
-  private CommitResult result(Commit commit) {
-    return new CommitResult(
-        commit, base == null ? Snapshot.first(txn.log, commit) : base.plus(commit), conflicts);
+  private CommitResult result(Commit commit) throws IOException {
+    Snapshot before = base;
+    Snapshot committed = before == null ? Snapshot.first(txn.log, commit) : before.plus(commit);
+    // Until it is confirmed, a failure of the store must not be reported as "nothing was
+    // committed".
+    unknown = new FileAlreadyExistsException(commit.file().location().toString());
+    return timed(
+        () -> {
+          txn.log.confirm(before, committed);
+          return new CommitResult(commit, committed, conflicts);
+        });
   }
 
   private long nextVersion() {

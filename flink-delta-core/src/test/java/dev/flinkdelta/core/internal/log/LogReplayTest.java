@@ -8,10 +8,12 @@ import dev.flinkdelta.core.internal.action.Action;
 import dev.flinkdelta.core.internal.action.ActionJson;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.DomainMetadata;
+import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.Protocol;
 import dev.flinkdelta.core.internal.action.SetTransaction;
 import dev.flinkdelta.core.internal.dv.DeletionVectorWriter;
 import dev.flinkdelta.core.internal.json.Json;
+import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.core.testing.GoldenTables;
 import dev.flinkdelta.core.testing.Logs;
@@ -186,8 +188,8 @@ class LogReplayTest {
         .hasMessageContainingAll(dir.toString(), "writer features [icebergCompatV2]");
     Files.writeString(
         Path.of(log.commitFile(2).path()),
-        ActionJson.write(new Protocol(3, 7, Set.of("catalogManaged"), Set.of("catalogManaged"))));
-    assertThatThrownBy(log::latest).hasMessageContaining("reader features [catalogManaged]");
+        ActionJson.write(new Protocol(3, 7, Set.of("futureFeature"), Set.of("futureFeature"))));
+    assertThatThrownBy(log::latest).hasMessageContaining("reader features [futureFeature]");
   }
 
   @Test
@@ -210,5 +212,37 @@ class LogReplayTest {
         assertThat(after.domains()).as(name).isEqualTo(before.domains());
       }
     }
+  }
+
+  @Test
+  void aCompactedFileThatOnlyJoinsItsCommitsGivesWayToThem() throws IOException {
+    Snapshot filled = Logs.append(Logs.create(dir), 2);
+    Snapshot tip = Logs.commit(filled, Logs.file("f1", "a").remove(1, true));
+    DeltaLog log = tip.log();
+    List<Action> newestFirst = new ArrayList<>();
+    for (long version = 3; version >= 1; version--) {
+      newestFirst.addAll(log.commit(version).all(FileAction.class));
+    }
+    Location compacted =
+        log.folder().child(LogFile.prefix(1) + "." + LogFile.prefix(3) + ".compacted.json");
+    log.table().storage().put(compacted, ActionJson.lines(newestFirst));
+
+    assertThat(Logs.paths(log.latest())).containsExactly("f2");
+    log.table().storage().delete(log.commitFile(1));
+    assertThatThrownBy(() -> Logs.paths(log.latest())).hasMessageContaining(compacted.name());
+  }
+
+  @Test
+  void aCompactedFileWithTwoVersionsOfOneTransactionGivesWayToItsCommits() throws IOException {
+    SetTransaction older = new SetTransaction("app", 1, 1L);
+    SetTransaction newer = new SetTransaction("app", 2, 1L);
+    DeltaLog log = Logs.commit(Logs.commit(Logs.create(dir), older), newer).log();
+    log.table()
+        .storage()
+        .put(
+            log.folder().child(LogFile.prefix(1) + "." + LogFile.prefix(2) + ".compacted.json"),
+            ActionJson.lines(List.of(newer, older)));
+
+    assertThat(log.latest().transactions()).containsExactly(newer);
   }
 }

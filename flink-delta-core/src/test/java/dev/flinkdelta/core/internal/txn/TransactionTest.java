@@ -4,48 +4,38 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkdelta.core.CommitStateUnknownException;
-import dev.flinkdelta.core.ConcurrentAppendException;
 import dev.flinkdelta.core.ConcurrentCommitException;
-import dev.flinkdelta.core.ConcurrentDeleteDeleteException;
-import dev.flinkdelta.core.ConcurrentDeleteReadException;
-import dev.flinkdelta.core.ConcurrentTransactionException;
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.core.MetadataChangedException;
-import dev.flinkdelta.core.ProtocolChangedException;
-import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.Protocol;
-import dev.flinkdelta.core.internal.action.SetTransaction;
-import dev.flinkdelta.core.internal.expr.Predicate;
+import dev.flinkdelta.core.internal.log.CheckpointWriter;
+import dev.flinkdelta.core.internal.log.LogCleaner;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.Protocols;
 import dev.flinkdelta.core.internal.storage.LocalStorage;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.storage.NotWrittenException;
-import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.testing.FaultyStorage;
 import dev.flinkdelta.core.testing.FaultyStorage.Call;
+import dev.flinkdelta.core.testing.LogBackendContract;
 import dev.flinkdelta.core.testing.Logs;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class TransactionTest {
-  private static final RetryPolicy QUICK =
-      new RetryPolicy(3, Duration.ofMillis(1), Duration.ofMillis(1), Duration.ofMinutes(1));
-  private static final Predicate IN_A =
-      new Predicate.Compare(ColumnPath.of("p"), Predicate.Op.EQ, "a");
+/** Commits on the file system: the contract, and the faults of a store. */
+class TransactionTest extends LogBackendContract {
 
   @TempDir Path dir;
 
@@ -55,29 +45,80 @@ class TransactionTest {
     return TableRef.of(FaultyStorage.at(dir, hook)).log().latest();
   }
 
-  private static Transaction append(Snapshot base) {
-    return Transaction.on(base).add(Logs.file("ours", "a")).retries(QUICK);
+  @Override
+  protected Snapshot create(String... properties) {
+    return Logs.create(dir, properties);
+  }
+
+  @Override
+  protected void dropAndCreateAgain() throws IOException {
+    new LocalStorage().deleteRecursively(Location.of(dir));
+    Logs.create(dir);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {2, 3, 9})
+  void aWriterThatStallsWhileTheLogIsCleanedNeverReportsSuccess(int others) {
+    Snapshot first =
+        Logs.append(Logs.create(dir, "delta.logRetentionDuration", "interval 2 seconds"), 1);
+    Snapshot base =
+        TableRef.of(
+                FaultyStorage.at(
+                    dir,
+                    (call, file) -> {
+                      if (call == Call.PUT_IF_ABSENT) {
+                        overtakeAndClean(Logs.append(first, others));
+                      }
+                    }))
+            .log()
+            .latest();
+
+    assertThatThrownBy(append(base)::commit)
+        .isInstanceOf(CommitStateUnknownException.class)
+        .hasMessageContainingAll("version 2", "delta.logRetentionDuration");
+
+    assertThat(first.log().commitIfPresent(2)).isEmpty();
+    assertThat(Logs.paths(first.log().latest())).hasSize(1 + others).doesNotContain("ours");
   }
 
   @Test
-  void racingWritersEachGetTheirOwnVersion() {
-    Snapshot start = Logs.create(dir);
-    List<CompletableFuture<Void>> writers =
-        IntStream.range(0, 8)
-            .mapToObj(
-                writer ->
-                    CompletableFuture.runAsync(
-                        () -> {
-                          Snapshot tip = start;
-                          for (int i = 0; i < 5; i++) {
-                            tip = Logs.commit(tip, Logs.file(writer + "-" + i, "a"));
-                          }
-                        },
-                        task -> new Thread(task).start()))
-            .toList();
-    writers.forEach(CompletableFuture::join);
-    assertThat(start.log().latest().version()).isEqualTo(40);
-    assertThat(Logs.paths(start.log().latest())).hasSize(40).doesNotHaveDuplicates();
+  void aCreationThatStallsWhileTheLogIsCleanedNeverReportsSuccess() {
+    String stalling =
+        FaultyStorage.at(
+            dir,
+            (call, file) -> {
+              if (call == Call.PUT_IF_ABSENT) {
+                overtakeAndClean(Logs.append(Logs.create(dir), 2));
+              }
+            });
+
+    assertThatThrownBy(() -> Logs.create(stalling)).isInstanceOf(CommitStateUnknownException.class);
+    assertThat(TableRef.of(dir.toString()).log().history().earliestVersion()).isEqualTo(2);
+  }
+
+  @Test
+  void aCommitThatIsCheckpointedBeforeItIsConfirmedStands() {
+    Snapshot base =
+        faulty(
+            (call, file) -> {
+              if (call == Call.AFTER_PUT_IF_ABSENT) {
+                overtakeAndClean(TableRef.of(dir.toString()).log().latest());
+              }
+            });
+
+    assertThat(Logs.paths(append(base).commit().snapshot())).containsExactly("ours");
+  }
+
+  private static void overtakeAndClean(Snapshot tip) throws IOException {
+    CheckpointWriter.write(tip);
+    LogCleaner.clean(tip, Instant.now().plus(Duration.ofDays(99)));
+  }
+
+  @Test
+  void aTableCannotBeMadeCatalogManagedByItsPath() {
+    assertThatThrownBy(() -> Logs.create(dir, "delta.feature.catalogManaged", "supported"))
+        .hasMessageContaining("catalog");
+    assertThat(TableRef.of(dir.toString()).log().exists()).isFalse();
   }
 
   @ParameterizedTest
@@ -169,56 +210,6 @@ class TransactionTest {
   }
 
   @Test
-  void eachKindOfConflictHasItsExceptionAndNamesTheWinner() {
-    AddFile a = Logs.file("a", "a");
-    Snapshot base = Logs.commit(Logs.create(dir), a);
-    Snapshot tip = Logs.commit(base, Logs.file("b", "b"));
-    assertThat(append(base).reads(IN_A).commit().conflicts()).isEqualTo(1);
-    assertThatThrownBy(append(tip).reads(IN_A)::commit)
-        .isInstanceOf(ConcurrentAppendException.class)
-        .hasMessageContaining("version 3 (WRITE");
-
-    base = base.log().latest();
-    Logs.commit(base, a.remove(1, true), new SetTransaction("app", 1, 1L));
-    assertThatThrownBy(append(base).add(a.remove(1, true))::commit)
-        .isInstanceOf(ConcurrentDeleteDeleteException.class);
-    assertThatThrownBy(append(base).readsFiles(List.of(a))::commit)
-        .isInstanceOf(ConcurrentDeleteReadException.class);
-    assertThatThrownBy(append(base).add(new SetTransaction("app", 1, 1L))::commit)
-        .isInstanceOf(ConcurrentTransactionException.class);
-    Transaction.on(base).metadata(base.metadata().withProperty("owner", "x")).commit();
-    assertThatThrownBy(append(base)::commit).isInstanceOf(MetadataChangedException.class);
-    assertThatThrownBy(() -> Logs.create(dir)).isInstanceOf(ProtocolChangedException.class);
-  }
-
-  @Test
-  void writeSerializableLetsABlindAppendPass() {
-    Snapshot base = Logs.create(dir);
-    Logs.append(base, 1);
-    assertThat(
-            append(base)
-                .reads(IN_A)
-                .isolation(IsolationLevel.WRITE_SERIALIZABLE)
-                .commit()
-                .version())
-        .isEqualTo(2);
-  }
-
-  @Test
-  void rowIdsStayUniqueAcrossALostRace() {
-    Snapshot base = Logs.create(dir, "delta.enableRowTracking", "true");
-    Logs.append(base, 1);
-    Snapshot tip = append(base).commit().snapshot();
-    assertThat(
-            tip.files()
-                .mapNonNull(file -> file.baseRowId() + "@" + file.defaultRowCommitVersion())
-                .toList())
-        .containsExactlyInAnyOrder("0@1", "10@2");
-    assertThat(tip.domain("delta.rowTracking").orElseThrow().configuration())
-        .isEqualTo("{\"rowIdHighWaterMark\":19}");
-  }
-
-  @Test
   void theProtocolRisesOnlyAsFarAsNeeded() {
     assertThat(Logs.create(dir.resolve("plain")).protocol()).isEqualTo(Protocols.DEFAULT);
     Snapshot feed = Logs.create(dir.resolve("feed"), "delta.enableChangeDataFeed", "true");
@@ -242,13 +233,5 @@ class TransactionTest {
                     "changeDataFeed",
                     "generatedColumns",
                     "deletionVectors")));
-  }
-
-  @Test
-  void anAppendOnlyTableCanBeRearrangedButLosesNoRow() {
-    Snapshot base = Logs.append(Logs.create(dir, "delta.appendOnly", "true"), 1);
-    assertThatThrownBy(() -> Logs.commit(base, Logs.file("f1", "a").remove(1, true)))
-        .hasMessageContaining("append-only");
-    assertThat(Logs.commit(base, Logs.file("f1", "a").remove(1, false)).version()).isEqualTo(2);
   }
 }

@@ -22,7 +22,7 @@ enum LogSearch {
       if (commit.isEmpty()) {
         return LOG_GONE;
       } else if (wanted.test(commit.get())) {
-        return FOUND;
+        return tables.timed(table, () -> tip.log().isOrphan(current)) ? LOG_GONE : FOUND;
       }
     }
     return ABSENT;

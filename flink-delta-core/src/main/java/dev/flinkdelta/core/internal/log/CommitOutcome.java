@@ -1,0 +1,18 @@
+package dev.flinkdelta.core.internal.log;
+
+import dev.flinkdelta.core.internal.storage.FileInfo;
+import java.io.IOException;
+
+/** What became of one attempt to commit a version. */
+public sealed interface CommitOutcome {
+  record Committed(FileInfo file) implements CommitOutcome {}
+
+  /** The version was taken, perhaps by an earlier attempt of ours. */
+  record LostRace() implements CommitOutcome {}
+
+  /** The version was certainly not committed. */
+  record Failed(IOException cause) implements CommitOutcome {}
+
+  /** The version may be committed, now or later. */
+  record Unknown(IOException cause) implements CommitOutcome {}
+}

@@ -1,0 +1,34 @@
+package dev.flinkdelta.core.internal.log;
+
+import dev.flinkdelta.core.DeltaException;
+
+/**
+ * The upkeep that the protocol forbids on a catalog-managed table, unless its catalog allows it.
+ */
+public enum Maintenance {
+  OPTIMIZE("OPTIMIZE and compaction"),
+  VACUUM("VACUUM"),
+  LOG_CLEANUP("log clean-up");
+
+  private final String description;
+
+  Maintenance(String description) {
+    this.description = description;
+  }
+
+  public boolean isPermittedOn(TableRef table) {
+    return table.backend().permits(this);
+  }
+
+  /** Refuses this upkeep by name where it is forbidden. */
+  public void checkPermittedOn(TableRef table) {
+    if (!isPermittedOn(table)) {
+      throw new DeltaException(
+          "Cannot run "
+              + description
+              + " on "
+              + table
+              + ": its catalog manages the table and does not permit that. Leave this upkeep to the catalog.");
+    }
+  }
+}
