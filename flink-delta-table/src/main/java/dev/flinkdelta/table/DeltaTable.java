@@ -3,7 +3,6 @@ package dev.flinkdelta.table;
 import static org.apache.flink.table.api.Expressions.$;
 
 import dev.flinkdelta.core.internal.log.TableRef;
-import dev.flinkdelta.table.internal.catalog.PathCatalog;
 import dev.flinkdelta.table.internal.command.PointInTime;
 import dev.flinkdelta.table.internal.command.Restore;
 import dev.flinkdelta.table.internal.dml.Assignment;
@@ -11,6 +10,7 @@ import dev.flinkdelta.table.internal.dml.RowChanges;
 import dev.flinkdelta.table.internal.dml.Target;
 import dev.flinkdelta.table.internal.maintenance.VacuumCommand;
 import dev.flinkdelta.table.internal.session.Failures;
+import dev.flinkdelta.table.internal.session.PathCatalog;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.session.TableHandle;
 import dev.flinkdelta.table.internal.sql.RowsResult;

@@ -6,7 +6,7 @@ import dev.flinkdelta.table.internal.definition.TableDefinitions;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.catalog.UniqueConstraint;
 import org.apache.flink.table.connector.sink.abilities.SupportsStaging.StagingPurpose;
@@ -30,7 +30,7 @@ public record TableSpec(
     @Nullable String comment,
     Map<String, String> properties,
     ZoneId zone,
-    Consumer<StagingPurpose> beforeStaging) {
+    Function<StagingPurpose, Staging> beforeStaging) {
 
   /** Returns the declared columns that are stored: neither computed nor metadata. */
   public RowType physicalType() {

@@ -41,6 +41,13 @@ public record TableRef(Location root, Map<String, String> fsOptions, LogBackend 
     return otherRoot.equals(root) ? this : new TableRef(otherRoot, fsOptions);
   }
 
+  /** Returns the same table with more {@code fs.*} options, which take precedence. */
+  public TableRef withFsOptions(Map<String, String> more) {
+    Map<String, String> all = new HashMap<>(fsOptions);
+    all.putAll(more);
+    return new TableRef(root, all, backend);
+  }
+
   public DeltaLog log() {
     return new DeltaLog(this);
   }

@@ -1,6 +1,7 @@
 package dev.flinkdelta.sharing.internal.client;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.table.internal.Staging;
 import dev.flinkdelta.table.internal.TableSpec;
 import dev.flinkdelta.table.internal.factory.SelfCheckingFactory;
 import dev.flinkdelta.table.internal.session.FlinkTables;
@@ -58,7 +59,7 @@ public final class SharedTableFactory extends SelfCheckingFactory
             declaration.getComment(),
             Map.of(),
             session.zone(),
-            purpose -> {});
+            purpose -> Staging.NOTHING_LEFT);
     return new DeltaTableSource(
         table, session.isStreaming(), read -> SharedTable.open(connection, name, read));
   }

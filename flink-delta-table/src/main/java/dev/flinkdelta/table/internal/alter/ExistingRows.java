@@ -5,7 +5,7 @@ import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.storage.CloseableIterator;
 import dev.flinkdelta.format.internal.json.JsonRows;
-import dev.flinkdelta.table.internal.catalog.PathCatalog;
+import dev.flinkdelta.table.internal.session.PathCatalog;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import java.util.List;

@@ -4,10 +4,14 @@ import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.sql.SparkExpression;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.rows.internal.enforce.RowExpression;
-import dev.flinkdelta.source.DeltaSource;
-import dev.flinkdelta.source.DeltaSourceBuilder;
+import dev.flinkdelta.rows.internal.options.DeltaOptions;
+import dev.flinkdelta.source.internal.ScanSource;
+import dev.flinkdelta.source.internal.spec.ReadOptions;
+import dev.flinkdelta.source.internal.spec.ScanSpec;
 import dev.flinkdelta.table.internal.session.Session;
 import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichFilterFunction;
@@ -41,17 +45,18 @@ final class Violations extends RichFilterFunction<RowData> {
             .map(path -> path.names().get(0))
             .distinct()
             .toArray(String[]::new);
-    DeltaSourceBuilder builder =
-        DeltaSource.forBoundedRowData(snapshot.table().toString())
-            .versionAsOf(snapshot.version())
-            .columnNames(read.length == 0 ? new String[] {schema.field(0).name()} : read);
-    snapshot.table().fsOptions().forEach(builder::option);
-    DeltaSource source = builder.build();
+    Map<String, String> version =
+        Map.of(DeltaOptions.VERSION_AS_OF.key(), String.valueOf(snapshot.version()));
+    ScanSpec scan =
+        ScanSpec.open(
+                snapshot.table(),
+                ReadOptions.ofBuilder(snapshot.table(), version, false, session.zone()))
+            .select(read.length == 0 ? List.of(schema.field(0).name()) : List.of(read));
     DataStream<Long> total =
         session
             .batchEnvironment()
-            .fromSource(source, WatermarkStrategy.noWatermarks(), snapshot.toString())
-            .filter(new Violations(condition, schema, source.rowType(), session.zone()))
+            .fromSource(new ScanSource(scan), WatermarkStrategy.noWatermarks(), snapshot.toString())
+            .filter(new Violations(condition, schema, scan.rowType(), session.zone()))
             .map(row -> 1L, Types.LONG)
             .keyBy(count -> 0, Types.INT)
             .reduce(Long::sum);

@@ -5,6 +5,7 @@ import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.table.internal.TableSpec;
 import dev.flinkdelta.table.internal.factory.DeclaredOptions;
 import dev.flinkdelta.table.internal.factory.DeltaTableFactory;
+import dev.flinkdelta.table.internal.session.CatalogedTable;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.source.DeltaTableSource;
 import dev.flinkdelta.table.internal.system.SystemTableSource;
@@ -39,7 +40,15 @@ final class CatalogTableFactory extends DeltaTableFactory {
     Map<String, String> options = context.getCatalogTable().getOptions();
     if (isSuffixedNameOfACompiledPlan(context)) {
       TableRef located = locate(options);
-      TableRef table = names.locate(located.root(), located.fsOptions());
+      ObjectPath name = context.getObjectIdentifier().toObjectPath();
+      String base = TableName.parse(name.getObjectName()).base();
+      TableRef table =
+          names
+              .find(new ObjectPath(name.getDatabaseName(), base))
+              .map(Placement::table)
+              .filter(found -> found.root().equals(located.root()))
+              .orElseGet(() -> names.locate(located.root()))
+              .withFsOptions(located.fsOptions());
       return new DeltaTableSource(
           spec(context, table, DeclaredOptions.withOwnProperties(options)),
           Session.of(context.getConfiguration()).isStreaming());
@@ -87,13 +96,13 @@ final class CatalogTableFactory extends DeltaTableFactory {
       // Not from getTable, so the target of a CREATE or REPLACE TABLE AS.
       ObjectPath name = context.getObjectIdentifier().toObjectPath();
       DeclaredOptions declared = DeclaredOptions.withOwnProperties(typed);
-      TableRef target = creator.target(name, declared, names.find(name).orElse(null));
+      NewTable target = creator.target(name, declared, names.find(name).orElse(null));
+      Map<String, String> properties = StoredOptions.properties(target.complete(declared));
       return spec(
           context,
-          target,
-          new DeclaredOptions(
-              declared.path(), declared.options(), StoredOptions.properties(declared), Map.of()),
-          purpose -> creator.stage(name, target, declared, purpose));
+          target.table(),
+          new DeclaredOptions(declared.path(), declared.options(), properties, Map.of()),
+          purpose -> creator.stage(target, declared, purpose));
     }
     if (table.snapshot() != null) {
       withoutProperties(typed, table.snapshot().metadata().configuration());
@@ -102,13 +111,9 @@ final class CatalogTableFactory extends DeltaTableFactory {
         table.followsLog()
             ? DeclaredOptions.strict(typed)
             : DeclaredOptions.withOwnProperties(typed);
-    Map<String, String> fsOptions = new HashMap<>(table.ref().fsOptions());
-    fsOptions.putAll(declared.fsOptions());
-    TableRef ref = table.ref();
-    return spec(
-        context,
-        new TableRef(declared.path() == null ? ref.root() : declared.path(), fsOptions),
-        declared);
+    // A hint may lead to another table.
+    TableRef ref = declared.path() == null ? table.ref() : table.ref().at(declared.path());
+    return spec(context, ref.withFsOptions(declared.fsOptions()), declared);
   }
 
   /** A plan keeps only the declaration, whose options say all that the name's suffix did. */

@@ -1,8 +1,10 @@
 package dev.flinkdelta.table.internal.catalog;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.metastore.Database;
+import dev.flinkdelta.core.internal.metastore.Metastore;
 import dev.flinkdelta.table.internal.procedure.Procedures;
+import dev.flinkdelta.table.internal.session.PathCatalog;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.table.catalog.CatalogDatabase;
@@ -12,15 +14,15 @@ import org.apache.flink.table.catalog.exceptions.DatabaseNotEmptyException;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
 
 /**
- * The databases of a Delta catalog: the warehouse's, and the built-in {@code delta} and {@code
+ * The databases of a Delta catalog: the metastore's, and the built-in {@code delta} and {@code
  * sys}.
  */
 abstract class DatabaseCatalog extends MinimalCatalog {
-  final Warehouse warehouse;
+  final Metastore metastore;
 
-  DatabaseCatalog(String name, Warehouse warehouse, String defaultDatabase) {
+  DatabaseCatalog(String name, Metastore metastore, String defaultDatabase) {
     super(name, defaultDatabase);
-    this.warehouse = warehouse;
+    this.metastore = metastore;
   }
 
   static boolean isBuiltIn(String database) {
@@ -31,33 +33,41 @@ abstract class DatabaseCatalog extends MinimalCatalog {
   @Override
   public void open() {
     if (!databaseExists(getDefaultDatabase())) {
-      warehouse.putDatabase(getDefaultDatabase(), new CatalogDatabaseImpl(Map.of(), null));
+      metastore.createDatabase(getDefaultDatabase(), new Database(null, Map.of()));
     }
   }
 
   @Override
+  public void close() {
+    metastore.close();
+  }
+
+  @Override
   public List<String> listDatabases() {
-    return warehouse.databases();
+    return metastore.databases();
   }
 
   @Override
   public boolean databaseExists(String database) {
-    return isBuiltIn(database) || warehouse.database(database).isPresent();
+    return isBuiltIn(database) || metastore.databaseExists(database);
   }
 
   @Override
   public CatalogDatabase getDatabase(String database) throws DatabaseNotExistException {
     return isBuiltIn(database)
         ? new CatalogDatabaseImpl(Map.of(), "Built in")
-        : warehouse.describe(folderOf(database));
+        : metastore
+            .database(database)
+            .map(found -> new CatalogDatabaseImpl(found.properties(), found.comment()))
+            .orElseThrow(() -> new DatabaseNotExistException(name, database));
   }
 
   @Override
   public void createDatabase(String database, CatalogDatabase description, boolean ignoreIfExists)
       throws DatabaseAlreadyExistException {
-    if (!databaseExists(database)) {
-      warehouse.putDatabase(database, description);
-    } else if (!ignoreIfExists) {
+    boolean created =
+        !isBuiltIn(database) && metastore.createDatabase(database, toStore(description));
+    if (!created && !ignoreIfExists) {
       throw new DatabaseAlreadyExistException(name, database);
     }
   }
@@ -67,7 +77,7 @@ abstract class DatabaseCatalog extends MinimalCatalog {
       throws DatabaseNotExistException {
     requireNotBuiltIn(database);
     if (databaseExists(database)) {
-      warehouse.putDatabase(database, description);
+      metastore.alterDatabase(database, toStore(description));
     } else if (!ignoreIfNotExists) {
       throw new DatabaseNotExistException(name, database);
     }
@@ -77,24 +87,23 @@ abstract class DatabaseCatalog extends MinimalCatalog {
   public void dropDatabase(String database, boolean ignoreIfNotExists, boolean cascade)
       throws DatabaseNotExistException, DatabaseNotEmptyException {
     requireNotBuiltIn(database);
-    if (database.equalsIgnoreCase(Warehouse.DEFAULT_DATABASE)) {
-      throw new DeltaException(
-          "The database `default` is the warehouse itself and stays. Drop its tables one by one.");
-    }
     if (ignoreIfNotExists && !databaseExists(database)) {
       return;
     }
-    Location folder = folderOf(database);
-    if (!cascade && warehouse.holdsFiles(folder)) {
+    requireDatabase(database);
+    if (!metastore.dropDatabase(database, cascade)) {
       throw new DatabaseNotEmptyException(name, database);
     }
-    warehouse.delete(folder);
   }
 
-  Location folderOf(String database) throws DatabaseNotExistException {
-    return warehouse
-        .database(database)
-        .orElseThrow(() -> new DatabaseNotExistException(name, database));
+  void requireDatabase(String database) throws DatabaseNotExistException {
+    if (!databaseExists(database)) {
+      throw new DatabaseNotExistException(name, database);
+    }
+  }
+
+  private static Database toStore(CatalogDatabase description) {
+    return new Database(description.getComment(), description.getProperties());
   }
 
   private static void requireNotBuiltIn(String database) {

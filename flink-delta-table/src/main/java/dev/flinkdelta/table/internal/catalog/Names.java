@@ -1,24 +1,33 @@
 package dev.flinkdelta.table.internal.catalog;
 
-import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.metastore.Entry;
+import dev.flinkdelta.core.internal.metastore.Metastore;
+import dev.flinkdelta.core.internal.metastore.Metastores;
+import dev.flinkdelta.core.internal.metastore.ObjectName;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.table.internal.factory.DeltaTableFactory;
-import java.util.HashMap;
+import dev.flinkdelta.table.internal.session.PathCatalog;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.flink.table.catalog.ObjectPath;
+import org.jspecify.annotations.Nullable;
 
 /** Finds where the names of a catalog lead, and with which credentials. */
 final class Names {
-  private final Warehouse warehouse;
+  private final Map<String, String> options;
+  private final Metastore metastore;
 
   /** The {@code fs.*} options of single tables. They are never stored, so they last a session. */
   private final Map<Location, Map<String, String>> credentials = new ConcurrentHashMap<>();
 
-  Names(Warehouse warehouse) {
-    this.warehouse = warehouse;
+  /** The handles that statements name by their paths, which alone could not rebuild them. */
+  private final Map<Location, TableRef> remembered = new ConcurrentHashMap<>();
+
+  Names(Map<String, String> catalogOptions) {
+    this.options = Map.copyOf(catalogOptions);
+    this.metastore = Metastores.open(options, this::locate);
   }
 
   static boolean isPath(ObjectPath name) {
@@ -31,79 +40,52 @@ final class Names {
         .equalsIgnoreCase(DeltaTableFactory.IDENTIFIER);
   }
 
-  TableRef locate(Location table) {
-    Map<String, String> options = new HashMap<>(warehouse.root().fsOptions());
-    options.putAll(credentials.getOrDefault(table, Map.of()));
-    return new TableRef(table, options);
+  static ObjectName inMetastore(ObjectPath name) {
+    return new ObjectName(name.getDatabaseName(), name.getObjectName());
   }
 
-  /** Returns the table, and keeps its options for later statements. */
-  TableRef locate(Location table, Map<String, String> fsOptions) {
+  Metastore metastore() {
+    return metastore;
+  }
+
+  /** Returns the catalog's options, which may hold secrets. */
+  Map<String, String> options() {
+    return options;
+  }
+
+  /** Returns the handle of a path that the user typed. */
+  TableRef locate(Location table) {
+    return TableRef.of(table.toString(), options)
+        .withFsOptions(credentials.getOrDefault(table, Map.of()));
+  }
+
+  /** Adds a statement's options to a handle, and keeps them for later statements. */
+  TableRef withCredentials(TableRef table, Map<String, String> fsOptions) {
     if (!fsOptions.isEmpty()) {
-      credentials.put(table, fsOptions);
+      credentials.put(table.root(), fsOptions);
     }
-    return locate(table);
+    return table.withFsOptions(credentials.getOrDefault(table.root(), Map.of()));
+  }
+
+  void remember(TableRef table) {
+    remembered.put(table.root(), withCredentials(table, table.fsOptions()));
   }
 
   /** Finds a table or view by its name without suffixes. */
-  Optional<Placement> find(ObjectPath name) {
-    if (isPath(name)) {
-      return tableIn(Location.parse(name.getObjectName()), false);
+  Optional<Placement> find(ObjectPath path) {
+    ObjectName name = inMetastore(path);
+    if (!isPath(path)) {
+      return metastore.find(name).map(entry -> new Placement(name, entry, tableOf(entry)));
     }
-    return warehouse
-        .database(name.getDatabaseName())
-        .flatMap(database -> warehouse.existingFolder(database, name.getObjectName()))
-        .flatMap(this::inFolder);
+    TableRef plain = locate(Location.parse(name.name()));
+    TableRef table = remembered.getOrDefault(plain.root(), plain).withFsOptions(plain.fsOptions());
+    return table.log().exists() ? Optional.of(new Placement(name, null, table)) : Optional.empty();
   }
 
-  /** Finds what a folder of the warehouse holds. */
-  Optional<Placement> inFolder(Location folder) {
-    Entry entry = warehouse.entry(folder).orElse(null);
-    if (entry == null) {
-      return tableIn(folder, true);
+  private @Nullable TableRef tableOf(Entry entry) {
+    if (entry instanceof Entry.Declared declared && isDelta(declared.properties())) {
+      return locate(DeltaTableFactory.locate(declared.properties()).root());
     }
-    TableRef table = null;
-    if (entry instanceof Entry.Link link) {
-      table = locate(link.location());
-      if (link.pending() && !table.log().exists()) {
-        return tableIn(folder, true);
-      }
-    } else if (entry instanceof Entry.Declared declared && isDelta(declared.properties())) {
-      table = locate(DeltaTableFactory.locate(declared.properties()).root());
-    }
-    return Optional.of(new Placement(folder, entry, table, false));
-  }
-
-  /** Returns the folder for a name that is to be created. */
-  Location folderFor(ObjectPath name) {
-    if (isPath(name)) {
-      if (!TableName.parse(name.getObjectName()).isPlain()) {
-        throw new DeltaException(
-            "Cannot create a table at "
-                + name.getObjectName()
-                + ": the end of the path would be"
-                + " read as a version or a system table. Choose another.");
-      }
-      return Location.parse(name.getObjectName());
-    }
-    Location database =
-        warehouse
-            .database(name.getDatabaseName())
-            .orElseThrow(
-                () ->
-                    new DeltaException(
-                        "There is no database `"
-                            + name.getDatabaseName()
-                            + "` to hold "
-                            + name.getObjectName()
-                            + ". Run CREATE DATABASE first."));
-    return warehouse.folderFor(database, name.getObjectName());
-  }
-
-  private Optional<Placement> tableIn(Location folder, boolean managed) {
-    TableRef table = locate(folder);
-    return table.log().exists()
-        ? Optional.of(new Placement(folder, null, table, managed))
-        : Optional.empty();
+    return entry instanceof Entry.Table found ? found.table() : null;
   }
 }

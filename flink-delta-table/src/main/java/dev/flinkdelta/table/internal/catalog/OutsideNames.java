@@ -3,6 +3,7 @@ package dev.flinkdelta.table.internal.catalog;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.metastore.Entry;
 import dev.flinkdelta.core.internal.protocol.Protocols;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.types.StructField;
@@ -33,14 +34,7 @@ final class OutsideNames {
   static Entry entryFor(Snapshot existing, ResolvedCatalogTable table, DeclaredOptions declared) {
     Metadata actual = existing.metadata();
     boolean hasColumns = table.getResolvedSchema().getColumnCount() > 0;
-    boolean sameProperties =
-        actual
-            .configuration()
-            .entrySet()
-            .containsAll(
-                Protocols.withoutRequests(actual.withConfiguration(declared.properties()))
-                    .configuration()
-                    .entrySet());
+    boolean sameProperties = hasProperties(actual, declared.properties());
     if (!hasColumns && !sameProperties) {
       throw new DeltaException(
           existing
@@ -50,18 +44,33 @@ final class OutsideNames {
               + " change them with ALTER TABLE.");
     }
     if (!hasColumns || (sameProperties && declaresTheSame(actual, table, declared))) {
-      return new Entry.Link(existing.table().root(), declared.options(), false);
+      return new Entry.External(existing.table(), declared.options());
     }
     return declaration(table, existing.table().root(), declared);
   }
 
   /** Returns the declaration to keep, without its credentials. */
-  static Entry declaration(ResolvedCatalogTable table, Location at, DeclaredOptions declared) {
+  static Entry.Declared declaration(
+      ResolvedCatalogTable table, Location at, DeclaredOptions declared) {
     Map<String, String> options = new TreeMap<>(declared.properties());
     options.putAll(declared.options());
     options.put("connector", "delta");
     options.put(DeltaOptions.TABLE_PATH.key(), at.toString());
-    return Entry.Declared.of(table.copy(options));
+    return Definitions.of(table.copy(options));
+  }
+
+  /** Whether a table is empty and has the definition, as CREATE TABLE would have left it. */
+  static boolean isWhatCreateMakes(Snapshot table, Metadata wanted) {
+    Metadata actual = table.metadata();
+    return table.files().toList().isEmpty()
+        && withoutComments(wanted).equals(withoutComments(actual))
+        && wanted.partitionColumns().equals(actual.partitionColumns())
+        && hasProperties(actual, wanted.configuration());
+  }
+
+  private static boolean hasProperties(Metadata actual, Map<String, String> properties) {
+    Metadata asked = Protocols.withoutRequests(actual.withConfiguration(properties));
+    return actual.configuration().entrySet().containsAll(asked.configuration().entrySet());
   }
 
   private static boolean declaresTheSame(

@@ -3,6 +3,7 @@ package dev.flinkdelta.table.internal.catalog;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.table.internal.procedure.TableResolver;
+import dev.flinkdelta.table.internal.session.DeltaCatalog;
 import dev.flinkdelta.table.internal.session.TableHandle;
 import java.util.List;
 import org.apache.flink.table.catalog.Catalog;
@@ -17,7 +18,7 @@ final class ProcedureTables implements TableResolver {
 
   ProcedureTables(DeltaCatalog catalog, Names names) {
     this.catalog = catalog;
-    this.name = catalog.name;
+    this.name = catalog.getName();
     this.names = names;
   }
 
@@ -42,7 +43,7 @@ final class ProcedureTables implements TableResolver {
     }
     return names
         .find(table)
-        .map(Placement::table)
+        .map(found -> found.requireOurs().table())
         .orElseThrow(
             () ->
                 new DeltaException(

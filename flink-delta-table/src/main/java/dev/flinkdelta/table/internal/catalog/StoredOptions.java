@@ -1,6 +1,7 @@
 package dev.flinkdelta.table.internal.catalog;
 
 import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.metastore.Entry;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.sink.internal.plan.WritePlanner;
@@ -41,7 +42,7 @@ final class StoredOptions {
 
   /** Returns the options that say which table this is. */
   static Map<String, String> address(Placement placement, String location) {
-    boolean linked = placement.entry() != null;
+    boolean linked = placement.isLink();
     String key = linked ? DeltaOptions.TABLE_PATH.key() : DeclaredOptions.MANAGED_PATH;
     return new TreeMap<>(Map.of("connector", DeltaTableFactory.IDENTIFIER, key, location));
   }
@@ -60,7 +61,7 @@ final class StoredOptions {
                 options.put(option, value);
               }
             });
-    if (placement.entry() instanceof Entry.Link link) {
+    if (placement.entry() instanceof Entry.External link) {
       options.putAll(link.options());
     }
     return options;

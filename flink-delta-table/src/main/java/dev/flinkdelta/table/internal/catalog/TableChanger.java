@@ -2,7 +2,8 @@ package dev.flinkdelta.table.internal.catalog;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
-import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.metastore.Entry;
+import dev.flinkdelta.core.internal.metastore.Metastore;
 import dev.flinkdelta.rows.internal.options.ValidatedOptions;
 import dev.flinkdelta.table.internal.alter.FlinkChanges;
 import dev.flinkdelta.table.internal.alter.TableEditor;
@@ -21,65 +22,43 @@ import org.apache.flink.table.catalog.TableChange;
 
 /** Drops, renames and alters what the names of a catalog stand for. */
 final class TableChanger {
-  private final Warehouse warehouse;
+  private final Metastore metastore;
   private final Names names;
   private final Session session;
 
-  TableChanger(Warehouse warehouse, Names names, Session session) {
-    this.warehouse = warehouse;
+  TableChanger(Names names, Session session) {
+    this.metastore = names.metastore();
     this.names = names;
     this.session = session;
   }
 
   void drop(Placement placement) {
-    if (placement.entry() != null) {
-      warehouse.deleteEntry(placement.folder());
-    } else if (placement.isManaged()) {
-      warehouse.delete(placement.folder());
-    } else {
+    if (placement.entry() == null) {
       throw new DeltaException(
           "DROP never removes a table outside the warehouse. Delete "
-              + placement.folder()
+              + placement.table()
               + " yourself, or empty it with TRUNCATE TABLE.");
     }
+    metastore.drop(placement.name());
   }
 
   /** Returns false if the new name is taken. */
   boolean rename(Placement placement, ObjectPath name) {
     if (Names.isPath(name)) {
-      throw new DeltaException("A path is not a name. Move " + placement.folder() + " yourself.");
+      throw new DeltaException("A path is not a name. Move " + placement.table() + " yourself.");
     }
-    if (names.find(name).isPresent()) {
-      return false;
-    }
-    Location folder = names.folderFor(name);
-    if (placement.entry() != null) {
-      if (!warehouse.addEntry(folder, placement.entry())) {
-        return false;
-      }
-      warehouse.deleteEntry(placement.folder());
-    } else if (warehouse.movesAtomically()) {
-      warehouse.move(placement.folder(), folder);
-    } else {
-      throw new DeltaException(
-          "Cannot rename "
-              + placement.folder()
-              + ": this store cannot move a folder in one step,"
-              + " and a failure would tear the table. Copy it with CREATE TABLE AS, or add a second"
-              + " name with CREATE TABLE name LOCATION '...'.");
-    }
-    return true;
+    return metastore.rename(placement.name(), name.getObjectName());
   }
 
   void alter(Placement placement, CatalogBaseTable changed, List<TableChange> changes) {
     TableRef table = placement.table();
     if (changed instanceof ResolvedCatalogView view && placement.entry() instanceof Entry.View) {
-      warehouse.replaceEntry(placement.folder(), Entry.View.of(view));
+      metastore.replace(placement.name(), Definitions.of(view));
     } else if (!(changed instanceof ResolvedCatalogTable declaration)
         || (table != null && changes.isEmpty())) {
-      throw new DeltaException("Change " + placement.folder() + " with ALTER TABLE.");
+      throw new DeltaException("Change " + placement.name() + " with ALTER TABLE.");
     } else if (table == null) {
-      warehouse.replaceEntry(placement.folder(), Entry.Declared.of(declaration));
+      metastore.replace(placement.name(), Definitions.of(declaration));
     } else {
       alterDelta(placement, table, declaration, changes);
     }
@@ -112,17 +91,17 @@ final class TableChanger {
           "The location and connector of " + table + " cannot change. Create another table.");
     }
     Map<String, String> properties = new TreeMap<>(declared.properties());
-    if (placement.entry() == null) {
+    if (!placement.isLink()) {
       properties.putAll(StoredOptions.properties(declared));
       resetOptions.forEach(option -> unset.add(StoredOptions.PREFIX + option));
     }
     boolean ownSchema = placement.entry() instanceof Entry.Declared;
     if (ownSchema && schemaChanges.stream().anyMatch(FlinkChanges::touchesStoredColumn)) {
-      throw TableEditor.declaresOwnColumns(placement.folder().name(), table);
+      throw TableEditor.declaresOwnColumns(placement.name().name(), table);
     }
     TableEditor.alter(
         session,
-        names.locate(table.root(), declared.fsOptions()),
+        names.withCredentials(table, declared.fsOptions()),
         editor -> {
           editor.setProperties(properties);
           editor.unsetProperties(unset, true);
@@ -130,15 +109,14 @@ final class TableChanger {
             FlinkChanges.apply(editor, schemaChanges, changed.getResolvedSchema());
           }
         });
-    if (placement.entry() instanceof Entry.Link link) {
+    if (placement.entry() instanceof Entry.External link) {
       Map<String, String> options = new TreeMap<>(link.options());
       options.keySet().removeAll(resetOptions);
       options.putAll(declared.options());
-      warehouse.replaceEntry(placement.folder(), new Entry.Link(link.location(), options, false));
+      metastore.replace(placement.name(), new Entry.External(table, options));
     } else if (ownSchema) {
       DeclaredOptions all = DeclaredOptions.withOwnProperties(changed.getOptions());
-      warehouse.replaceEntry(
-          placement.folder(), OutsideNames.declaration(changed, table.root(), all));
+      metastore.replace(placement.name(), OutsideNames.declaration(changed, table.root(), all));
     }
   }
 }

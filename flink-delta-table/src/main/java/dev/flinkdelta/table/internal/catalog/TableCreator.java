@@ -4,12 +4,19 @@ import dev.flinkdelta.core.ConcurrentCommitException;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.metastore.Entry;
+import dev.flinkdelta.core.internal.metastore.Metastore;
+import dev.flinkdelta.core.internal.metastore.ObjectName;
+import dev.flinkdelta.core.internal.metastore.Reservation;
 import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.table.internal.Staging;
 import dev.flinkdelta.table.internal.command.CreateTable;
 import dev.flinkdelta.table.internal.definition.TableDefinitions;
 import dev.flinkdelta.table.internal.factory.DeclaredOptions;
 import dev.flinkdelta.table.internal.session.Failures;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.ObjectPath;
@@ -20,15 +27,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Creates and replaces what the names of a catalog stand for. */
 final class TableCreator {
-  private final Warehouse warehouse;
   private final Names names;
-  private final boolean keepsTables;
+  private final Metastore metastore;
 
-  /** The last argument is false for a catalog without a warehouse, which keeps only names. */
-  TableCreator(Warehouse warehouse, Names names, boolean keepsTables) {
-    this.warehouse = warehouse;
+  TableCreator(Names names) {
     this.names = names;
-    this.keepsTables = keepsTables;
+    this.metastore = names.metastore();
   }
 
   /** Returns false if the name is taken. */
@@ -37,7 +41,7 @@ final class TableCreator {
       return false;
     }
     if (declaration instanceof ResolvedCatalogView view) {
-      return claim(name, Entry.View.of(view));
+      return claim(name, Definitions.of(view));
     }
     if (!(declaration instanceof ResolvedCatalogTable table)) {
       throw new DeltaException(
@@ -47,17 +51,19 @@ final class TableCreator {
               + " TableEnvironment, and no materialized tables.");
     }
     if (!Names.isDelta(table.getOptions())) {
-      return claim(name, Entry.Declared.of(table));
+      return claim(name, Definitions.of(table));
     }
     DeclaredOptions declared = DeclaredOptions.withOwnProperties(table.getOptions());
-    TableRef target = target(name, declared, null);
-    if (declared.path() == null || Names.isPath(name)) {
-      forgetFailedAttempt(name);
-      return createFiles(target, table, declared);
+    NewTable target = target(name, declared, null);
+    DeltaLog log = target.table().log();
+    if (Names.isPath(name)) {
+      return createFiles(target.table(), table, declared);
     }
-    DeltaLog log = target.log();
+    if (declared.path() == null) {
+      return createManaged(target, table, target.complete(declared));
+    }
     if (!log.exists() && !OutsideNames.readsThePast(declared)) {
-      createFiles(target, table, declared);
+      createFiles(target.table(), table, declared);
     }
     return claim(name, OutsideNames.entryFor(log.latest(), table, declared));
   }
@@ -65,34 +71,39 @@ final class TableCreator {
   /** Gives an existing Delta table a new definition and no rows. */
   void replace(ObjectPath name, Placement existing, ResolvedCatalogTable table, boolean orCreate) {
     DeclaredOptions declared = DeclaredOptions.withOwnProperties(table.getOptions());
-    TableRef target = target(name, declared, existing);
+    TableRef target = target(name, declared, existing).table();
     CreateTable.replace(
         target.log().latest(), definition(table, declared), existing.isManaged(), orCreate);
     relink(existing, target, declared);
   }
 
-  /** Returns where the rows of a name that is being created or replaced will be. */
-  TableRef target(ObjectPath name, DeclaredOptions declared, @Nullable Placement existing) {
+  /** Returns where the rows of a name will be, which for a new managed table reserves a place. */
+  NewTable target(ObjectPath name, DeclaredOptions declared, @Nullable Placement existing) {
     Location given = declared.path();
-    Location known;
+    TableRef known;
+    Map<String, String> required = Map.of();
     if (existing != null) {
-      if (existing.table() == null) {
+      known = existing.requireOurs().table();
+      if (known == null) {
         throw new DeltaException(
             "`" + name.getObjectName() + "` exists and is not a Delta table. Drop it first.");
       }
-      known = existing.table().root();
-    } else if (given != null && !Names.isPath(name)) {
-      known = given;
-    } else if (keepsTables || Names.isPath(name)) {
-      known = names.folderFor(name);
+    } else if (Names.isPath(name)) {
+      if (!TableName.parse(name.getObjectName()).isPlain()) {
+        throw new DeltaException(
+            "Cannot create a table at %s: the end of the path would be read as a version or a system table. Choose another."
+                .formatted(name.getObjectName()));
+      }
+      known = names.locate(Location.parse(name.getObjectName()));
+    } else if (given != null) {
+      inDatabase(name);
+      known = names.locate(given);
     } else {
-      throw new DeltaException(
-          "The catalog has no 'warehouse' to keep "
-              + name
-              + " in. Set that option in CREATE"
-              + " CATALOG, or give the table a 'table-path'.");
+      Reservation reservation = metastore.reserve(inDatabase(name));
+      known = reservation.table();
+      required = reservation.properties();
     }
-    if (given != null && !given.equals(known)) {
+    if (given != null && !given.equals(known.root())) {
       throw new DeltaException(
           name
               + " is at "
@@ -102,14 +113,16 @@ final class TableCreator {
               + ". Leave the location out, or drop the"
               + " table first.");
     }
-    return names.locate(known, declared.fsOptions());
+    return new NewTable(name, names.withCredentials(known, declared.fsOptions()), required);
   }
 
   /**
    * Prepares for a job whose first commit creates or replaces the table. Until that commit, nothing
    * done here shows in the catalog.
    */
-  void stage(ObjectPath name, TableRef target, DeclaredOptions declared, StagingPurpose purpose) {
+  Staging stage(NewTable created, DeclaredOptions declared, StagingPurpose purpose) {
+    ObjectPath name = created.name();
+    TableRef target = created.table();
     boolean replaces =
         purpose == StagingPurpose.REPLACE_TABLE_AS
             || purpose == StagingPurpose.CREATE_OR_REPLACE_TABLE_AS;
@@ -120,7 +133,7 @@ final class TableCreator {
       } else if (purpose == StagingPurpose.CREATE_TABLE_AS) {
         throw new DeltaException(name + " already exists. Use CREATE OR REPLACE TABLE.");
       }
-      return;
+      return Staging.NOTHING_LEFT;
     }
     DeltaLog log = target.log();
     if (log.exists() && !replaces) {
@@ -133,20 +146,36 @@ final class TableCreator {
               + " Use CREATE OR REPLACE TABLE, or another location.");
     }
     CreateTable.requireNoStrangeFiles(target);
-    forgetFailedAttempt(name);
     // Marks the folder as a table's, so that the files of a failed job do not stop the next try.
     Failures.write(log.folder(), () -> target.storage().createFolder(log.folder()));
-    if (declared.path() != null
-        && !Names.isPath(name)
-        && !claim(name, new Entry.Link(target.root(), declared.options(), true))) {
-      throw new DeltaException("Another session has just created " + name + ".");
+    ObjectName stored = Names.inMetastore(name);
+    Entry.Table entry = created.entry(declared);
+    return Names.isPath(name) || metastore.registerInAdvance(stored, entry)
+        ? Staging.NOTHING_LEFT
+        : Staging.register(names.options(), stored, entry);
+  }
+
+  /** Commits version 0 and registers it. A crash between the two is finished by the next call. */
+  private boolean createManaged(
+      NewTable target, ResolvedCatalogTable table, DeclaredOptions declared) {
+    if (!createFiles(target.table(), table, declared)) {
+      if (names.find(target.name()).isPresent()) {
+        return false;
+      }
+      Snapshot left = target.table().log().latest();
+      if (left.version() > 0
+          || !OutsideNames.isWhatCreateMakes(left, definition(table, declared))) {
+        throw new DeltaException(
+            "Cannot create %s: its folder %s holds another Delta table, which has no name. Delete that, or name it with CREATE TABLE name LOCATION '...'."
+                .formatted(target.name(), target.table()));
+      }
     }
+    return claim(target.name(), target.entry(declared));
   }
 
   private void relink(Placement existing, TableRef target, DeclaredOptions declared) {
-    if (existing.entry() != null) {
-      warehouse.replaceEntry(
-          existing.folder(), new Entry.Link(target.root(), declared.options(), false));
+    if (existing.isLink()) {
+      metastore.replace(existing.name(), new Entry.External(target, declared.options()));
     }
   }
 
@@ -155,20 +184,18 @@ final class TableCreator {
       throw new DeltaException(
           "The database `delta` holds only Delta tables. Create " + name + " in another.");
     }
-    forgetFailedAttempt(name);
-    return warehouse.addEntry(names.folderFor(name), entry);
+    return entry instanceof Entry.Table table
+        ? metastore.register(inDatabase(name), table)
+        : metastore.define(inDatabase(name), (Entry.Definition) entry);
   }
 
-  /** Removes the link of a CREATE TABLE AS that never committed. */
-  private void forgetFailedAttempt(ObjectPath name) {
-    if (!Names.isPath(name)) {
-      Location folder = names.folderFor(name);
-      if (warehouse.entry(folder).orElse(null) instanceof Entry.Link link
-          && link.pending()
-          && !names.locate(link.location()).log().exists()) {
-        warehouse.deleteEntry(folder);
-      }
+  private ObjectName inDatabase(ObjectPath name) {
+    if (!metastore.databaseExists(name.getDatabaseName())) {
+      throw new DeltaException(
+          "There is no database `%s` to hold %s. Run CREATE DATABASE first."
+              .formatted(name.getDatabaseName(), name.getObjectName()));
     }
+    return Names.inMetastore(name);
   }
 
   private static boolean createFiles(

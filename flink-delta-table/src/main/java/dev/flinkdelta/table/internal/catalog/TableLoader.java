@@ -5,9 +5,11 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.metastore.Entry;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.table.internal.command.PointInTime;
 import dev.flinkdelta.table.internal.definition.FlinkSchemas;
+import dev.flinkdelta.table.internal.session.CatalogedTable;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.system.SystemTable;
 import dev.flinkdelta.table.internal.system.SystemTables;
@@ -45,14 +47,14 @@ final class TableLoader {
   }
 
   private CatalogBaseTable describe(Placement placement, TableName name, @Nullable Long time) {
-    TableRef table = placement.table();
+    TableRef table = placement.requireOurs().table();
     if (name.isPlain() && time == null) {
       if (placement.entry() instanceof Entry.View view) {
-        return view.view();
+        return Definitions.view(view);
       } else if (placement.entry() instanceof Entry.Declared declared) {
         return table == null
-            ? declared.table()
-            : new CatalogedTable(declared.table(), table, null, null, false);
+            ? Definitions.table(declared)
+            : new CatalogedTable(Definitions.table(declared), table, null, null, false);
       }
     }
     if (table == null) {
@@ -74,7 +76,7 @@ final class TableLoader {
   /** A link that is declared with a version has the schema of that version. */
   private @Nullable PointInTime pinned(Placement placement) {
     Map<String, String> options =
-        placement.entry() instanceof Entry.Link link ? link.options() : Map.of();
+        placement.entry() instanceof Entry.External link ? link.options() : Map.of();
     String version = options.get(DeltaOptions.VERSION_AS_OF.key());
     String time = options.get(DeltaOptions.TIMESTAMP_AS_OF.key());
     if (version != null) {

@@ -4,6 +4,7 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
+import dev.flinkdelta.table.internal.Staging;
 import dev.flinkdelta.table.internal.TableSpec;
 import dev.flinkdelta.table.internal.factory.DeclaredOptions;
 import dev.flinkdelta.table.internal.session.Session;
@@ -63,7 +64,7 @@ public record Target(TableSpec spec, Snapshot snapshot, String alias) {
             null,
             Map.of(),
             Session.of(env).zone(),
-            purpose -> {});
+            purpose -> Staging.NOTHING_LEFT);
     return new Target(spec, snapshot, alias);
   }
 

@@ -3,6 +3,7 @@ package dev.flinkdelta.table.internal.factory;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
+import dev.flinkdelta.table.internal.Staging;
 import dev.flinkdelta.table.internal.TableSpec;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.sink.DeltaTableSink;
@@ -10,7 +11,7 @@ import dev.flinkdelta.table.internal.source.DeltaTableSource;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
@@ -95,7 +96,7 @@ public class DeltaTableFactory extends SelfCheckingFactory
       Context context,
       TableRef table,
       DeclaredOptions declared,
-      Consumer<StagingPurpose> beforeStaging) {
+      Function<StagingPurpose, Staging> beforeStaging) {
     ResolvedCatalogTable declaration = context.getCatalogTable();
     if (declaration.getResolvedSchema().getColumnCount() == 0) {
       throw new DeltaException(

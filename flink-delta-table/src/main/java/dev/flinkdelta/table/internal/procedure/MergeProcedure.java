@@ -1,11 +1,11 @@
 package dev.flinkdelta.table.internal.procedure;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.table.internal.catalog.PathCatalog;
 import dev.flinkdelta.table.internal.dml.BatchSessions;
 import dev.flinkdelta.table.internal.dml.Clause;
 import dev.flinkdelta.table.internal.dml.Merge;
 import dev.flinkdelta.table.internal.dml.Target;
+import dev.flinkdelta.table.internal.session.PathCatalog;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.session.TableHandle;
 import dev.flinkdelta.table.internal.sql.SqlText;

@@ -1,8 +1,6 @@
 package dev.flinkdelta.table.internal.session;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.table.internal.catalog.DeltaCatalog;
-import dev.flinkdelta.table.internal.catalog.PathCatalog;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import java.util.List;
 import java.util.Optional;

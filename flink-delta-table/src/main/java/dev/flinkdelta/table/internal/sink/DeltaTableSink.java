@@ -36,6 +36,7 @@ import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
 import org.apache.flink.table.connector.sink.abilities.SupportsRowLevelDelete;
 import org.apache.flink.table.connector.sink.abilities.SupportsRowLevelUpdate;
 import org.apache.flink.table.connector.sink.abilities.SupportsStaging;
+import org.apache.flink.table.connector.sink.abilities.SupportsStaging.StagingPurpose;
 import org.apache.flink.table.connector.sink.abilities.SupportsTruncate;
 import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.types.RowKind;
@@ -159,8 +160,7 @@ public final class DeltaTableSink
   @Override
   public StagedTable applyStaging(StagingContext context) {
     staging = context.getStagingPurpose();
-    spec.beforeStaging().accept(staging);
-    return new CommittedBySink();
+    return spec.beforeStaging().apply(staging);
   }
 
   @Override
@@ -202,19 +202,5 @@ public final class DeltaTableSink
   @Override
   public String asSummaryString() {
     return "Delta(" + spec + ")";
-  }
-
-  /** The sink's one commit holds the table and its rows, which leaves nothing to do here. */
-  private static final class CommittedBySink implements StagedTable {
-    private static final long serialVersionUID = 1L;
-
-    @Override
-    public void begin() {}
-
-    @Override
-    public void commit() {}
-
-    @Override
-    public void abort() {}
   }
 }

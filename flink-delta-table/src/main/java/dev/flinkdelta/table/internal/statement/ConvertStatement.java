@@ -2,9 +2,9 @@ package dev.flinkdelta.table.internal.statement;
 
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.types.StructType;
-import dev.flinkdelta.table.internal.catalog.PathCatalog;
 import dev.flinkdelta.table.internal.convert.ConvertToDelta;
 import dev.flinkdelta.table.internal.definition.TypeSyntax;
+import dev.flinkdelta.table.internal.session.PathCatalog;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.sql.RowsResult;
 import dev.flinkdelta.table.internal.sql.Statement;

@@ -2,10 +2,10 @@ package dev.flinkdelta.table.internal.statement;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
-import dev.flinkdelta.table.internal.catalog.DeltaCatalog;
-import dev.flinkdelta.table.internal.catalog.PathCatalog;
 import dev.flinkdelta.table.internal.factory.DeclaredOptions;
+import dev.flinkdelta.table.internal.session.DeltaCatalog;
 import dev.flinkdelta.table.internal.session.FlinkTables;
+import dev.flinkdelta.table.internal.session.PathCatalog;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.sql.RowsResult;
 import dev.flinkdelta.table.internal.sql.SqlText;

@@ -1,7 +1,7 @@
 package dev.flinkdelta.table.internal.statement;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.table.internal.catalog.DeltaCatalog;
+import dev.flinkdelta.table.internal.session.DeltaCatalog;
 import dev.flinkdelta.table.internal.session.Failures;
 import dev.flinkdelta.table.internal.session.FlinkTables;
 import dev.flinkdelta.table.internal.sql.RowsResult;

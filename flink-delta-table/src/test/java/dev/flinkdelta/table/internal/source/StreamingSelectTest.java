@@ -13,6 +13,7 @@ import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.testing.ModelTable;
 import dev.flinkdelta.format.testing.TestCluster;
 import dev.flinkdelta.source.internal.spec.ReadOptions;
+import dev.flinkdelta.table.internal.Staging;
 import dev.flinkdelta.table.internal.TableSpec;
 import dev.flinkdelta.table.testing.SqlSession;
 import java.nio.file.Path;
@@ -132,7 +133,7 @@ class StreamingSelectTest {
             null,
             Map.of(),
             ZoneOffset.UTC,
-            purpose -> {});
+            purpose -> Staging.NOTHING_LEFT);
     ReadOptions options = ReadOptions.ofSql(table.ref(), Map.of(), true, spec.zone());
     assertThat(new DeclaredColumns(spec, options).timeColumn()).isEqualTo(orderedBy);
   }

@@ -1,8 +1,7 @@
-package dev.flinkdelta.table.internal.catalog;
+package dev.flinkdelta.table.internal.session;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
-import dev.flinkdelta.table.internal.session.FlinkTables;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.configuration.Configuration;
@@ -32,17 +31,17 @@ public final class PathCatalog {
     if (!isPath(name)) {
       return name;
     }
-    String catalog = catalog(env).name;
+    String catalog = catalog(env).getName();
     return catalog.equals(env.getCurrentCatalog())
         ? List.of(DATABASE, name.get(1))
         : List.of(catalog, DATABASE, name.get(1));
   }
 
-  /** Returns a table's name in three parts, and lends the catalog the table's credentials. */
+  /** Returns a table's name in three parts, and lends the catalog the table's handle. */
   public static List<String> nameOf(TableEnvironment env, TableRef table) {
     DeltaCatalog catalog = catalog(env);
     catalog.remember(table);
-    return List.of(catalog.name, DATABASE, table.toString());
+    return List.of(catalog.getName(), DATABASE, table.toString());
   }
 
   /** Says what Flink would not: that it is the path, and not the database, that is wrong. */
@@ -68,7 +67,7 @@ public final class PathCatalog {
         .or(() -> FlinkTables.deltaCatalog(env, NAME))
         .orElseGet(
             () -> {
-              Map<String, String> options = Map.of("type", DeltaCatalogFactory.IDENTIFIER);
+              Map<String, String> options = Map.of("type", DeltaCatalog.TYPE);
               env.createCatalog(NAME, CatalogDescriptor.of(NAME, Configuration.fromMap(options)));
               return FlinkTables.deltaCatalog(env, NAME).orElseThrow();
             });

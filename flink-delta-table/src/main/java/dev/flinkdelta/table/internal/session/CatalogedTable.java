@@ -1,4 +1,4 @@
-package dev.flinkdelta.table.internal.catalog;
+package dev.flinkdelta.table.internal.session;
 
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;

@@ -1,4 +1,4 @@
-package dev.flinkdelta.table.internal.catalog;
+package dev.flinkdelta.core.internal.metastore;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -8,7 +8,6 @@ import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.FileInfo;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.storage.Storage;
-import dev.flinkdelta.table.internal.session.Failures;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.FileAlreadyExistsException;
@@ -20,15 +19,12 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.regex.Pattern;
-import org.apache.flink.table.catalog.CatalogDatabase;
-import org.apache.flink.table.catalog.CatalogDatabaseImpl;
 
 /**
  * The folders of a catalog, laid out as Spark does: a table of {@code default} is a folder in the
  * root, and another database is the folder {@code name.db}. Names are found in any case.
  */
 final class Warehouse {
-  static final String DEFAULT_DATABASE = "default";
 
   private static final String DATABASE_SUFFIX = ".db";
   private static final String DATABASE_FILE = "_flink_database.json";
@@ -41,17 +37,19 @@ final class Warehouse {
   private static final Set<String> ATOMIC_MOVES = Set.of("file", "hdfs", "viewfs");
 
   private final TableRef root;
+  private final Function<Location, TableRef> locator;
 
-  Warehouse(TableRef root) {
+  Warehouse(TableRef root, Function<Location, TableRef> locator) {
     this.root = root;
+    this.locator = locator;
   }
 
-  TableRef root() {
-    return root;
+  Location root() {
+    return root.root();
   }
 
   List<String> databases() {
-    List<String> names = new ArrayList<>(List.of(DEFAULT_DATABASE));
+    List<String> names = new ArrayList<>(List.of(Metastore.DEFAULT_DATABASE));
     for (String folder : folders(root.root())) {
       if (folder.endsWith(DATABASE_SUFFIX)) {
         names.add(folder.substring(0, folder.length() - DATABASE_SUFFIX.length()));
@@ -61,26 +59,25 @@ final class Warehouse {
   }
 
   Optional<Location> database(String name) {
-    if (name.equalsIgnoreCase(DEFAULT_DATABASE)) {
+    if (name.equalsIgnoreCase(Metastore.DEFAULT_DATABASE)) {
       return Optional.of(root.root());
     }
     return isValid(name) ? child(root.root(), name + DATABASE_SUFFIX) : Optional.empty();
   }
 
-  CatalogDatabase describe(Location database) {
-    Function<JsonNode, CatalogDatabase> parser =
-        json ->
-            new CatalogDatabaseImpl(Json.map(json.path("properties")), Json.text(json, "comment"));
+  Database describe(Location database) {
+    Function<JsonNode, Database> parser =
+        json -> new Database(Json.text(json, "comment"), Json.map(json.path("properties")));
     return read(database.child(DATABASE_FILE), parser).orElseGet(() -> parser.apply(Json.object()));
   }
 
   /** Creates the database, or changes its description. */
-  void putDatabase(String name, CatalogDatabase database) {
+  void putDatabase(String name, Database database) {
     Location folder = database(name).orElseGet(() -> newFolder(root.root(), name, DATABASE_SUFFIX));
-    ObjectNode json = Json.object().put("comment", database.getComment());
-    json.set("properties", Json.object(database.getProperties()));
+    ObjectNode json = Json.object().put("comment", database.comment());
+    json.set("properties", Json.object(database.properties()));
     Location file = folder.child(DATABASE_FILE);
-    Failures.write(file, () -> root.storage().put(file, content(json)));
+    change(file, () -> root.storage().put(file, content(json)));
   }
 
   /** Whether there is any file in the folder or below it, besides ours that describe a database. */
@@ -103,12 +100,12 @@ final class Warehouse {
     return existingFolder(database, table).orElseGet(() -> newFolder(database, table, ""));
   }
 
-  Optional<Entry> entry(Location folder) {
-    return read(folder.child(ENTRY_FILE), Entry::fromJson);
+  Optional<EntryFile> entry(Location folder) {
+    return read(folder.child(ENTRY_FILE), json -> EntryFile.fromJson(json, locator));
   }
 
   /** Claims the name. Returns false if another session has done so. */
-  boolean addEntry(Location folder, Entry entry) {
+  boolean addEntry(Location folder, EntryFile entry) {
     Location file = folder.child(ENTRY_FILE);
     try {
       root.storage().putIfAbsent(file, content(entry.toJson()));
@@ -120,15 +117,15 @@ final class Warehouse {
     }
   }
 
-  void replaceEntry(Location folder, Entry entry) {
+  void replaceEntry(Location folder, EntryFile entry) {
     Location file = folder.child(ENTRY_FILE);
-    Failures.write(file, () -> root.storage().put(file, content(entry.toJson())));
+    change(file, () -> root.storage().put(file, content(entry.toJson())));
   }
 
   /** Deletes the entry alone: an outside location may lie in the name's own folder. */
   void deleteEntry(Location folder) {
     Location file = folder.child(ENTRY_FILE);
-    Failures.write(file, () -> root.storage().delete(file));
+    change(file, () -> root.storage().delete(file));
     deleteIfEmpty(folder);
   }
 
@@ -139,7 +136,7 @@ final class Warehouse {
     if (movesAtomically()) {
       move(folder, doomed);
     }
-    Failures.write(doomed, () -> root.storage().deleteRecursively(doomed));
+    change(doomed, () -> root.storage().deleteRecursively(doomed));
   }
 
   boolean movesAtomically() {
@@ -148,12 +145,12 @@ final class Warehouse {
 
   void move(Location from, Location to) {
     deleteIfEmpty(to);
-    Failures.write(from, () -> root.storage().rename(from, to));
+    change(from, () -> root.storage().rename(from, to));
   }
 
   private void deleteIfEmpty(Location folder) {
     if (!holdsFiles(folder)) {
-      Failures.write(folder, () -> root.storage().deleteRecursively(folder));
+      change(folder, () -> root.storage().deleteRecursively(folder));
     }
   }
 
@@ -174,9 +171,7 @@ final class Warehouse {
 
   private Optional<Location> child(Location parent, String name) {
     Location exact = parent.child(name);
-    if (Failures.io(exact, () -> root.storage().stat(exact))
-        .filter(FileInfo::directory)
-        .isPresent()) {
+    if (inspect(exact, () -> root.storage().stat(exact)).filter(FileInfo::directory).isPresent()) {
       return Optional.of(exact);
     }
     return folders(parent).stream().filter(name::equalsIgnoreCase).findFirst().map(parent::child);
@@ -187,7 +182,7 @@ final class Warehouse {
   }
 
   private List<FileInfo> list(Location folder) {
-    return Failures.io(folder, () -> root.storage().list(folder));
+    return inspect(folder, () -> root.storage().list(folder));
   }
 
   private <T> Optional<T> read(Location file, Function<JsonNode, T> parser) {
@@ -198,6 +193,30 @@ final class Warehouse {
     } catch (IOException | DeltaException e) {
       throw new DeltaException("Cannot read the catalog's file " + file + ": " + e.getMessage(), e);
     }
+  }
+
+  private static <T> T inspect(Location file, Inspection<T> call) {
+    try {
+      return call.run();
+    } catch (IOException e) {
+      throw new DeltaException("Cannot read " + file + ": " + e, e);
+    }
+  }
+
+  private static void change(Location file, Change call) {
+    try {
+      call.run();
+    } catch (IOException e) {
+      throw new DeltaException("Cannot change " + file + ": " + e, e);
+    }
+  }
+
+  private interface Inspection<T> {
+    T run() throws IOException;
+  }
+
+  private interface Change {
+    void run() throws IOException;
   }
 
   private static Storage.Content content(JsonNode json) {

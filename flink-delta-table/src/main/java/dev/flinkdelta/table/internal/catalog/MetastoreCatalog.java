@@ -5,12 +5,13 @@ import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.table.internal.procedure.Procedures;
+import dev.flinkdelta.table.internal.session.CatalogedTable;
+import dev.flinkdelta.table.internal.session.DeltaCatalog;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.system.PartitionsTable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogPartition;
 import org.apache.flink.table.catalog.CatalogPartitionImpl;
@@ -28,31 +29,21 @@ import org.apache.flink.table.factories.Factory;
 import org.apache.flink.table.procedures.Procedure;
 
 /**
- * A catalog on a folder. It caches nothing: each table's log is the only record of its schema, so
- * sessions and other engines always agree.
+ * The Flink catalog on any metastore. It caches nothing: each table's log is the only record of its
+ * schema, so sessions and other engines always agree.
  */
-public final class DeltaCatalog extends DatabaseCatalog {
-  private final boolean hasWarehouse;
+final class MetastoreCatalog extends DatabaseCatalog implements DeltaCatalog {
   private final Names names;
   private final TableLoader loader;
   private final TableCreator creator;
   private final TableChanger changer;
 
-  DeltaCatalog(
-      String name, Warehouse warehouse, boolean hasWarehouse, String database, Session session) {
-    super(name, warehouse, database);
-    this.hasWarehouse = hasWarehouse;
-    this.names = new Names(warehouse);
+  MetastoreCatalog(String name, Names names, String database, Session session) {
+    super(name, names.metastore(), database);
+    this.names = names;
     this.loader = new TableLoader(names, session);
-    this.creator = new TableCreator(warehouse, names, hasWarehouse);
-    this.changer = new TableChanger(warehouse, names, session);
-  }
-
-  @Override
-  public void close() {
-    if (!hasWarehouse && warehouse.holdsFiles(warehouse.root().root())) {
-      warehouse.delete(warehouse.root().root());
-    }
+    this.creator = new TableCreator(names);
+    this.changer = new TableChanger(names, session);
   }
 
   @Override
@@ -62,12 +53,14 @@ public final class DeltaCatalog extends DatabaseCatalog {
 
   @Override
   public List<String> listTables(String database) throws DatabaseNotExistException {
-    return list(database, placement -> true);
+    requireDatabase(database);
+    return isBuiltIn(database) ? List.of() : metastore.names(database);
   }
 
   @Override
   public List<String> listViews(String database) throws DatabaseNotExistException {
-    return list(database, placement -> placement.entry() instanceof Entry.View);
+    requireDatabase(database);
+    return isBuiltIn(database) ? List.of() : metastore.views(database);
   }
 
   @Override
@@ -95,7 +88,7 @@ public final class DeltaCatalog extends DatabaseCatalog {
     }
   }
 
-  /** Gives a table a new definition and no rows, as its next version. */
+  @Override
   public void replaceTable(ObjectPath table, ResolvedCatalogTable declaration, boolean orCreate) {
     Optional<Placement> existing = names.find(table);
     if (existing.isPresent()) {
@@ -197,24 +190,14 @@ public final class DeltaCatalog extends DatabaseCatalog {
         .orElseThrow(() -> new ProcedureNotExistException(name, procedure));
   }
 
-  /** Returns a folder, to be reached with this catalog's {@code fs.*} options. */
+  @Override
   public TableRef locate(String path) {
     return names.locate(Location.parse(path));
   }
 
-  void remember(TableRef table) {
-    names.locate(table.root(), table.fsOptions());
-  }
-
-  private List<String> list(String database, Predicate<Placement> wanted)
-      throws DatabaseNotExistException {
-    if (isBuiltIn(database)) {
-      return List.of();
-    }
-    Location folder = folderOf(database);
-    return warehouse.tableFolders(folder).stream()
-        .filter(table -> names.inFolder(folder.child(table)).filter(wanted).isPresent())
-        .toList();
+  @Override
+  public void remember(TableRef table) {
+    names.remember(table);
   }
 
   private Optional<Placement> toChange(ObjectPath table, boolean mayBeAbsent)
@@ -225,6 +208,6 @@ public final class DeltaCatalog extends DatabaseCatalog {
     } else if (found.isEmpty() && !mayBeAbsent) {
       throw new TableNotExistException(name, table);
     }
-    return found;
+    return found.map(Placement::requireOurs);
   }
 }

@@ -1,0 +1,38 @@
+package dev.flinkdelta.table.internal.catalog;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.metastore.Entry;
+import dev.flinkdelta.table.internal.factory.DeclaredOptions;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.flink.table.catalog.ObjectPath;
+
+/**
+ * Where the rows of a name that is being created or replaced will be.
+ *
+ * @param required the properties that the metastore asks of version 0
+ */
+record NewTable(ObjectPath name, TableRef table, Map<String, String> required) {
+  /** Returns the declaration with the required properties, which it must not contradict. */
+  DeclaredOptions complete(DeclaredOptions declared) {
+    Map<String, String> properties = new TreeMap<>(declared.properties());
+    required.forEach(
+        (key, value) -> {
+          String typed = properties.put(key, value);
+          if (typed != null && !typed.equalsIgnoreCase(value)) {
+            throw new DeltaException(
+                "Cannot create %s: its catalog requires '%s' = '%s'. Leave that property out."
+                    .formatted(name, key, value));
+          }
+        });
+    return new DeclaredOptions(
+        declared.path(), declared.options(), properties, declared.fsOptions());
+  }
+
+  Entry.Table entry(DeclaredOptions declared) {
+    return declared.path() == null
+        ? new Entry.Managed(table)
+        : new Entry.External(table, declared.options());
+  }
+}

@@ -1,0 +1,23 @@
+package dev.flinkdelta.table.internal.session;
+
+import dev.flinkdelta.core.internal.log.TableRef;
+import org.apache.flink.table.catalog.Catalog;
+import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+
+/** What statements need of a Delta catalog beyond Flink's interface. */
+public interface DeltaCatalog extends Catalog {
+  /** The value of {@code type} in CREATE CATALOG. */
+  String TYPE = "delta";
+
+  String getName();
+
+  /** Returns a folder, to be reached with this catalog's {@code fs.*} options. */
+  TableRef locate(String path);
+
+  /** Makes the table's path lead to this very handle, for the rest of the session. */
+  void remember(TableRef table);
+
+  /** Gives a table a new definition and no rows, as its next version. */
+  void replaceTable(ObjectPath table, ResolvedCatalogTable declaration, boolean orCreate);
+}
