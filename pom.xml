@@ -17,6 +17,7 @@
 
   <modules>
     <module>flink-delta-core</module>
+    <module>flink-delta-catalogs</module>
     <module>flink-delta-filesystems</module>
     <module>flink-delta-format</module>
     <module>flink-delta-rows</module>
@@ -69,6 +70,11 @@
       </dependency>
       <dependency>
         <groupId>dev.flinkdelta</groupId>
+        <artifactId>flink-delta-catalogs</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.flinkdelta</groupId>
         <artifactId>flink-delta-format</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -105,6 +111,13 @@
       <dependency>
         <groupId>dev.flinkdelta</groupId>
         <artifactId>flink-delta-core</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+        <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>dev.flinkdelta</groupId>
+        <artifactId>flink-delta-catalogs</artifactId>
         <version>${project.version}</version>
         <type>test-jar</type>
         <scope>test</scope>

@@ -23,6 +23,17 @@
     </dependency>
     <dependency>
       <groupId>dev.flinkdelta</groupId>
+      <artifactId>flink-delta-catalogs</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.flinkdelta</groupId>
+      <artifactId>flink-delta-catalogs</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.flinkdelta</groupId>
       <artifactId>flink-delta-cli</artifactId>
       <scope>test</scope>
     </dependency>

@@ -53,6 +53,11 @@
       <version>${delta.version}</version>
     </dependency>
     <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-kernel-unitycatalog</artifactId>
+      <version>${delta.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
       <version>2.0.17</version>

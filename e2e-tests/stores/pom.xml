@@ -19,6 +19,17 @@
   <dependencies>
     <dependency>
       <groupId>dev.flinkdelta</groupId>
+      <artifactId>flink-delta-catalogs</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.flinkdelta</groupId>
+      <artifactId>flink-delta-catalogs</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.flinkdelta</groupId>
       <artifactId>e2e-servers</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
