@@ -6,6 +6,7 @@ import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Types;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -19,6 +20,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Without column mapping the schema holds no physical names or ids, so {@code
  * StructField.physicalName} is right for every table.
+ *
+ * @param clustering null unless the table is clustered. The log keeps it in a domain, and a
+ *     snapshot adds it here so that it reaches every writer of files. It is neither stored nor
+ *     compared.
  */
 public record Metadata(
     String id,
@@ -28,7 +33,8 @@ public record Metadata(
     List<String> partitionColumns,
     Map<String, String> configuration,
     @Nullable Long createdTime,
-    Map<String, String> formatOptions)
+    Map<String, String> formatOptions,
+    @Nullable Clustering clustering)
     implements Action {
   public Metadata {
     partitionColumns = List.copyOf(partitionColumns);
@@ -42,6 +48,27 @@ public record Metadata(
                       .withMetadataJson(StructField.PHYSICAL_NAME, null)
                       .withMetadataJson(StructField.FIELD_ID, null));
     }
+  }
+
+  public Metadata(
+      String id,
+      @Nullable String name,
+      @Nullable String description,
+      StructType schema,
+      List<String> partitionColumns,
+      Map<String, String> configuration,
+      @Nullable Long createdTime,
+      Map<String, String> formatOptions) {
+    this(
+        id,
+        name,
+        description,
+        schema,
+        partitionColumns,
+        configuration,
+        createdTime,
+        formatOptions,
+        null);
   }
 
   /** Describes a table that does not exist yet, under a new id. */
@@ -104,7 +131,8 @@ public record Metadata(
         newPartitionColumns,
         configuration,
         createdTime,
-        formatOptions);
+        formatOptions,
+        clustering);
   }
 
   public Metadata withConfiguration(Map<String, String> newConfiguration) {
@@ -116,7 +144,8 @@ public record Metadata(
         partitionColumns,
         newConfiguration,
         createdTime,
-        formatOptions);
+        formatOptions,
+        clustering);
   }
 
   /** Sets a table property, or removes it for null. */
@@ -135,6 +164,35 @@ public record Metadata(
         partitionColumns,
         configuration,
         createdTime,
-        formatOptions);
+        formatOptions,
+        clustering);
+  }
+
+  public Metadata withClustering(Clustering newClustering) {
+    return new Metadata(
+        id,
+        name,
+        description,
+        schema,
+        partitionColumns,
+        configuration,
+        createdTime,
+        formatOptions,
+        newClustering);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return this == other || (other instanceof Metadata that && stored().equals(that.stored()));
+  }
+
+  @Override
+  public int hashCode() {
+    return stored().hashCode();
+  }
+
+  private List<@Nullable Object> stored() {
+    return Arrays.asList(
+        id, name, description, schema, partitionColumns, configuration, createdTime, formatOptions);
   }
 }

@@ -72,6 +72,13 @@ final class CheckpointSchema {
 
   private CheckpointSchema() {}
 
+  /** Spark writes the struct unless told not to, so its users turn off the JSON alone. */
+  static boolean hasParsedStats(Metadata metadata) {
+    return TableProperties.STATS_AS_STRUCT.isSet(metadata)
+        ? TableProperties.STATS_AS_STRUCT.get(metadata)
+        : !TableProperties.STATS_AS_JSON.get(metadata);
+  }
+
   static StructType of(Metadata metadata, boolean v2) {
     StructType add =
         FILE.add(field("modificationTime", LONG))
@@ -80,7 +87,7 @@ final class CheckpointSchema {
     if (TableProperties.STATS_AS_JSON.get(metadata)) {
       add = add.add(field("stats", STRING));
     }
-    if (TableProperties.STATS_AS_STRUCT.get(metadata)) {
+    if (hasParsedStats(metadata)) {
       add = add.add(field(STATS_PARSED, stats(metadata.dataSchema())));
       add =
           addUnlessEmpty(

@@ -43,7 +43,7 @@ public final class CheckpointWriter {
 
   private CheckpointWriter(Snapshot snapshot) {
     this.snapshot = snapshot;
-    this.parsedStats = TableProperties.STATS_AS_STRUCT.get(snapshot.metadata());
+    this.parsedStats = CheckpointSchema.hasParsedStats(snapshot.metadata());
   }
 
   /** Writes the checkpoint, and tells whether it was not there yet. */

@@ -1,5 +1,6 @@
 package dev.flinkdelta.core.internal.log;
 
+import dev.flinkdelta.core.internal.protocol.TableFeature;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.storage.FileInfo;
 import dev.flinkdelta.core.internal.storage.Location;
@@ -9,6 +10,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -40,7 +42,13 @@ public final class LogCleaner {
         new History(log, listing)
             .lastAtOrBefore(now.minus(TableProperties.LOG_RETENTION.get(latest.metadata())))
             .orElse(-1);
-    long kept = Objects.requireNonNullElse(listing.checkpoints().floorKey(cutoff), -1L);
+    long checkpoint = Objects.requireNonNullElse(listing.checkpoints().floorKey(cutoff), -1L);
+    long protectedBefore =
+        latest.supports(TableFeature.CHECKPOINT_PROTECTION)
+            ? TableProperties.PROTECTED_BEFORE_VERSION.get(latest.metadata())
+            : 0;
+    // The protected versions go all at once or not at all.
+    long kept = checkpoint < protectedBefore ? -1 : checkpoint;
     List<FileInfo> expired = new ArrayList<>();
     List<LogFile> keptCheckpoints = new ArrayList<>();
     for (LogFile file : listing.files()) {
@@ -50,6 +58,10 @@ public final class LogCleaner {
       } else if (file.kind() == LogFile.Kind.CHECKPOINT && file.info().size() > 0) {
         keptCheckpoints.add(file);
       }
+    }
+    if (protectedBefore > 0) {
+      // A protected checkpoint hides the commits behind it, so it must outlast them.
+      expired.sort(Comparator.comparing(file -> file.name().contains(".checkpoint.")));
     }
     long abandoned = now.minus(IN_PROGRESS).toEpochMilli();
     entries.stream()

@@ -2,6 +2,7 @@ package dev.flinkdelta.core.internal.log;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.core.internal.action.Clustering;
 import dev.flinkdelta.core.internal.action.DomainMetadata;
 import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.Metadata;
@@ -12,6 +13,7 @@ import dev.flinkdelta.core.internal.protocol.Protocols;
 import dev.flinkdelta.core.internal.protocol.TableFeature;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.scan.FileFilter;
+import dev.flinkdelta.core.internal.schema.TypeWidening;
 import dev.flinkdelta.core.internal.storage.CloseableIterator;
 import dev.flinkdelta.core.internal.storage.FileInfo;
 import dev.flinkdelta.core.internal.types.StructType;
@@ -51,9 +53,16 @@ public final class Snapshot {
     this.tip = tip;
     this.state = state;
     this.protocol = state.protocol;
-    this.metadata = state.metadata;
+
     this.segment = segment;
     state.domains.values().removeIf(DomainMetadata::removed);
+    DomainMetadata clustering = state.domains.get(DomainMetadata.CLUSTERING);
+    this.metadata =
+        TableFeature.CLUSTERING.isSupportedBy(protocol)
+            ? state.metadata.withClustering(
+                Clustering.parse(clustering == null ? "{}" : clustering.configuration()))
+            : state.metadata;
+    TypeWidening.checkReadable(log.table().root(), protocol, metadata.schema());
   }
 
   /** Returns the snapshot that a table's first commit gives. */

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 
 /** Checks a table's protocol against {@link TableFeature}, and raises it when a change needs to. */
@@ -80,8 +81,14 @@ public final class Protocols {
     return names;
   }
 
-  /** Returns the lowest protocol that keeps the current one's features and fits the metadata. */
-  public static Protocol upgrade(Protocol current, Metadata metadata) {
+  /**
+   * Returns the lowest protocol that keeps the current one's features and fits the metadata.
+   *
+   * @param stored the table's properties so far; a request among them is not the user's
+   */
+  public static Protocol upgrade(Protocol current, Map<String, String> stored, Metadata changed) {
+    Metadata metadata =
+        without(changed, (key, value) -> isRequest(key) && value.equals(stored.get(key)));
     Set<TableFeature> added = needs(metadata);
     added.removeIf(feature -> feature.isSupportedBy(current));
     int reader =
@@ -108,15 +115,26 @@ public final class Protocols {
     return new Protocol(reader, Protocol.FEATURES_WRITER, readerFeatures, writerFeatures);
   }
 
-  /** Drops the properties that ask for a protocol. They are never stored. */
+  /** Tells whether a property asks for a protocol. We never store one that does. */
+  public static boolean isRequest(String key) {
+    return key.startsWith(TableProperties.FEATURE_PREFIX)
+        || key.equals(MIN_READER)
+        || key.equals(MIN_WRITER);
+  }
+
+  /** Drops the properties that ask for a protocol. */
   public static Metadata withoutRequests(Metadata metadata) {
+    return without(metadata, (key, value) -> isRequest(key));
+  }
+
+  /** Drops the requests, except those that another engine has stored. */
+  public static Metadata withoutNewRequests(Metadata metadata, Map<String, String> stored) {
+    return without(metadata, (key, value) -> isRequest(key) && !value.equals(stored.get(key)));
+  }
+
+  private static Metadata without(Metadata metadata, BiPredicate<String, String> dropped) {
     Map<String, String> kept = new HashMap<>(metadata.configuration());
-    kept.keySet()
-        .removeIf(
-            key ->
-                key.startsWith(TableProperties.FEATURE_PREFIX)
-                    || key.equals(MIN_READER)
-                    || key.equals(MIN_WRITER));
+    kept.entrySet().removeIf(entry -> dropped.test(entry.getKey(), entry.getValue()));
     return metadata.withConfiguration(kept);
   }
 

@@ -6,7 +6,9 @@ import dev.flinkdelta.core.internal.types.DataType;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.Types;
+import java.util.EnumSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -52,14 +54,18 @@ public enum TableFeature {
   /** We write variants whole, which the feature allows. */
   VARIANT_SHREDDING("variantShredding", Audience.ALL, 7, m -> false),
   /** Only through the catalog that manages the table. */
-  CATALOG_MANAGED("catalogManaged", Audience.ALL, 7, m -> false);
+  CATALOG_MANAGED("catalogManaged", Audience.ALL, 7, m -> false),
+  /** Spark's DROP FEATURE adds it. It limits only the cleaning of the log. */
+  CHECKPOINT_PROTECTION("checkpointProtection", Audience.WRITERS, 7, m -> false);
 
   private enum Audience {
     WRITERS,
     ALL
   }
 
-  private static final String PREVIEW = "-preview";
+  /** The features whose previews follow the same rules. Any other preview is another feature. */
+  private static final Set<TableFeature> SAME_IN_PREVIEW =
+      EnumSet.of(TYPE_WIDENING, VARIANT, VARIANT_SHREDDING);
 
   private final String logName;
   private final Audience audience;
@@ -76,10 +82,7 @@ public enum TableFeature {
   }
 
   public static Optional<TableFeature> named(String name) {
-    return Stream.of(values())
-        .filter(
-            f -> f.logName.equalsIgnoreCase(name) || (f.logName + PREVIEW).equalsIgnoreCase(name))
-        .findFirst();
+    return Stream.of(values()).filter(f -> f.isCalled(name)).findFirst();
   }
 
   public String logName() {
@@ -89,11 +92,15 @@ public enum TableFeature {
   /** Tells whether a protocol lists this feature, or implies it by its version. */
   public boolean isSupportedBy(Protocol protocol) {
     if (protocol.minWriterVersion() >= Protocol.FEATURES_WRITER) {
-      return protocol.writerFeatures().contains(logName)
-          || protocol.writerFeatures().contains(logName + PREVIEW);
+      return protocol.writerFeatures().stream().anyMatch(this::isCalled);
     }
     return protocol.minWriterVersion() >= writerVersion
         && protocol.minReaderVersion() >= readerVersion();
+  }
+
+  private boolean isCalled(String name) {
+    return logName.equalsIgnoreCase(name)
+        || (SAME_IN_PREVIEW.contains(this) && (logName + "-preview").equalsIgnoreCase(name));
   }
 
   boolean isNeededBy(Metadata metadata) {

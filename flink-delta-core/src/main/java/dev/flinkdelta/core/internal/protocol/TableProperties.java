@@ -1,15 +1,13 @@
 package dev.flinkdelta.core.internal.protocol;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.text.Quantities;
-import dev.flinkdelta.core.internal.text.Spelling;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.Values;
 import java.time.Duration;
 import java.time.ZoneOffset;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -26,7 +24,14 @@ public final class TableProperties {
 
   public static final TableProperty<Boolean> APPEND_ONLY = flag("delta.appendOnly", false);
   public static final TableProperty<Boolean> CHANGE_DATA_FEED =
-      flag("delta.enableChangeDataFeed", false);
+      register(
+          new TableProperty<>(
+              "delta.enableChangeDataFeed",
+              "delta.enableChangeDataCapture",
+              "false",
+              "true or false",
+              TableProperties::parseFlag,
+              false));
   public static final TableProperty<Boolean> DELETION_VECTORS =
       flag("delta.enableDeletionVectors", false);
   public static final TableProperty<Boolean> TYPE_WIDENING =
@@ -52,14 +57,16 @@ public final class TableProperties {
           text -> ColumnMappingMode.valueOf(text.toUpperCase(Locale.ROOT)));
   public static final TableProperty<Long> MAX_COLUMN_ID =
       number("delta.columnMapping.maxColumnId", 0, 0);
+  public static final TableProperty<Long> PROTECTED_BEFORE_VERSION =
+      number("delta.requireCheckpointProtectionBeforeVersion", 0, 0);
   public static final TableProperty<Long> CHECKPOINT_INTERVAL =
-      number("delta.checkpointInterval", 10, 1);
+      tuning(count("delta.checkpointInterval", 10, 1));
   public static final TableProperty<String> CHECKPOINT_POLICY =
-      choice("delta.checkpointPolicy", "classic", "v2");
+      tuning(choice("delta.checkpointPolicy", "classic", "v2"));
   public static final TableProperty<Boolean> STATS_AS_JSON =
-      flag("delta.checkpoint.writeStatsAsJson", true);
+      tuning(flag("delta.checkpoint.writeStatsAsJson", true));
   public static final TableProperty<Boolean> STATS_AS_STRUCT =
-      flag("delta.checkpoint.writeStatsAsStruct", false);
+      tuning(flag("delta.checkpoint.writeStatsAsStruct", false));
   public static final TableProperty<Boolean> LOG_CLEANUP =
       flag("delta.enableExpiredLogCleanup", true);
   public static final TableProperty<Duration> LOG_RETENTION =
@@ -72,101 +79,102 @@ public final class TableProperties {
       interval("delta.setTransactionRetentionDuration", "interval 0 days");
 
   public static final TableProperty<Long> INDEXED_COLUMNS =
-      number("delta.dataSkippingNumIndexedCols", 32, -1);
+      tuning(count("delta.dataSkippingNumIndexedCols", 32, -1));
   public static final TableProperty<List<ColumnPath>> STATS_COLUMNS =
       declare("delta.dataSkippingStatsColumns", "", "a list of columns", ColumnPath::parseList);
   public static final TableProperty<Long> STRING_PREFIX_LENGTH =
-      number("delta.dataSkippingStringPrefixLength", 32, 0);
+      tuning(count("delta.dataSkippingStringPrefixLength", 32, 0));
 
   /** In lower case. */
   public static final TableProperty<String> CODEC =
-      choice(
-          "delta.parquet.compression.codec",
-          "snappy",
-          "zstd",
-          "gzip",
-          "lz4",
-          "lz4_raw",
-          "uncompressed",
-          "none");
+      tuning(
+          choice(
+              "delta.parquet.compression.codec",
+              "snappy",
+              "zstd",
+              "gzip",
+              "lz4",
+              "lz4_raw",
+              "uncompressed",
+              "none"));
 
   public static final TableProperty<Long> TARGET_FILE_SIZE =
-      declare(
-          "delta.targetFileSize",
-          "128mb",
-          "a size such as 134217728 or 128mb",
-          Quantities::parseBytes);
+      tuning(
+          declare(
+              "delta.targetFileSize",
+              "128mb",
+              "a size such as 134217728 or 128mb",
+              Quantities::parseBytes));
   public static final TableProperty<Boolean> OPTIMIZE_WRITE =
-      flag("delta.autoOptimize.optimizeWrite", false);
+      tuning(flag("delta.autoOptimize.optimizeWrite", false));
   public static final TableProperty<Boolean> AUTO_COMPACT =
-      declare(
-          "delta.autoOptimize.autoCompact",
-          "false",
-          "true or false",
-          text ->
-              text.equalsIgnoreCase("auto") || text.equalsIgnoreCase("legacy") || parseFlag(text));
+      tuning(
+          declare(
+              "delta.autoOptimize.autoCompact",
+              "false",
+              "true or false",
+              text ->
+                  text.equalsIgnoreCase("auto")
+                      || text.equalsIgnoreCase("legacy")
+                      || parseFlag(text)));
 
-  /** Properties of other engines, which users may set and we only store. */
-  private static final List<String> FOREIGN =
+  /** The protocol's bookkeeping. It describes one table's log, so no user edits or copies it. */
+  public static final List<TableProperty<?>> MANAGED =
       List.of(
-          "delta.minReaderVersion",
-          "delta.minWriterVersion",
-          "delta.checkpointRetentionDuration",
-          "delta.randomizeFilePrefixes",
-          "delta.randomPrefixLength",
-          "delta.tuneFileSizesForRewrites",
-          "delta.parquet.format.version",
-          "delta.isolationLevel");
+          MAX_COLUMN_ID,
+          ROW_TRACKING_SUSPENDED,
+          ROW_ID_COLUMN,
+          ROW_COMMIT_VERSION_COLUMN,
+          IN_COMMIT_TIMESTAMPS_SINCE_VERSION,
+          IN_COMMIT_TIMESTAMPS_SINCE,
+          PROTECTED_BEFORE_VERSION);
+
+  // Users may set these for other engines, which fail on a value that they cannot read.
+  static {
+    text(Protocols.MIN_READER);
+    text(Protocols.MIN_WRITER);
+    interval("delta.checkpointRetentionDuration", "interval 2 days");
+    flag("delta.randomizeFilePrefixes", false);
+    count("delta.randomPrefixLength", 2, 1);
+    flag("delta.tuneFileSizesForRewrites", false);
+    text("delta.parquet.format.version");
+    text(TypedProperties.ISOLATION_LEVEL);
+  }
 
   private TableProperties() {}
 
-  /** Returns a {@code delta.*} key in its usual case, and any other key unchanged. */
-  public static String canonicalKey(String key) {
-    return knownKeys().stream().filter(key::equalsIgnoreCase).findFirst().orElse(key);
+  static Collection<TableProperty<?>> all() {
+    return Collections.unmodifiableCollection(ALL.values());
   }
 
-  /** Checks properties that a user gave, and returns them with their keys in the usual case. */
-  public static Map<String, String> validate(Map<String, String> properties) {
-    Map<String, String> checked = new LinkedHashMap<>();
-    properties.forEach(
-        (typed, value) -> {
-          String key = canonicalKey(typed);
-          TableProperty<?> property = ALL.get(key);
-          if (property != null) {
-            requireNonNull(property.parse(value));
-          } else if (key.startsWith("fs.")) {
-            throw new DeltaException(
-                "'"
-                    + key
-                    + "' may hold a secret, so it is never stored in a table. Set it on the catalog or in a hint.");
-          } else if (key.equals("delta.isolationLevel") && !value.equals("Serializable")) {
-            throw new DeltaException(
-                "Spark refuses tables whose 'delta.isolationLevel' is not 'Serializable'. Use the option 'sink.isolation-level' instead.");
-          } else if (key.toLowerCase(Locale.ROOT).startsWith("delta.")
-              && !FOREIGN.contains(key)
-              && !key.startsWith(CONSTRAINT_PREFIX)
-              && !key.startsWith(FEATURE_PREFIX)) {
-            throw new DeltaException(
-                "Unknown table property '"
-                    + key
-                    + "'. Did you mean '"
-                    + Spelling.nearest(key, knownKeys())
-                    + "'?");
-          }
-          checked.put(key, value);
-        });
-    return checked;
-  }
-
-  private static List<String> knownKeys() {
-    return Stream.concat(ALL.keySet().stream(), FOREIGN.stream()).toList();
+  private static <T> TableProperty<T> register(TableProperty<T> property) {
+    ALL.put(property.key(), property);
+    return property;
   }
 
   private static <T> TableProperty<T> declare(
       String key, String defaultText, String expected, Function<String, T> parser) {
-    TableProperty<T> property = new TableProperty<>(key, defaultText, expected, parser);
-    ALL.put(key, property);
-    return property;
+    return register(new TableProperty<>(key, null, defaultText, expected, parser, false));
+  }
+
+  private static <T> TableProperty<T> tuning(TableProperty<T> p) {
+    return register(
+        new TableProperty<>(
+            p.key(), p.formerKey(), p.defaultText(), p.expected(), p.parser(), true));
+  }
+
+  /** Checks properties that a user typed, and returns them spelled as every engine reads them. */
+  public static Map<String, String> validate(Map<String, String> typed) {
+    Map<String, String> checked = new LinkedHashMap<>();
+    typed.forEach(
+        (key, value) ->
+            checked.put(canonicalKey(key), TypedProperties.check(canonicalKey(key), value)));
+    return checked;
+  }
+
+  /** Returns a {@code delta.*} key in its usual case, and any other key unchanged. */
+  public static String canonicalKey(String key) {
+    return ALL.keySet().stream().filter(key::equalsIgnoreCase).findFirst().orElse(key);
   }
 
   private static TableProperty<Boolean> flag(String key, boolean byDefault) {
@@ -182,14 +190,25 @@ public final class TableProperties {
   }
 
   private static TableProperty<Long> number(String key, long byDefault, long least) {
+    return number(key, byDefault, least, Long.MAX_VALUE);
+  }
+
+  /** Declares a number that Spark reads into 32 bits. */
+  private static TableProperty<Long> count(String key, long byDefault, long least) {
+    return number(key, byDefault, least, Integer.MAX_VALUE);
+  }
+
+  private static TableProperty<Long> number(String key, long byDefault, long least, long most) {
     return declare(
         key,
         String.valueOf(byDefault),
-        "a whole number of at least " + least,
+        "a whole number of at least "
+            + least
+            + (most < Long.MAX_VALUE ? " and at most " + most : ""),
         text -> {
           long value = Long.parseLong(text);
-          if (value < least) {
-            throw new IllegalArgumentException("too small");
+          if (value < least || value > most) {
+            throw new IllegalArgumentException("out of range");
           }
           return value;
         });

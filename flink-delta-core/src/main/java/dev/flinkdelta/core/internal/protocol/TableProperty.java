@@ -4,16 +4,42 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import java.util.Map;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** A {@code delta.*} table property with its default and its parser. */
+/**
+ * A {@code delta.*} table property with its default and its parser.
+ *
+ * @param formerKey what Spark also reads when the key is not set
+ * @param onlyTunes whether the default may stand in for another engine's value that we cannot read
+ */
 public record TableProperty<T>(
-    String key, String defaultText, String expected, Function<String, T> parser) {
+    String key,
+    @Nullable String formerKey,
+    String defaultText,
+    String expected,
+    Function<String, T> parser,
+    boolean onlyTunes) {
+
   public T get(Metadata metadata) {
     return get(metadata.configuration());
   }
 
   public T get(Map<String, String> configuration) {
-    return parse(configuration.getOrDefault(key, defaultText));
+    try {
+      return parse(text(configuration));
+    } catch (DeltaException e) {
+      if (onlyTunes) {
+        return parse(defaultText);
+      }
+      throw e;
+    }
+  }
+
+  /** Returns the value as it is stored, or the default. */
+  public String text(Map<String, String> configuration) {
+    String unset =
+        formerKey == null ? defaultText : configuration.getOrDefault(formerKey, defaultText);
+    return configuration.getOrDefault(key, unset);
   }
 
   public boolean isSet(Metadata metadata) {

@@ -1,29 +1,23 @@
 package dev.flinkdelta.core.internal.schema;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.core.internal.action.ChangeFile;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.protocol.ColumnMappingMode;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.protocol.TableProperty;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Types;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Completes and checks new metadata before any file is written for it. */
 public final class MetadataChanges {
-  private static final String NEEDS_MAPPING = " ,;{}()\n\t=";
-  private static final Set<String> CHANGE_COLUMNS =
-      Set.of(ChangeFile.CHANGE_TYPE, ChangeFile.COMMIT_VERSION, ChangeFile.COMMIT_TIMESTAMP);
-
   private MetadataChanges() {}
 
   /**
@@ -34,25 +28,19 @@ public final class MetadataChanges {
    */
   public static Metadata prepare(Location table, @Nullable Metadata previous, Metadata wanted) {
     try {
-      Metadata next =
-          previous == null
-              ? wanted
-              : new Metadata(
-                  previous.id(),
-                  wanted.name(),
-                  wanted.description(),
-                  wanted.schema(),
-                  wanted.partitionColumns(),
-                  wanted.configuration(),
-                  previous.createdTime(),
-                  wanted.formatOptions());
-      checkNames(next);
-      next = next.withSchema(next.schema(), next.partitionSchema().names());
-      checkPartitioning(next);
-      return nameRowIdColumns(previous, mapColumns(previous, next));
+      MetadataRules.check(previous, wanted);
+      return complete(previous, wanted);
     } catch (DeltaException e) {
-      throw new DeltaException(
-          "Cannot " + (previous == null ? "create " : "change ") + table + ": " + e.getMessage());
+      throw refusal(previous == null ? "create" : "change", table, e);
+    }
+  }
+
+  /** Completes metadata that the table had before. */
+  public static Metadata restore(Location table, Metadata current, Metadata earlier) {
+    try {
+      return complete(current, earlier);
+    } catch (DeltaException e) {
+      throw refusal("restore", table, e);
     }
   }
 
@@ -61,61 +49,40 @@ public final class MetadataChanges {
     Map<String, String> properties = new HashMap<>(current.configuration());
     properties
         .keySet()
-        .removeIf(
-            key -> !key.startsWith("delta.columnMapping.") && !key.contains("nCommitTimestamp"));
+        .retainAll(
+            Stream.concat(
+                    TableProperties.MANAGED.stream(),
+                    Stream.of(
+                        TableProperties.COLUMN_MAPPING_MODE, TableProperties.IN_COMMIT_TIMESTAMPS))
+                .map(TableProperty::key)
+                .toList());
     properties.putAll(definition.configuration());
     return definition.withConfiguration(properties);
   }
 
-  private static void checkNames(Metadata metadata) {
-    boolean mapped = metadata.columnMappingMode() != ColumnMappingMode.NONE;
-    Types.allTypes(metadata.schema())
-        .filter(StructType.class::isInstance)
-        .map(StructType.class::cast)
-        .forEach(
-            struct -> {
-              if (struct.size() == 0) {
-                throw new DeltaException(
-                    "a table, and every ROW in it, needs at least one column.");
-              }
-              Set<String> seen = new HashSet<>();
-              for (String name : struct.names()) {
-                if (!seen.add(name.toLowerCase(Locale.ROOT))) {
-                  throw new DeltaException(
-                      "the name `" + name + "` is used twice; Delta ignores case. Rename one.");
-                } else if (!mapped && name.chars().anyMatch(c -> NEEDS_MAPPING.indexOf(c) >= 0)) {
-                  throw new DeltaException(
-                      "the name `"
-                          + name
-                          + "` has a space or one of ,;{}()= in it. Rename it, or set 'delta.columnMapping.mode' = 'name'.");
-                }
-              }
-            });
-    for (String name : metadata.schema().names()) {
-      if (TableProperties.CHANGE_DATA_FEED.get(metadata)
-          && CHANGE_COLUMNS.contains(name.toLowerCase(Locale.ROOT))) {
-        throw new DeltaException(
-            "the change data feed needs the name `" + name + "`. Rename that column.");
-      }
-    }
+  private static DeltaException refusal(String verb, Location table, DeltaException cause) {
+    return new DeltaException("Cannot " + verb + " " + table + ": " + cause.getMessage());
   }
 
-  private static void checkPartitioning(Metadata metadata) {
-    if (new HashSet<>(metadata.partitionColumns()).size() < metadata.partitionColumns().size()) {
-      throw new DeltaException(
-          "the partition columns " + metadata.partitionColumns() + " name one twice.");
-    } else if (metadata.dataSchema().size() == 0) {
-      throw new DeltaException(
-          "every column is a partition column. Leave at least one for the data files.");
+  private static Metadata complete(@Nullable Metadata previous, Metadata wanted) {
+    Metadata identity = previous == null ? wanted : previous;
+    Metadata next =
+        new Metadata(
+            identity.id(),
+            wanted.name(),
+            wanted.description(),
+            wanted.schema(),
+            wanted.partitionSchema().names(),
+            wanted.configuration(),
+            identity.createdTime(),
+            wanted.formatOptions(),
+            wanted.clustering());
+    next = mapColumns(previous, next);
+    if (TableProperties.ROW_TRACKING.get(next)) {
+      next = named(next, TableProperties.ROW_ID_COLUMN, "_row-id-col-");
+      next = named(next, TableProperties.ROW_COMMIT_VERSION_COLUMN, "_row-commit-version-col-");
     }
-    for (StructField column : metadata.partitionSchema().fields()) {
-      if (!Types.isScalar(column.type())) {
-        throw new DeltaException(
-            "the partition column "
-                + column
-                + " does not hold single values. Partition by another.");
-      }
-    }
+    return next;
   }
 
   private static Metadata mapColumns(@Nullable Metadata previous, Metadata next) {
@@ -153,19 +120,9 @@ public final class MetadataChanges {
         .withProperty(TableProperties.MAX_COLUMN_ID.key(), lastId.toString());
   }
 
-  private static Metadata nameRowIdColumns(@Nullable Metadata previous, Metadata next) {
-    if (!TableProperties.ROW_TRACKING.get(next)) {
-      return next;
-    } else if (previous != null && !TableProperties.ROW_TRACKING.get(previous)) {
-      throw new DeltaException(
-          "'delta.enableRowTracking' can be turned on only when a table is created, or by Spark, which gives the old rows their ids.");
-    } else if (TableProperties.ROW_ID_COLUMN.isSet(next)) {
-      return next;
-    }
-    return next.withProperty(
-            TableProperties.ROW_ID_COLUMN.key(), "_row-id-col-" + UUID.randomUUID())
-        .withProperty(
-            TableProperties.ROW_COMMIT_VERSION_COLUMN.key(),
-            "_row-commit-version-col-" + UUID.randomUUID());
+  private static Metadata named(Metadata metadata, TableProperty<String> column, String prefix) {
+    return column.isSet(metadata)
+        ? metadata
+        : metadata.withProperty(column.key(), prefix + UUID.randomUUID());
   }
 }

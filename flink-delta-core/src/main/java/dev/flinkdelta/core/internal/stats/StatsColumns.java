@@ -1,5 +1,6 @@
 package dev.flinkdelta.core.internal.stats;
 
+import dev.flinkdelta.core.internal.action.Clustering;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.types.ColumnPath;
@@ -18,12 +19,19 @@ public final class StatsColumns {
 
   /** Returns the leaves that the table's properties name, and its clustering columns. */
   public static Set<ColumnPath> of(Metadata metadata) {
-    Stream<ColumnPath> leaves = metadata.dataSchema().leaves().keySet().stream();
+    Set<ColumnPath> all = metadata.dataSchema().leaves().keySet();
+    Stream<ColumnPath> leaves = all.stream();
     if (TableProperties.STATS_COLUMNS.isSet(metadata)) {
       List<ColumnPath> named = TableProperties.STATS_COLUMNS.get(metadata);
       leaves = leaves.filter(leaf -> named.stream().anyMatch(leaf::startsWith));
     } else if (TableProperties.INDEXED_COLUMNS.get(metadata) >= 0) {
       leaves = leaves.limit(TableProperties.INDEXED_COLUMNS.get(metadata));
+    }
+    Clustering clustering = metadata.clustering();
+    if (clustering != null) {
+      leaves =
+          Stream.concat(
+              leaves, all.stream().filter(leaf -> clustering.uses(metadata.schema(), leaf)));
     }
     return leaves.collect(Collectors.toCollection(LinkedHashSet::new));
   }

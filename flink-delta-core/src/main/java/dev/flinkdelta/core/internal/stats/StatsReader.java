@@ -8,10 +8,12 @@ import dev.flinkdelta.core.internal.types.DataType;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
+import dev.flinkdelta.core.internal.types.Timestamps;
 import dev.flinkdelta.core.internal.types.Values;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -29,6 +31,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StatsReader {
   private static final BigDecimal DOUBLE_ERROR = new BigDecimal("3e-16");
+
+  private static final long MINUTE_MICROS = 60_000_000;
+
+  /** The day after the last zone, Liberia's, gave up an offset with seconds. */
+  private static final long WHOLE_MINUTE_OFFSETS_SINCE =
+      Timestamps.micros(Instant.parse("1972-01-08T00:00:00Z"));
 
   private final List<Column> columns = new ArrayList<>();
   private final Field root = new Field();
@@ -162,7 +170,9 @@ public final class StatsReader {
     } catch (IllegalArgumentException e) {
       return null;
     }
-    if (Values.isNaN(value)) {
+    if (column.type == PrimitiveType.TIMESTAMP && mayHaveCutOffset(text, (Long) value)) {
+      return (Long) value + direction * MINUTE_MICROS;
+    } else if (Values.isNaN(value)) {
       return null;
     } else if (direction > 0
         && (column.type == PrimitiveType.TIMESTAMP || column.type == PrimitiveType.TIMESTAMP_NTZ)) {
@@ -178,5 +188,13 @@ public final class StatsReader {
       return direction > 0 ? number.add(error) : number.subtract(error);
     }
     return value;
+  }
+
+  /**
+   * Spark writes local time with the zone's offset cut to minutes, and old offsets had seconds. A
+   * checkpoint's struct turns such a bound into UTC, so before 1970 none is taken as exact.
+   */
+  private static boolean mayHaveCutOffset(String text, long micros) {
+    return micros < (text.endsWith("Z") ? 0 : WHOLE_MINUTE_OFFSETS_SINCE);
   }
 }

@@ -4,6 +4,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Finds what a mistyped name was meant to be. */
@@ -15,6 +16,17 @@ public final class Spelling {
     String wanted = fold(typed.substring(0, Math.min(typed.length(), 200)));
     return Collections.min(
         candidates, Comparator.comparingInt(candidate -> cost(wanted, candidate)));
+  }
+
+  /** Returns the question "Did you mean ...?", if a candidate is near enough to be of help. */
+  public static Optional<String> suggest(String typed, Collection<String> candidates) {
+    String nearest = nearest(typed, candidates);
+    // A prefix that both have, such as "delta.", does not make two names alike.
+    int prefix = nearest.indexOf('.') + 1;
+    int allowed = Math.max(1, (nearest.length() - prefix + 1) / 4);
+    return typed.length() <= 200 && cost(fold(typed), nearest) <= allowed
+        ? Optional.of("Did you mean '" + nearest + "'?")
+        : Optional.empty();
   }
 
   /** Tells whether a name is so like another that it was most likely meant to be that one. */

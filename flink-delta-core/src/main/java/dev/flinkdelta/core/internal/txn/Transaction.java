@@ -1,5 +1,7 @@
 package dev.flinkdelta.core.internal.txn;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkdelta.core.internal.action.Action;
 import dev.flinkdelta.core.internal.action.DomainMetadata;
@@ -64,12 +66,23 @@ public final class Transaction {
    * Replaces the metadata, completed by {@link MetadataChanges}, and raises the protocol to fit.
    */
   public Transaction metadata(Metadata changed) {
-    Metadata prepared =
-        MetadataChanges.prepare(log.table().root(), read == null ? null : read.metadata(), changed);
+    return store(
+        MetadataChanges.prepare(
+            log.table().root(), read == null ? null : read.metadata(), changed));
+  }
+
+  /** Brings back metadata that the table once had, and so is not checked as an edit would be. */
+  public Transaction restoredMetadata(Metadata earlier) {
+    return store(
+        MetadataChanges.restore(log.table().root(), requireNonNull(read).metadata(), earlier));
+  }
+
+  private Transaction store(Metadata prepared) {
+    Map<String, String> stored = read == null ? Map.of() : read.metadata().configuration();
     Protocol upgraded =
-        Protocols.upgrade(read == null ? Protocols.DEFAULT : read.protocol(), prepared);
+        Protocols.upgrade(read == null ? Protocols.DEFAULT : read.protocol(), stored, prepared);
     protocol = read != null && upgraded.equals(read.protocol()) ? null : upgraded;
-    metadata = Protocols.withoutRequests(prepared);
+    metadata = Protocols.withoutNewRequests(prepared, stored);
     return this;
   }
 

@@ -14,9 +14,16 @@ import org.jspecify.annotations.Nullable;
  * A column or a nested field.
  *
  * @param metadata each key's value as JSON text, so that keys we do not know survive unchanged
+ * @param foreignJson what else the log said of the field, as a JSON object that is written back
+ * @param inUserType whether the field is part of how a Spark user-defined type is stored
  */
 public record StructField(
-    String name, DataType type, boolean nullable, Map<String, String> metadata)
+    String name,
+    DataType type,
+    boolean nullable,
+    Map<String, String> metadata,
+    @Nullable String foreignJson,
+    boolean inUserType)
     implements Serializable {
   public static final String COMMENT = "comment";
   public static final String PHYSICAL_NAME = "delta.columnMapping.physicalName";
@@ -30,6 +37,10 @@ public record StructField(
   public StructField {
     metadata =
         metadata.isEmpty() ? Map.of() : Collections.unmodifiableMap(new LinkedHashMap<>(metadata));
+  }
+
+  public StructField(String name, DataType type, boolean nullable, Map<String, String> metadata) {
+    this(name, type, nullable, metadata, null, false);
   }
 
   public StructField(String name, DataType type, boolean nullable) {
@@ -57,15 +68,15 @@ public record StructField(
   }
 
   public StructField withName(String newName) {
-    return new StructField(newName, type, nullable, metadata);
+    return new StructField(newName, type, nullable, metadata, foreignJson, inUserType);
   }
 
   public StructField withType(DataType newType) {
-    return new StructField(name, newType, nullable, metadata);
+    return new StructField(name, newType, nullable, metadata, foreignJson, inUserType);
   }
 
   public StructField withNullable(boolean newNullable) {
-    return new StructField(name, type, newNullable, metadata);
+    return new StructField(name, type, newNullable, metadata, foreignJson, inUserType);
   }
 
   /** Sets a metadata key to a string, or removes it for null. */
@@ -77,7 +88,7 @@ public record StructField(
   public StructField withMetadataJson(String key, @Nullable String json) {
     Map<String, String> changed = new LinkedHashMap<>(metadata);
     changed.compute(key, (k, old) -> json);
-    return new StructField(name, type, nullable, changed);
+    return new StructField(name, type, nullable, changed, foreignJson, inUserType);
   }
 
   @Override

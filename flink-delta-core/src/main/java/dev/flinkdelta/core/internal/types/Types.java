@@ -28,11 +28,14 @@ public final class Types {
         .flatMap(t -> t instanceof StructType struct ? struct.fields().stream() : Stream.empty());
   }
 
-  /** Rewrites the fields at every depth, each before its children. */
+  /**
+   * Rewrites the fields at every depth, each before its children. Those of a user-defined type
+   * belong to its class, and stay as they are.
+   */
   public static StructType mapFields(StructType struct, UnaryOperator<StructField> change) {
     List<StructField> fields = new ArrayList<>();
     for (StructField field : struct.fields()) {
-      StructField changed = change.apply(field);
+      StructField changed = field.inUserType() ? field : change.apply(field);
       fields.add(changed.withType(mapInside(changed.type(), change)));
     }
     return new StructType(fields);

@@ -44,6 +44,8 @@ public record ValidatedOptions(
             fsOptions.put(key, value);
           } else if (key.toLowerCase(Locale.ROOT).startsWith("delta.")) {
             properties.put(key, value);
+          } else if (ForeignOptions.isHarmless(key)) {
+            ForeignOptions.warn(key);
           } else if (!key.equals("connector")) {
             ConfigOption<?> option = find(key).orElseThrow(() -> unknown(key));
             String earlier = seen.put(option.key(), value);
@@ -81,7 +83,12 @@ public record ValidatedOptions(
   private static DeltaException unknown(String key) {
     List<String> names = DeltaOptions.all().keySet().stream().map(ConfigOption::key).toList();
     return new DeltaException(
-        "Unknown option '" + key + "'. Did you mean '" + Spelling.nearest(key, names) + "'?");
+        "Unknown option '"
+            + key
+            + "'. "
+            + ForeignOptions.advice(key)
+                .or(() -> Spelling.suggest(key, names))
+                .orElse("The manual's page on options lists them all."));
   }
 
   /** Stores an option's text, and returns the value that it stands for. */

@@ -23,6 +23,7 @@ class DeltaOptionsTest {
     "tablepath,table-path",
     "target-file-size,sink.target-file-size",
     "merge_schema,mergeSchema",
+    "compaction.min-files,sink.compaction.min-files",
     "delta.apendOnly,delta.appendOnly"
   })
   void aMistypedNameIsRefusedWithTheNearestRightOne(String typed, String meant) {
@@ -42,6 +43,36 @@ class DeltaOptionsTest {
   void aBadValueIsRefusedWithItsOptionNamed(String key, String value) {
     assertThatThrownBy(() -> ValidatedOptions.of(Map.of(key, value)))
         .hasMessageContainingAll("'" + key + "'", "'" + value + "'");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "colour,lists them all",
+    "sink.rolling-policy.file-size,lists them all",
+    "delta.owner,must not start with",
+    "delta.enableIcebergCompatV2,is a Delta table property",
+    "delta.universalFormat.enabledFormats,is a Delta table property",
+    "sequence.field,sink.ordering-column"
+  })
+  void nothingFarOffIsSuggested(String typed, String advice) {
+    assertThatThrownBy(() -> ValidatedOptions.of(Map.of(typed, "1")))
+        .hasMessageContainingAll("'" + typed + "'", advice)
+        .hasMessageNotContaining("Did you mean");
+  }
+
+  @Test
+  void propertiesAreStoredAsSparkReadsThem() {
+    assertThat(
+            ValidatedOptions.of(
+                    Map.of(
+                        "delta.appendOnly",
+                        " true",
+                        "delta.checkpointInterval",
+                        "5 ",
+                        "bucket",
+                        "4"))
+                .tableProperties())
+        .isEqualTo(Map.of("delta.appendOnly", "true", "delta.checkpointInterval", "5"));
   }
 
   @Test

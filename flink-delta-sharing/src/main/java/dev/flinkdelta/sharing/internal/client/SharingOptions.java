@@ -163,9 +163,12 @@ record SharingOptions(
         return option;
       }
     }
-    String nearest = Spelling.nearest(key, known.stream().map(ConfigOption::key).toList());
+    List<String> names = known.stream().map(ConfigOption::key).toList();
     throw new DeltaException(
-        "Unknown option '" + key + "' for Delta Sharing. Did you mean '" + nearest + "'?");
+        "Unknown option '"
+            + key
+            + "' for Delta Sharing. "
+            + Spelling.suggest(key, names).orElse("Its options are " + names + "."));
   }
 
   private static void set(Configuration config, ConfigOption<?> option, String text) {

@@ -1,10 +1,8 @@
 package dev.flinkdelta.table.internal.alter;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.core.internal.action.DomainMetadata;
+import dev.flinkdelta.core.internal.action.Clustering;
 import dev.flinkdelta.core.internal.action.Metadata;
-import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.types.ColumnPath;
@@ -47,18 +45,10 @@ final class ColumnUses {
   }
 
   static void requireNotClustering(Snapshot table, ColumnPath column) {
-    ColumnPath physical =
-        new ColumnPath(
-            table.schema().along(column).orElse(List.of()).stream()
-                .map(StructField::physicalName)
-                .toList());
-    String clustering =
-        table.domain(DomainMetadata.CLUSTERING).map(DomainMetadata::configuration).orElse("{}");
-    for (JsonNode names : Json.parse(clustering).path("clusteringColumns")) {
-      if (!physical.names().isEmpty() && new ColumnPath(Json.strings(names)).startsWith(physical)) {
-        throw new DeltaException(
-            "The table is clustered by `" + column + "`. Change the clustering in Spark first.");
-      }
+    Clustering clustering = table.metadata().clustering();
+    if (clustering != null && clustering.uses(table.schema(), column)) {
+      throw new DeltaException(
+          "The table is clustered by `" + column + "`. Change the clustering in Spark first.");
     }
   }
 

@@ -8,8 +8,14 @@ import dev.flinkdelta.core.internal.expr.Predicate;
 import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.protocol.Protocols;
+import dev.flinkdelta.core.internal.protocol.TableFeature;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.protocol.TableProperty;
 import dev.flinkdelta.core.internal.txn.Transaction;
+import dev.flinkdelta.rows.internal.options.DeltaOptions;
+import dev.flinkdelta.rows.internal.options.ForeignOptions;
+import dev.flinkdelta.sink.internal.plan.WritePlanner;
 import dev.flinkdelta.table.internal.definition.FlinkDeclarations;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.sql.SqlText;
@@ -89,14 +95,24 @@ public final class TableEditor {
               || key.equals(TableProperties.MAX_COLUMN_ID.key())) {
             throw new DeltaException("'" + key + "' follows the schema. Change that instead.");
           } else {
+            requireEditable(key, value);
             metadata = metadata.withProperty(key, value);
           }
         });
+    ForeignOptions.check(
+        properties,
+        new ForeignOptions.Declared(
+            FlinkDeclarations.primaryKey(metadata),
+            metadata.partitionColumns(),
+            metadata
+                .configuration()
+                .get(WritePlanner.OPTION_PREFIX + DeltaOptions.SINK_ORDERING_COLUMN.key())));
   }
 
   public void unsetProperties(List<String> keys, boolean ifExists) {
     for (String typed : keys) {
       String key = TableProperties.canonicalKey(typed);
+      requireEditable(key, null);
       if (key.equals(COMMENT)) {
         metadata = metadata.withDescription(null);
       } else if (!ifExists && !metadata.configuration().containsKey(key)) {
@@ -161,6 +177,44 @@ public final class TableEditor {
   void noteItem(String kind, String parameter, JsonNode item) {
     ArrayNode items = (ArrayNode) Json.parse(parameters.getOrDefault(parameter, "[]"));
     note(kind, parameter, Json.write(items.add(item)));
+  }
+
+  /** Refuses to change what the protocol manages. The value is null for a reset. */
+  private void requireEditable(String key, @Nullable String value) {
+    String stored = metadata.configuration().get(key);
+    if (value == null && stored == null && isInProtocol(key)) {
+      throw new DeltaException(
+          "'"
+              + key
+              + "' stands for the table's protocol, which we never lower. Use ALTER TABLE ... DROP FEATURE in Spark.");
+    }
+    for (TableProperty<?> managed : TableProperties.MANAGED) {
+      if (managed.key().equals(key)
+          && !managed
+              .text(metadata.configuration())
+              .equalsIgnoreCase(value == null ? managed.defaultText() : value)) {
+        throw new DeltaException(
+            "'"
+                + key
+                + "' is managed by the Delta protocol, and cannot be set or reset. Leave it out.");
+      }
+    }
+    if (key.equals(TableProperties.ROW_TRACKING.key())
+        && Boolean.parseBoolean(value)
+        && !TableProperties.ROW_TRACKING.get(snapshot.metadata())) {
+      throw new DeltaException(
+          "'"
+              + key
+              + "' can be turned on only when a table is created or replaced, or by Spark, which gives the old rows their ids.");
+    }
+  }
+
+  private boolean isInProtocol(String key) {
+    return key.startsWith(TableProperties.FEATURE_PREFIX)
+        ? TableFeature.named(key.substring(TableProperties.FEATURE_PREFIX.length()))
+            .filter(snapshot::supports)
+            .isPresent()
+        : Protocols.isRequest(key);
   }
 
   private void constrain(String name, String condition) {

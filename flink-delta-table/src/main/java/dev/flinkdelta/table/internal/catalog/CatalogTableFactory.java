@@ -95,7 +95,7 @@ final class CatalogTableFactory extends DeltaTableFactory {
     if (!(context.getCatalogTable().getOrigin() instanceof CatalogedTable table)) {
       // Not from getTable, so the target of a CREATE or REPLACE TABLE AS.
       ObjectPath name = context.getObjectIdentifier().toObjectPath();
-      DeclaredOptions declared = DeclaredOptions.withOwnProperties(typed);
+      DeclaredOptions declared = DeclaredOptions.of(context.getCatalogTable());
       NewTable target = creator.target(name, declared, names.find(name).orElse(null));
       Map<String, String> properties = StoredOptions.properties(target.complete(declared));
       return spec(
@@ -110,7 +110,7 @@ final class CatalogTableFactory extends DeltaTableFactory {
     DeclaredOptions declared =
         table.followsLog()
             ? DeclaredOptions.strict(typed)
-            : DeclaredOptions.withOwnProperties(typed);
+            : DeclaredOptions.of(context.getCatalogTable().copy(typed));
     // A hint may lead to another table.
     TableRef ref = declared.path() == null ? table.ref() : table.ref().at(declared.path());
     return spec(context, ref.withFsOptions(declared.fsOptions()), declared);

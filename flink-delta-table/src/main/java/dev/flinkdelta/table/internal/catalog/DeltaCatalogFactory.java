@@ -44,9 +44,8 @@ public class DeltaCatalogFactory extends SelfCheckingFactory implements CatalogF
         throw new DeltaException(
             "Unknown catalog option '"
                 + key
-                + "'. Did you mean '"
-                + Spelling.nearest(key, keys)
-                + "'?");
+                + "'. "
+                + Spelling.suggest(key, keys).orElse("Its options are " + keys + "."));
       }
     }
     return new MetastoreCatalog(

@@ -2,6 +2,7 @@ package dev.flinkdelta.table.internal.catalog;
 
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.metastore.Entry;
+import dev.flinkdelta.core.internal.protocol.Protocols;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.sink.internal.plan.WritePlanner;
@@ -9,8 +10,8 @@ import dev.flinkdelta.table.internal.definition.FlinkDeclarations;
 import dev.flinkdelta.table.internal.factory.DeclaredOptions;
 import dev.flinkdelta.table.internal.factory.DeltaTableFactory;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
+import org.apache.flink.table.catalog.CatalogTable;
 
 /**
  * Where the connector's options are kept: those of a table in the warehouse among its properties,
@@ -19,15 +20,6 @@ import java.util.TreeMap;
  */
 final class StoredOptions {
   static final String PREFIX = WritePlanner.OPTION_PREFIX;
-
-  /** A table's own bookkeeping, which CREATE TABLE LIKE must not copy. */
-  private static final Set<String> HIDDEN =
-      Set.of(
-          TableProperties.MAX_COLUMN_ID.key(),
-          TableProperties.ROW_ID_COLUMN.key(),
-          TableProperties.ROW_COMMIT_VERSION_COLUMN.key(),
-          TableProperties.IN_COMMIT_TIMESTAMPS_SINCE.key(),
-          TableProperties.IN_COMMIT_TIMESTAMPS_SINCE_VERSION.key());
 
   private StoredOptions() {}
 
@@ -67,16 +59,35 @@ final class StoredOptions {
     return options;
   }
 
-  /** Returns the properties that SHOW CREATE TABLE shows. */
+  /**
+   * Returns the properties that SHOW CREATE TABLE shows and LIKE copies. Flink hands them back
+   * mixed with what the user types, so those that a user could not type stay in the log alone.
+   */
   static Map<String, String> visibleProperties(Metadata metadata) {
-    Map<String, String> properties = new TreeMap<>(metadata.configuration());
+    Map<String, String> properties = acceptable(metadata.configuration());
+    TableProperties.MANAGED.forEach(managed -> properties.remove(managed.key()));
     properties
         .keySet()
         .removeIf(
             key ->
                 key.startsWith(FlinkDeclarations.PREFIX)
-                    || HIDDEN.contains(key)
+                    || Protocols.isRequest(key)
                     || DeclaredOptions.isOption(key));
     return properties;
+  }
+
+  /** Returns a stored declaration without the entries that only an earlier release accepted. */
+  static CatalogTable usable(CatalogTable declaration) {
+    return declaration.copy(acceptable(declaration.getOptions()));
+  }
+
+  private static Map<String, String> acceptable(Map<String, String> stored) {
+    Map<String, String> kept = new TreeMap<>(stored);
+    kept.entrySet()
+        .removeIf(
+            e ->
+                !DeclaredOptions.isOption(e.getKey())
+                    && !DeclaredOptions.isAcceptable(e.getKey(), e.getValue()));
+    return kept;
   }
 }

@@ -53,7 +53,7 @@ final class TableCreator {
     if (!Names.isDelta(table.getOptions())) {
       return claim(name, Definitions.of(table));
     }
-    DeclaredOptions declared = DeclaredOptions.withOwnProperties(table.getOptions());
+    DeclaredOptions declared = DeclaredOptions.of(table);
     NewTable target = target(name, declared, null);
     DeltaLog log = target.table().log();
     if (Names.isPath(name)) {
@@ -70,7 +70,7 @@ final class TableCreator {
 
   /** Gives an existing Delta table a new definition and no rows. */
   void replace(ObjectPath name, Placement existing, ResolvedCatalogTable table, boolean orCreate) {
-    DeclaredOptions declared = DeclaredOptions.withOwnProperties(table.getOptions());
+    DeclaredOptions declared = DeclaredOptions.of(table);
     TableRef target = target(name, declared, existing).table();
     CreateTable.replace(
         target.log().latest(), definition(table, declared), existing.isManaged(), orCreate);

@@ -54,7 +54,8 @@ final class TableLoader {
       } else if (placement.entry() instanceof Entry.Declared declared) {
         return table == null
             ? Definitions.table(declared)
-            : new CatalogedTable(Definitions.table(declared), table, null, null, false);
+            : new CatalogedTable(
+                StoredOptions.usable(Definitions.table(declared)), table, null, null, false);
       }
     }
     if (table == null) {

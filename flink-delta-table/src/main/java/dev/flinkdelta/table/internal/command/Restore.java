@@ -6,11 +6,13 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.DomainMetadata;
 import dev.flinkdelta.core.internal.action.FileKey;
+import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.dv.DeletionVectors;
 import dev.flinkdelta.core.internal.expr.Predicate;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.protocol.TableFeature;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.txn.Transaction;
@@ -49,6 +51,14 @@ public final class Restore {
     Snapshot current = log.latest();
     Transaction transaction = Transaction.on(current).reads(Predicate.TRUE);
 
+    target.checkWritable();
+    if (TableProperties.ROW_TRACKING.get(target.metadata())
+        && (!current.supports(TableFeature.ROW_TRACKING)
+            || TableProperties.ROW_TRACKING_SUSPENDED.get(current.metadata()))) {
+      throw refusal(
+          target,
+          "it tracked rows, and rowTracking has since been dropped or suspended, so its row ids could be given out twice. Copy its rows with INSERT OVERWRITE.");
+    }
     Map<FileKey, AddFile> removed = new LinkedHashMap<>();
     current.files().drain(file -> removed.put(FileKey.of(table.root(), file), file));
     transaction.readsFiles(List.copyOf(removed.values()));
@@ -77,8 +87,9 @@ public final class Restore {
     metrics.put("restoredFilesSize", bytes(restored));
 
     // Even unchanged metadata would make every other writer's commit a conflict.
-    if (!target.metadata().equals(current.metadata())) {
-      transaction.metadata(RestoredMetadata.of(target.metadata(), current.metadata()));
+    Metadata metadata = RestoredMetadata.of(target, current);
+    if (!metadata.equals(current.metadata())) {
+      transaction.restoredMetadata(metadata);
     }
     if (!target.domain(CLUSTERING).equals(current.domain(CLUSTERING))) {
       transaction.add(

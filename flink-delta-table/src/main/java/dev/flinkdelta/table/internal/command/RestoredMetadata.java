@@ -1,7 +1,10 @@
 package dev.flinkdelta.table.internal.command;
 
 import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.protocol.ColumnMappingMode;
+import dev.flinkdelta.core.internal.protocol.Protocols;
+import dev.flinkdelta.core.internal.protocol.TableFeature;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.protocol.TableProperty;
 import dev.flinkdelta.core.internal.types.StructField;
@@ -9,28 +12,55 @@ import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Types;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 
 /** The metadata of an earlier version, with those parts of today's that must never go back. */
 final class RestoredMetadata {
   private static final String HIGH_WATER_MARK = "delta.identity.highWaterMark";
 
-  /** These say how the log's own versions are timed. */
+  /** These describe the log itself, which a restore only adds to. */
   private static final List<TableProperty<?>> KEPT =
       List.of(
           TableProperties.IN_COMMIT_TIMESTAMPS,
           TableProperties.IN_COMMIT_TIMESTAMPS_SINCE,
-          TableProperties.IN_COMMIT_TIMESTAMPS_SINCE_VERSION);
+          TableProperties.IN_COMMIT_TIMESTAMPS_SINCE_VERSION,
+          TableProperties.PROTECTED_BEFORE_VERSION,
+          TableProperties.ROW_TRACKING_SUSPENDED);
 
   private RestoredMetadata() {}
 
-  static Metadata of(Metadata earlier, Metadata current) {
-    Metadata restored = keepColumnMapping(earlier, current);
+  static Metadata of(Snapshot target, Snapshot latest) {
+    Metadata current = latest.metadata();
+    Metadata restored =
+        keepColumnMapping(
+            Protocols.withoutNewRequests(target.metadata(), current.configuration()), current);
+    for (TableProperty<String> column :
+        List.of(TableProperties.ROW_ID_COLUMN, TableProperties.ROW_COMMIT_VERSION_COLUMN)) {
+      if (!column.isSet(restored)) {
+        restored = restored.withProperty(column.key(), current.configuration().get(column.key()));
+      }
+    }
+    for (TableFeature feature : droppedFeatures(target, latest)) {
+      restored =
+          restored.withProperty(TableProperties.FEATURE_PREFIX + feature.logName(), "supported");
+    }
     for (TableProperty<?> property : KEPT) {
       restored = restored.withProperty(property.key(), current.configuration().get(property.key()));
     }
     return restored.withSchema(
         new StructType(
             restored.schema().fields().stream().map(f -> keepIdentity(f, current)).toList()));
+  }
+
+  /** Returns the features that Spark has dropped since, and that the earlier files may need. */
+  private static List<TableFeature> droppedFeatures(Snapshot target, Snapshot latest) {
+    return Stream.of(
+            TableFeature.DELETION_VECTORS,
+            TableFeature.TYPE_WIDENING,
+            TableFeature.VARIANT_SHREDDING,
+            TableFeature.CLUSTERING)
+        .filter(feature -> target.supports(feature) && !latest.supports(feature))
+        .toList();
   }
 
   /** Mapping cannot be turned off. Files from before it hold the columns under their own names. */

@@ -5,14 +5,18 @@ import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.text.Spelling;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
+import dev.flinkdelta.rows.internal.options.ForeignOptions;
 import dev.flinkdelta.rows.internal.options.ValidatedOptions;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.UniqueConstraint;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,6 +63,32 @@ public record DeclaredOptions(
     properties.putAll(declared.properties);
     return new DeclaredOptions(
         declared.path, declared.options, TableProperties.validate(properties), declared.fsOptions);
+  }
+
+  /** Reads the WITH clause of a table that is being created or replaced in a Delta catalog. */
+  public static DeclaredOptions of(ResolvedCatalogTable table) {
+    DeclaredOptions declared = withOwnProperties(table.getOptions());
+    ForeignOptions.check(
+        declared.properties,
+        new ForeignOptions.Declared(
+            table
+                .getResolvedSchema()
+                .getPrimaryKey()
+                .map(UniqueConstraint::getColumns)
+                .orElse(List.of()),
+            table.getPartitionKeys(),
+            declared.options.get(DeltaOptions.SINK_ORDERING_COLUMN.key())));
+    return declared;
+  }
+
+  /** Tells whether an entry would be accepted in the WITH clause of any table. */
+  public static boolean isAcceptable(String key, String value) {
+    try {
+      withOwnProperties(Map.of(key, value));
+      return ForeignOptions.advice(key).isEmpty();
+    } catch (DeltaException refused) {
+      return false;
+    }
   }
 
   public static boolean isOption(String key) {

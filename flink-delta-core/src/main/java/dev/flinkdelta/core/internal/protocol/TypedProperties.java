@@ -1,0 +1,85 @@
+package dev.flinkdelta.core.internal.protocol;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.text.Spelling;
+import java.util.List;
+
+/** Checks a property that a user typed. What a table already stores is never checked. */
+final class TypedProperties {
+  static final String ISOLATION_LEVEL = "delta.isolationLevel";
+
+  /** Spark's properties that we do not act on. A key that ends in a dot stands for a family. */
+  private static final List<String> LACKING =
+      List.of(
+          "delta.autoOptimize",
+          "delta.castIcebergTimeType",
+          "delta.compatibility.symlinkFormatManifest.enabled",
+          "delta.coordinatedCommits.",
+          "delta.dropFeatureTruncateHistory.retentionDuration",
+          "delta.enableChangeDataCapture",
+          "delta.enableFullRetentionRollback",
+          "delta.enableIcebergCompatV1",
+          "delta.enableIcebergCompatV2",
+          "delta.enableIcebergCompatV3",
+          "delta.enableIcebergWriterCompatV1",
+          "delta.enableMaterializePartitionColumnsFeature",
+          "delta.enableVariantShredding",
+          "delta.ignoreIcebergBucketPartition",
+          "delta.ignoreProtocolDefaults",
+          "delta.redirectReaderWriter-preview",
+          "delta.redirectWriterOnly-preview",
+          "delta.sampleRetentionDuration",
+          "delta.universalFormat.",
+          "delta.writePartitionColumnsToParquet");
+
+  private TypedProperties() {}
+
+  /** Returns the value to store, for a key in its usual case. */
+  static String check(String key, String value) {
+    if (key.startsWith("fs.")) {
+      throw new DeltaException(
+          "'"
+              + key
+              + "' may hold a secret, so it is never stored in a table. Set it on the catalog or in a hint.");
+    } else if (key.equals(ISOLATION_LEVEL) && !value.equals("Serializable")) {
+      throw new DeltaException(
+          "Spark refuses tables whose 'delta.isolationLevel' is not 'Serializable'. Use the option 'sink.isolation-level' instead.");
+    } else if (!startsWith(key, "delta.")
+        || key.startsWith(TableProperties.CONSTRAINT_PREFIX)
+        || key.startsWith(TableProperties.FEATURE_PREFIX)) {
+      return value;
+    }
+    TableProperty<?> property =
+        TableProperties.all().stream()
+            .filter(known -> known.key().equals(key))
+            .findFirst()
+            .orElseThrow(() -> unknown(key));
+    Object parsed = property.parse(value);
+    // We also read ' true', 'yes' and '1', on which Spark would fail.
+    return parsed instanceof Boolean && !value.matches("(?i)true|false|auto|legacy")
+        ? parsed.toString()
+        : value.strip();
+  }
+
+  private static DeltaException unknown(String key) {
+    if (LACKING.stream()
+        .anyMatch(
+            name -> name.endsWith(".") ? startsWith(key, name) : key.equalsIgnoreCase(name))) {
+      return new DeltaException(
+          "'"
+              + key
+              + "' is a Delta table property that flink-delta does not support. Leave it out, or set it in Spark.");
+    }
+    List<String> keys = TableProperties.all().stream().map(TableProperty::key).toList();
+    return new DeltaException(
+        "Unknown table property '"
+            + key
+            + "'. "
+            + Spelling.suggest(key, keys)
+                .orElse("A property of your own must not start with 'delta.'."));
+  }
+
+  private static boolean startsWith(String key, String prefix) {
+    return key.regionMatches(true, 0, prefix, 0, prefix.length());
+  }
+}
