@@ -1,5 +1,6 @@
 package dev.flinkdelta.table.internal.dml;
 
+import dev.flinkdelta.table.internal.dialect.Dialect;
 import dev.flinkdelta.table.internal.sql.Tokens;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,12 @@ public record Assignment(List<String> column, String value) {
   public static List<Assignment> allOf(Map<String, String> values) {
     return values.entrySet().stream()
         .map(entry -> new Assignment(column(Tokens.of(entry.getKey())), entry.getValue()))
+        .toList();
+  }
+
+  static List<Assignment> respell(List<Assignment> typed, Dialect dialect) {
+    return typed.stream()
+        .map(one -> new Assignment(one.column, dialect.expression(one.value)))
         .toList();
   }
 

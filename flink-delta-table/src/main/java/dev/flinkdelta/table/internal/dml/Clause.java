@@ -1,6 +1,7 @@
 package dev.flinkdelta.table.internal.dml;
 
 import dev.flinkdelta.table.internal.change.Effect.Kind;
+import dev.flinkdelta.table.internal.dialect.Dialect;
 import dev.flinkdelta.table.internal.sql.Tokens;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,6 +40,14 @@ public record Clause(
       clauses.add(parse(sql.until("WHEN")));
     } while (!sql.atEnd());
     return clauses;
+  }
+
+  Clause respell(Dialect dialect) {
+    return new Clause(
+        when,
+        condition == null ? null : dialect.expression(condition),
+        kind,
+        values == null ? null : Assignment.respell(values, dialect));
   }
 
   private static Clause parse(Tokens sql) {

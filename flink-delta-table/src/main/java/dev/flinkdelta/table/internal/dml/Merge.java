@@ -7,7 +7,9 @@ import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.table.internal.change.Operation;
 import dev.flinkdelta.table.internal.change.UnforeseenKeyException;
 import dev.flinkdelta.table.internal.definition.TypeSyntax;
+import dev.flinkdelta.table.internal.dialect.Dialect;
 import dev.flinkdelta.table.internal.dml.Clause.When;
+import dev.flinkdelta.table.internal.sql.FlinkSql;
 import dev.flinkdelta.table.internal.sql.RowsResult;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import java.util.HashMap;
@@ -16,6 +18,7 @@ import java.util.Locale;
 import java.util.Map;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
+import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.Row;
 
@@ -37,24 +40,29 @@ public record Merge(
   /** Runs the statement to its end, and returns a row of {@link #RESULT_TYPE}. */
   public Row run(TableEnvironment env) {
     check();
-    JsonNode metrics = StatementRun.inBatch(env, this::runIn);
+    JsonNode metrics = StatementRun.inBatch(env, target, this::runIn);
     long updated = metrics.path("numTargetRowsUpdated").asLong();
     long deleted = metrics.path("numTargetRowsDeleted").asLong();
     long inserted = metrics.path("numTargetRowsInserted").asLong();
     return Row.of(updated + deleted + inserted, updated, deleted, inserted);
   }
 
-  private JsonNode runIn(TableEnvironment batch) {
-    RowType sourceType =
-        (RowType)
-            batch
-                .sqlQuery("SELECT * FROM " + source)
-                .getResolvedSchema()
-                .toSourceRowDataType()
-                .getLogicalType();
+  private JsonNode runIn(TableEnvironment batch, Dialect dialect) {
+    String from = dialect.source(source);
+    ResolvedSchema columns = FlinkSql.query(batch, "SELECT * FROM " + from).getResolvedSchema();
+    dialect.with(sourceAlias, columns);
+    // The history shows this statement as it was typed, and Flink is given that one.
+    Merge planned =
+        new Merge(
+            target,
+            from,
+            sourceAlias,
+            dialect.expression(condition),
+            clauses.stream().map(clause -> clause.respell(dialect)).toList());
+    RowType sourceType = (RowType) columns.toSourceRowDataType().getLogicalType();
     MergeQuery query =
-        new MergeQuery(this, sourceType, new StatementRun(batch, target, operation(Map.of())));
-    KeyBounds bounds = KeyBounds.measure(batch, this, sourceType);
+        new MergeQuery(planned, sourceType, new StatementRun(batch, target, operation(Map.of())));
+    KeyBounds bounds = KeyBounds.measure(batch, planned, sourceType);
     try {
       return runWith(batch, query, bounds);
     } catch (UnforeseenKeyException e) {

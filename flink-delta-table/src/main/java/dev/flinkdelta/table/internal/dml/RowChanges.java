@@ -37,11 +37,13 @@ public final class RowChanges {
     JsonNode metrics =
         StatementRun.inBatch(
             env,
-            batch -> {
+            target,
+            (batch, dialect) -> {
               StatementRun run = new StatementRun(batch, target, operation);
-              return namesOnlyPartitions(condition, target)
-                  ? run.delete(table -> "DELETE" + from(table, target, condition))
-                  : select(run, Effect.DELETE, List.of(), condition);
+              String where = dialect.expression(condition);
+              return namesOnlyPartitions(where, target)
+                  ? run.delete(table -> "DELETE" + from(table, target, where))
+                  : select(run, Effect.DELETE, List.of(), where);
             });
     return affected(metrics, "numDeletedRows");
   }
@@ -55,11 +57,12 @@ public final class RowChanges {
     JsonNode metrics =
         StatementRun.inBatch(
             env,
-            batch ->
+            target,
+            (batch, dialect) ->
                 update(
                     new StatementRun(batch, target, operation),
-                    set,
-                    condition == null ? "TRUE" : condition));
+                    Assignment.respell(set, dialect),
+                    condition == null ? "TRUE" : dialect.expression(condition)));
     return affected(metrics, "numUpdatedRows");
   }
 

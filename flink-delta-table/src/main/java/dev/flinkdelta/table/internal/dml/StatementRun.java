@@ -7,12 +7,15 @@ import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.table.internal.change.ChangeLayout;
 import dev.flinkdelta.table.internal.change.Operation;
+import dev.flinkdelta.table.internal.dialect.Dialect;
 import dev.flinkdelta.table.internal.dml.ChangeTableFactory.Planned;
 import dev.flinkdelta.table.internal.session.Failures;
+import dev.flinkdelta.table.internal.sql.FlinkSql;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ExecutionException;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.api.Table;
@@ -24,11 +27,14 @@ import org.apache.flink.table.types.logical.RowType;
 
 /** Plans a statement over a temporary stand-in for its target, and waits for its job. */
 record StatementRun(TableEnvironment batch, Target target, Operation operation) {
-  /** Runs an action with the batch environment for a session. */
-  static <T> T inBatch(TableEnvironment env, Function<TableEnvironment, T> action) {
+  /**
+   * Runs an action with the batch environment for a session, and the dialect for the user's text.
+   */
+  static <T> T inBatch(
+      TableEnvironment env, Target target, BiFunction<TableEnvironment, Dialect, T> action) {
     TableEnvironment batch = BatchSessions.of(env);
-    try {
-      return action.apply(batch);
+    try (Dialect dialect = new Dialect(batch)) {
+      return action.apply(batch, dialect.with(target.alias(), target.spec().schema()));
     } catch (ValidationException e) {
       if (batch == env || !String.valueOf(e.getMessage()).matches("(?s).*(not found|No match).*")) {
         throw Failures.unwrap(e);
@@ -42,14 +48,14 @@ record StatementRun(TableEnvironment batch, Target target, Operation operation) 
 
   /** Runs Flink's own DELETE, and returns the metrics of its commit. */
   JsonNode delete(Function<String, String> sqlForTable) {
-    return run(table -> batch.executeSql(sqlForTable.apply(table)));
+    return run(table -> FlinkSql.execute(batch, sqlForTable.apply(table)));
   }
 
   /** Applies the rows of a query, and returns the metrics of the commit. */
   JsonNode apply(Function<String, String> sqlForTable, Function<RowType, ChangeLayout> layout) {
     return run(
         table -> {
-          Table changes = batch.sqlQuery(sqlForTable.apply(table));
+          Table changes = FlinkSql.query(batch, sqlForTable.apply(table));
           return ChangeTableFactory.with(
               new Planned(target.spec(), operation, layout.apply(typeOf(changes))),
               sink -> changes.executeInsert(sink.build()));
@@ -58,7 +64,7 @@ record StatementRun(TableEnvironment batch, Target target, Operation operation) 
 
   /** Returns the columns of a query, which is checked but not run. */
   RowType describe(Function<String, String> sqlForTable) {
-    return withStandIn(table -> typeOf(batch.sqlQuery(sqlForTable.apply(table))));
+    return withStandIn(table -> typeOf(FlinkSql.query(batch, sqlForTable.apply(table))));
   }
 
   private static RowType typeOf(Table query) {

@@ -2,6 +2,7 @@ package dev.flinkdelta.table.internal.session;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.table.internal.sql.ErrorPositions;
 import java.io.IOException;
 import java.util.function.Supplier;
 import org.apache.flink.util.ExceptionUtils;
@@ -45,7 +46,8 @@ public final class Failures {
     try {
       return call.get();
     } catch (RuntimeException e) {
-      throw unwrap(e);
+      // Positions that are left refer to SQL that the caller never saw.
+      throw unwrap(ErrorPositions.relocate(e, ""));
     }
   }
 

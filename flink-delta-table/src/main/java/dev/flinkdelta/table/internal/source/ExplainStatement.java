@@ -1,6 +1,7 @@
 package dev.flinkdelta.table.internal.source;
 
 import dev.flinkdelta.table.internal.session.Session;
+import dev.flinkdelta.table.internal.sql.FlinkSql;
 import dev.flinkdelta.table.internal.sql.RowsResult;
 import dev.flinkdelta.table.internal.sql.Statement;
 import dev.flinkdelta.table.internal.sql.Tokens;
@@ -20,7 +21,7 @@ public final class ExplainStatement implements Statement {
     }
     String plan =
         ScanReports.appendTo(
-            () -> Session.drain(env.executeSql(sql.rest()).collect()).get(0).getFieldAs(0));
+            () -> Session.drain(FlinkSql.execute(env, sql.rest()).collect()).get(0).getFieldAs(0));
     return Optional.of(
         RowsResult.of(
             DataTypes.ROW(DataTypes.FIELD("result", DataTypes.STRING())), List.of(Row.of(plan))));

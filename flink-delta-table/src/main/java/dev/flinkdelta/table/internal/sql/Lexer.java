@@ -3,17 +3,24 @@ package dev.flinkdelta.table.internal.sql;
 import dev.flinkdelta.table.internal.sql.Token.Kind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Cuts SQL into tokens by Flink's rules. It never fails: judging the text is the parser's job. */
 public final class Lexer {
   private static final char BYTE_ORDER_MARK = 0xFEFF;
+  private static final char ZERO_WIDTH_SPACE = 0x200B;
+  private static final Pattern NUMBER =
+      Pattern.compile("(?:\\d+(?:\\.(?![\\p{L}_`*&&[^eE]])\\d*)?|\\.\\d+)(?:[eE][+-]\\d)?");
 
   private final String sql;
   private final List<Token> tokens = new ArrayList<>();
+  private final Matcher number;
   private int at;
 
   private Lexer(String sql) {
     this.sql = sql;
+    this.number = NUMBER.matcher(sql);
   }
 
   /** Returns the tokens of the text, without white space and comments. */
@@ -25,9 +32,40 @@ public final class Lexer {
     return lexer.tokens;
   }
 
+  /**
+   * Replaces the spaces that Flink's parser does not know, such as no-break ones, between tokens.
+   */
+  public static String withPlainSpaces(String sql) {
+    char[] text = sql.toCharArray();
+    int from = 0;
+    for (Token token : tokenize(sql)) {
+      flattenSpaces(text, from, token.start());
+      from = token.end();
+    }
+    flattenSpaces(text, from, text.length);
+    return new String(text);
+  }
+
+  private static void flattenSpaces(char[] text, int from, int to) {
+    for (int i = from; i < to; i++) {
+      text[i] = isSpace(text[i]) && "\t\r\n".indexOf(text[i]) < 0 ? ' ' : text[i];
+    }
+  }
+
+  private static boolean isSpace(char c) {
+    return Character.isWhitespace(c)
+        || Character.isSpaceChar(c)
+        || c == BYTE_ORDER_MARK
+        || c == ZERO_WIDTH_SPACE;
+  }
+
+  private boolean followsName() {
+    return at > 0 && (isWordPart(sql.charAt(at - 1)) || sql.charAt(at - 1) == '`');
+  }
+
   private void step() {
     char c = sql.charAt(at);
-    if (Character.isWhitespace(c) || c == BYTE_ORDER_MARK) {
+    if (isSpace(c)) {
       at++;
     } else if (sql.startsWith("--", at) || sql.startsWith("//", at)) {
       while (at < sql.length() && sql.charAt(at) != '\n' && sql.charAt(at) != '\r') {
@@ -39,13 +77,8 @@ public final class Lexer {
       quoted(Kind.QUOTED_NAME, c);
     } else if (c == '\'' || c == '"') {
       quoted(Kind.STRING, c);
-    } else if (c >= '0' && c <= '9') {
-      int end = endOfWord(at);
-      boolean fraction =
-          end + 1 < sql.length()
-              && sql.charAt(end) == '.'
-              && Character.isDigit(sql.charAt(end + 1));
-      emit(Kind.NUMBER, fraction ? endOfWord(end + 1) : end);
+    } else if (number.region(at, sql.length()).lookingAt() && !(c == '.' && followsName())) {
+      emit(Kind.NUMBER, endOfWord(number.end()));
     } else if (isWordPart(c)) {
       emit(Kind.WORD, endOfWord(at));
     } else {

@@ -45,6 +45,11 @@ public final class Tokens {
     return slice(at, tokens.size());
   }
 
+  /** Returns the offset after the last token. */
+  public int end() {
+    return peek(tokens.size()).end();
+  }
+
   public boolean atEnd() {
     return at >= tokens.size();
   }

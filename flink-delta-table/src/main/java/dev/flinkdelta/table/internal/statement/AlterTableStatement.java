@@ -3,6 +3,7 @@ package dev.flinkdelta.table.internal.statement;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.table.internal.alter.ColumnEditor;
 import dev.flinkdelta.table.internal.alter.TableEditor;
+import dev.flinkdelta.table.internal.dialect.Dialect;
 import dev.flinkdelta.table.internal.factory.DeclaredOptions;
 import dev.flinkdelta.table.internal.session.FlinkTables;
 import dev.flinkdelta.table.internal.session.Session;
@@ -66,7 +67,8 @@ final class AlterTableStatement implements Statement {
     }
     Optional<String> inFlink = respell(sql.fork(), table);
     if (inFlink.isPresent()) {
-      return Optional.of(env.executeSql("ALTER TABLE " + table.sqlName() + " " + inFlink.get()));
+      return Optional.of(
+          Dialect.execute(env, "ALTER TABLE " + table.sqlName() + " " + inFlink.get()));
     }
     Optional<Consumer<TableEditor>> change =
         tableChange(sql, table).or(() -> columnChange(sql, table));

@@ -2,6 +2,7 @@ package dev.flinkdelta.table.internal.statement;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.table.internal.dialect.Dialect;
 import dev.flinkdelta.table.internal.factory.DeclaredOptions;
 import dev.flinkdelta.table.internal.session.DeltaCatalog;
 import dev.flinkdelta.table.internal.session.FlinkTables;
@@ -110,7 +111,7 @@ final class CreateTableStatement implements Statement {
     Optional<Boolean> before = own.getOptional(ATOMIC);
     own.set(ATOMIC, atomic);
     try {
-      return env.executeSql(statement);
+      return Dialect.execute(env, statement);
     } finally {
       before.ifPresentOrElse(value -> own.set(ATOMIC, value), () -> own.removeConfig(ATOMIC));
     }
@@ -128,7 +129,7 @@ final class CreateTableStatement implements Statement {
           "Cannot replace " + id.asSummaryString() + ": its catalog is not a Delta catalog.");
     }
     List<String> scratch = List.of("replacement_" + UUID.randomUUID());
-    env.executeSql("CREATE TEMPORARY TABLE " + SqlText.qualifiedName(scratch) + clauses);
+    Dialect.execute(env, "CREATE TEMPORARY TABLE " + SqlText.qualifiedName(scratch) + clauses);
     try {
       catalog.get().replaceTable(id.toObjectPath(), FlinkTables.temporary(env, scratch), orCreate);
     } finally {

@@ -84,7 +84,7 @@ final class DmlStatement implements Statement {
   }
 
   /** Returns what a source is called: its alias, or else the last part of its name. */
-  private static String lastName(Tokens source) {
+  static String lastName(Tokens source) {
     String name = "source";
     while (!source.atEnd()) {
       if (source.sees("(")) {

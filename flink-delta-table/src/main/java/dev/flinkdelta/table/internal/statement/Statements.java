@@ -1,13 +1,18 @@
 package dev.flinkdelta.table.internal.statement;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.table.internal.dialect.Dialect;
 import dev.flinkdelta.table.internal.source.ExplainStatement;
+import dev.flinkdelta.table.internal.sql.ErrorPositions;
+import dev.flinkdelta.table.internal.sql.FlinkSql;
 import dev.flinkdelta.table.internal.sql.Lexer;
+import dev.flinkdelta.table.internal.sql.Limits;
 import dev.flinkdelta.table.internal.sql.Statement;
 import dev.flinkdelta.table.internal.sql.Token;
 import dev.flinkdelta.table.internal.sql.Tokens;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.table.api.SqlParserException;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.table.api.ValidationException;
@@ -23,7 +28,6 @@ public final class Statements {
           new DescribeStatement(),
           new DmlStatement(),
           new DropTableStatement(),
-          new ExplainStatement(),
           new OptimizeStatement(),
           new RestoreStatement(),
           new VacuumStatement(),
@@ -33,7 +37,12 @@ public final class Statements {
   private Statements() {}
 
   public static TableResult execute(TableEnvironment env, String sql) {
-    return dispatch(env, TableReferences.rewrite(env, sql));
+    Limits.check(sql);
+    try {
+      return dispatch(env, TableReferences.rewrite(env, Lexer.withPlainSpaces(sql)));
+    } catch (RuntimeException e) {
+      throw ErrorPositions.relocate(e, sql);
+    }
   }
 
   static TableResult dispatch(TableEnvironment env, String sql) {
@@ -44,11 +53,20 @@ public final class Statements {
         return result.get();
       }
     }
-    try {
-      return env.executeSql(ValuesLiterals.rewrite(env, sql));
+    try (Dialect dialect = new Dialect(env)) {
+      return executeInFlink(env, dialect.statement(sql));
+    } catch (SqlParserException e) {
+      throw UnknownStatements.explain(sql, e);
     } catch (ValidationException e) {
       throw withSchemaAdvice(e, sql);
     }
+  }
+
+  /** Runs a statement that is in Flink's own spelling by now. */
+  private static TableResult executeInFlink(TableEnvironment env, String sql) {
+    return new ExplainStatement()
+        .tryExecute(Tokens.of(sql), env)
+        .orElseGet(() -> FlinkSql.execute(env, ValuesLiterals.rewrite(env, sql)));
   }
 
   /** The planner holds a query to the table's columns before the sink sees any option. */
