@@ -7,6 +7,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.zip.CRC32;
 import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.Util;
 
 /**
@@ -22,6 +23,12 @@ final class ChunkInput extends InputStream {
   private long position;
   private long end;
 
+  /**
+   * How far a page may reach. Old versions of parquet-mr left the header of the dictionary page out
+   * of a chunk's size, so this is past the declared end by the length of that header.
+   */
+  private long limit;
+
   ChunkInput(FileBytes file) {
     this.file = file;
   }
@@ -29,6 +36,7 @@ final class ChunkInput extends InputStream {
   void open(FileBytes.Range chunk) {
     position = chunk.start();
     end = chunk.end();
+    limit = end;
     windowLength = 0;
     readAhead = 4 * file.smallRead();
   }
@@ -47,7 +55,8 @@ final class ChunkInput extends InputStream {
   }
 
   PageHeader readHeader() {
-    check(hasPages(), "a column has fewer values than its row group");
+    check(position < limit, "a column has fewer values than its row group");
+    long start = position;
     PageHeader header;
     try {
       header = Util.readPageHeader(this);
@@ -58,6 +67,9 @@ final class ChunkInput extends InputStream {
     check(
         header.getCompressed_page_size() >= 0 && header.getUncompressed_page_size() >= 0,
         "a page has a negative size");
+    if (header.getType() == PageType.DICTIONARY_PAGE) {
+      limit = end + (position - start);
+    }
     return header;
   }
 
@@ -92,7 +104,7 @@ final class ChunkInput extends InputStream {
 
   /** Consumes bytes, and returns where in the window they are. */
   private int take(int length) {
-    check(length <= end - position, "a page goes past the end of its column");
+    check(length <= limit - position, "a page goes past the end of its column");
     if (position < windowStart || position + length > windowStart + windowLength) {
       slide(length);
     }
@@ -104,8 +116,9 @@ final class ChunkInput extends InputStream {
   private void slide(int needed) {
     int kept =
         position < windowStart ? 0 : (int) Math.max(0, windowStart + windowLength - position);
+    long available = (position + needed <= end ? end : limit) - position;
     // The extra kilobyte usually holds the next header.
-    int length = (int) Math.min(Math.max(needed + 1024L, readAhead), end - position);
+    int length = (int) Math.min(Math.max(needed + 1024L, readAhead), available);
     byte[] target = window.length < length ? new byte[length] : window;
     System.arraycopy(window, windowLength - kept, target, 0, kept);
     window = target;

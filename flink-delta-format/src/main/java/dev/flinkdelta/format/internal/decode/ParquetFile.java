@@ -31,6 +31,7 @@ public final class ParquetFile {
   private final FileBytes bytes;
   private final FileMetaData footer;
   private final ParquetField schema;
+  private final long rowCount;
   private final Map<String, String> properties = new HashMap<>();
 
   public ParquetFile(ReadableFile file, LongConsumer bytesRead) throws IOException {
@@ -44,9 +45,11 @@ public final class ParquetFile {
     footer = parse(bytes.size() - TRAILER - length, length, Util::readFileMetaData);
     refuseIfEncrypted(footer.isSetEncryption_algorithm());
     schema = ParquetField.root(footer.getSchema());
+    rowCount = rowGroups().stream().mapToLong(RowGroup::getNum_rows).sum();
+    // Some writers leave the file's own count at 0. Any other difference means damage.
     check(
         rowGroups().stream().allMatch(group -> group.getNum_rows() >= 0)
-            && rowGroups().stream().mapToLong(RowGroup::getNum_rows).sum() == rowCount(),
+            && (footer.getNum_rows() == rowCount || footer.getNum_rows() == 0),
         "its row groups do not add up to its row count");
     if (footer.isSetKey_value_metadata()) {
       for (KeyValue entry : footer.getKey_value_metadata()) {
@@ -66,7 +69,7 @@ public final class ParquetFile {
   }
 
   public long rowCount() {
-    return footer.getNum_rows();
+    return rowCount;
   }
 
   public List<RowGroup> rowGroups() {

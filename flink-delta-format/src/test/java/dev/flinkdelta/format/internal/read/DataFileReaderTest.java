@@ -18,7 +18,11 @@ import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Timestamps;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -33,8 +37,13 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 import org.apache.flink.types.variant.BinaryVariant;
 import org.apache.flink.types.variant.Variant;
 import org.apache.parquet.example.data.Group;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.Util;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.io.api.Binary;
+import org.assertj.core.api.ThrowingConsumer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -292,6 +301,60 @@ class DataFileReaderTest {
     ReadPlan plan = Rows.plan(Rows.table(StructType.of(field("id", INTEGER))), Predicate.TRUE);
 
     assertRefused(Rows.file(plan, file), "`id` is INT64, which cannot be read as INT");
+  }
+
+  @Test
+  void aFooterThatCountsNoRowsIsOverruledByItsRowGroups() throws IOException {
+    writeIds();
+    rewriteFooter(footer -> footer.setNum_rows(0));
+    FileRead read = ids();
+
+    assertThat(Rows.read(read)).hasSize(1000);
+    assertThat(FooterSummary.read(read.storage, read.location).stats().numRecords())
+        .isEqualTo(1000);
+
+    rewriteFooter(footer -> footer.setNum_rows(1200));
+    assertRefused(ids(), "do not add up");
+  }
+
+  @Test
+  void aChunkWhoseSizeLeavesOutItsDictionaryHeaderIsReadToItsEnd() throws IOException {
+    write(
+        "required binary s (UTF8); repeated int32 a;",
+        20_000,
+        (row, p) -> row.append("s", "v" + p % 700).append("a", p % 9).add("a", 1));
+    StructField[] fields = {field("s", STRING), field("a", new ArrayType(INTEGER, true))};
+    List<String> expected = read(fields);
+    byte[] bytes = Files.readAllBytes(file);
+    rewriteFooter(
+        footer -> {
+          for (ColumnChunk chunk : footer.getRow_groups().get(0).getColumns()) {
+            ColumnMetaData meta = chunk.getMeta_data();
+            ByteArrayInputStream in = new ByteArrayInputStream(bytes);
+            in.skipNBytes(meta.getDictionary_page_offset());
+            int before = in.available();
+            assertThat(Util.readPageHeader(in).isSetDictionary_page_header()).isTrue();
+            meta.setTotal_compressed_size(
+                meta.getTotal_compressed_size() - (before - in.available()));
+          }
+        });
+
+    assertThat(read(fields)).hasSize(20_000).isEqualTo(expected);
+  }
+
+  private void rewriteFooter(ThrowingConsumer<FileMetaData> change) throws IOException {
+    byte[] bytes = Files.readAllBytes(file);
+    int length = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).getInt(bytes.length - 8);
+    int start = bytes.length - 8 - length;
+    FileMetaData footer = Util.readFileMetaData(new ByteArrayInputStream(bytes, start, length));
+    change.accept(footer);
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    out.write(bytes, 0, start);
+    Util.writeFileMetaData(footer, out);
+    out.write(
+        ByteBuffer.allocate(4).order(ByteOrder.LITTLE_ENDIAN).putInt(out.size() - start).array());
+    out.write(bytes, bytes.length - 4, 4);
+    Files.write(file, out.toByteArray());
   }
 
   private void assertRefused(FileRead read, String cause) {
