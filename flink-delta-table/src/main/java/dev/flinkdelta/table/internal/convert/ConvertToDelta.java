@@ -7,6 +7,7 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.schema.MetadataChanges;
 import dev.flinkdelta.core.internal.stats.StatsJson;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.core.internal.types.ArrayType;
@@ -68,7 +69,7 @@ public final class ConvertToDelta {
     List<StructField> columns = new ArrayList<>(schema.fields());
     columns.removeIf(column -> partitions.indexOf(column.name()) >= 0);
     columns.addAll(partitions.fields());
-    Transaction.create(log, Metadata.create(new StructType(columns), partitions.names(), Map.of()))
+    Transaction.create(log, metadata(table, new StructType(columns), partitions))
         .add(files)
         .operation(
             "CONVERT",
@@ -87,6 +88,17 @@ public final class ConvertToDelta {
         (long) files.size(),
         files.stream().mapToLong(file -> file.numRecords().orElse(0)).sum(),
         files.stream().mapToLong(AddFile::size).sum());
+  }
+
+  /** Turns column mapping on if a name, such as one with a space, is allowed only with it. */
+  private static Metadata metadata(TableRef table, StructType schema, StructType partitions) {
+    Metadata plain = Metadata.create(schema, partitions.names(), Map.of());
+    if (!MetadataChanges.needsColumnMapping(schema)) {
+      return plain;
+    }
+    // As a change to an existing table, this keeps the names that the files use.
+    return MetadataChanges.prepare(
+        table.root(), plain, plain.withProperty("delta.columnMapping.mode", "name"));
   }
 
   /** Files may have different columns, but not different types: Spark could not read those. */

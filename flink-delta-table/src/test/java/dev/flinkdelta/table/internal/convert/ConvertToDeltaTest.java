@@ -12,6 +12,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.flink.util.FileUtils;
+import org.apache.parquet.example.data.Group;
+import org.apache.parquet.example.data.simple.SimpleGroup;
+import org.apache.parquet.hadoop.ParquetWriter;
+import org.apache.parquet.hadoop.example.ExampleParquetWriter;
+import org.apache.parquet.io.LocalOutputFile;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.apache.parquet.schema.Types;
 import org.junit.jupiter.api.Test;
 
 class ConvertToDeltaTest extends CatalogTestBase {
@@ -69,6 +77,37 @@ class ConvertToDeltaTest extends CatalogTestBase {
     assertThat(sql.query("SELECT * FROM " + name(outside)))
         .containsExactlyInAnyOrder("1, null", "2, x");
     assertRefused("CONVERT TO DELTA " + literal(outside.resolve("typo")), "no files");
+  }
+
+  @Test
+  void namesWithSpacesAreKeptByColumnMapping() throws IOException {
+    MessageType stored =
+        Types.buildMessage()
+            .required(PrimitiveTypeName.INT32)
+            .named("order id")
+            .requiredGroup()
+            .required(PrimitiveTypeName.INT32)
+            .named("a=b")
+            .named("s")
+            .named("m");
+    Path file = Files.createDirectory(outside.resolve("sales day=7")).resolve("a.parquet");
+    try (ParquetWriter<Group> writer =
+        ExampleParquetWriter.builder(new LocalOutputFile(file)).withType(stored).build()) {
+      Group row = new SimpleGroup(stored).append("order id", 1);
+      row.addGroup("s").add("a=b", 2);
+      writer.write(row);
+    }
+
+    sql.run(
+        "CONVERT TO DELTA parquet.`" + outside + "` PARTITIONED BY (`sales day` INT)",
+        "INSERT INTO " + name(outside) + " SELECT 3, ROW(4), 8");
+
+    assertThat(sql.query("SELECT * FROM " + name(outside)))
+        .containsExactlyInAnyOrder("1, (2), 7", "3, (4), 8");
+    assertThat(
+            sql.query(
+                "SELECT s FROM " + name(outside) + " WHERE `order id` = 1 AND `sales day` = 7"))
+        .containsExactly("(2)");
   }
 
   private Path writeFile(String name, String query) throws IOException {
