@@ -243,9 +243,12 @@ class TableContractTest {
     assertThat(delta.kinds()).containsExactly("protocol", "metaData", "file", "metaData");
     assertThat(RemoteRows.read(delta.first("file").at("/deltaSingleAction/cdc/path").asText()))
         .hasSize(2);
+    assertThat(server.get(table("t/changes?startingVersion=2&endingVersion=99")).kinds())
+        .isEqualTo(reply.kinds());
     for (String query :
         List.of(
             "",
+            "startingVersion=9&endingVersion=99",
             "endingVersion=2",
             "startingVersion=9",
             "startingVersion=1&startingTimestamp=2024-01-01")) {

@@ -114,9 +114,12 @@ final class ChangeQuery {
   private long end() {
     request.atMostOne("endingVersion", "endingTimestamp");
     Instant time = request.time("endingTimestamp");
-    return time != null
-        ? timeline.lastAtOrBefore(time)
-        : Objects.requireNonNullElse(request.number("endingVersion", 0), timeline.latest());
+    if (time != null) {
+      return timeline.lastAtOrBefore(time);
+    }
+    long end = Objects.requireNonNullElse(request.number("endingVersion", 0), timeline.latest());
+    // The query route refuses instead: a stream would take the missing versions for read.
+    return feed ? Math.min(end, timeline.latest()) : end;
   }
 
   private void check(VersionRange range, boolean oldMetadata) {
