@@ -17,6 +17,7 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,8 @@ public record VacuumPlan(TableFolder folder, long version, long started, Duratio
   /** How long a file may wait for its commit, however short the retention is. */
   static final Duration COMMIT_GRACE = Duration.ofHours(1);
 
+  private static final int MAX_READS = 10;
+
   /** Every Delta writer names its files with a UUID, and a sink its folder of new schemas. */
   private static final Pattern UUID =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
@@ -46,7 +49,7 @@ public record VacuumPlan(TableFolder folder, long version, long started, Duratio
    */
   public static VacuumPlan of(DeltaLog log, @Nullable Duration retention, boolean force) {
     long started = System.currentTimeMillis();
-    Snapshot snapshot = log.latest();
+    Snapshot snapshot = despiteCleanUp(log, log::latest);
     snapshot.checkWritable();
     Duration own = TableProperties.DELETED_FILE_RETENTION.get(snapshot.metadata());
     if (retention != null && retention.isNegative()) {
@@ -71,28 +74,60 @@ public record VacuumPlan(TableFolder folder, long version, long started, Duratio
     return folder.table();
   }
 
-  /** Reports the names of the data files, deletion vectors and change files that the log knows. */
+  /**
+   * Reports the names of the data files, deletion vectors and change files that the log knows. A
+   * name may come more than once.
+   */
   public void mentions(BiConsumer<String, Mention> names) throws IOException {
     DeltaLog log = table().log();
-    Snapshot snapshot = log.snapshotAt(version);
+    boolean hasChangeFiles =
+        table().storage().stat(table().root().child(ChangeFile.FOLDER)).isPresent();
+    despiteCleanUp(log, () -> readLog(log, hasChangeFiles, names));
+  }
+
+  /**
+   * Repeats a read of the log that failed because a clean-up deleted files under it. A failure
+   * while the log's oldest commit stays the same has another cause.
+   */
+  private static Snapshot despiteCleanUp(DeltaLog log, Supplier<Snapshot> read) {
+    long oldest = -1;
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return read.get();
+      } catch (DeltaException e) {
+        long before = oldest;
+        oldest = log.history().earliestCommit();
+        if (oldest == before || attempt == MAX_READS) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  /** Reads the newest version, since a clean-up may have deleted the planned one by now. */
+  private Snapshot readLog(
+      DeltaLog log, boolean hasChangeFiles, BiConsumer<String, Mention> names) {
+    Snapshot snapshot = log.latest();
+    snapshot.checkWritable();
     snapshot.filesAndTombstones().drain(file -> mention(file, isNeeded(file), names));
 
     // A checkpoint has no change files, and no tombstones older than the table's own retention.
     Duration own = TableProperties.DELETED_FILE_RETENTION.get(snapshot.metadata());
     if (retention.compareTo(own) <= 0
         && retention.compareTo(COMMIT_GRACE) >= 0
-        && table().storage().stat(table().root().child(ChangeFile.FOLDER)).isEmpty()) {
-      return;
+        && !hasChangeFiles) {
+      return snapshot;
     }
     History history = log.history();
-    long first = history.firstAtOrAfter(Instant.ofEpochMilli(settled())).orElse(version + 1);
-    for (long next = first; next <= version; next++) {
+    long first = history.firstAtOrAfter(Instant.ofEpochMilli(settled())).orElse(Long.MAX_VALUE);
+    for (long next = first; next <= snapshot.version(); next++) {
       boolean retained = history.timestampOf(next) > cutoff();
       // A commit that was cleaned up meanwhile can no longer be read by anyone.
       log.commitIfPresent(next).stream()
           .flatMap(commit -> commit.all(FileAction.class).stream())
           .forEach(file -> mention(file, retained, names));
     }
+    return snapshot;
   }
 
   /** Tells whether a file or an empty folder may be deleted, given all mentions of its name. */

@@ -1,6 +1,7 @@
 package dev.flinkdelta.core.internal.vacuum;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkdelta.core.internal.action.Action;
@@ -12,20 +13,25 @@ import dev.flinkdelta.core.internal.dv.DeletionVectorWriter;
 import dev.flinkdelta.core.internal.dv.DeletionVectors;
 import dev.flinkdelta.core.internal.log.CheckpointWriter;
 import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.LogCleaner;
+import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
+import dev.flinkdelta.core.testing.Logs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -181,6 +187,40 @@ class VacuumTest {
 
     Vacuum.sweep(VacuumPlan.of(log, Duration.ZERO, true), false);
     assertThat(waiting).exists();
+  }
+
+  @Test
+  void aLogThatIsCleanedAfterPlanningAndDuringTheReadIsReadAgain() throws IOException {
+    Path live = file("", 30);
+    Path orphan = file("", 30);
+    commit(add(live));
+    VacuumPlan plan = VacuumPlan.of(log, Duration.ZERO, true);
+    Path later = commitAndCleanLog();
+
+    assertThat(Vacuum.sweep(plan, false).filesDeleted()).isOne();
+    assertThat(orphan).doesNotExist();
+    assertThat(List.of(live, later)).allMatch(Files::exists);
+
+    // The commit after the checkpoint is read first, and the checkpoint is gone by its turn.
+    commit(add(file("", 30)));
+    Set<String> names = new HashSet<>();
+    plan.mentions(
+        (name, use) -> {
+          if (names.add(name) && names.size() == 1) {
+            assertThatCode(this::commitAndCleanLog).doesNotThrowAnyException();
+          }
+        });
+    assertThat(names).containsExactlyInAnyOrderElementsOf(Logs.paths(log.latest())).hasSize(4);
+  }
+
+  private Path commitAndCleanLog() throws IOException {
+    Path added = file("", 30);
+    commit(add(added));
+    Snapshot latest = log.latest();
+    CheckpointWriter.write(latest);
+    LogCleaner.clean(latest, Instant.now().plus(Duration.ofDays(99)));
+    assertThat(log.history().earliestCommit()).isEqualTo(latest.version());
+    return added;
   }
 
   @Test
