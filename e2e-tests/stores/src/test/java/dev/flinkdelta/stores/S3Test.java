@@ -106,6 +106,29 @@ class S3Test extends StoreContract {
   }
 
   @Test
+  void aCommitAnswered409IsALostRaceWhetherOrNotTheOtherPutLands() {
+    Snapshot base = Logs.create(proxied(Map.of()));
+    TableRef direct = TableRef.of(base.table().root().toString(), minio.options());
+    // More conflicts than the failures of a store that a commit puts up with.
+    AtomicInteger conflicts = new AtomicInteger(7);
+    proxy.before =
+        request -> {
+          if (!isCommit(request) || conflicts.get() == 0) {
+            return 0;
+          }
+          if (conflicts.decrementAndGet() == 0) {
+            Logs.commit(direct.log().latest(), Logs.file("theirs", "b"));
+          }
+          return 409;
+        };
+
+    Snapshot tip = Logs.commit(base, Logs.file("ours", "a"));
+
+    assertThat(tip.version()).isEqualTo(2);
+    assertThat(Logs.paths(tip.log().latest())).containsExactlyInAnyOrder("ours", "theirs");
+  }
+
+  @Test
   void throttlingServerErrorsAndShortPagesLoseNothing() {
     AtomicInteger count = new AtomicInteger();
     proxy.before =

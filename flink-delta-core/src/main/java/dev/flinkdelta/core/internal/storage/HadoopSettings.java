@@ -12,10 +12,14 @@ import org.apache.hadoop.fs.Path;
 public final class HadoopSettings {
   private static final Map<String, String> DEFAULTS =
       Map.of(
-          "fs.s3.impl", "org.apache.hadoop.fs.s3a.S3AFileSystem",
+          "fs.s3.impl",
+          "org.apache.hadoop.fs.s3a.S3AFileSystem",
           // Hadoop's own list leaves out profiles, web identity and system properties.
           "fs.s3a.aws.credentials.provider",
-              "org.apache.hadoop.fs.s3a.TemporaryAWSCredentialsProvider,org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider,software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider");
+          "org.apache.hadoop.fs.s3a.TemporaryAWSCredentialsProvider,org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider,"
+              + (HadoopRelease.USES_AWS_SDK_V2
+                  ? "software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider"
+                  : "com.amazonaws.auth.DefaultAWSCredentialsProviderChain"));
 
   private HadoopSettings() {}
 

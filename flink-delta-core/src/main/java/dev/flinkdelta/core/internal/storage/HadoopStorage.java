@@ -15,7 +15,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.EtagSource;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileContext;
 import org.apache.hadoop.fs.FileStatus;
@@ -24,7 +23,6 @@ import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.PathIsNotEmptyDirectoryException;
 import org.apache.hadoop.fs.UnsupportedFileSystemException;
-import org.apache.hadoop.util.functional.FutureIO;
 
 /** One scheme's Hadoop file systems. Commits need a conditional put, or an exclusive rename. */
 final class HadoopStorage implements Storage {
@@ -85,16 +83,9 @@ final class HadoopStorage implements Storage {
   public ReadableFile open(Location file) throws IOException {
     try {
       FileStatus status = fs(file).getFileStatus(path(file));
-      // The status saves a request, and reads by position want no read-ahead to the file's end.
       return new RemoteFile(
-          file,
-          status.getLen(),
-          FutureIO.awaitFuture(
-              fs(file)
-                  .openFile(path(file))
-                  .withFileStatus(status)
-                  .opt("fs.option.openfile.read.policy", "random")
-                  .build()));
+          file, status.getLen(), HadoopRelease.openForRandomReads(fs(file), status));
+
     } catch (FileNotFoundException e) {
       throw new NoSuchFileException(file.toString());
     }
@@ -199,7 +190,7 @@ final class HadoopStorage implements Storage {
   }
 
   private static FileInfo info(Location location, FileStatus status) {
-    String etag = status instanceof EtagSource source ? source.getEtag() : null;
+    String etag = HadoopRelease.etag(status);
     return new FileInfo(
         location,
         status.getLen(),

@@ -26,7 +26,8 @@ public interface Storage extends Closeable {
   /**
    * Creates a file whole or not at all, with exactly one winner among racing writers.
    *
-   * @throws java.nio.file.FileAlreadyExistsException if the name is taken
+   * @throws java.nio.file.FileAlreadyExistsException if the name is taken, or another writer was
+   *     taking it at that moment. That writer may yet fail, and leave the name free.
    * @throws NotWrittenException if the file was certainly not created
    * @throws IOException of any other kind if that is unknown
    */
