@@ -11,6 +11,7 @@ import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -161,5 +162,13 @@ class SqlCommandTest {
     assertThat(json("SELECT a FROM (VALUES 1) t(a) WHERE a = \"x\"").err())
         .contains("single quotes");
     assertThat(json("SELECT * FROM delta.`nowhere`").err()).contains("no Delta table");
+  }
+
+  @Test
+  void statementsAboutJobsAreRefusedInPlainWords() {
+    for (String sql : List.of("show jobs", "STOP JOB 'a1' WITH SAVEPOINT", "DESCRIBE JOB 'a1'")) {
+      assertThat(json(sql).error()).contains("one job at a time", "Ctrl-C");
+    }
+    assertThat(json("CREATE TABLE `job` (id INT); DESCRIBE `job`").lines()).hasSize(1);
   }
 }

@@ -5,11 +5,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.client.ClientUtils;
 import org.apache.flink.configuration.Configuration;
@@ -23,6 +27,7 @@ import org.apache.flink.streaming.api.graph.StreamNode;
 import org.apache.flink.util.FileUtils;
 import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.function.CheckedSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One Flink cluster in this process for all the jobs of a session, listening on loopback only.
@@ -40,7 +45,9 @@ public final class EmbeddedCluster implements AutoCloseable {
   private final Path scratch;
   private final Map<String, String> fixedSettings;
   private final Set<JobClient> running = ConcurrentHashMap.newKeySet();
+  private final Lock inUse = new ReentrantLock();
   private volatile boolean cancelled;
+  private @Nullable JobID lastJob;
   private int slots = MIN_SLOTS;
   private Map<String, String> settings = Map.of();
   private CompletableFuture<MiniCluster> cluster;
@@ -81,6 +88,45 @@ public final class EmbeddedCluster implements AutoCloseable {
         .join();
   }
 
+  /** Returns the checkpoints of the job submitted since the last call, if it was a stream. */
+  public synchronized Optional<JobCheckpoints> takeLastCheckpoints() {
+    JobID job = lastJob;
+    lastJob = null;
+    if (job == null) {
+      return Optional.empty();
+    }
+    return cluster
+        .thenCompose(started -> started.getArchivedExecutionGraph(job))
+        .thenApply(
+            graph ->
+                Optional.ofNullable(graph.getCheckpointStatsSnapshot()).map(JobCheckpoints::of))
+        // A cluster that has stopped no longer knows its jobs.
+        .exceptionally(stopped -> Optional.empty())
+        .join();
+  }
+
+  /** Runs work that {@link #shutDown} waits for, so that it can report on its cancelled job. */
+  public <T> T whileOpen(Supplier<T> work) {
+    inUse.lock();
+    try {
+      return work.get();
+    } finally {
+      inUse.unlock();
+    }
+  }
+
+  /** Cancels the jobs and closes the cluster, when a signal ends the process. */
+  @SuppressWarnings("LockNotBeforeTry") // The lock is never released, since no more work may start.
+  public void shutDown() {
+    cancel();
+    try {
+      var unused = inUse.tryLock(CANCEL_SECONDS, TimeUnit.SECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    close();
+  }
+
   public boolean isCancelled() {
     return cancelled;
   }
@@ -97,6 +143,7 @@ public final class EmbeddedCluster implements AutoCloseable {
     fit(graph, config);
     MiniCluster target = cluster.get();
     JobID id = target.submitJob(graph).get().getJobID();
+    lastJob = id;
     ClientUtils.waitUntilJobInitializationFinished(
         () -> target.getJobStatus(id).get(), () -> target.requestJobResult(id).get(), classLoader);
     JobClient job =

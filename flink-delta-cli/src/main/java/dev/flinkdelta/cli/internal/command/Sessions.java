@@ -16,7 +16,7 @@ final class Sessions {
   static int run(String warehouse, Work work) throws Exception {
     try (EmbeddedCluster cluster = new EmbeddedCluster();
         SqlSession session = new SqlSession(cluster, location(warehouse))) {
-      Runtime.getRuntime().addShutdownHook(new Thread(cluster::close));
+      Runtime.getRuntime().addShutdownHook(new Thread(cluster::shutDown));
       return work.run(session, cluster);
     }
   }

@@ -80,7 +80,9 @@ final class SqlCommand implements Callable<Integer> {
               : read(input.file == null ? STANDARD_INPUT : input.file);
       statements.addAll(script.statements());
     }
-    return Sessions.run(warehouse.folder, (session, cluster) -> run(statements, session, cluster));
+    return Sessions.run(
+        warehouse.folder,
+        (session, cluster) -> cluster.whileOpen(() -> run(statements, session, cluster)));
   }
 
   private int run(List<ScriptStatement> statements, SqlSession session, EmbeddedCluster cluster) {
@@ -95,7 +97,8 @@ final class SqlCommand implements Callable<Integer> {
             statements.size() == 1
                 ? ""
                 : " in " + statement.excerpt() + " (" + statement.place() + ")";
-        console.note(
+        runner.reportFailure(
+            statement,
             cluster.isCancelled() ? "Cancelled." : "Error" + where + ": " + root.describe(e));
         return RootCommand.FAILED;
       }

@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A value as one line of a table, with its width on a screen. */
 record Cell(String text, int width, boolean alignRight) {
-  private static final int SHORT_WIDTH = 60;
 
   static Cell of(@Nullable Object value, ZoneId zone) {
     StringBuilder line = new StringBuilder();
@@ -35,11 +34,11 @@ record Cell(String text, int width, boolean alignRight) {
         line.toString(), line.codePoints().map(WCWidth::wcwidth).sum(), value instanceof Number);
   }
 
-  Cell shortened() {
-    if (width <= SHORT_WIDTH) {
+  Cell shortened(int to) {
+    if (width <= to) {
       return this;
     }
-    AttributedString start = new AttributedString(text).columnSubSequence(0, SHORT_WIDTH - 1);
+    AttributedString start = new AttributedString(text).columnSubSequence(0, to - 1);
     return new Cell(start + "…", start.columnLength() + 1, alignRight);
   }
 

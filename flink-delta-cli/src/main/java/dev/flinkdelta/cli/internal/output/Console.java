@@ -8,16 +8,22 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.util.function.IntSupplier;
+import org.jline.terminal.Terminal;
+import org.jline.terminal.TerminalBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** The command's streams: results on standard output, all else on standard error. */
 public final class Console {
   private static final String CLEAR_LINE = "\r\033[K";
 
+  private static final int USUAL_WIDTH = 80;
+
   private final InputStream in;
   private final OutputStream out;
   private final PrintStream err;
   private final boolean terminal;
+  private IntSupplier columns = Console::askTerminal;
   private boolean statusShown;
   private volatile @Nullable IOException outputFailure;
 
@@ -41,6 +47,29 @@ public final class Console {
 
   public boolean isTerminal() {
     return terminal;
+  }
+
+  /** Returns how many characters fit on a line, or 0 if the output is not a terminal. */
+  public int screenWidth() {
+    if (!terminal) {
+      return 0;
+    }
+    int width = columns.getAsInt();
+    return width > 0 ? width : USUAL_WIDTH;
+  }
+
+  /** Takes the screen's width from a terminal that is open already, since only one can be. */
+  public void measureWith(IntSupplier columns) {
+    this.columns = columns;
+  }
+
+  private static int askTerminal() {
+    try (Terminal screen =
+        TerminalBuilder.builder().system(true).dumb(true).nativeSignals(false).build()) {
+      return screen.getWidth();
+    } catch (IOException e) {
+      return USUAL_WIDTH;
+    }
   }
 
   /** False once output fails: the disk is full, or a reader such as {@code head} has left. */

@@ -52,7 +52,12 @@ final class LineEditor {
 
   /** Returns the word if the input is a command to the prompt itself, and else an empty string. */
   static String promptCommand(String input) {
-    String word = input.strip().replaceFirst("\\s*;$", "").toLowerCase(Locale.ROOT);
+    String word =
+        input
+            .replaceAll("\\p{Zs}", " ")
+            .strip()
+            .replaceFirst("\\s*;$", "")
+            .toLowerCase(Locale.ROOT);
     return COMMANDS.contains(word) ? word : "";
   }
 

@@ -54,6 +54,7 @@ public final class Prompt {
     try (Terminal terminal = TerminalBuilder.builder().system(true).dumb(true).build()) {
       // The line editor takes the signal over while it reads.
       terminal.handle(Terminal.Signal.INT, signal -> cluster.cancel());
+      console.measureWith(terminal::getWidth);
       LineReader editor = LineEditor.create(terminal, session);
       console.note("Flink SQL on Delta Lake. End a statement with ; or type help or exit.");
       while (true) {
@@ -82,15 +83,22 @@ public final class Prompt {
 
   private void execute(String input) {
     cluster.resume();
-    try {
-      for (ScriptStatement statement : new Script(input, "").statements()) {
-        console.note(runner.run(statement));
-        if (cluster.isCancelled()) {
-          return;
-        }
+    // The line editor hands over only complete input, so the script has nothing left open.
+    for (ScriptStatement statement : new Script(input, "").statements()) {
+      if (!cluster.whileOpen(() -> succeeds(statement))) {
+        return;
       }
+    }
+  }
+
+  private boolean succeeds(ScriptStatement statement) {
+    try {
+      console.note(runner.run(statement));
+      return !cluster.isCancelled();
     } catch (Exception | LinkageError | AssertionError | StackOverflowError e) {
-      console.note(cluster.isCancelled() ? "Cancelled." : "Error: " + describe.apply(e));
+      runner.reportFailure(
+          statement, cluster.isCancelled() ? "Cancelled." : "Error: " + describe.apply(e));
+      return false;
     }
   }
 }

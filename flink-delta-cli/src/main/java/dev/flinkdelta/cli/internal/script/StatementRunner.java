@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs a statement to its end, showing its progress and printing its rows. */
 public final class StatementRunner {
   private final SqlSession session;
+  private final Resumption resumption;
   private final Console console;
   private final Format format;
   private final boolean reportsAreResults;
@@ -34,6 +35,7 @@ public final class StatementRunner {
    */
   public StatementRunner(SqlSession session, Console console, Format format, boolean hasQueries) {
     this.session = session;
+    this.resumption = new Resumption(session);
     this.console = console;
     this.format = format;
     reportsAreResults = format == Format.TABLE || !hasQueries;
@@ -46,6 +48,7 @@ public final class StatementRunner {
     Ticker ticker = new Ticker(() -> tick(started, rowsBefore));
     try {
       String outcome = finish(statement.kind(), session.execute(statement.sql()));
+      resumption.afterSuccess();
       return String.format(
           Locale.ROOT, "%s (%.1f s)", outcome, (System.nanoTime() - started) / 1e9);
     } finally {
@@ -53,6 +56,12 @@ public final class StatementRunner {
       streamed = null;
       console.status("");
     }
+  }
+
+  /** Prints why a statement ended early, and how to resume it if it was a streaming write. */
+  public void reportFailure(ScriptStatement statement, String message) {
+    console.note(message);
+    resumption.afterFailure(statement).ifPresent(console::note);
   }
 
   @SuppressWarnings("try") // close() declares Exception, which javac takes for an interrupt.
@@ -92,7 +101,7 @@ public final class StatementRunner {
       return new JsonPrinter(columns, lines);
     }
     boolean changelog = session.isStreaming() && result.getJobClient().isPresent();
-    return new TablePrinter(columns, changelog, session.zone(), console.isTerminal(), lines);
+    return new TablePrinter(columns, changelog, session.zone(), console.screenWidth(), lines);
   }
 
   private void tick(long started, long rowsBefore) {

@@ -13,6 +13,10 @@ import org.apache.flink.configuration.GlobalConfiguration;
 final class Settings {
   private static final String MODE = "execution.runtime-mode";
 
+  private static final String RETENTION =
+      "execution.checkpointing.externalized-checkpoint-retention";
+  private static final String RETAIN = "RETAIN_ON_CANCELLATION";
+
   private final Path checkpoints;
   private final Map<String, String> chosen;
 
@@ -49,6 +53,16 @@ final class Settings {
     return "streaming".equalsIgnoreCase(chosen.get(MODE));
   }
 
+  /** Tells whether the last checkpoint of a stream that is cancelled or fails stays on disk. */
+  boolean keepsCheckpoints() {
+    return hasOwnCheckpointFolder() && RETAIN.equalsIgnoreCase(effective().get(RETENTION));
+  }
+
+  private boolean hasOwnCheckpointFolder() {
+    return chosen.containsKey("execution.checkpointing.dir")
+        || chosen.containsKey("state.checkpoints.dir");
+  }
+
   Configuration toConfiguration() {
     return Configuration.fromMap(effective());
   }
@@ -73,7 +87,10 @@ final class Settings {
     if (isStreaming()) {
       // Without checkpoints, a stream would never commit.
       all.put("execution.checkpointing.interval", "1 s");
-      if (!chosen.containsKey("state.checkpoints.dir")) {
+      if (hasOwnCheckpointFolder()) {
+        // Flink would delete the last checkpoint at Ctrl-C, and with it the way to resume.
+        all.put(RETENTION, RETAIN);
+      } else {
         all.put("execution.checkpointing.dir", checkpoints.toUri().toString());
       }
       // Flink would restart forever, and never show the error.

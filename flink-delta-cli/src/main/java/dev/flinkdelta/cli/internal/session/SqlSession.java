@@ -1,6 +1,7 @@
 package dev.flinkdelta.cli.internal.session;
 
 import dev.flinkdelta.cli.internal.cluster.EmbeddedCluster;
+import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.table.DeltaSql;
 import dev.flinkdelta.table.internal.sql.RowsResult;
 import dev.flinkdelta.table.internal.sql.SqlText;
@@ -17,14 +18,19 @@ import org.apache.flink.types.Row;
 
 /** The state that statements share: settings, catalogs and temporary objects. */
 public final class SqlSession implements AutoCloseable {
+  /** The setting that names the checkpoint or savepoint from which a job starts. */
+  public static final String RECOVERY_PATH = "execution.state-recovery.path";
+
   private static final String CATALOG = "flink_delta";
 
+  private final EmbeddedCluster cluster;
   private final Environments environments;
   private Settings settings;
   private TableEnvironment env;
 
   /** Opens a session in batch mode, whose current catalog is a Delta catalog on the warehouse. */
   public SqlSession(EmbeddedCluster cluster, String warehouse) {
+    this.cluster = cluster;
     environments = new Environments(cluster);
     settings = new Settings(cluster.scratch().resolve("checkpoints"));
     env = environments.create(settings.toConfiguration());
@@ -45,7 +51,32 @@ public final class SqlSession implements AutoCloseable {
       sql.usage("RESET ['key']");
       return apply(sql.atEnd() ? settings.defaults() : settings.without(text(sql)));
     }
+    refuseJobStatement(sql);
     return DeltaSql.execute(env, statement);
+  }
+
+  private static void refuseJobStatement(Tokens sql) {
+    boolean describesJob =
+        (sql.accept("DESCRIBE JOB") || sql.accept("DESC JOB"))
+            && sql.peek().kind() == Token.Kind.STRING;
+    if (describesJob || sql.sees("SHOW JOBS", "STOP JOB")) {
+      throw new DeltaException(
+          "This command runs one job at a time and waits for it, so there is no job to show or stop. Ctrl-C stops the running statement. For jobs on a cluster, use Flink's SQL client.");
+    }
+  }
+
+  /** Tells whether a stream that is cancelled or fails can be resumed from its last checkpoint. */
+  public boolean keepsCheckpoints() {
+    return settings.keepsCheckpoints();
+  }
+
+  /** Resets the recovery path, under its present name and its older one. */
+  public void resetRecoveryPath() {
+    var unused = apply(settings.without(RECOVERY_PATH).without("execution.savepoint.path"));
+  }
+
+  public EmbeddedCluster cluster() {
+    return cluster;
   }
 
   public TableEnvironment env() {
@@ -85,7 +116,7 @@ public final class SqlSession implements AutoCloseable {
   /** Reads a key or a value, which may go without quotes as in Flink's and Spark's clients. */
   private static String text(Tokens sql) {
     if (sql.peek().kind() != Token.Kind.STRING) {
-      return sql.expression();
+      return sql.expression().replaceAll("\\p{Zs}", " ");
     }
     String text = sql.string();
     sql.expectEnd();

@@ -13,7 +13,7 @@ class TablePrinterTest {
   private final StringJoiner out = new StringJoiner("\n");
 
   private TablePrinter printer(String... columns) {
-    return new TablePrinter(List.of(columns), false, ZoneId.of("Asia/Tokyo"), false, out::add);
+    return new TablePrinter(List.of(columns), false, ZoneId.of("Asia/Tokyo"), 0, out::add);
   }
 
   @Test
@@ -40,5 +40,27 @@ class TablePrinterTest {
 
     assertThat(out.toString().lines().filter(line -> line.startsWith("|")))
         .containsExactly("| s |", "| a |", "| b |", "| s    |", "| wide |");
+  }
+
+  @Test
+  void rowsTooWideForTheScreenBecomeBlocksWithTheirValuesWrapped() {
+    TablePrinter table =
+        new TablePrinter(
+            List.of("version", "metrics", "note"), false, ZoneId.of("UTC"), 40, out::add);
+    table.add(Row.of(1, "short", ""));
+    table.flush();
+    table.add(Row.of(2, "a".repeat(30) + "b".repeat(30) + "c", ""));
+    table.flush();
+    table.finish();
+
+    assertThat(out.toString().lines())
+        .contains("|       1 | short   |      |")
+        .endsWith(
+            "-[ row 2 ]-",
+            "version | 2",
+            "metrics | " + "a".repeat(30),
+            "        | " + "b".repeat(30),
+            "        | c",
+            "note    | ");
   }
 }
