@@ -1,8 +1,8 @@
 package dev.flinkdelta.core.internal.vacuum;
 
-/** What the log says about a file. Of several mentions, the last in this order holds. */
+/** How the log refers to a file. If it does so several times, the constant that is declared last wins. */
 public enum Mention {
-  /** Nothing: the file is an orphan, or is about to be committed. */
+  /** The log does not name the file: it is an orphan, or is about to be committed. */
   NONE,
   /** Only versions from before the retention need the file. */
   EXPIRED,

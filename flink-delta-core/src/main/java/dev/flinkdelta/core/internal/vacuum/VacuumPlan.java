@@ -37,7 +37,7 @@ public record VacuumPlan(TableFolder folder, long version, long started, Duratio
 
   private static final int MAX_READS = 10;
 
-  /** Every Delta writer names its files with a UUID, and a sink its folder of new schemas. */
+  /** Every Delta writer puts a UUID in its files' names. A sink also has one in the name of its folder of new schemas. */
   private static final Pattern UUID =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 

@@ -11,8 +11,7 @@ import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.Util;
 
 /**
- * The pages of a column chunk, through a window that grows while they are read in sequence. So a
- * row group never has to fit in memory, and a jump does not read what it passes.
+ * Reads the pages of a column chunk through a buffer that grows while they are read in sequence. A row group therefore never has to fit in memory, and skipped pages are not fetched.
  */
 final class ChunkInput extends InputStream {
   private final FileBytes file;
@@ -61,7 +60,8 @@ final class ChunkInput extends InputStream {
     try {
       header = Util.readPageHeader(this);
     } catch (IOException e) {
-      // Failures of the store pass through the parser unchecked, so this is about the bytes.
+      // A failure of the store would be an UncheckedIOException, so this one means that the bytes
+      // are bad.
       throw new MalformedFileException("a page header cannot be parsed", e);
     }
     check(

@@ -1,6 +1,6 @@
 package dev.flinkdelta.format.internal.decode;
 
-/** The bytes of a file are not valid Parquet. Whoever knows the file's name adds it. */
+/** The bytes of a file are not valid Parquet. The caller adds the file's name to the message. */
 public final class MalformedFileException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 

@@ -62,7 +62,7 @@ final class Page {
     }
   }
 
-  /** Slices of a page outlive it, so only pages of numbers can share an array. */
+  /** Returns an array for a page. Only pages of numbers reuse one, because strings keep pointing into their page. */
   private byte[] allocate(int length) {
     int padded = Math.addExact(length, PageBytes.PADDING);
     if (column.shape() == Vector.Shape.BYTES) {
@@ -161,7 +161,8 @@ final class Page {
       Arrays.fill(levels.definitions, at, at + entries, column.definition());
     }
     if (present > 0) {
-      // Made late, because a page of NULLs may have no bytes at all for its values.
+      // The decoder is made on first use, because a page of NULLs may have no bytes at all for its
+      // values.
       if (values == null) {
         values = ValueDecoders.of(encoding, column, valueBytes, size, dictionary);
       }

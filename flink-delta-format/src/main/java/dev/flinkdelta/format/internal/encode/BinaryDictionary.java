@@ -58,7 +58,7 @@ final class BinaryDictionary {
       seen |= known[(int) entries[index] & OFFSET_MASK];
       seen |= known[(int) entries[(index + 1) & (entries.length - 1)] & OFFSET_MASK];
     }
-    // The slack is free to hold anything. Without a use, the compiler would drop the loops.
+    // Storing the result in the unused padding keeps the JIT compiler from removing the loops.
     known[known.length - 1] = (byte) seen;
   }
 

@@ -20,7 +20,7 @@ final class BitPacking {
     while (at + worthwhile <= count) {
       int value = values[at];
       int end = at + 1;
-      // One branch that random data almost never takes.
+      // The comparisons are merged into one branch, which random data almost never takes.
       if (((value ^ values[at + 1])
               | (value ^ values[at + 3])
               | (value ^ values[at + 5])

@@ -51,7 +51,7 @@ public enum Codec {
   /** Replaces the content of one sink by the compressed content of another. */
   void compress(ByteSink in, ByteSink out) throws IOException {
     out.size = 0;
-    // Snappy's worst case is the worst of all.
+    // This is the most that Snappy can write, which also covers the other codecs.
     byte[] target = out.reserve(in.size + in.size / 6L + 128);
     switch (this) {
       case UNCOMPRESSED -> out.write(in.data, 0, in.size);

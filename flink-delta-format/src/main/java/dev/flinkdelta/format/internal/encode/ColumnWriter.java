@@ -82,7 +82,8 @@ final class ColumnWriter implements Shredder {
     if (values.dictionaryBytes() > MAX_DICTIONARY_BYTES) {
       endDictionary();
     }
-    // A sample misjudges values that repeat in long cycles, so it only confirms a page's verdict.
+    // A small sample misjudges values that repeat in long cycles, so the dictionary is dropped
+    // early only if a full page has already shown that it does not help.
     if (values.usesDictionary
         && !dictionaryIsProven
         && values.count >= SAMPLE
@@ -153,8 +154,7 @@ final class ColumnWriter implements Shredder {
   }
 
   /**
-   * Judges the dictionary by the first page. It pays if it already shrinks the page, or if the page
-   * repeats values as often as draws from a set small enough to keep would.
+   * Decides from the first page whether the dictionary is worth keeping. It is if it already makes the page smaller, or if values repeat often enough to suggest that all distinct ones will fit in it.
    */
   private boolean dictionaryPays(long rowsToExpect) {
     if (values.count == 0 || values.dictionaryBytes() + values.pageBytes() < values.plainBytes) {
@@ -185,7 +185,7 @@ final class ColumnWriter implements Shredder {
     Arrays.fill(definitions.data, from, entries, Entries.PRESENT);
   }
 
-  /** Writes and empties levels. No levels stand for the greatest level throughout. */
+  /** Writes and empties levels. An empty buffer means that every entry has the maximum level. */
   private void writeLevels(ByteSink levels, int max, ByteSink page) {
     int start = page.skip(4);
     int width = BitPacking.width(max);

@@ -9,7 +9,7 @@ final class NumberDictionary {
 
   private int count;
 
-  /** Without a use, the compiler would drop the loop that prefetches. */
+  /** Storing a result here keeps the JIT compiler from removing the loop that prefetches. */
   long prefetched;
 
   // Each entry is an id plus one.

@@ -74,7 +74,7 @@ final class NumberEncoder extends ValueEncoder {
         min = magnitude;
         max = magnitude;
       }
-      // Readers may hold the two zeros equal or not, so a range with one takes in both.
+      // Readers disagree on whether -0.0 equals 0.0, so a range that ends at either includes both.
       min = min == 0 ? -1 : min;
       max = max == -1 ? 0 : max;
     }

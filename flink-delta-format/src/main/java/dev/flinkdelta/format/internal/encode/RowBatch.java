@@ -56,7 +56,7 @@ public final class RowBatch {
     for (int at = 0; at < size; at += CACHE_LINE) {
       seen |= data[at];
     }
-    // The slack is free to hold anything. Without a use, the compiler would drop the loop.
+    // Storing the result in the unused padding keeps the JIT compiler from removing the loop.
     data[data.length - 1] = (byte) seen;
   }
 

@@ -173,7 +173,7 @@ public final class RowEncoder {
   private long decimal(DecimalData value, Shape shape, int base) {
     DecimalData exact = value;
     if (value.scale() != shape.scale || value.precision() > shape.precision) {
-      // Its digits would be read at the declared scale.
+      // A decimal of another scale must be rescaled, because only its unscaled digits are stored.
       exact =
           (DecimalData)
               Objects.requireNonNull(FlinkValues.toFlink(value.toBigDecimal(), shape.type));

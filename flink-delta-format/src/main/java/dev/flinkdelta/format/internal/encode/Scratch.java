@@ -5,7 +5,7 @@ import java.util.zip.CRC32;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.Util;
 
-/** The working space that the columns of a row group take turns with. */
+/** Temporary buffers that the columns of a row group share, one column at a time. */
 final class Scratch {
   /** The page being put together. */
   final ByteSink page = new ByteSink();

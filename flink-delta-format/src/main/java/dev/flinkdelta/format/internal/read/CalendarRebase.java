@@ -56,7 +56,8 @@ record CalendarRebase(boolean dates, boolean int96, ZoneId zone) {
     Calendar hybrid = new GregorianCalendar(zone, Locale.ROOT);
     hybrid.setTimeInMillis(millis);
     int year = hybrid.get(Calendar.YEAR);
-    // Days are added, since 29 February of some Julian years has no Gregorian namesake.
+    // The day is added and not set, since some Julian years have a 29 February that Gregorian ones
+    // lack.
     return LocalDate.of(
             hybrid.get(Calendar.ERA) == GregorianCalendar.BC ? 1 - year : year,
             hybrid.get(Calendar.MONTH) + 1,

@@ -111,7 +111,8 @@ final class ColumnBounds {
       case FLOAT -> Float.valueOf(Float.intBitsToFloat(value.ints()[0]));
       case DOUBLE -> Double.valueOf(Double.longBitsToDouble(value.longs()[0]));
       case STRING -> {
-        // A bound that was cut inside a character has no place among strings.
+        // A bound that was truncated inside a character is not valid UTF-8, and cannot be compared
+        // as a string.
         String text = new String(bytes, UTF_8);
         yield Arrays.equals(text.getBytes(UTF_8), bytes) ? text : null;
       }

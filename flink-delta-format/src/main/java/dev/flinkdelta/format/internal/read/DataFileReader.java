@@ -124,7 +124,7 @@ public final class DataFileReader implements Closeable {
     batchRows = (int) Math.max(1, Math.min(BatchReader.MAX_ROWS, fitting));
   }
 
-  /** Returns a failure of the store with the file's name, and throws any other. */
+  /** Adds the file's name to a failure. One of the store is returned, and any other is thrown. */
   private static IOException explain(FileRead read, Exception e) {
     String prefix = "Cannot read the data file " + read.location + ": ";
     Exception failure = e instanceof UncheckedIOException unchecked ? unchecked.getCause() : e;
@@ -138,7 +138,7 @@ public final class DataFileReader implements Closeable {
     } else if (failure instanceof UnreadableFileException || failure instanceof DeltaException) {
       throw new DeltaException(prefix + failure.getMessage(), failure);
     }
-    // Decoders leave most checks of bad bytes to the bounds of their arrays.
+    // Decoders do not check every byte, so damage often shows as an index out of bounds.
     String problem =
         failure instanceof MalformedFileException
             ? failure.getMessage()

@@ -200,7 +200,7 @@ public final class FlinkTypes {
     return Variants.type(nullable);
   }
 
-  /** Loaded only when used, because Flink 2.0 lacks the type. */
+  /** A class of its own that is loaded only when used, because Flink 2.0 lacks the type. */
   private static final class Variants {
     static LogicalType type(boolean nullable) {
       return new VariantType(nullable);

@@ -39,9 +39,10 @@ public final class Vector {
 
   private final Shape shape;
   private boolean[] nulls = NO_NULLS;
-  // Also each slice's buffer where there are several, and the offsets of arrays and maps.
+  // The values of shape INTS. For BYTES it says which buffer each slice is in, and for arrays and
+  // maps it holds the offsets.
   private int[] ints = NO_INTS;
-  // Also slices.
+  // The values of shape LONGS. For BYTES it holds each slice's offset and length.
   private long[] longs = NO_LONGS;
   private MemorySegment[][] buffers = NO_BUFFERS;
   private Vector[] children = NO_CHILDREN;

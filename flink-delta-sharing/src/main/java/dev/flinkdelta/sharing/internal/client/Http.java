@@ -37,10 +37,10 @@ final class Http {
   private static final Duration MAX_RETRY_AFTER = Duration.ofMinutes(5);
   private static final int MAX_QUOTED = 500;
 
-  /** While someone waits for a plan, an address that takes no connection is likely a mistake. */
+  /** Planning retries only briefly: a user is waiting, and an address that refuses connections is probably mistyped. */
   private static final int CONNECT_RETRIES_IN_PLANNING = 2;
 
-  /** Weak, because a client's thread would keep the class loader of a job's jar alive. */
+  /** The reference is weak, because a client's thread would keep the class loader of a job's jar alive. */
   private static WeakReference<HttpClient> shared = new WeakReference<>(null);
 
   /** One try of a request, which also reads the answer. */

@@ -16,14 +16,12 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the URLs of a scan's files. Splits have none, so a read goes on in the same way after its
- * URLs expired and after a restore: the readers in one process ask the server, once for all of
- * them.
+ * Finds the URLs of a scan's files. Splits hold no URLs, because URLs expire and splits are kept in checkpoints. Instead the readers in one process ask the server, and share its answer.
  */
 final class Links {
   private static final Map<ScanClient.Wanted, Links> SHARED = new HashMap<>();
 
-  /** The readers of a process are seldom more than a listing apart. */
+  /** Few listings are cached, because the readers of a process are seldom more than one listing apart. */
   private static final int LISTINGS_KEPT = 3;
 
   /** A shorter life may only mean that the clocks differ. Such URLs are used until they fail. */
@@ -42,7 +40,7 @@ final class Links {
   private final ScanClient.Wanted wanted;
   private final ScanClient client;
   private final LongSupplier clock;
-  // Unlike a monitor, it lets a cancelled reader go while another waits for the server.
+  // Unlike a monitor, this lock lets a cancelled reader go while another waits for the server.
   private final ReentrantLock lock = new ReentrantLock();
   private final Deque<Known> newestFirst = new ArrayDeque<>();
   private int users;
@@ -89,7 +87,7 @@ final class Links {
           known.renewAt = Long.MAX_VALUE;
         }
         Known fresh = list(origin, key);
-        // A URL that has not been refused may outlast its file's place in the table.
+        // The file may be missing from the new listing, while its old URL still works.
         known = fresh.places.containsKey(key) ? fresh : refused == null ? holding(key) : null;
       }
       if (known == null) {
@@ -131,7 +129,8 @@ final class Links {
       Listing.Entry entry = entries.next();
       entry.file().urls().keySet().forEach(key -> known.places.put(key, entry.place()));
       long life = entry.file().expiration() - now;
-      // Half way, since a refresh token may expire with the URLs and has to be renewed before.
+      // URLs are renewed halfway through their life, because the refresh token may expire together
+      // with them.
       if (life >= SHORTEST_TRUSTED_LIFE.toMillis()) {
         known.renewAt = Math.min(known.renewAt, now + life / 2);
       }

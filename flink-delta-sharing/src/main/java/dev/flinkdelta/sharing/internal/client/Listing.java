@@ -207,7 +207,7 @@ final class Listing implements AutoCloseable {
     return wrapper.has("deltaMetadata") ? wrapper.path("deltaMetadata") : wrapper;
   }
 
-  /** The first of its kind holds from the start. Later pages repeat it. */
+  /** Records a protocol or metadata line. The first of each applies from the first version, and later pages repeat it. */
   private static void note(NavigableMap<Long, JsonNode> byVersion, JsonNode action) {
     if (action.isObject()) {
       byVersion.putIfAbsent(FROM_THE_START, action);

@@ -3,7 +3,7 @@ package dev.flinkdelta.sharing.internal.client;
 import java.io.IOException;
 import java.time.Duration;
 
-/** A failure of a request that another try may not have. */
+/** A request failed in a way that a retry may mend. */
 final class PassingFailure extends IOException {
   private static final long serialVersionUID = 1L;
 

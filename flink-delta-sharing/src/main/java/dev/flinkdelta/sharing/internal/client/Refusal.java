@@ -2,7 +2,7 @@ package dev.flinkdelta.sharing.internal.client;
 
 import dev.flinkdelta.core.DeltaException;
 
-/** A server's answer that another try would not change. */
+/** The server refused a request, and a retry would get the same answer. */
 final class Refusal extends DeltaException {
   private static final long serialVersionUID = 1L;
 
@@ -17,7 +17,7 @@ final class Refusal extends DeltaException {
     return status == 404;
   }
 
-  /** Tells whether the server objects to what was asked of the table, and might take less. */
+  /** Tells whether the server objects to the request's parameters, so that a narrower request might succeed. */
   boolean isAboutTheRequest() {
     return status == 400 || status == 403;
   }

@@ -121,7 +121,7 @@ final class RemoteFile implements ReadableFile {
     }
   }
 
-  /** Returns null for a target that is no URL, or that gives up encryption. */
+  /** Returns where a redirect leads, or null if that is not a URL or goes from HTTPS to HTTP. */
   private static @Nullable URI redirected(URI from, String target) {
     try {
       URI to = target.isEmpty() ? null : Http.parseUrl(from.resolve(new URI(target)).toString());

@@ -47,7 +47,7 @@ final class SharedOpener implements SplitOpener {
   private record FilesOf(FileSplit split, Links links, Http http) implements Storage {
     @Override
     public ReadableFile open(Location file) {
-      // No answer tells the size of a file of vectors.
+      // The server never gives the size of a deletion vector's file.
       long size = file.name().equals(split.file().path()) ? split.file().size() : Long.MAX_VALUE;
       return new RemoteFile(
           file, size, http, refused -> links.url(split.origin(), file.name(), refused));

@@ -23,10 +23,10 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A scan's way to a table on a sharing server.
+ * Gives a scan access to a table on a sharing server.
  *
  * @param history whether the server takes requests for a version
- * @param refreshToken without history, what asks for the version that the scan was planned on
+ * @param refreshToken the token that asks again for the planned version, when the history is not shared
  */
 record SharedTable(
     Connection connection, SharedName name, boolean history, @Nullable String refreshToken)
@@ -111,7 +111,8 @@ record SharedTable(
     try {
       return client.firstVersionFrom(time);
     } catch (Refusal e) {
-      // From a time still to come, a stream would give the commits made until then.
+      // A stream must not start from a future time, or it would also emit the commits made before
+      // that time.
       boolean mayWait =
           spec.options().continuous() && !time.isAfter(Instant.now().plus(CLOCK_SKEW));
       if (mayWait && e.isAboutTheRequest() && isAfter(time, latest, client)) {

@@ -83,7 +83,8 @@ final class SharedVersions implements Versions {
           .map(AddFile.class::cast)
           .toList();
     } catch (Refusal e) {
-      // It is refused again when the scan gets there, and the versions before it can be read.
+      // The scan meets this refusal again when it reaches that version, and can read the earlier
+      // ones first.
       return List.of();
     }
   }
@@ -110,7 +111,8 @@ final class SharedVersions implements Versions {
     if (version > latest) {
       latest = client.routes().latestVersion();
       if (latest < version - 1 && client.latest().version() < version - 1) {
-        // With a cause the job restarts, which gets past a replica of the server that lags.
+        // An exception with a cause makes the job restart, which helps if a replica of the server
+        // was only lagging.
         throw new DeltaException(
             "Cannot go on with version %s of %s: the server's newest is now %s. If that lasts, start the job again without its state."
                 .formatted(version, table, latest),

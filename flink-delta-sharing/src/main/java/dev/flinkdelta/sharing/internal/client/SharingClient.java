@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Calls a sharing server as the recipient, and turns its failures into errors with a remedy. */
 final class SharingClient {
-  /** Tables may have some features under the names that these had while they were new. */
+  /** The preview names of some features, which older tables still use. */
   private static final String PREVIEWS =
       ",typewidening-preview,varianttype-preview,variantshredding-preview";
 
@@ -134,7 +134,7 @@ final class SharingClient {
             : "parquet");
   }
 
-  /** A job outlives a token if the profile file is replaced, and this process can read it. */
+  /** Reads the profile file again, and tells whether it has a new token. This lets a job outlive its first token. */
   private boolean takeNewToken(Profile refused) {
     Profile current;
     try {

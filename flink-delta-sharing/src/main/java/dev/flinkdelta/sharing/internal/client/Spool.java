@@ -11,9 +11,8 @@ import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Records that are written once and read by their place. Past a megabyte they go to a temporary
- * file, which only its owner can read and which loses its name at once, since they hold signed
- * URLs.
+ * Records that are written once and read by their offset. Past a megabyte they go to a temporary
+ * file, which is private and is unlinked at once, since the records hold signed URLs.
  */
 final class Spool implements AutoCloseable {
   private static final int MAX_HELD = 1 << 20;
@@ -21,10 +20,11 @@ final class Spool implements AutoCloseable {
   private byte[] tail = new byte[1 << 12];
   private int held;
   private long written;
-  // Not a channel: one reader's interrupt would close that for all.
+  // This is not a FileChannel, because interrupting one reader would close a channel for all of
+  // them.
   private @Nullable RandomAccessFile file;
 
-  /** Returns the place of the next record. */
+  /** Returns the offset of the next record. */
   long size() {
     return written + held;
   }
@@ -56,7 +56,7 @@ final class Spool implements AutoCloseable {
     return place + Integer.BYTES + record.length;
   }
 
-  /** Drops the records from a place on. */
+  /** Drops the records from an offset on. */
   void truncate(long place) {
     written = Math.min(written, place);
     held = (int) (place - written);

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The routes of one shared table. The caller closes each listing. */
 final class TableClient {
-  /** With the hint to send one file, only a server that ignores it has its answer broken off. */
+  /** When only metadata is wanted, the request hints at one file. If a server ignores the hint, reading stops after this many. */
   private static final int FILES_WITH_A_HEAD = 100;
 
   private final SharingClient client;

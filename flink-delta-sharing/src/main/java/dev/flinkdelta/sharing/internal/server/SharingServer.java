@@ -114,7 +114,8 @@ public final class SharingServer implements AutoCloseable {
     timer.shutdownNow();
     viewThreads.shutdownNow();
     try {
-      // A commit that is cut off is harmless, so this wait is only for tidiness.
+      // A view's commit that is cut off does no harm, so the server stops even if this wait times
+      // out.
       viewThreads.awaitTermination(10, TimeUnit.SECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Tells who is asking. It sees a change to the recipients' file at the next request. */
+/** Finds the recipient that a request's bearer token belongs to. A change to the recipients' file takes effect at the next request. */
 public final class Gate {
   /** The name of whoever holds the config's own token. No other recipient can have it. */
   private static final String CONFIG_TOKEN = "(config)";
@@ -67,7 +67,7 @@ public final class Gate {
         .findFirst();
   }
 
-  /** Returns everyone. If the file is damaged this fails, since it may hold a revocation. */
+  /** Returns all recipients. A damaged file is an error, since the unreadable part may revoke a token. */
   public synchronized List<Recipient> recipients() {
     String stamp = stamp();
     if (!stamp.equals(loaded)) {

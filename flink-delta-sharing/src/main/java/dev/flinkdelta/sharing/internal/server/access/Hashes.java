@@ -8,7 +8,7 @@ import java.util.HexFormat;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
-/** SHA-256, alone and with a key. */
+/** SHA-256 hashes and HMAC-SHA256 signatures. */
 public final class Hashes {
   private Hashes() {}
 
@@ -38,7 +38,7 @@ public final class Hashes {
     }
   }
 
-  /** Returns a key that stands for another key and some words, in their order. */
+  /** Derives a new key from a key and a sequence of words. */
   public static byte[] derive(byte[] key, String... words) {
     byte[] derived = key;
     for (String word : words) {
@@ -47,7 +47,7 @@ public final class Hashes {
     return derived;
   }
 
-  /** Compares in a time that does not tell where the texts differ. */
+  /** Compares in constant time, so that an attacker cannot learn where the texts differ. */
   public static boolean same(String left, String right) {
     return MessageDigest.isEqual(left.getBytes(UTF_8), right.getBytes(UTF_8));
   }

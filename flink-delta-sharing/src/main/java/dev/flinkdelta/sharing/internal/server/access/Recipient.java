@@ -32,7 +32,7 @@ public record Recipient(
     return state(now).equals("active");
   }
 
-  /** Returns a time, or the token's end if that is sooner. */
+  /** Returns the given time, or the token's expiry if that is sooner. */
   public Instant cap(Instant time) {
     return expires != null && expires.isBefore(time) ? expires : time;
   }

@@ -106,7 +106,7 @@ public final class RecipientFile {
         });
   }
 
-  /** Holds a lock, or one of two commands at once could undo the other's revocation. */
+  /** Edits the file under a lock. Without it, one command could undo another's revocation. */
   private void change(Consumer<List<Recipient>> edit) throws IOException {
     synchronized (RecipientFile.class) {
       try (FileChannel lock =

@@ -19,14 +19,14 @@ import java.util.stream.LongStream;
 import javax.crypto.Mac;
 import org.jspecify.annotations.Nullable;
 
-/** Signs what the server hands out and later takes back, so that it need remember none of it. */
+/** Signs file URLs, page tokens and refresh tokens, so that the server can verify them when they come back without having stored them. */
 public final class Signer {
   private static final int KEY_BYTES = 32;
 
   private final byte[] key;
   private final Clock clock;
 
-  /** Takes the key from a file, or draws one that lasts as long as this process. */
+  /** Takes the key from a file, or generates a random one that lasts as long as this process. */
   public Signer(@Nullable Path keyFile, Clock clock) {
     this.clock = clock;
     if (keyFile == null) {
@@ -50,12 +50,12 @@ public final class Signer {
     return Hashes.hmac(Hashes.derive(key, recipient.tokenHash(), purpose, subject));
   }
 
-  /** Returns the tokens that one recipient can pass in one parameter, about one subject. */
+  /** Returns a maker and checker of tokens that are valid for only this recipient, parameter and subject. */
   public Tokens tokens(Recipient recipient, String parameter, String subject, Duration life) {
     return new Tokens(mac(recipient, parameter, subject), parameter, life, clock);
   }
 
-  /** Numbers that go to a client and come back unchanged. */
+  /** Packs numbers into a signed token, which a client can send back but cannot alter. */
   public record Tokens(Mac mac, String parameter, Duration life, Clock clock) {
     public String seal(long... numbers) {
       String text =

@@ -21,11 +21,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the lines of an answer about a table, in the parquet or the delta format. */
 final class Answer {
-  /** These describe the log, which recipients never read, and no client lists them. */
+  /** These features concern only the log, which recipients never read, so answers leave them out. */
   private static final List<TableFeature> LOG_FEATURES =
       List.of(TableFeature.V2_CHECKPOINT, TableFeature.VACUUM_PROTOCOL_CHECK);
 
-  /** The properties that readers act on. Others are the provider's business. */
+  /** The properties that readers act on. All others are private to the provider and are not sent. */
   private static final Pattern READER_PROPERTY =
       Pattern.compile(
           "delta\\.(columnMapping\\..*|enable(ChangeDataFeed|DeletionVectors|TypeWidening))");

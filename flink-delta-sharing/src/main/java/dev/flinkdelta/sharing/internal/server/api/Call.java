@@ -15,7 +15,7 @@ import dev.flinkdelta.sharing.internal.server.table.Timeline;
 import java.time.Instant;
 import java.util.Objects;
 
-/** An admitted request about one table, and what answering it takes. */
+/** An authenticated request about one table, with the services needed to answer it. */
 record Call(
     Exchange exchange,
     Recipient recipient,
@@ -32,13 +32,13 @@ record Call(
     return files.links(exchange, recipient, table());
   }
 
-  /** Returns tokens that hold only for requests with the same values in some fields. */
+  /** Returns page tokens that are valid only while the given fields of the request stay the same. */
   Signer.Tokens pageTokens(String kind, Parameters request, String... fields) {
     String subject = kind + " " + timeline.identity() + " " + request.digest(fields);
     return signer.tokens(recipient, "pageToken", subject, limits.pageTokenLife());
   }
 
-  /** Returns the most files on a page. A client that knows no pages must get them all. */
+  /** Returns the most files on a page. There is no limit for a client that did not ask for pages. */
   long pageSize(Parameters request) {
     Long wanted = request.number("maxFiles", 1);
     if (wanted == null && !request.has("pageToken")) {

@@ -50,7 +50,8 @@ record Capabilities(boolean parquet, boolean delta, Set<String> features, boolea
   /** Returns the features without which a version's files would be read wrongly. */
   static Set<TableFeature> needs(Protocol protocol, Metadata metadata) {
     Set<TableFeature> needed = EnumSet.noneOf(TableFeature.class);
-    // Turning the property off leaves the vectors that exist.
+    // The protocol decides, because turning the table property off leaves existing deletion
+    // vectors.
     if (TableFeature.DELETION_VECTORS.isSupportedBy(protocol)) {
       needed.add(TableFeature.DELETION_VECTORS);
     }

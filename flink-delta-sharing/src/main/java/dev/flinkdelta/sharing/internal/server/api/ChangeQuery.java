@@ -118,7 +118,7 @@ final class ChangeQuery {
       return timeline.lastAtOrBefore(time);
     }
     long end = Objects.requireNonNullElse(request.number("endingVersion", 0), timeline.latest());
-    // The query route refuses instead: a stream would take the missing versions for read.
+    // The query route refuses a later end, or a stream would skip the versions still to come.
     return feed ? Math.min(end, timeline.latest()) : end;
   }
 

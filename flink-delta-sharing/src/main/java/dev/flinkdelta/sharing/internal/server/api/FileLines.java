@@ -25,7 +25,7 @@ final class FileLines {
   private static final byte[] DELTA_END = ascii("}}}}\n");
   private static final byte[] PARQUET_END = ascii("}}\n");
 
-  /** What a line says of its file. */
+  /** The kind of action that a line describes. */
   @SuppressWarnings("ImmutableEnumChecker") // The bytes never change.
   enum Kind {
     LIVE("file", "add", ",\"dataChange\":true,\"modificationTime\":"),
@@ -67,7 +67,7 @@ final class FileLines {
     this.stamp = ascii(",\"expirationTimestamp\":" + links.expiry().toEpochMilli());
   }
 
-  /** Gives the files that follow a version and its time. */
+  /** Sets the version and the timestamp for the files that are written next. */
   void at(long version, long timestamp) {
     stamp =
         ascii(
@@ -130,7 +130,7 @@ final class FileLines {
     out.write(DELTA_END);
   }
 
-  /** Closes the string before it, too. */
+  /** Writes a file's remaining fields, after closing the JSON string that the caller left open. */
   private void writeDetails(SharedFile file) {
     out.write(PARTITION_VALUES);
     out.write(file.partitionValues);

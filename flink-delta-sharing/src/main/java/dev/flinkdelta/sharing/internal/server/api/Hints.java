@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A query's predicates and limit. They may leave in too many files, and never too few. */
+/** A query's predicates and limit. Applying them may keep a file that is not needed, but never drops one that is. */
 final class Hints {
   private static final int MAX_SQL_HINTS = 100;
   private static final int MAX_SQL_LENGTH = 1000;
@@ -79,7 +79,7 @@ final class Hints {
     } catch (DeltaException e) {
       return false;
     }
-    // The text of a time does not say which zone the client means.
+    // A timestamp literal does not say which time zone the client means.
     if (!(condition.skipping() instanceof Predicate.Leaf leaf)
         || readsAny(metadata, condition.columns(), PrimitiveType.TIMESTAMP)) {
       return false;

@@ -17,7 +17,7 @@ import java.util.Set;
 
 /** Turns the protocol's JSON predicates into ours. What is not understood excludes no file. */
 final class JsonPredicates {
-  /** Each is judged for every file. */
+  /** The number of comparisons is limited, because each one is evaluated for every file. */
   private static final int MAX_LEAVES = 1000;
 
   private static final Map<String, Predicate.Op> COMPARISONS =
@@ -100,7 +100,7 @@ final class JsonPredicates {
         .filter(field -> node.path("op").asText().equals("column") && Types.isScalar(field.type()));
   }
 
-  /** A client may have a column cast, and 9 comes before 10 only as a number. */
+  /** Tells whether the client orders values as the column's type does. It may have cast the column, and 9 sorts before 10 as a number but after it as text. */
   private boolean isOrderedAs(JsonNode node, StructField field) {
     DataType type = field.type();
     return switch (node.path("valueType").asText()) {

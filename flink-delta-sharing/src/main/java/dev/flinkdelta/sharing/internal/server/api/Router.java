@@ -23,7 +23,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** The protocol's routes. Each is behind the token check, except for files, whose URL is theirs. */
+/** The protocol's routes. Each needs a bearer token, except for the route of files, whose URLs are signed instead. */
 public final class Router implements Listener.Routes {
   private final ServerConfig config;
   private final Gate gate;
@@ -78,7 +78,7 @@ public final class Router implements Listener.Routes {
     }
   }
 
-  /** Every second part of a path is a name. */
+  /** Returns the route that a path matches. Every second part of a path is a name, such as a share's. */
   private static String pattern(List<String> path) {
     return IntStream.range(0, path.size())
         .mapToObj(i -> i % 2 == 0 ? path.get(i).replace('/', ' ') : "*")

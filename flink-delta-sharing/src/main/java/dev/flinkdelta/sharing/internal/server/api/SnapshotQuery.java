@@ -94,7 +94,8 @@ final class SnapshotQuery {
         }
       }
     }
-    // Files of one rank stay together, so a page moves on by at least one.
+    // Files of equal rank are never split between pages, so each page must advance by at least one
+    // rank.
     return lowest.size() > size ? Math.max(from + 1, lowest.element()) : Long.MAX_VALUE;
   }
 }

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Some versions in a row, with all that can be refused about them checked before a line is sent.
+ * A range of consecutive versions. It is checked in full before the answer starts, while an error status can still be sent.
  *
  * @param first the table at {@code start}
  * @param protocol one that covers every version

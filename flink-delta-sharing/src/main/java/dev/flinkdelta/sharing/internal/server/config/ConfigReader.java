@@ -109,7 +109,7 @@ final class ConfigReader {
   }
 
   private ServerConfig.Limits limits() {
-    // These change nothing here, but a wrong value is still a mistake.
+    // These keys of the reference server have no effect here, but their values are still checked.
     root.flag("stalenessAcceptable", false);
     root.flag("evaluateJsonPredicateHintsV2", true);
     root.number("temporaryCredentialValiditySeconds", 0, 0, MOST);

@@ -67,7 +67,7 @@ public record ServerConfig(
     return shares.stream().flatMap(share -> share.tables().stream()).toList();
   }
 
-  /** Leaves out the token. */
+  /** Leaves out the bearer token, so that it cannot reach a log. */
   @Override
   public String toString() {
     return address.url(address.port());

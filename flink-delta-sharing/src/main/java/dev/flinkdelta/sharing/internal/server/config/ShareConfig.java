@@ -3,7 +3,7 @@ package dev.flinkdelta.sharing.internal.server.config;
 import java.util.List;
 import java.util.Optional;
 
-/** A share: what a recipient is given, whole or not at all. */
+/** A share, which is the unit of access: a recipient sees all of its tables or none. */
 public record ShareConfig(String name, List<Schema> schemas) {
   /** A named group of tables. */
   public record Schema(String name, List<TableConfig> tables) {

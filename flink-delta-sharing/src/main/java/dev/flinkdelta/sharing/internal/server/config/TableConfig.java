@@ -25,7 +25,7 @@ public record TableConfig(
     @Nullable Filter partitionFilter,
     @Nullable View view) {
 
-  /** What recipients know a table by. */
+  /** The share, schema and table name under which recipients see a table. */
   public record Name(String share, String schema, String table, @Nullable String id) {
     @Override
     public String toString() {

@@ -25,7 +25,7 @@ import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
-/** A value in a YAML file that knows its line. No error repeats it, since it may be a secret. */
+/** A value in a YAML file that knows its line. Errors never quote the value, since it may be a secret. */
 final class YamlValue {
   private final Path file;
   private final String name;
@@ -89,7 +89,7 @@ final class YamlValue {
     return entries;
   }
 
-  /** Refuses other keys than these, since a mistyped limit would share too much. */
+  /** Refuses any other key, since ignoring a misspelled filter would share too much. */
   YamlValue only(String... keys) {
     List<String> known = List.of(keys);
     entries()

@@ -85,7 +85,8 @@ public final class FileService implements AutoCloseable {
   }
 
   public void serve(Exchange exchange, List<String> path) throws IOException {
-    // The whole path would be a secret again if a client put the signature into it.
+    // The audit log gets only the start of the path, in case a client put the signature into the
+    // rest.
     exchange.note("path", config.address().prefix() + "/" + SignedUrls.ROUTE);
     exchange.expect("GET", "HEAD");
     Parameters query = exchange.query();

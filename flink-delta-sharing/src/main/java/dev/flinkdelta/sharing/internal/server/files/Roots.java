@@ -30,7 +30,7 @@ public final class Roots {
     return new Roots(config.source(), config.auxiliaryLocations());
   }
 
-  /** Returns the folders from which files go out. For a view, its source is not among them. */
+  /** Returns the folders whose files may be served. For a view, they do not include its source table. */
   public static Roots served(TableConfig config) {
     TableConfig.View view = config.view();
     return view == null

@@ -35,7 +35,7 @@ final class S3Bucket {
           (S3AFileSystem)
               FileSystem.get(
                   URI.create(root.toUri()), HadoopSettings.of(root.scheme(), bucket.fsOptions()));
-      // This has the options for the one bucket folded in.
+      // The file system's configuration has the per-bucket options applied already.
       Configuration options = fs.getConf();
       String endpoint = options.getTrimmed("fs.s3a.endpoint", "");
       boolean global = endpoint.isEmpty() || endpoint.endsWith("s3.amazonaws.com");
@@ -86,7 +86,7 @@ final class S3Bucket {
         current.secretAccessKey(),
         current instanceof AwsSessionCredentials session ? session.sessionToken() : null,
         now,
-        // A URL ends with the temporary credentials that signed it.
+        // A URL stops working when the temporary credentials that signed it expire.
         current.expirationTime().filter(wanted::isAfter).orElse(wanted));
   }
 

@@ -103,7 +103,7 @@ public final class Exchange {
     byte[] bytes = {};
     try {
       if (request.getLength() <= MAX_BODY_BYTES) {
-        // Not closed, which would fail the exchange when a part is left unread.
+        // The stream is left open, because closing it with bytes unread would fail the exchange.
         bytes = Content.Source.asInputStream(request).readNBytes(MAX_BODY_BYTES + 1);
       }
     } catch (IOException | RuntimeException e) {
@@ -170,7 +170,7 @@ public final class Exchange {
     return disconnected;
   }
 
-  /** Replaces the answer with an error, and tells whether it was not too late for that. */
+  /** Replaces the answer with an error. Returns false if too much of the answer was sent already. */
   boolean refuse(Refusal refusal) {
     note("error", refusal.code());
     if (!response.isCommitted()) {

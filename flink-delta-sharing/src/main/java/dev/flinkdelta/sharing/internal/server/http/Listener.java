@@ -53,7 +53,8 @@ public final class Listener implements AutoCloseable {
     if (ssl == null) {
       connector = new ServerConnector(server, new HttpConnectionFactory(http));
     } else {
-      // One certificate serves every name; it is for the client to check it.
+      // Jetty's check of the host name is off: there is only one certificate, and the client checks
+      // it.
       http.addCustomizer(new SecureRequestCustomizer(false));
       connector =
           new ServerConnector(server, Tls.of(ssl, address.host()), new HttpConnectionFactory(http));
@@ -114,7 +115,8 @@ public final class Listener implements AutoCloseable {
       }
       Refusal refusal = e instanceof Refusal meant ? meant : conceal(e, exchange);
       if (!exchange.refuse(refusal)) {
-        // A broken connection is the only way left to say that the answer is not whole.
+        // Part of the answer was sent, so only breaking the connection tells the client that it is
+        // incomplete.
         throw refusal;
       }
     }

@@ -44,7 +44,7 @@ public final class Parameters {
     return new Parameters(fields);
   }
 
-  /** Parses a client's JSON. What is invalid is missing, and what is past a limit is refused. */
+  /** Parses a client's JSON. Invalid JSON gives a missing node, and JSON that is too large or too deep is refused. */
   public static JsonNode tree(String json) {
     try {
       return JSON.readTree(json);

@@ -32,7 +32,7 @@ final class Tls {
   private static final Pattern KEY =
       Pattern.compile("-----BEGIN (ENCRYPTED )?PRIVATE KEY-----([^-]+)-----END");
 
-  /** Java asks for one, though the store lives only in memory. */
+  /** Java requires a password, although the key store exists only in memory. */
   private static final String STORE_PASSWORD = "unused";
 
   private Tls() {}
@@ -81,7 +81,7 @@ final class Tls {
     return store;
   }
 
-  /** Without this the server would start, and every handshake fail. */
+  /** Checks that the key belongs to the certificate. Otherwise the server would start, and then fail every handshake. */
   private static void checkPair(Certificate certificate, PrivateKey key)
       throws GeneralSecurityException {
     Signature signature =

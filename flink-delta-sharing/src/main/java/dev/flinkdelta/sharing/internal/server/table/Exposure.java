@@ -29,7 +29,7 @@ public final class Exposure {
     return partitions == null || partitions.holds(file);
   }
 
-  /** Returns a file as it goes out, or null if it is hidden. */
+  /** Returns a file as the recipient sees it, or null if it is hidden. */
   public @Nullable SharedFile share(FileAction file) {
     if (!shows(file)) {
       return null;
@@ -44,7 +44,7 @@ public final class Exposure {
     if (name.isEmpty()) {
       return vector;
     } else if (partitions != null) {
-      // One file holds the vectors of many partitions, so it must stay here.
+      // The vector is sent inline, because its file may also hold the vectors of hidden partitions.
       return DeletionVectorWriter.inline(DeletionVectors.read(table, vector));
     }
     return new DeletionVector(

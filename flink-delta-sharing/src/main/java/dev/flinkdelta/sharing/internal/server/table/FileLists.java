@@ -45,7 +45,8 @@ public final class FileLists implements AutoCloseable {
 
   /** Returns a version's list, which stays until it is closed. */
   public FileList open(TableConfig config, Snapshot snapshot) throws IOException {
-    // The time tells apart two versions of one number, when a table was put back from a backup.
+    // The key includes the commit time, because a table restored from a backup reuses version
+    // numbers.
     FileList list =
         acquire(
             config.name()
@@ -83,7 +84,7 @@ public final class FileLists implements AutoCloseable {
 
   /** The files of one version. */
   public final class FileList implements AutoCloseable {
-    /** The cache counts as one. */
+    /** How many users hold the list. The cache itself counts as one. */
     private int users = 1;
 
     private volatile @Nullable Path file;

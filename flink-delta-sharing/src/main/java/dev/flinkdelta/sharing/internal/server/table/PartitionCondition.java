@@ -13,7 +13,7 @@ import dev.flinkdelta.sharing.internal.server.config.TableConfig;
 import java.time.ZoneId;
 import java.util.List;
 
-/** A condition on partition columns alone, which so holds for all rows of a file or for none. */
+/** A condition on partition columns alone, which therefore holds for all rows of a file or for none. */
 public final class PartitionCondition {
   private final SparkExpression condition;
   private final List<StructField> columns;
@@ -44,7 +44,8 @@ public final class PartitionCondition {
             .allMatch(
                 name ->
                     file.partitionValues().keySet().stream().anyMatch(name::equalsIgnoreCase))) {
-      // It is from before the table had these partitions, and may hold rows of any.
+      // The file was written before the table had these partition columns, so it may hold hidden
+      // rows.
       return false;
     }
     return Boolean.TRUE.equals(

@@ -82,7 +82,7 @@ public final class ServedTable {
       if (before == null) {
         throw e;
       }
-      // The table may have been replaced, and it is the location that is shared.
+      // The table may have been replaced. The config shares a location, so the new table is served.
       latest = log.latest();
     }
     known = latest;

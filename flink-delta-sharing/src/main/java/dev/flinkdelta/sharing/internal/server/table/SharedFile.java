@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A file as recipients see it, with its parts already in JSON.
  *
- * <p>Tags and row ids are left out: readers do not need them, and they tell of other files.
+ * <p>Tags and row ids are left out: readers do not need them, and they reveal something about hidden files.
  */
 public final class SharedFile {
   private static final int ID_BYTES = 16;
@@ -120,7 +120,7 @@ public final class SharedFile {
     return HexFormat.fromHexDigitsToLong(new String(id, 0, 15, US_ASCII));
   }
 
-  /** Returns what a filter looks at. */
+  /** Returns the file as an add action, on which a filter can be evaluated. */
   public AddFile describe(boolean withStats) {
     return AddFile.of(
         "",

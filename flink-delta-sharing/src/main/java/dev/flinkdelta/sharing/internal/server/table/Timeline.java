@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The versions of a shared table, as one request sees them. It keeps out those that are not shared.
  *
- * <p>Numbers and times are the source's. A view's copy starts later, so its own numbers are lower.
+ * <p>Version numbers and times are those of the source table. A view's own table may start at a later version of the source, and its numbers are translated by that offset.
  */
 public final class Timeline {
   private final TableConfig config;
@@ -43,7 +43,7 @@ public final class Timeline {
     return source.version();
   }
 
-  /** Names the table in a token, which so does not carry over to another at its path. */
+  /** Identifies the table in tokens, so that they are not valid for a new table at the same path. */
   public String identity() {
     return config.name() + " " + served.metadata().id();
   }
@@ -66,9 +66,10 @@ public final class Timeline {
     return served.log().snapshotAt(version - offset);
   }
 
-  /** Refuses a version whose changes cannot be told. */
+  /** Refuses a version whose changes are not available. */
   public void checkChanges(long version) {
-    // The first version of a late copy holds all rows, and not that version's changes.
+    // If a view's table started after version 0, its first commit holds all rows and not just
+    // changes.
     check(version, Math.max(earliest(), offset == 0 ? 0 : offset + 1));
   }
 

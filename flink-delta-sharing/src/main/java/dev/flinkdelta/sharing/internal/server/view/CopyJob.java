@@ -27,7 +27,7 @@ final class CopyJob {
 
   private CopyJob() {}
 
-  /** Returns the new files. After a failure, none that it knows of stays behind. */
+  /** Returns the new files. After a failure, it deletes the new files that it knows of. */
   static List<FileAction> run(FileCopier copier, Roots roots, Iterator<? extends FileAction> files)
       throws IOException {
     List<FileAction> written = new ArrayList<>();

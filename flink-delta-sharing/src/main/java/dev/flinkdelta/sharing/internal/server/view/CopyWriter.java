@@ -30,7 +30,7 @@ import org.roaringbitmap.RoaringBitmap;
  * Commits the versions of a view's own table: one for each version of the source, even if empty.
  */
 final class CopyWriter {
-  /** Every commit carries it, so that two servers cannot both copy one version. */
+  /** Every commit carries this transaction id, so that two servers cannot both copy one version. */
   private static final String APP_ID = "flink-delta-view";
 
   private final TableConfig.View view;

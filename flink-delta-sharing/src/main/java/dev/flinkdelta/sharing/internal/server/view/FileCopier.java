@@ -114,7 +114,7 @@ record FileCopier(TableRef source, Shape shape, TableRef target, Metadata metada
     return false;
   }
 
-  /** An update can move a row into or out of a view, and its two images are not tied together. */
+  /** Returns the change type for the view. An update can move a row into or out of the view, and nothing links its before and after images. */
   private RowData changeType(RowData row) {
     String type = row.getString(shape.read().size()).toString();
     if (shape.filter() != null) {

@@ -58,7 +58,7 @@ final class Follower {
     this.writer = new CopyWriter(config);
   }
 
-  /** Returns the copy of a version or a later one. After a failure, it goes on from the store. */
+  /** Copies versions until the view has reached the given one. After a failure, the next call continues from what is stored. */
   synchronized Copy catchUp(Snapshot latest) throws IOException {
     Shape.of(view, latest.metadata());
     Copy copy = reached != null && reached.isOf(latest) ? reached : null;
@@ -104,7 +104,7 @@ final class Follower {
         return new Copy(latest.log().snapshotAt(version), found.get());
       }
     }
-    // One version early, so that the changes of the first shared one are known.
+    // The copy starts one version early, so that the changes of the first shared version are known.
     long first = Math.max(config.startVersion() - 1, history.earliestVersion());
     return begin(config.historyShared() ? first : latest.version(), latest);
   }

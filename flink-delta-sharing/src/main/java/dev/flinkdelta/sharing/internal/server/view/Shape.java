@@ -80,8 +80,7 @@ record Shape(Metadata source, StructType visible, StructType read, @Nullable Str
   }
 
   /**
-   * Returns the metadata of the view's own table. It is built up, not copied: a description, a
-   * constraint or a generated column's expression can tell of what is hidden.
+   * Returns the metadata of the view's own table. It is built from scratch, because the source's description, constraints and generated columns could reveal hidden data.
    */
   Metadata target(String id, @Nullable Metadata previous) {
     Map<String, String> properties = new HashMap<>(source.configuration());

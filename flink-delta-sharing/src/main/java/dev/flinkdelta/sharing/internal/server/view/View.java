@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
 public final class View {
   private static final Logger LOG = LoggerFactory.getLogger(View.class);
 
-  /** Less than the clients' own timeouts. */
+  /** How long a request waits for the view to catch up. This is less than the clients' own timeouts. */
   private static final Duration PATIENCE = Duration.ofSeconds(20);
 
   private final TableConfig config;
@@ -45,7 +45,7 @@ public final class View {
     Shape.of(requireNonNull(config.view()), source);
   }
 
-  /** Returns the copy of a version or a later one. If that takes long, an earlier one has to do. */
+  /** Waits for the view to reach a version. If that takes too long, returns an earlier version. */
   public Copy await(Snapshot wanted) {
     long deadline = System.nanoTime() + PATIENCE.toNanos();
     try {

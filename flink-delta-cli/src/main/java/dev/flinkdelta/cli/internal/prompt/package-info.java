@@ -1,0 +1,2 @@
+/** The interactive SQL prompt, with line editing, history and completion. */
+package dev.flinkdelta.cli.internal.prompt;

@@ -1,0 +1,2 @@
+/** The state that statements share: settings, catalogs and temporary objects. */
+package dev.flinkdelta.cli.internal.session;

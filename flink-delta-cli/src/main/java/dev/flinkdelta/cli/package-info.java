@@ -1,0 +1,2 @@
+/** The entry point of the {@code flink-delta} command. */
+package dev.flinkdelta.cli;

@@ -1,0 +1,2 @@
+/** Decodes Parquet's footers, pages and encodings into vectors. It knows nothing of Delta tables. */
+package dev.flinkdelta.format.internal.decode;

@@ -1,0 +1,2 @@
+/** CONVERT TO DELTA, which writes a log for a folder of Parquet files. */
+package dev.flinkdelta.table.internal.convert;
