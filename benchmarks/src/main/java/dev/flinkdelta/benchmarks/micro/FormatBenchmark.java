@@ -12,7 +12,7 @@ import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.internal.encode.FileLayout;
 import dev.flinkdelta.format.internal.encode.ParquetWriter;
-import dev.flinkdelta.format.internal.encode.RowBatch;
+import dev.flinkdelta.format.internal.encode.RowBuffer;
 import dev.flinkdelta.format.internal.encode.RowEncoder;
 import dev.flinkdelta.format.internal.read.DataFileReader;
 import dev.flinkdelta.format.internal.read.ReadColumn;
@@ -59,7 +59,7 @@ public class FormatBenchmark {
   @Param("snappy")
   public String codec;
 
-  private final List<RowBatch> batches = new ArrayList<>();
+  private final List<RowBuffer> batches = new ArrayList<>();
   private FileLayout layout;
   private ReadPlan plan;
   private Path file;
@@ -77,7 +77,7 @@ public class FormatBenchmark {
     for (long i = 0; i < ROWS; i++) {
       encoder.encode(dataset.map(i));
       while (batches.isEmpty() || !batches.get(batches.size() - 1).add(encoder)) {
-        batches.add(new RowBatch(RowBatch.FULL_CAPACITY));
+        batches.add(new RowBuffer(RowBuffer.FULL_CAPACITY));
       }
     }
     dataset.close();
@@ -113,7 +113,7 @@ public class FormatBenchmark {
 
   private long write(OutputStream out) throws IOException {
     ParquetWriter writer = new ParquetWriter(layout, out);
-    for (RowBatch batch : batches) {
+    for (RowBuffer batch : batches) {
       writer.write(batch, Long.MAX_VALUE);
     }
     return writer.finish();

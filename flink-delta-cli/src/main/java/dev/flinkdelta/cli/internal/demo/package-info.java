@@ -1,2 +1,5 @@
-/** The {@code demo} subcommand's tour, which crashes a stream and checks that each event arrived once. */
+/**
+ * The {@code demo} subcommand's tour, which crashes a stream and checks that each event arrived
+ * once.
+ */
 package dev.flinkdelta.cli.internal.demo;

@@ -1,2 +1,5 @@
-/** Reads and writes the log's Parquet checkpoints as JSON records. Data files are handled by the format module. */
+/**
+ * Reads and writes the log's Parquet checkpoints as JSON records. Data files are handled by the
+ * format module.
+ */
 package dev.flinkdelta.core.internal.parquet;

@@ -28,13 +28,13 @@ public final class Vacuum {
 
   /** Deletes what a plan allows, and makes no commit. */
   public static VacuumReport sweep(VacuumPlan plan, boolean dryRun) throws IOException {
-    Map<String, Mention> mentions = new HashMap<>();
-    plan.mentions((name, mention) -> mentions.merge(name, mention, Mention::and));
+    Map<String, FileReference> references = new HashMap<>();
+    plan.references((name, reference) -> references.merge(name, reference, FileReference::max));
     List<FileInfo> files = new ArrayList<>();
     plan.folder().walk(plan.folder().root(), files::add);
     VacuumReport report = new VacuumReport();
     for (FileInfo file : files) {
-      report.sweep(plan, file, mentions.getOrDefault(file.name(), Mention.NONE), dryRun);
+      report.sweep(plan, file, references.getOrDefault(file.name(), FileReference.NONE), dryRun);
     }
     return report;
   }

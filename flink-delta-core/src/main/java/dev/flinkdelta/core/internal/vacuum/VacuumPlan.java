@@ -37,7 +37,10 @@ public record VacuumPlan(TableFolder folder, long version, long started, Duratio
 
   private static final int MAX_READS = 10;
 
-  /** Every Delta writer puts a UUID in its files' names. A sink also has one in the name of its folder of new schemas. */
+  /**
+   * Every Delta writer puts a UUID in its files' names. A sink also has one in the name of its
+   * folder of new schemas.
+   */
   private static final Pattern UUID =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
@@ -78,7 +81,7 @@ public record VacuumPlan(TableFolder folder, long version, long started, Duratio
    * Reports the names of the data files, deletion vectors and change files that the log knows. A
    * name may come more than once.
    */
-  public void mentions(BiConsumer<String, Mention> names) throws IOException {
+  public void references(BiConsumer<String, FileReference> names) throws IOException {
     DeltaLog log = table().log();
     boolean hasChangeFiles =
         table().storage().stat(table().root().child(ChangeFile.FOLDER)).isPresent();
@@ -106,10 +109,10 @@ public record VacuumPlan(TableFolder folder, long version, long started, Duratio
 
   /** Reads the newest version, since a clean-up may have deleted the planned one by now. */
   private Snapshot readLog(
-      DeltaLog log, boolean hasChangeFiles, BiConsumer<String, Mention> names) {
+      DeltaLog log, boolean hasChangeFiles, BiConsumer<String, FileReference> names) {
     Snapshot snapshot = log.latest();
     snapshot.checkWritable();
-    snapshot.filesAndTombstones().drain(file -> mention(file, isNeeded(file), names));
+    snapshot.filesAndTombstones().drain(file -> report(file, isNeeded(file), names));
 
     // A checkpoint has no change files, and no tombstones older than the table's own retention.
     Duration own = TableProperties.DELETED_FILE_RETENTION.get(snapshot.metadata());
@@ -125,16 +128,16 @@ public record VacuumPlan(TableFolder folder, long version, long started, Duratio
       // A commit that was cleaned up meanwhile can no longer be read by anyone.
       log.commitIfPresent(next).stream()
           .flatMap(commit -> commit.all(FileAction.class).stream())
-          .forEach(file -> mention(file, retained, names));
+          .forEach(file -> report(file, retained, names));
     }
     return snapshot;
   }
 
-  /** Tells whether a file or an empty folder may be deleted, given all mentions of its name. */
-  public boolean isGarbage(FileInfo file, Mention mention) {
+  /** Tells whether a file or an empty folder may be deleted, given all references to its name. */
+  public boolean isGarbage(FileInfo file, FileReference reference) {
     boolean mayAwaitCommit =
-        file.directory() || (mention == Mention.NONE && isNamedByAWriter(file.location()));
-    return mention != Mention.NEEDED
+        file.directory() || (reference == FileReference.NONE && isNamedByAWriter(file.location()));
+    return reference != FileReference.NEEDED
         && file.modificationTime() <= (mayAwaitCommit ? settled() : cutoff());
   }
 
@@ -147,13 +150,13 @@ public record VacuumPlan(TableFolder folder, long version, long started, Duratio
     return !(file instanceof RemoveFile tombstone) || tombstone.deletionTimestamp() > cutoff();
   }
 
-  private void mention(FileAction file, boolean needed, BiConsumer<String, Mention> names) {
-    Mention mention = needed ? Mention.NEEDED : Mention.EXPIRED;
+  private void report(FileAction file, boolean needed, BiConsumer<String, FileReference> names) {
+    FileReference reference = needed ? FileReference.NEEDED : FileReference.EXPIRED;
     Location root = table().root();
-    names.accept(root.resolve(file.path()).name(), mention);
+    names.accept(root.resolve(file.path()).name(), reference);
     if (file.deletionVector() != null) {
       DeletionVectors.location(root, file.deletionVector())
-          .ifPresent(vector -> names.accept(vector.name(), mention));
+          .ifPresent(vector -> names.accept(vector.name(), reference));
     }
   }
 

@@ -23,9 +23,9 @@ public final class VacuumReport implements Serializable {
   private long bytesDeleted;
 
   /** Counts a file, and deletes it if the plan allows and this is not a dry run. */
-  public void sweep(VacuumPlan plan, FileInfo file, Mention mention, boolean dryRun)
+  public void sweep(VacuumPlan plan, FileInfo file, FileReference reference, boolean dryRun)
       throws IOException {
-    boolean gone = plan.isGarbage(file, mention) && (dryRun || plan.folder().delete(file));
+    boolean gone = plan.isGarbage(file, reference) && (dryRun || plan.folder().delete(file));
     if (file.directory()) {
       return;
     }

@@ -204,7 +204,7 @@ class VacuumTest {
     // The commit after the checkpoint is read first, and the checkpoint is gone by its turn.
     commit(add(file("", 30)));
     Set<String> names = new HashSet<>();
-    plan.mentions(
+    plan.references(
         (name, use) -> {
           if (names.add(name) && names.size() == 1) {
             assertThatCode(this::commitAndCleanLog).doesNotThrowAnyException();

@@ -11,7 +11,8 @@ import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.Util;
 
 /**
- * Reads the pages of a column chunk through a buffer that grows while they are read in sequence. A row group therefore never has to fit in memory, and skipped pages are not fetched.
+ * Reads the pages of a column chunk through a buffer that grows while they are read in sequence. A
+ * row group therefore never has to fit in memory, and skipped pages are not fetched.
  */
 final class ChunkInput extends InputStream {
   private final FileBytes file;

@@ -62,7 +62,10 @@ final class Page {
     }
   }
 
-  /** Returns an array for a page. Only pages of numbers reuse one, because strings keep pointing into their page. */
+  /**
+   * Returns an array for a page. Only pages of numbers reuse one, because strings keep pointing
+   * into their page.
+   */
   private byte[] allocate(int length) {
     int padded = Math.addExact(length, PageBytes.PADDING);
     if (column.shape() == Vector.Shape.BYTES) {

@@ -1,2 +1,4 @@
-/** Decodes Parquet's footers, pages and encodings into vectors. It knows nothing of Delta tables. */
+/**
+ * Decodes Parquet's footers, pages and encodings into vectors. It knows nothing of Delta tables.
+ */
 package dev.flinkdelta.format.internal.decode;

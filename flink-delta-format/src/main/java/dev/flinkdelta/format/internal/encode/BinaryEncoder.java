@@ -6,14 +6,14 @@ import java.util.Arrays;
 final class BinaryEncoder extends ValueEncoder {
 
   private final BinaryLoader loader;
-  private final Scratch scratch;
+  private final PageWorkspace scratch;
 
   // Decimals have a fixed width, are stored without their length, and order as signed numbers.
   private final int width;
 
   private BinaryDictionary dictionary = new BinaryDictionary();
 
-  BinaryEncoder(PhysicalType type, BinaryLoader loader, Scratch scratch) {
+  BinaryEncoder(PhysicalType type, BinaryLoader loader, PageWorkspace scratch) {
     this.loader = loader;
     this.scratch = scratch;
     width = type.width();
@@ -72,7 +72,7 @@ final class BinaryEncoder extends ValueEncoder {
   }
 
   @Override
-  Range range() {
+  ValueRange range() {
     int[] starts = scratch.starts(count);
     int[] lengths = scratch.lengths(count);
     if (usesDictionary) {
@@ -105,7 +105,7 @@ final class BinaryEncoder extends ValueEncoder {
     return found;
   }
 
-  private Range range(byte[] data, int[] starts, int[] lengths, int length) {
+  private ValueRange range(byte[] data, int[] starts, int[] lengths, int length) {
     int min = 0;
     int max = 0;
     for (int i = 1; i < length; i++) {
@@ -115,7 +115,7 @@ final class BinaryEncoder extends ValueEncoder {
         max = i;
       }
     }
-    return new Range(
+    return new ValueRange(
         Arrays.copyOfRange(data, starts[min], starts[min] + lengths[min]),
         Arrays.copyOfRange(data, starts[max], starts[max] + lengths[max]));
   }

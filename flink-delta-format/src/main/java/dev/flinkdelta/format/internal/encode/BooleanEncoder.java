@@ -14,14 +14,14 @@ final class BooleanEncoder extends ValueEncoder {
   }
 
   @Override
-  Range range() {
+  ValueRange range() {
     int all = 1;
     int any = 0;
     for (int i = 0; i < count; i++) {
       all &= ids[i];
       any |= ids[i];
     }
-    return new Range(new byte[] {(byte) all}, new byte[] {(byte) any});
+    return new ValueRange(new byte[] {(byte) all}, new byte[] {(byte) any});
   }
 
   @Override

@@ -37,18 +37,19 @@ final class ColumnPages {
   private long rows;
   private long entries;
   private long nulls;
-  private @Nullable Range range;
+  private @Nullable ValueRange range;
   private boolean isIndexable = true;
 
-  private record Summary(long firstRow, long nulls, @Nullable Range range) {}
+  private record Summary(long firstRow, long nulls, @Nullable ValueRange range) {}
 
   ColumnPages(PhysicalType type, Codec codec) {
     this.type = type;
     this.codec = codec;
   }
 
-  void addData(PageHeader header, byte[] page, int pageRows, int pageNulls, @Nullable Range exact) {
-    Range indexed = exact == null ? null : exact.forFooter(type);
+  void addData(
+      PageHeader header, byte[] page, int pageRows, int pageNulls, @Nullable ValueRange exact) {
+    ValueRange indexed = exact == null ? null : exact.forFooter(type);
     isIndexable &= exact == null || indexed != null;
     pages.add(page);
     summaries.add(new Summary(rows, pageNulls, indexed));
@@ -57,7 +58,7 @@ final class ColumnPages {
     rows += pageRows;
     entries += header.getData_page_header().getNum_values();
     nulls += pageNulls;
-    range = Range.union(range, exact, type);
+    range = ValueRange.union(range, exact, type);
   }
 
   void setDictionary(PageHeader header, byte[] page) {
@@ -76,7 +77,7 @@ final class ColumnPages {
   }
 
   /** Returns the exact range, or null if there are no values. */
-  @Nullable Range range() {
+  @Nullable ValueRange range() {
     return range;
   }
 
@@ -115,8 +116,8 @@ final class ColumnPages {
 
   private Statistics statistics() {
     Statistics statistics = new Statistics().setNull_count(nulls);
-    Range exact = range;
-    Range bounds = exact == null ? null : exact.forFooter(type);
+    ValueRange exact = range;
+    ValueRange bounds = exact == null ? null : exact.forFooter(type);
     if (exact != null && bounds != null) {
       statistics
           .setMin_value(bounds.min)
@@ -145,9 +146,9 @@ final class ColumnPages {
     ColumnIndex index = new ColumnIndex();
     boolean ascending = true;
     boolean descending = true;
-    Range previous = null;
+    ValueRange previous = null;
     for (Summary page : summaries) {
-      Range bounds = page.range;
+      ValueRange bounds = page.range;
       index.addToNull_pages(bounds == null);
       index.addToNull_counts(page.nulls);
       index.addToMin_values(ByteBuffer.wrap(bounds == null ? NOTHING : bounds.min));

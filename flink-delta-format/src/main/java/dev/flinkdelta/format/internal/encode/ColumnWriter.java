@@ -23,7 +23,7 @@ final class ColumnWriter implements Shredder {
 
   private final StoredField field;
   private final ValueEncoder values;
-  private final Scratch scratch;
+  private final PageWorkspace scratch;
   private final ColumnPages pages;
   private final long expectedRows;
   private final AtomicBoolean failedLastTime;
@@ -39,7 +39,7 @@ final class ColumnWriter implements Shredder {
   ColumnWriter(
       StoredField field,
       ValueEncoder values,
-      Scratch scratch,
+      PageWorkspace scratch,
       long expectedRows,
       AtomicBoolean failedLastTime) {
     this.failedLastTime = failedLastTime;
@@ -142,7 +142,7 @@ final class ColumnWriter implements Shredder {
     }
     writeLevels(definitions, field.definitionLevel(), page);
     int nulls = entries - values.count;
-    Range range = values.count == 0 ? null : values.range();
+    ValueRange range = values.count == 0 ? null : values.range();
     values.writePage(page);
     Encoding encoding = values.usesDictionary ? Encoding.PLAIN_DICTIONARY : Encoding.PLAIN;
     PageHeader header =
@@ -154,7 +154,9 @@ final class ColumnWriter implements Shredder {
   }
 
   /**
-   * Decides from the first page whether the dictionary is worth keeping. It is if it already makes the page smaller, or if values repeat often enough to suggest that all distinct ones will fit in it.
+   * Decides from the first page whether the dictionary is worth keeping. It is if it already makes
+   * the page smaller, or if values repeat often enough to suggest that all distinct ones will fit
+   * in it.
    */
   private boolean dictionaryPays(long rowsToExpect) {
     if (values.count == 0 || values.dictionaryBytes() + values.pageBytes() < values.plainBytes) {

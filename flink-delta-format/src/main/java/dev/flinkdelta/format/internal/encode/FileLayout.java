@@ -69,7 +69,9 @@ public final class FileLayout {
         });
   }
 
-  /** Returns the flag that says whether a column's last dictionary was dropped for saving no space. */
+  /**
+   * Returns the flag that says whether a column's last dictionary was dropped for saving no space.
+   */
   AtomicBoolean dictionaryFailed(int column) {
     return failedDictionaries.computeIfAbsent(column, key -> new AtomicBoolean());
   }

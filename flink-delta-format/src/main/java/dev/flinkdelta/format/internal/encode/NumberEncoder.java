@@ -6,7 +6,7 @@ import org.apache.parquet.format.Type;
 /** Encodes integers and floating-point numbers of 4 or 8 bytes. */
 final class NumberEncoder extends ValueEncoder {
   private final NumberLoader loader;
-  private final Scratch scratch;
+  private final PageWorkspace scratch;
   private final int width;
 
   // Flipping these bits of a negative float makes all floats order as integers do. 0 for integers.
@@ -17,7 +17,7 @@ final class NumberEncoder extends ValueEncoder {
   private long minKey = Long.MAX_VALUE;
   private long maxKey = Long.MIN_VALUE;
 
-  NumberEncoder(PhysicalType type, NumberLoader loader, Scratch scratch) {
+  NumberEncoder(PhysicalType type, NumberLoader loader, PageWorkspace scratch) {
     this.loader = loader;
     this.scratch = scratch;
     width = type.width();
@@ -66,7 +66,7 @@ final class NumberEncoder extends ValueEncoder {
   }
 
   @Override
-  Range range() {
+  ValueRange range() {
     long min = minKey;
     long max = maxKey;
     if (magnitude != 0) {
@@ -78,7 +78,7 @@ final class NumberEncoder extends ValueEncoder {
       min = min == 0 ? -1 : min;
       max = max == -1 ? 0 : max;
     }
-    return new Range(bytes(flip(min)), bytes(flip(max)));
+    return new ValueRange(bytes(flip(min)), bytes(flip(max)));
   }
 
   private long flip(long bits) {

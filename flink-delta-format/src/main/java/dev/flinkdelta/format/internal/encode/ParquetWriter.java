@@ -22,7 +22,7 @@ public final class ParquetWriter {
   private final OutputStream out;
   private final Footer footer;
   private final Map<ColumnPath, long[]> nullCounts = new HashMap<>();
-  private final Map<ColumnPath, @Nullable Range> ranges = new HashMap<>();
+  private final Map<ColumnPath, @Nullable ValueRange> ranges = new HashMap<>();
   private @Nullable RowGroupWriter rowGroup;
   private long expectedRows = USUAL_ROW_GROUP_ROWS;
   private long position;
@@ -44,7 +44,7 @@ public final class ParquetWriter {
   }
 
   /** Adds rows, and writes the row group out if it now takes more memory than a limit. */
-  public void write(RowBatch batch, long memoryLimit) throws IOException {
+  public void write(RowBuffer batch, long memoryLimit) throws IOException {
     if (rowGroup == null) {
       rowGroup = new RowGroupWriter(layout, expectedRows, nullCounts);
     }
@@ -69,7 +69,7 @@ public final class ParquetWriter {
       ColumnPath path = column.field().path();
       PhysicalType type = layout.boundedColumns().get(path);
       if (type != null) {
-        ranges.put(path, Range.union(ranges.get(path), pages.range(), type));
+        ranges.put(path, ValueRange.union(ranges.get(path), pages.range(), type));
       }
     }
     footer.add(columns, full.rows(), start);
@@ -106,7 +106,7 @@ public final class ParquetWriter {
     Map<ColumnPath, ColumnStats> columns = new HashMap<>();
     nullCounts.forEach(
         (path, nulls) -> {
-          Range range = ranges.get(path);
+          ValueRange range = ranges.get(path);
           PhysicalType type = layout.boundedColumns().get(path);
           columns.put(
               path,

@@ -20,7 +20,7 @@ final class RowGroupWriter {
 
   private final List<ColumnWriter> columns = new ArrayList<>();
   private final FileLayout layout;
-  private final Scratch scratch;
+  private final PageWorkspace scratch;
   private final long expectedRows;
   private final Map<ColumnPath, long[]> nullCounts;
   private final StructShredder root;
@@ -35,12 +35,12 @@ final class RowGroupWriter {
     this.layout = layout;
     this.expectedRows = expectedRows;
     this.nullCounts = nullCounts;
-    scratch = new Scratch(layout.codec());
+    scratch = new PageWorkspace(layout.codec());
     root = new StructShredder(layout.root(), children(layout.root()));
   }
 
   /** Adds rows. Pages are shorter where the pending ones of all columns would crowd the memory. */
-  void write(RowBatch batch, long memoryLimit) throws IOException {
+  void write(RowBuffer batch, long memoryLimit) throws IOException {
     int added = root.writeRows(batch);
     rows += added;
     long affordable = memoryLimit / BYTES_PER_VALUE / columns.size();

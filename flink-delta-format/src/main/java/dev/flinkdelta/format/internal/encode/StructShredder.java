@@ -23,7 +23,7 @@ final class StructShredder implements Shredder {
   }
 
   /** Shreds a batch of whole rows, and returns their number. */
-  int writeRows(RowBatch batch) {
+  int writeRows(RowBuffer batch) {
     batch.prefetch();
     // No row is shorter than its length, a header and one slot.
     starts = Entries.atLeast(starts, batch.size / 12);

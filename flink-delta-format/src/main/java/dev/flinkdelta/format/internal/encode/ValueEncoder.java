@@ -22,7 +22,7 @@ abstract class ValueEncoder {
   abstract void add(byte[] data, Entries entries);
 
   /** Returns the range of a page that has values. */
-  abstract Range range();
+  abstract ValueRange range();
 
   int dictionaryCount() {
     return 0;

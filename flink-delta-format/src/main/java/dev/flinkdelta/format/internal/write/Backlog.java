@@ -1,6 +1,6 @@
 package dev.flinkdelta.format.internal.write;
 
-import dev.flinkdelta.format.internal.encode.RowBatch;
+import dev.flinkdelta.format.internal.encode.RowBuffer;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -8,13 +8,13 @@ import java.util.List;
 
 /** A partition's batches that wait to be encoded: the older on disk, the newer in memory. */
 final class Backlog {
-  private final List<RowBatch> held = new ArrayList<>();
+  private final List<RowBuffer> held = new ArrayList<>();
   private long[] spilled = {};
   private int spilledCount;
   private long bytes;
   private long memory;
 
-  void add(RowBatch batch) {
+  void add(RowBuffer batch) {
     held.add(batch);
     bytes += batch.size();
     memory += batch.capacity();
@@ -30,7 +30,7 @@ final class Backlog {
   }
 
   void spill(SpillFile file, BatchPool pool) throws IOException {
-    for (RowBatch batch : held) {
+    for (RowBuffer batch : held) {
       if (spilledCount == spilled.length) {
         spilled = Arrays.copyOf(spilled, Math.max(4, 2 * spilledCount));
       }
@@ -46,7 +46,7 @@ final class Backlog {
     for (int i = 0; i < spilledCount; i++) {
       target.accept(file.read(spilled[i], pool));
     }
-    for (RowBatch batch : held) {
+    for (RowBuffer batch : held) {
       target.accept(batch);
     }
     held.clear();
@@ -58,6 +58,6 @@ final class Backlog {
 
   @FunctionalInterface
   interface BatchConsumer {
-    void accept(RowBatch batch) throws IOException;
+    void accept(RowBuffer batch) throws IOException;
   }
 }

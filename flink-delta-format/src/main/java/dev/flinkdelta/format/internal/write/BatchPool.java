@@ -1,6 +1,6 @@
 package dev.flinkdelta.format.internal.write;
 
-import dev.flinkdelta.format.internal.encode.RowBatch;
+import dev.flinkdelta.format.internal.encode.RowBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -9,7 +9,7 @@ import java.util.Map;
 /** Keeps emptied batches for reuse, up to a part of the budget. It is thread-safe. */
 final class BatchPool {
   private final MemoryBudget budget;
-  private final Map<Integer, Deque<RowBatch>> byCapacity = new HashMap<>();
+  private final Map<Integer, Deque<RowBuffer>> byCapacity = new HashMap<>();
   private long bytes;
 
   BatchPool(MemoryBudget budget) {
@@ -22,23 +22,23 @@ final class BatchPool {
   }
 
   /** Returns an empty batch of at least some capacity. */
-  RowBatch take(int capacity) {
-    if (capacity > RowBatch.FULL_CAPACITY) {
-      return new RowBatch(capacity);
+  RowBuffer take(int capacity) {
+    if (capacity > RowBuffer.FULL_CAPACITY) {
+      return new RowBuffer(capacity);
     }
     int rounded = roundUp(capacity);
     synchronized (this) {
-      Deque<RowBatch> free = byCapacity.get(rounded);
+      Deque<RowBuffer> free = byCapacity.get(rounded);
       if (free != null && !free.isEmpty()) {
         bytes -= rounded;
         return free.pop();
       }
     }
-    return new RowBatch(rounded);
+    return new RowBuffer(rounded);
   }
 
-  synchronized void release(RowBatch batch) {
-    if (batch.capacity() <= RowBatch.FULL_CAPACITY) {
+  synchronized void release(RowBuffer batch) {
+    if (batch.capacity() <= RowBuffer.FULL_CAPACITY) {
       // Starting over also rids the pool of sizes that are no longer asked for.
       if (bytes > budget.share() / 8) {
         clear();

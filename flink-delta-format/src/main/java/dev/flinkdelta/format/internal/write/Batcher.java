@@ -1,7 +1,7 @@
 package dev.flinkdelta.format.internal.write;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.format.internal.encode.RowBatch;
+import dev.flinkdelta.format.internal.encode.RowBuffer;
 import dev.flinkdelta.format.internal.encode.RowEncoder;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -24,7 +24,7 @@ final class Batcher {
   private List<Sealed> sealed = new ArrayList<>();
   private long sealedBytes;
 
-  private record Sealed(Partition partition, RowBatch batch) {}
+  private record Sealed(Partition partition, RowBuffer batch) {}
 
   Batcher(
       MemoryBudget budget, BatchPool pool, EncodingThread thread, FanOut fanOut, long fileSize) {
@@ -33,18 +33,18 @@ final class Batcher {
     this.thread = thread;
     this.fanOut = fanOut;
     // Files end between batches.
-    maxCapacity = (int) Math.min(RowBatch.FULL_CAPACITY, fileSize / 2);
+    maxCapacity = (int) Math.min(RowBuffer.FULL_CAPACITY, fileSize / 2);
   }
 
   void add(Partition partition, RowEncoder row) throws IOException {
-    RowBatch batch = partition.open;
+    RowBuffer batch = partition.open;
     if (batch == null || !batch.add(row)) {
       addToNewBatch(partition, row);
     }
   }
 
   private void addToNewBatch(Partition partition, RowEncoder row) throws IOException {
-    if (row.length() > RowBatch.MAX_ROW_BYTES) {
+    if (row.length() > RowBuffer.MAX_ROW_BYTES) {
       throw new DeltaException(
           "a row of " + row.length() + " bytes is over the limit of 500 MB. Split its values.");
     }
@@ -60,7 +60,7 @@ final class Batcher {
     }
     long affordable = Long.highestOneBit(Math.min(maxCapacity, limit / open.size()));
     int capacity = (int) Math.max(MIN_CAPACITY, Math.min(affordable, partition.nextCapacity));
-    RowBatch batch = pool.take(Math.max(capacity, RowBatch.capacityFor(row.length())));
+    RowBuffer batch = pool.take(Math.max(capacity, RowBuffer.capacityFor(row.length())));
     partition.open = batch;
     partition.nextCapacity = 8 * capacity;
     openBytes += batch.capacity();
@@ -79,7 +79,7 @@ final class Batcher {
   }
 
   private void seal(Partition partition) throws IOException {
-    RowBatch batch = partition.open;
+    RowBuffer batch = partition.open;
     if (batch != null) {
       partition.open = null;
       openBytes -= batch.capacity();
@@ -87,7 +87,7 @@ final class Batcher {
       sealedBytes += batch.capacity();
     }
     // Small batches travel together, because waking a thread costs more than encoding one.
-    if (sealedBytes >= Math.min(RowBatch.FULL_CAPACITY, budget.share() / 16)) {
+    if (sealedBytes >= Math.min(RowBuffer.FULL_CAPACITY, budget.share() / 16)) {
       submit();
     }
   }

@@ -1,6 +1,6 @@
 package dev.flinkdelta.format.internal.write;
 
-import dev.flinkdelta.format.internal.encode.RowBatch;
+import dev.flinkdelta.format.internal.encode.RowBuffer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -39,7 +39,7 @@ final class FanOut {
     spill = new SpillFile(spillDirectory);
   }
 
-  void accept(Partition partition, RowBatch batch) throws IOException {
+  void accept(Partition partition, RowBuffer batch) throws IOException {
     if (live.remove(partition)) {
       live.add(partition);
       encode(partition, batch, rowGroupMemory() / live.size());
@@ -92,7 +92,7 @@ final class FanOut {
 
   private boolean isWorthEncoding(long backlogBytes) {
     if (live.size() < maxLive()) {
-      return backlogBytes >= RowBatch.FULL_CAPACITY;
+      return backlogBytes >= RowBuffer.FULL_CAPACITY;
     }
     long spilled = spill.usedBytes();
     return backlogBytes >= Math.max(budget.share() / 2, MIN_LIVE_MEMORY)
@@ -131,7 +131,7 @@ final class FanOut {
     partition.backlog().drain(spill, pool, batch -> encode(partition, batch, memoryLimit));
   }
 
-  private void encode(Partition partition, RowBatch batch, long memoryLimit) throws IOException {
+  private void encode(Partition partition, RowBuffer batch, long memoryLimit) throws IOException {
     thread.checkHealthy();
     partition.files().write(batch, memoryLimit);
     pool.release(batch);

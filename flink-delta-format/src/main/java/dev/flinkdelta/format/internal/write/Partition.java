@@ -1,6 +1,6 @@
 package dev.flinkdelta.format.internal.write;
 
-import dev.flinkdelta.format.internal.encode.RowBatch;
+import dev.flinkdelta.format.internal.encode.RowBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +13,7 @@ final class Partition {
   private final Backlog backlog = new Backlog();
 
   // Only the caller's thread uses these, as only the encoding threads use the above.
-  @Nullable RowBatch open;
+  @Nullable RowBuffer open;
   int nextCapacity;
   long rows;
 

@@ -2,7 +2,7 @@ package dev.flinkdelta.format.internal.write;
 
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.format.internal.encode.ParquetWriter;
-import dev.flinkdelta.format.internal.encode.RowBatch;
+import dev.flinkdelta.format.internal.encode.RowBuffer;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +28,7 @@ final class PartitionFiles {
     expectedRows = rows;
   }
 
-  void write(RowBatch batch, long memoryLimit) throws IOException {
+  void write(RowBuffer batch, long memoryLimit) throws IOException {
     if (open == null) {
       open = factory.create(values);
     }

@@ -1,6 +1,6 @@
 package dev.flinkdelta.format.internal.write;
 
-import dev.flinkdelta.format.internal.encode.RowBatch;
+import dev.flinkdelta.format.internal.encode.RowBuffer;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -32,7 +32,7 @@ final class SpillFile {
   }
 
   /** Saves a batch, and returns its name. */
-  synchronized long write(RowBatch batch) throws IOException {
+  synchronized long write(RowBuffer batch) throws IOException {
     int size = slotSize(batch.size());
     Deque<Long> free = freeBySize.get(size);
     long offset = free == null || free.isEmpty() ? end : free.pop();
@@ -47,10 +47,10 @@ final class SpillFile {
   }
 
   /** Reads a batch back, which can be done once. Several threads may read at a time. */
-  RowBatch read(long name, BatchPool pool) throws IOException {
+  RowBuffer read(long name, BatchPool pool) throws IOException {
     int length = (int) (name & ((1 << LENGTH_BITS) - 1));
     long offset = (name >>> LENGTH_BITS) * UNIT;
-    RowBatch batch = pool.take(RowBatch.capacityFor(length));
+    RowBuffer batch = pool.take(RowBuffer.capacityFor(length));
     ScratchFiles.read(Objects.requireNonNull(channel), offset, batch.restore(length));
     synchronized (this) {
       freeBySize.computeIfAbsent(slotSize(length), size -> new ArrayDeque<>()).push(offset);

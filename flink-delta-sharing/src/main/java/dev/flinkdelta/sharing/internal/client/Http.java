@@ -37,10 +37,16 @@ final class Http {
   private static final Duration MAX_RETRY_AFTER = Duration.ofMinutes(5);
   private static final int MAX_QUOTED = 500;
 
-  /** Planning retries only briefly: a user is waiting, and an address that refuses connections is probably mistyped. */
+  /**
+   * Planning retries only briefly: a user is waiting, and an address that refuses connections is
+   * probably mistyped.
+   */
   private static final int CONNECT_RETRIES_IN_PLANNING = 2;
 
-  /** The reference is weak, because a client's thread would keep the class loader of a job's jar alive. */
+  /**
+   * The reference is weak, because a client's thread would keep the class loader of a job's jar
+   * alive.
+   */
   private static WeakReference<HttpClient> shared = new WeakReference<>(null);
 
   /** One try of a request, which also reads the answer. */
@@ -58,44 +64,46 @@ final class Http {
   }
 
   /** Returns any answer that does not ask for another try. The caller closes its body. */
-  HttpResponse<Body> send(HttpRequest.Builder request) throws IOException {
+  HttpResponse<ResponseBody> send(HttpRequest.Builder request) throws IOException {
     Duration timeout = connection.timeout();
-    HttpResponse<Body> response;
+    HttpResponse<ResponseBody> response;
     try {
       response =
           client.send(
               request.timeout(timeout).header("User-Agent", "flink-delta").build(),
-              head -> new Body(timeout));
+              head -> new ResponseBody(timeout));
     } catch (InterruptedException e) {
       throw interrupted();
     } catch (ConnectException | HttpConnectTimeoutException e) {
-      throw new PassingFailure("it cannot be reached", Duration.ZERO, false);
+      throw new TransientException("it cannot be reached", Duration.ZERO, false);
     } catch (HttpTimeoutException e) {
-      throw new PassingFailure("it did not answer within 'sharing.timeout'");
+      throw new TransientException("it did not answer within 'sharing.timeout'");
     } catch (IOException e) {
       if (ExceptionUtils.findThrowable(e, CertificateException.class).isPresent()) {
         throw new IOException(
             "its certificate is not for this host, or not in the JVM's trust store"
                 + " (javax.net.ssl.trustStore)");
       }
-      throw new PassingFailure("the connection failed: " + quote(e.toString(), List.of()));
+      throw new TransientException("the connection failed: " + quote(e.toString(), List.of()));
     }
     int status = response.statusCode();
     if (status == 408 || status == 429 || (status >= 500 && status != 501)) {
       response.body().close();
       Duration pause = retryAfter(response.headers().firstValue("Retry-After").orElse(""));
-      throw new PassingFailure("it answered with status " + status, pause, true);
+      throw new TransientException("it answered with status " + status, pause, true);
     }
     return response;
   }
 
-  /** Runs an attempt until it ends without a {@link PassingFailure}, or the retries are used up. */
+  /**
+   * Runs an attempt until it ends without a {@link TransientException}, or the retries are used up.
+   */
   <T> T retrying(Object subject, Attempt<T> attempt) throws IOException {
     long backoff = connection.minBackoff().toMillis();
     for (int retries = 0; ; retries++) {
       try {
         return attempt.run();
-      } catch (PassingFailure e) {
+      } catch (TransientException e) {
         if (retries >= connection.maxRetries()
             || (planning && !e.connected() && retries >= CONNECT_RETRIES_IN_PLANNING)) {
           throw new IOException(

@@ -29,11 +29,11 @@ final class Listing implements AutoCloseable {
   private static final long FROM_THE_START = Long.MIN_VALUE;
 
   /** A file, and where to find it again. */
-  record Entry(long place, SharedFile file) {}
+  record Entry(long place, ListedFile file) {}
 
   private final TableRef table;
   private final boolean snapshot;
-  private final Spool files = new Spool();
+  private final RecordStore files = new RecordStore();
   private final NavigableMap<Long, JsonNode> metadata = new TreeMap<>();
   private final NavigableMap<Long, JsonNode> protocols = new TreeMap<>();
   private boolean hasPage;
@@ -53,7 +53,7 @@ final class Listing implements AutoCloseable {
    *
    * @param enough the number of files after which the rest is not wanted
    */
-  String readPage(HttpResponse<Body> answer, long enough, UnaryOperator<String> quote)
+  String readPage(HttpResponse<ResponseBody> answer, long enough, UnaryOperator<String> quote)
       throws IOException {
     files.truncate(complete);
     if (!hasPage) {
@@ -66,7 +66,7 @@ final class Listing implements AutoCloseable {
     long count = 0;
     for (byte[] bytes; count < enough && (bytes = answer.body().line()) != null; ) {
       JsonNode line = SharingClient.parse(bytes);
-      if (SharedFile.KINDS.keySet().stream().anyMatch(line::hasNonNull)) {
+      if (ListedFile.KINDS.keySet().stream().anyMatch(line::hasNonNull)) {
         files.append(bytes);
         timestamp = Math.max(timestamp, line.path("file").path("timestamp").asLong());
         count++;
@@ -79,11 +79,11 @@ final class Listing implements AutoCloseable {
     }
     String error = end == null ? null : Json.text(end, "errorMessage");
     if (error != null) {
-      throw new PassingFailure("it broke off its answer: " + quote.apply(error));
+      throw new TransientException("it broke off its answer: " + quote.apply(error));
     } else if (metadata.isEmpty()
         || protocols.isEmpty()
         || (end == null && count < enough && promisesEnd(answer))) {
-      throw new PassingFailure("the answer was cut short");
+      throw new TransientException("the answer was cut short");
     }
     if (end != null && end.hasNonNull("refreshToken")) {
       refreshToken = end.path("refreshToken").asText();
@@ -94,7 +94,7 @@ final class Listing implements AutoCloseable {
   }
 
   /** Returns the version in an answer's header, or -1 without one. */
-  static long versionOf(HttpResponse<Body> answer) {
+  static long versionOf(HttpResponse<ResponseBody> answer) {
     String text = answer.headers().firstValue("Delta-Table-Version").orElse("").strip();
     return text.matches("\\d{1,18}") ? Long.parseLong(text) : -1;
   }
@@ -149,13 +149,13 @@ final class Listing implements AutoCloseable {
             return null;
           }
           byte[] line = lineAt(place);
-          next.set(Spool.after(place, line));
+          next.set(RecordStore.after(place, line));
           return new Entry(place, parse(line));
         },
         this::close);
   }
 
-  SharedFile fileAt(long place) {
+  ListedFile fileAt(long place) {
     return parse(lineAt(place));
   }
 
@@ -172,10 +172,10 @@ final class Listing implements AutoCloseable {
     }
   }
 
-  private SharedFile parse(byte[] line) {
+  private ListedFile parse(byte[] line) {
     JsonNode first = unwrapped(metadata.firstEntry().getValue());
     try {
-      return SharedFile.parse(
+      return ListedFile.parse(
           Json.parse(new String(line, UTF_8)),
           snapshot ? version : -1,
           !first.path("partitionColumns").isEmpty());
@@ -207,7 +207,10 @@ final class Listing implements AutoCloseable {
     return wrapper.has("deltaMetadata") ? wrapper.path("deltaMetadata") : wrapper;
   }
 
-  /** Records a protocol or metadata line. The first of each applies from the first version, and later pages repeat it. */
+  /**
+   * Records a protocol or metadata line. The first of each applies from the first version, and
+   * later pages repeat it.
+   */
   private static void note(NavigableMap<Long, JsonNode> byVersion, JsonNode action) {
     if (action.isObject()) {
       byVersion.putIfAbsent(FROM_THE_START, action);
@@ -215,7 +218,7 @@ final class Listing implements AutoCloseable {
     }
   }
 
-  private static boolean promisesEnd(HttpResponse<Body> answer) {
+  private static boolean promisesEnd(HttpResponse<ResponseBody> answer) {
     return String.join(";", answer.headers().allValues("delta-sharing-capabilities"))
         .replace(" ", "")
         .toLowerCase(Locale.ROOT)

@@ -84,9 +84,9 @@ final class RemoteFile implements ReadableFile {
   private int fetch(String url, ByteRange range) throws IOException {
     URI uri = Http.parseUrl(url);
     for (int redirects = 0; uri != null && redirects <= MAX_REDIRECTS; redirects++) {
-      HttpResponse<Body> answer =
+      HttpResponse<ResponseBody> answer =
           http.send(HttpRequest.newBuilder(uri).header("Range", "bytes=" + range));
-      try (Body body = answer.body()) {
+      try (ResponseBody body = answer.body()) {
         int status = answer.statusCode();
         if (status == 200 || status == 206) {
           read(answer, body, range);
@@ -102,7 +102,7 @@ final class RemoteFile implements ReadableFile {
     throw new IOException("its URL does not lead to a file over HTTP or HTTPS");
   }
 
-  private static void read(HttpResponse<Body> answer, Body body, ByteRange range)
+  private static void read(HttpResponse<ResponseBody> answer, ResponseBody body, ByteRange range)
       throws IOException {
     boolean partial = answer.statusCode() == 206;
     String sent = answer.headers().firstValue("Content-Range").orElse("");

@@ -86,7 +86,7 @@ final class ScanClient {
     if (to > from) {
       try {
         return new Range(checked(client.commits(from, to, wanted.feed())), from, to);
-      } catch (Refusal e) {
+      } catch (RefusedRequestException e) {
         // The server may object only to a later version, and those before that must be read.
         if (!e.isAboutTheRequest()) {
           throw e;
@@ -103,7 +103,7 @@ final class ScanClient {
       listing =
           client.snapshot(
               refreshToken == null ? query : query.deepCopy().put("refreshToken", refreshToken));
-    } catch (Refusal e) {
+    } catch (RefusedRequestException e) {
       if (refreshToken == null || !e.isAboutTheRequest()) {
         throw e;
       }

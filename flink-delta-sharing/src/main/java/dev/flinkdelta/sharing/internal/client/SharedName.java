@@ -47,7 +47,10 @@ record SharedName(String share, String schema, String table) implements Serializ
         .formatted(Http.encode(share), Http.encode(schema), Http.encode(table));
   }
 
-  /** Returns a reference that names the table in errors, plans and lineage. It cannot be used to read files. */
+  /**
+   * Returns a reference that names the table in errors, plans and lineage. It cannot be used to
+   * read files.
+   */
   TableRef on(Profile server) {
     String host = server.endpoint().getRawAuthority();
     return new TableRef(new Location(FlinkTables.SHARING_CONNECTOR, host, "/" + this), Map.of());

@@ -19,7 +19,7 @@ final class SharedOpener implements SplitOpener {
   private final TableSplitOpener reader;
   private final ScanClient.Wanted wanted;
   private final Http http;
-  private @Nullable Links links;
+  private @Nullable FileUrls links;
 
   SharedOpener(TableSplitOpener reader, ScanClient.Wanted wanted) {
     this.reader = reader;
@@ -30,7 +30,7 @@ final class SharedOpener implements SplitOpener {
   @Override
   public SplitRows open(FileSplit split) throws IOException {
     if (links == null) {
-      links = Links.acquire(wanted);
+      links = FileUrls.acquire(wanted);
     }
     return reader.open(split, new FilesOf(split, links, http));
   }
@@ -44,7 +44,7 @@ final class SharedOpener implements SplitOpener {
   }
 
   /** A split's data file and deletion vectors. All that a URL allows is reading. */
-  private record FilesOf(FileSplit split, Links links, Http http) implements Storage {
+  private record FilesOf(FileSplit split, FileUrls links, Http http) implements Storage {
     @Override
     public ReadableFile open(Location file) {
       // The server never gives the size of a deletion vector's file.

@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  * Gives a scan access to a table on a sharing server.
  *
  * @param history whether the server takes requests for a version
- * @param refreshToken the token that asks again for the planned version, when the history is not shared
+ * @param refreshToken the token that asks again for the planned version, when the history is not
+ *     shared
  */
 record SharedTable(
     Connection connection, SharedName name, boolean history, @Nullable String refreshToken)
@@ -68,7 +69,7 @@ record SharedTable(
     try {
       client.at(new PointInTime.Version(latest));
       return true;
-    } catch (Refusal e) {
+    } catch (RefusedRequestException e) {
       if (!e.isAboutTheRequest()) {
         throw e;
       }
@@ -110,7 +111,7 @@ record SharedTable(
     long latest = client.latestVersion();
     try {
       return client.firstVersionFrom(time);
-    } catch (Refusal e) {
+    } catch (RefusedRequestException e) {
       // A stream must not start from a future time, or it would also emit the commits made before
       // that time.
       boolean mayWait =
@@ -129,7 +130,7 @@ record SharedTable(
     long last;
     try {
       last = client.at(new PointInTime.Time(time)).version();
-    } catch (Refusal e) {
+    } catch (RefusedRequestException e) {
       if (!e.isAboutTheRequest() || !isAfter(time, latest, client)) {
         throw e;
       }

@@ -78,11 +78,11 @@ final class SharedVersions implements Versions {
   public List<AddFile> addedBy(long version) {
     try {
       return untilClosed(() -> filesOf(version)).stream()
-          .map(SharedFile::action)
+          .map(ListedFile::action)
           .filter(AddFile.class::isInstance)
           .map(AddFile.class::cast)
           .toList();
-    } catch (Refusal e) {
+    } catch (RefusedRequestException e) {
       // The scan meets this refusal again when it reaches that version, and can read the earlier
       // ones first.
       return List.of();
@@ -124,13 +124,13 @@ final class SharedVersions implements Versions {
 
   private Change change(Cursor cursor) {
     long version = cursor.version();
-    List<SharedFile> files = filesOf(version);
+    List<ListedFile> files = filesOf(version);
     Metadata metadata = Objects.requireNonNull(range).listing().metadataAt(version);
     checkResumable(cursor, files.iterator());
-    long time = files.stream().mapToLong(SharedFile::timestamp).max().orElse(0);
+    long time = files.stream().mapToLong(ListedFile::timestamp).max().orElse(0);
     List<Action> actions = new ArrayList<>();
     actions.add(new CommitInfo(Json.object().put("inCommitTimestamp", time)));
-    for (SharedFile file : files) {
+    for (ListedFile file : files) {
       if (readsRemoved && file.action().dataChange() && file.action().size() < 0) {
         throw new DeltaException(
             "Cannot read the changes of version %s of %s: the server does not describe the files that it removes. Start after that version."
@@ -142,7 +142,7 @@ final class SharedVersions implements Versions {
     return new Change(commit, Optional.of(metadata));
   }
 
-  private List<SharedFile> filesOf(long version) {
+  private List<ListedFile> filesOf(long version) {
     if (range == null || version < range.from() || version > range.to()) {
       ScanClient.Range next = client.commits(version, latest);
       if (range != null) {
@@ -163,7 +163,7 @@ final class SharedVersions implements Versions {
   }
 
   /** A version is read in the order of its files' ids, so with other ids rows would be lost. */
-  private void checkResumable(Cursor cursor, Iterator<SharedFile> files) {
+  private void checkResumable(Cursor cursor, Iterator<ListedFile> files) {
     SplitKey within = cursor.within();
     if (within == null) {
       return;

@@ -131,7 +131,7 @@ record Shares(SharingOptions options) {
   private static <T> Optional<T> ifFound(Supplier<T> call) {
     try {
       return Optional.of(call.get());
-    } catch (Refusal e) {
+    } catch (RefusedRequestException e) {
       if (e.isNotFound()) {
         return Optional.empty();
       }

@@ -33,9 +33,11 @@ final class SharingClient {
           .map(feature -> feature.logName().toLowerCase(Locale.ROOT))
           .collect(Collectors.joining(",", "", PREVIEWS));
 
-  /** Reads an answer with status 200. It is called again if it throws a {@link PassingFailure}. */
+  /**
+   * Reads an answer with status 200. It is called again if it throws a {@link TransientException}.
+   */
   interface AnswerReader<T> {
-    T read(HttpResponse<Body> answer) throws IOException;
+    T read(HttpResponse<ResponseBody> answer) throws IOException;
   }
 
   private final Connection connection;
@@ -91,7 +93,7 @@ final class SharingClient {
       json = Json.MAPPER.readTree(bytes);
     } catch (IOException e) {
       if (bytes.length > 0 && bytes[0] == '{') {
-        throw new PassingFailure("the answer was cut short");
+        throw new TransientException("the answer was cut short");
       }
       json = null;
     }
@@ -114,8 +116,8 @@ final class SharingClient {
           .header("Content-Type", "application/json; charset=utf-8")
           .POST(HttpRequest.BodyPublishers.ofString(Json.write(body)));
     }
-    HttpResponse<Body> answer = http.send(request);
-    try (Body content = answer.body()) {
+    HttpResponse<ResponseBody> answer = http.send(request);
+    try (ResponseBody content = answer.body()) {
       if (answer.statusCode() == 200) {
         return reader.read(answer);
       }
@@ -134,7 +136,10 @@ final class SharingClient {
             : "parquet");
   }
 
-  /** Reads the profile file again, and tells whether it has a new token. This lets a job outlive its first token. */
+  /**
+   * Reads the profile file again, and tells whether it has a new token. This lets a job outlive its
+   * first token.
+   */
   private boolean takeNewToken(Profile refused) {
     Profile current;
     try {
@@ -149,7 +154,7 @@ final class SharingClient {
     return true;
   }
 
-  private static String reason(Body content) throws InterruptedIOException {
+  private static String reason(ResponseBody content) throws InterruptedIOException {
     try {
       return parse(content.rest()).path("message").asText("");
     } catch (InterruptedIOException e) {
@@ -159,7 +164,7 @@ final class SharingClient {
     }
   }
 
-  private Refusal refusal(Object subject, int status, String reason) {
+  private RefusedRequestException refusal(Object subject, int status, String reason) {
     Instant expiration = profile.expiration();
     TableRef file = connection.profileFile();
     String remedy =
@@ -176,7 +181,7 @@ final class SharingClient {
               "Check the name and the endpoint in " + file + ", and that it is shared with you";
           default -> "Check the endpoint in " + file;
         };
-    return new Refusal(
+    return new RefusedRequestException(
         "Cannot read %s: the server answered with status %s%s. %s."
             .formatted(subject, status, reason.isEmpty() ? "" : ": " + reason, remedy),
         status);

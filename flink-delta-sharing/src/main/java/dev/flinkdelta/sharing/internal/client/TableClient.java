@@ -17,7 +17,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The routes of one shared table. The caller closes each listing. */
 final class TableClient {
-  /** When only metadata is wanted, the request hints at one file. If a server ignores the hint, reading stops after this many. */
+  /**
+   * When only metadata is wanted, the request hints at one file. If a server ignores the hint,
+   * reading stops after this many.
+   */
   private static final int FILES_WITH_A_HEAD = 100;
 
   private final SharingClient client;
@@ -156,7 +159,7 @@ final class TableClient {
         });
   }
 
-  private static long versionIn(HttpResponse<Body> answer) throws IOException {
+  private static long versionIn(HttpResponse<ResponseBody> answer) throws IOException {
     long version = Listing.versionOf(answer);
     if (version < 0) {
       throw new IOException("its answer names no version, as a Delta Sharing server's would");

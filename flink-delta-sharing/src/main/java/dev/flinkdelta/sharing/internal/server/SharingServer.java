@@ -1,6 +1,6 @@
 package dev.flinkdelta.sharing.internal.server;
 
-import dev.flinkdelta.sharing.internal.server.access.Gate;
+import dev.flinkdelta.sharing.internal.server.access.Authenticator;
 import dev.flinkdelta.sharing.internal.server.access.Signer;
 import dev.flinkdelta.sharing.internal.server.api.Router;
 import dev.flinkdelta.sharing.internal.server.config.ServerConfig;
@@ -49,8 +49,8 @@ public final class SharingServer implements AutoCloseable {
       served.check().ifPresent(warnings::add);
       tables.put(table.name(), served);
     }
-    Gate gate = new Gate(config, clock);
-    if (gate.recipients().isEmpty()) {
+    Authenticator authenticator = new Authenticator(config, clock);
+    if (authenticator.recipients().isEmpty()) {
       warnings.add(
           "Nobody has a token yet, so every request is refused. Run 'share add-recipient'.");
     }
@@ -60,11 +60,12 @@ public final class SharingServer implements AutoCloseable {
     }
     Signer signer = new Signer(config.signingKeyFile(), clock);
     lists = new FileLists(config.limits().cachedLists());
-    files = new FileService(config, signer, gate, clock);
+    files = new FileService(config, signer, authenticator, clock);
     audit = new AuditLog(config.auditLog(), clock);
     try {
       listener =
-          new Listener(config, new Router(config, gate, signer, files, lists, tables), audit);
+          new Listener(
+              config, new Router(config, authenticator, signer, files, lists, tables), audit);
     } catch (RuntimeException e) {
       audit.close();
       throw e;

@@ -199,7 +199,8 @@ class SharingFaultsTest extends SharingTestBase {
     ScanSpec spec = plan("t");
     FileSplit split = splits(spec, ScanRanges.start(spec)).get(0);
     AtomicLong now = new AtomicLong(System.currentTimeMillis());
-    Links links = new Links(ScanClient.Wanted.by((SharedTable) spec.access(), spec), now::get);
+    FileUrls links =
+        new FileUrls(ScanClient.Wanted.by((SharedTable) spec.access(), spec), now::get);
     proxy.requests.clear();
     List<Integer> queries = new ArrayList<>();
     for (int minutes : new int[] {0, 20, 20, 600, 600}) {

@@ -2,7 +2,7 @@ package dev.flinkdelta.table.internal.maintenance;
 
 import dev.flinkdelta.core.internal.storage.FileInfo;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.core.internal.vacuum.Mention;
+import dev.flinkdelta.core.internal.vacuum.FileReference;
 import dev.flinkdelta.core.internal.vacuum.VacuumPlan;
 import dev.flinkdelta.core.internal.vacuum.VacuumReport;
 import dev.flinkdelta.table.internal.session.Session;
@@ -39,12 +39,12 @@ final class VacuumJob {
   @SuppressWarnings("serial") // Its lambdas travel only in the graph of this job.
   static VacuumReport run(Session session, VacuumPlan plan, boolean dryRun) {
     StreamExecutionEnvironment env = session.batchEnvironment();
-    DataStream<Tuple2<String, Mention>> mentions =
+    DataStream<Tuple2<String, FileReference>> references =
         env.fromData(plan.version())
-            .<Tuple2<String, Mention>>flatMap(
+            .<Tuple2<String, FileReference>>flatMap(
                 (version, out) ->
-                    plan.mentions((name, mention) -> out.collect(Tuple2.of(name, mention))),
-                Types.TUPLE(Types.STRING, Types.ENUM(Mention.class)))
+                    plan.references((name, reference) -> out.collect(Tuple2.of(name, reference))),
+                Types.TUPLE(Types.STRING, Types.ENUM(FileReference.class)))
             .setParallelism(1)
             .name("Read the log");
 
@@ -61,13 +61,13 @@ final class VacuumJob {
               .name("List");
     }
 
-    DataStream<Tuple2<Tuple4<String, Long, Long, Byte>, Mention>> judged =
+    DataStream<Tuple2<Tuple4<String, Long, Long, Byte>, FileReference>> judged =
         entries
-            .coGroup(mentions)
+            .coGroup(references)
             .where(entry -> file(plan, entry).name(), Types.STRING)
-            .equalTo(mention -> mention.f0, Types.STRING)
+            .equalTo(reference -> reference.f0, Types.STRING)
             .window(GlobalWindows.createWithEndOfStreamTrigger())
-            .apply(new Judge(), Types.TUPLE(ENTRY, Types.ENUM(Mention.class)));
+            .apply(new Judge(), Types.TUPLE(ENTRY, Types.ENUM(FileReference.class)));
 
     VacuumReport total = new VacuumReport();
     Reports.collect(judged, "VACUUM " + plan.table(), () -> new Sweeper(plan, dryRun))
@@ -109,18 +109,18 @@ final class VacuumJob {
   private static final class Judge
       implements CoGroupFunction<
           Tuple4<String, Long, Long, Byte>,
-          Tuple2<String, Mention>,
-          Tuple2<Tuple4<String, Long, Long, Byte>, Mention>> {
+          Tuple2<String, FileReference>,
+          Tuple2<Tuple4<String, Long, Long, Byte>, FileReference>> {
     private static final long serialVersionUID = 1L;
 
     @Override
     public void coGroup(
         Iterable<Tuple4<String, Long, Long, Byte>> entries,
-        Iterable<Tuple2<String, Mention>> mentions,
-        Collector<Tuple2<Tuple4<String, Long, Long, Byte>, Mention>> out) {
-      Mention strongest = Mention.NONE;
-      for (Tuple2<String, Mention> mention : mentions) {
-        strongest = strongest.and(mention.f1);
+        Iterable<Tuple2<String, FileReference>> references,
+        Collector<Tuple2<Tuple4<String, Long, Long, Byte>, FileReference>> out) {
+      FileReference strongest = FileReference.NONE;
+      for (Tuple2<String, FileReference> reference : references) {
+        strongest = strongest.max(reference.f1);
       }
       for (Tuple4<String, Long, Long, Byte> entry : entries) {
         out.collect(Tuple2.of(entry, strongest));
@@ -129,14 +129,15 @@ final class VacuumJob {
   }
 
   private record Sweeper(VacuumPlan plan, boolean dryRun, VacuumReport report)
-      implements Reports.Worker<Tuple2<Tuple4<String, Long, Long, Byte>, Mention>, VacuumReport> {
+      implements Reports.Worker<
+          Tuple2<Tuple4<String, Long, Long, Byte>, FileReference>, VacuumReport> {
     Sweeper(VacuumPlan plan, boolean dryRun) {
       this(plan, dryRun, new VacuumReport());
     }
 
     @Override
     public void accept(
-        Tuple2<Tuple4<String, Long, Long, Byte>, Mention> judged, Consumer<VacuumReport> out)
+        Tuple2<Tuple4<String, Long, Long, Byte>, FileReference> judged, Consumer<VacuumReport> out)
         throws IOException {
       report.sweep(plan, file(plan, judged.f0), judged.f1, dryRun);
     }

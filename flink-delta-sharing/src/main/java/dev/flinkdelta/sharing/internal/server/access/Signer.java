@@ -3,8 +3,8 @@ package dev.flinkdelta.sharing.internal.server.access;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.sharing.internal.server.http.ApiException;
 import dev.flinkdelta.sharing.internal.server.http.Parameters;
-import dev.flinkdelta.sharing.internal.server.http.Refusal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,7 +19,10 @@ import java.util.stream.LongStream;
 import javax.crypto.Mac;
 import org.jspecify.annotations.Nullable;
 
-/** Signs file URLs, page tokens and refresh tokens, so that the server can verify them when they come back without having stored them. */
+/**
+ * Signs file URLs, page tokens and refresh tokens, so that the server can verify them when they
+ * come back without having stored them.
+ */
 public final class Signer {
   private static final int KEY_BYTES = 32;
 
@@ -50,13 +53,16 @@ public final class Signer {
     return Hashes.hmac(Hashes.derive(key, recipient.tokenHash(), purpose, subject));
   }
 
-  /** Returns a maker and checker of tokens that are valid for only this recipient, parameter and subject. */
-  public Tokens tokens(Recipient recipient, String parameter, String subject, Duration life) {
-    return new Tokens(mac(recipient, parameter, subject), parameter, life, clock);
+  /**
+   * Returns a maker and checker of tokens that are valid for only this recipient, parameter and
+   * subject.
+   */
+  public SignedTokens tokens(Recipient recipient, String parameter, String subject, Duration life) {
+    return new SignedTokens(mac(recipient, parameter, subject), parameter, life, clock);
   }
 
   /** Packs numbers into a signed token, which a client can send back but cannot alter. */
-  public record Tokens(Mac mac, String parameter, Duration life, Clock clock) {
+  public record SignedTokens(Mac mac, String parameter, Duration life, Clock clock) {
     public String seal(long... numbers) {
       String text =
           LongStream.concat(LongStream.of(numbers), LongStream.of(clock.millis() + life.toMillis()))
@@ -73,7 +79,7 @@ public final class Signer {
       }
       String text = token.substring(0, token.lastIndexOf('_') + 1);
       if (!Hashes.same(token, text + sign(text))) {
-        throw Refusal.invalid(
+        throw ApiException.invalid(
             "The '"
                 + parameter
                 + "' is not from an answer to this request. Start again without it.");
@@ -84,7 +90,7 @@ public final class Signer {
               .map(number -> Long.valueOf(number, Character.MAX_RADIX))
               .toList();
       if (clock.millis() >= numbers.get(numbers.size() - 1)) {
-        throw Refusal.invalid("The '" + parameter + "' has expired. Start again without it.");
+        throw ApiException.invalid("The '" + parameter + "' has expired. Start again without it.");
       }
       return numbers.subList(0, numbers.size() - 1);
     }

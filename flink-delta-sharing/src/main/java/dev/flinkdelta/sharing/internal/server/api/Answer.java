@@ -7,9 +7,9 @@ import dev.flinkdelta.core.internal.action.Protocol;
 import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.protocol.TableFeature;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
-import dev.flinkdelta.sharing.internal.server.files.Links;
+import dev.flinkdelta.sharing.internal.server.files.UrlMaker;
+import dev.flinkdelta.sharing.internal.server.http.ApiException;
 import dev.flinkdelta.sharing.internal.server.http.Exchange;
-import dev.flinkdelta.sharing.internal.server.http.Refusal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -21,11 +21,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the lines of an answer about a table, in the parquet or the delta format. */
 final class Answer {
-  /** These features concern only the log, which recipients never read, so answers leave them out. */
+  /**
+   * These features concern only the log, which recipients never read, so answers leave them out.
+   */
   private static final List<TableFeature> LOG_FEATURES =
       List.of(TableFeature.V2_CHECKPOINT, TableFeature.VACUUM_PROTOCOL_CHECK);
 
-  /** The properties that readers act on. All others are private to the provider and are not sent. */
+  /**
+   * The properties that readers act on. All others are private to the provider and are not sent.
+   */
   private static final Pattern READER_PROPERTY =
       Pattern.compile(
           "delta\\.(columnMapping\\..*|enable(ChangeDataFeed|DeletionVectors|TypeWidening))");
@@ -42,7 +46,7 @@ final class Answer {
     String scheme = exchange.header("fileidhash").strip().toLowerCase(Locale.ROOT);
     if (!scheme.isEmpty()) {
       if (!scheme.equals("parquet") && !scheme.equals("delta")) {
-        throw Refusal.invalid("'fileidhash' must be parquet or delta.");
+        throw ApiException.invalid("'fileidhash' must be parquet or delta.");
       }
       exchange.header("fileidhash", scheme);
     }
@@ -104,8 +108,8 @@ final class Answer {
     line("metaData", body.put("version", version));
   }
 
-  FileLines files(Links links) {
-    return new FileLines(exchange, links, delta);
+  FileLines files(UrlMaker urls) {
+    return new FileLines(exchange, urls, delta);
   }
 
   /**

@@ -8,8 +8,8 @@ import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.Types;
 import dev.flinkdelta.sharing.internal.server.config.TableConfig;
+import dev.flinkdelta.sharing.internal.server.http.ApiException;
 import dev.flinkdelta.sharing.internal.server.http.Exchange;
-import dev.flinkdelta.sharing.internal.server.http.Refusal;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
@@ -36,7 +36,7 @@ record Capabilities(boolean parquet, boolean delta, Set<String> features, boolea
     }
     List<String> formats = values.getOrDefault("responseformat", List.of("parquet"));
     if (!formats.contains("parquet") && !formats.contains("delta")) {
-      throw Refusal.invalid("'responseformat' must list parquet or delta.");
+      throw ApiException.invalid("'responseformat' must list parquet or delta.");
     }
     return new Capabilities(
         formats.contains("parquet"),
@@ -85,7 +85,7 @@ record Capabilities(boolean parquet, boolean delta, Set<String> features, boolea
             .sorted()
             .toList();
     if (!delta || !features.containsAll(names)) {
-      throw Refusal.unsupported(
+      throw ApiException.unsupported(
           "%s has features that this client does not ask for. Use a client that sends '%s: responseformat=delta;readerfeatures=%s'."
               .formatted(table, HEADER, String.join(",", names)));
     }

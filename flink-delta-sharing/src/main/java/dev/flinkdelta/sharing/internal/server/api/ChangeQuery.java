@@ -12,10 +12,10 @@ import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.sharing.internal.server.access.Signer;
+import dev.flinkdelta.sharing.internal.server.http.ApiException;
 import dev.flinkdelta.sharing.internal.server.http.Parameters;
-import dev.flinkdelta.sharing.internal.server.http.Refusal;
-import dev.flinkdelta.sharing.internal.server.table.Exposure;
-import dev.flinkdelta.sharing.internal.server.table.Timeline;
+import dev.flinkdelta.sharing.internal.server.table.FileVisibility;
+import dev.flinkdelta.sharing.internal.server.table.SharedHistory;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -26,13 +26,13 @@ import java.util.Objects;
 
 /** Answers with the files that some versions added and removed, or with their change data feed. */
 final class ChangeQuery {
-  private final Call call;
+  private final TableRequest call;
   private final Parameters request;
-  private final Timeline timeline;
+  private final SharedHistory timeline;
   private final boolean feed;
 
   /** Takes a query's body, or with {@code feed} the parameters of the changes route. */
-  ChangeQuery(Call call, Parameters request, boolean feed) {
+  ChangeQuery(TableRequest call, Parameters request, boolean feed) {
     this.call = call;
     this.request = request;
     this.timeline = call.timeline();
@@ -41,7 +41,7 @@ final class ChangeQuery {
 
   void answer() {
     timeline.requireHistory();
-    Signer.Tokens pages =
+    Signer.SignedTokens pages =
         call.pageTokens(
             feed ? "feed" : "stream",
             request,
@@ -68,7 +68,7 @@ final class ChangeQuery {
     answer.metadata(
         oldMetadata ? range.first().metadata() : range.last(),
         oldMetadata ? range.start() : range.end());
-    FileLines lines = answer.files(call.links());
+    FileLines lines = answer.files(call.urls());
     long version = page.isEmpty() ? range.start() : page.get(2);
     int sent = page.isEmpty() ? 0 : page.get(3).intValue();
     Metadata metadata =
@@ -84,13 +84,13 @@ final class ChangeQuery {
           answer.metadata(metadata, version);
         }
       }
-      Exposure exposure = new Exposure(call.table(), range.first().table(), metadata);
+      FileVisibility visibility = new FileVisibility(call.table(), range.first().table(), metadata);
       List<FileAction> files =
-          files(commit, range.first()).stream().filter(exposure::shows).toList();
+          files(commit, range.first()).stream().filter(visibility::shows).toList();
       lines.at(version, timeline.timestampOf(version));
       while (lines.count() < pageSize && sent < files.size()) {
         FileAction file = files.get(sent++);
-        lines.write(FileLines.Kind.of(file), requireNonNull(exposure.share(file)));
+        lines.write(FileLines.Kind.of(file), requireNonNull(visibility.share(file)));
       }
       if (lines.count() >= pageSize) {
         break;
@@ -106,7 +106,7 @@ final class ChangeQuery {
     Long version = request.number("startingVersion", 0);
     Instant time = request.time("startingTimestamp");
     if (version == null && time == null) {
-      throw Refusal.invalid("Give 'startingVersion' or 'startingTimestamp'.");
+      throw ApiException.invalid("Give 'startingVersion' or 'startingTimestamp'.");
     }
     return version != null ? version : timeline.firstAtOrAfter(requireNonNull(time));
   }
@@ -137,7 +137,7 @@ final class ChangeQuery {
                 .distinct()
                 .count()
             > 1) {
-      throw Refusal.invalid(
+      throw ApiException.invalid(
           "The partitioning of "
               + call.table().name()
               + " changed in this range. Start after that.");

@@ -10,9 +10,9 @@ import dev.flinkdelta.core.internal.action.DeletionVector;
 import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.json.Json;
-import dev.flinkdelta.sharing.internal.server.files.Links;
+import dev.flinkdelta.sharing.internal.server.files.UrlMaker;
 import dev.flinkdelta.sharing.internal.server.http.Exchange;
-import dev.flinkdelta.sharing.internal.server.table.SharedFile;
+import dev.flinkdelta.sharing.internal.server.table.ServedFile;
 
 /** Writes the lines for files. An answer may have millions, so they are joined from ready bytes. */
 final class FileLines {
@@ -55,16 +55,16 @@ final class FileLines {
   }
 
   private final Exchange out;
-  private final Links links;
+  private final UrlMaker urls;
   private final boolean delta;
   private byte[] stamp;
   private long count;
 
-  FileLines(Exchange out, Links links, boolean delta) {
+  FileLines(Exchange out, UrlMaker urls, boolean delta) {
     this.out = out;
-    this.links = links;
+    this.urls = urls;
     this.delta = delta;
-    this.stamp = ascii(",\"expirationTimestamp\":" + links.expiry().toEpochMilli());
+    this.stamp = ascii(",\"expirationTimestamp\":" + urls.expiry().toEpochMilli());
   }
 
   /** Sets the version and the timestamp for the files that are written next. */
@@ -84,11 +84,11 @@ final class FileLines {
   }
 
   long expiry() {
-    return links.expiry().toEpochMilli();
+    return urls.expiry().toEpochMilli();
   }
 
-  void write(Kind kind, SharedFile file) {
-    byte[] url = links.url(file.name);
+  void write(Kind kind, ServedFile file) {
+    byte[] url = urls.url(file.name);
     if (delta) {
       writeDelta(kind, file, url);
     } else if (file.vector != null) {
@@ -106,7 +106,7 @@ final class FileLines {
     count++;
   }
 
-  private void writeDelta(Kind kind, SharedFile file, byte[] url) {
+  private void writeDelta(Kind kind, ServedFile file, byte[] url) {
     DeletionVector vector = file.vector;
     byte[] descriptor = vector == null ? null : describe(vector);
     out.write(DELTA_START);
@@ -115,7 +115,7 @@ final class FileLines {
     out.write(stamp);
     if (vector != null && vector.storageType().equals("p")) {
       out.write(
-          ascii(",\"deletionVectorFileId\":\"" + SharedFile.idOf(vector.pathOrInlineDv()) + '"'));
+          ascii(",\"deletionVectorFileId\":\"" + ServedFile.idOf(vector.pathOrInlineDv()) + '"'));
     }
     out.write(kind.deltaAction);
     out.write(url);
@@ -131,7 +131,7 @@ final class FileLines {
   }
 
   /** Writes a file's remaining fields, after closing the JSON string that the caller left open. */
-  private void writeDetails(SharedFile file) {
+  private void writeDetails(ServedFile file) {
     out.write(PARTITION_VALUES);
     out.write(file.partitionValues);
     out.write(SIZE);
@@ -150,7 +150,7 @@ final class FileLines {
             .put(
                 "pathOrInlineDv",
                 vector.storageType().equals("p")
-                    ? new String(links.url(content.getBytes(UTF_8)), US_ASCII)
+                    ? new String(urls.url(content.getBytes(UTF_8)), US_ASCII)
                     : content)
             .put("offset", vector.offset())
             .put("sizeInBytes", vector.sizeInBytes())

@@ -11,7 +11,7 @@ import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.sharing.internal.server.config.ServerConfig;
 import dev.flinkdelta.sharing.internal.server.http.Parameters;
 import dev.flinkdelta.sharing.internal.server.table.PartitionCondition;
-import dev.flinkdelta.sharing.internal.server.table.SharedFile;
+import dev.flinkdelta.sharing.internal.server.table.ServedFile;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -20,7 +20,10 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A query's predicates and limit. Applying them may keep a file that is not needed, but never drops one that is. */
+/**
+ * A query's predicates and limit. Applying them may keep a file that is not needed, but never drops
+ * one that is.
+ */
 final class Hints {
   private static final int MAX_SQL_HINTS = 100;
   private static final int MAX_SQL_LENGTH = 1000;
@@ -101,12 +104,12 @@ final class Hints {
     return limit;
   }
 
-  boolean mightMatch(SharedFile file) {
+  boolean mightMatch(ServedFile file) {
     return filter == null || filter.mightMatch(file.describe(readsStats));
   }
 
   /** Returns how many rows of a file that might match count towards the limit. */
-  long matchingRows(SharedFile file) {
+  long matchingRows(ServedFile file) {
     return limit != Long.MAX_VALUE
             && conditions.stream().allMatch(c -> c.holds(file.describe(false)))
         ? file.rows

@@ -100,7 +100,10 @@ final class JsonPredicates {
         .filter(field -> node.path("op").asText().equals("column") && Types.isScalar(field.type()));
   }
 
-  /** Tells whether the client orders values as the column's type does. It may have cast the column, and 9 sorts before 10 as a number but after it as text. */
+  /**
+   * Tells whether the client orders values as the column's type does. It may have cast the column,
+   * and 9 sorts before 10 as a number but after it as text.
+   */
   private boolean isOrderedAs(JsonNode node, StructField field) {
     DataType type = field.type();
     return switch (node.path("valueType").asText()) {

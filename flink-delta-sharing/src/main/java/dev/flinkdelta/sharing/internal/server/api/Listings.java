@@ -72,7 +72,7 @@ final class Listings {
     exchange.expect("GET");
     Parameters request = exchange.query();
     List<ObjectNode> all = items.toList();
-    Signer.Tokens pages =
+    Signer.SignedTokens pages =
         signer.tokens(recipient, "pageToken", subject, config.limits().pageTokenLife());
     long size = Objects.requireNonNullElse(request.number("maxResults", 0), Long.MAX_VALUE);
     int start = (int) Math.min(all.size(), pages.open(request).stream().findFirst().orElse(0L));

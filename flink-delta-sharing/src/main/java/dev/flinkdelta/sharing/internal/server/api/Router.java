@@ -2,20 +2,20 @@ package dev.flinkdelta.sharing.internal.server.api;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.flinkdelta.sharing.internal.server.access.Gate;
+import dev.flinkdelta.sharing.internal.server.access.Authenticator;
 import dev.flinkdelta.sharing.internal.server.access.Recipient;
 import dev.flinkdelta.sharing.internal.server.access.Signer;
 import dev.flinkdelta.sharing.internal.server.config.ServerConfig;
 import dev.flinkdelta.sharing.internal.server.config.ShareConfig;
 import dev.flinkdelta.sharing.internal.server.config.TableConfig;
 import dev.flinkdelta.sharing.internal.server.files.FileService;
+import dev.flinkdelta.sharing.internal.server.http.ApiException;
 import dev.flinkdelta.sharing.internal.server.http.Exchange;
 import dev.flinkdelta.sharing.internal.server.http.Listener;
 import dev.flinkdelta.sharing.internal.server.http.Parameters;
-import dev.flinkdelta.sharing.internal.server.http.Refusal;
 import dev.flinkdelta.sharing.internal.server.table.FileLists;
 import dev.flinkdelta.sharing.internal.server.table.ServedTable;
-import dev.flinkdelta.sharing.internal.server.table.Timeline;
+import dev.flinkdelta.sharing.internal.server.table.SharedHistory;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
@@ -23,10 +23,13 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** The protocol's routes. Each needs a bearer token, except for the route of files, whose URLs are signed instead. */
+/**
+ * The protocol's routes. Each needs a bearer token, except for the route of files, whose URLs are
+ * signed instead.
+ */
 public final class Router implements Listener.Routes {
   private final ServerConfig config;
-  private final Gate gate;
+  private final Authenticator authenticator;
   private final Signer signer;
   private final FileService files;
   private final FileLists lists;
@@ -34,13 +37,13 @@ public final class Router implements Listener.Routes {
 
   public Router(
       ServerConfig config,
-      Gate gate,
+      Authenticator authenticator,
       Signer signer,
       FileService files,
       FileLists lists,
       Map<TableConfig.Name, ServedTable> tables) {
     this.config = config;
-    this.gate = gate;
+    this.authenticator = authenticator;
     this.signer = signer;
     this.files = files;
     this.lists = lists;
@@ -54,7 +57,7 @@ public final class Router implements Listener.Routes {
       files.serve(exchange, path);
       return;
     }
-    Recipient recipient = gate.admit(exchange);
+    Recipient recipient = authenticator.admit(exchange);
     Listings listings = new Listings(exchange, recipient, config, signer);
     switch (pattern(path)) {
       case "shares" -> listings.shares();
@@ -71,14 +74,17 @@ public final class Router implements Listener.Routes {
       case "shares/*/schemas/*/tables/*/changes" ->
           new ChangeQuery(call(exchange, recipient, path, "GET"), exchange.query(), true).answer();
       case "shares/*/schemas/*/tables/*/temporary-table-credentials" ->
-          throw Refusal.forbidden(
+          throw ApiException.forbidden(
               table(recipient, path).name()
                   + " is shared by URL, not by storage credentials. Query it.");
-      default -> throw Refusal.notFound("This route");
+      default -> throw ApiException.notFound("This route");
     }
   }
 
-  /** Returns the route that a path matches. Every second part of a path is a name, such as a share's. */
+  /**
+   * Returns the route that a path matches. Every second part of a path is a name, such as a
+   * share's.
+   */
   private static String pattern(List<String> path) {
     return IntStream.range(0, path.size())
         .mapToObj(i -> i % 2 == 0 ? path.get(i).replace('/', ' ') : "*")
@@ -90,32 +96,33 @@ public final class Router implements Listener.Routes {
     return config
         .share(path.get(1))
         .filter(share -> recipient.sees(share.name()))
-        .orElseThrow(() -> Refusal.notFound("The share '" + path.get(1) + "'"));
+        .orElseThrow(() -> ApiException.notFound("The share '" + path.get(1) + "'"));
   }
 
   private ShareConfig.Schema schema(Recipient recipient, List<String> path) {
     return share(recipient, path)
         .schema(path.get(3))
-        .orElseThrow(() -> Refusal.notFound("The schema '" + path.get(3) + "'"));
+        .orElseThrow(() -> ApiException.notFound("The schema '" + path.get(3) + "'"));
   }
 
   private TableConfig table(Recipient recipient, List<String> path) {
     return schema(recipient, path)
         .table(path.get(5))
-        .orElseThrow(() -> Refusal.notFound("The table '" + path.get(5) + "'"));
+        .orElseThrow(() -> ApiException.notFound("The table '" + path.get(5) + "'"));
   }
 
-  private Call call(Exchange exchange, Recipient recipient, List<String> path, String... methods) {
+  private TableRequest call(
+      Exchange exchange, Recipient recipient, List<String> path, String... methods) {
     TableConfig.Name name = table(recipient, path).name();
     exchange.note("table", name);
     exchange.expect(methods);
-    Timeline timeline = requireNonNull(tables.get(name)).timeline();
-    return new Call(exchange, recipient, timeline, config.limits(), signer, files);
+    SharedHistory timeline = requireNonNull(tables.get(name)).timeline();
+    return new TableRequest(exchange, recipient, timeline, config.limits(), signer, files);
   }
 
-  private static void version(Call call) {
+  private static void version(TableRequest call) {
     Instant time = call.exchange().query().time("startingTimestamp");
-    Timeline timeline = call.timeline();
+    SharedHistory timeline = call.timeline();
     if (time != null) {
       timeline.requireHistory();
     }
@@ -123,12 +130,12 @@ public final class Router implements Listener.Routes {
         call.exchange(), time == null ? timeline.latest() : timeline.firstAtOrAfter(time));
   }
 
-  private static void metadata(Call call) {
+  private static void metadata(TableRequest call) {
     long version = call.version(call.exchange().query());
     call.describe(version, call.timeline().at(version), false);
   }
 
-  private void query(Call call) throws IOException {
+  private void query(TableRequest call) throws IOException {
     Parameters request = call.exchange().body();
     request.atMostOne("version", "timestamp", "startingVersion");
     if (request.has("startingVersion")) {

@@ -3,10 +3,10 @@ package dev.flinkdelta.sharing.internal.server.api;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.storage.CloseableIterator;
 import dev.flinkdelta.sharing.internal.server.access.Signer;
-import dev.flinkdelta.sharing.internal.server.files.Links;
+import dev.flinkdelta.sharing.internal.server.files.UrlMaker;
 import dev.flinkdelta.sharing.internal.server.http.Parameters;
 import dev.flinkdelta.sharing.internal.server.table.FileLists;
-import dev.flinkdelta.sharing.internal.server.table.SharedFile;
+import dev.flinkdelta.sharing.internal.server.table.ServedFile;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
@@ -15,15 +15,15 @@ import java.util.PriorityQueue;
 /**
  * Answers a query for the files of one version.
  *
- * <p>A page is a range of {@linkplain SharedFile#rank ranks}, because the order in which a log
+ * <p>A page is a range of {@linkplain ServedFile#rank ranks}, because the order in which a log
  * gives its files changes with each checkpoint.
  */
 final class SnapshotQuery {
   private SnapshotQuery() {}
 
-  static void answer(Call call, Parameters request, FileLists lists) throws IOException {
+  static void answer(TableRequest call, Parameters request, FileLists lists) throws IOException {
     request.atMostOne("version", "timestamp", "refreshToken");
-    Signer.Tokens pages =
+    Signer.SignedTokens pages =
         call.pageTokens(
             "snapshot",
             request,
@@ -32,7 +32,7 @@ final class SnapshotQuery {
             "predicateHints",
             "jsonPredicateHints",
             "limitHint");
-    Signer.Tokens refreshes =
+    Signer.SignedTokens refreshes =
         call.signer()
             .tokens(
                 call.recipient(),
@@ -53,18 +53,18 @@ final class SnapshotQuery {
     String refresh = request.flag("includeRefreshToken") ? refreshes.seal(version) : null;
 
     try (FileLists.FileList list = lists.open(call.table(), snapshot)) {
-      Links links = call.links();
+      UrlMaker urls = call.urls();
       Answer answer = call.describe(version, snapshot, true);
-      FileLines lines = answer.files(links);
+      FileLines lines = answer.files(urls);
       if (travels) {
         lines.at(version, call.timeline().timestampOf(version));
       }
       long from = page.isEmpty() ? 0 : page.get(1);
       long to = paged ? pageEnd(list, hints, from, pageSize) : Long.MAX_VALUE;
       long wanted = page.isEmpty() ? hints.limit() : page.get(2);
-      try (CloseableIterator<SharedFile> files = list.files()) {
+      try (CloseableIterator<ServedFile> files = list.files()) {
         while (wanted > 0 && files.hasNext()) {
-          SharedFile file = files.next();
+          ServedFile file = files.next();
           if ((!paged || (file.rank() >= from && file.rank() < to)) && hints.mightMatch(file)) {
             lines.write(FileLines.Kind.LIVE, file);
             wanted -= hints.matchingRows(file);
@@ -80,9 +80,9 @@ final class SnapshotQuery {
   private static long pageEnd(FileLists.FileList list, Hints hints, long from, long size)
       throws IOException {
     PriorityQueue<Long> lowest = new PriorityQueue<>(Comparator.reverseOrder());
-    try (CloseableIterator<SharedFile> files = list.files()) {
+    try (CloseableIterator<ServedFile> files = list.files()) {
       while (files.hasNext()) {
-        SharedFile file = files.next();
+        ServedFile file = files.next();
         long rank = file.rank();
         if (rank >= from
             && (lowest.size() <= size || rank < lowest.element())

@@ -9,15 +9,16 @@ import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.sharing.internal.server.config.TableConfig;
-import dev.flinkdelta.sharing.internal.server.http.Refusal;
-import dev.flinkdelta.sharing.internal.server.table.Timeline;
+import dev.flinkdelta.sharing.internal.server.http.ApiException;
+import dev.flinkdelta.sharing.internal.server.table.SharedHistory;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
 /**
- * A range of consecutive versions. It is checked in full before the answer starts, while an error status can still be sent.
+ * A range of consecutive versions. It is checked in full before the answer starts, while an error
+ * status can still be sent.
  *
  * @param first the table at {@code start}
  * @param protocol one that covers every version
@@ -31,11 +32,11 @@ record VersionRange(
     List<Metadata> schemas,
     Set<TableFeature> needs) {
 
-  static VersionRange of(Timeline timeline, long start, long end) {
+  static VersionRange of(SharedHistory timeline, long start, long end) {
     timeline.checkChanges(start);
     timeline.checkChanges(end);
     if (end < start) {
-      throw Refusal.invalid(
+      throw ApiException.invalid(
           "The range ends at version " + end + ", before its start at " + start + ".");
     }
     Snapshot first = timeline.at(start);
@@ -73,7 +74,7 @@ record VersionRange(
 
   void requireChangeFeed(TableConfig.Name table) {
     if (!schemas.stream().allMatch(TableProperties.CHANGE_DATA_FEED::get)) {
-      throw Refusal.invalid(
+      throw ApiException.invalid(
           "%s did not record its changes in all of versions %d to %d. Its provider can set 'delta.enableChangeDataFeed'."
               .formatted(table, start, end));
     }
@@ -90,7 +91,7 @@ record VersionRange(
                       last.find(old.getKey())
                           .filter(now -> differ(old.getValue(), now))
                           .isPresent())) {
-        throw Refusal.invalid(
+        throw ApiException.invalid(
             "The columns of %s changed between versions %d and %d. Ask for a narrower range, or set 'includeHistoricalMetadata'."
                 .formatted(table, start, end));
       }

@@ -25,7 +25,10 @@ import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
-/** A value in a YAML file that knows its line. Errors never quote the value, since it may be a secret. */
+/**
+ * A value in a YAML file that knows its line. Errors never quote the value, since it may be a
+ * secret.
+ */
 final class YamlValue {
   private final Path file;
   private final String name;

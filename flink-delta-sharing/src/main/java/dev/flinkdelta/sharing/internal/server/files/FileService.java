@@ -7,14 +7,14 @@ import static java.util.Objects.requireNonNull;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.storage.ReadableFile;
-import dev.flinkdelta.sharing.internal.server.access.Gate;
+import dev.flinkdelta.sharing.internal.server.access.Authenticator;
 import dev.flinkdelta.sharing.internal.server.access.Recipient;
 import dev.flinkdelta.sharing.internal.server.access.Signer;
 import dev.flinkdelta.sharing.internal.server.config.ServerConfig;
 import dev.flinkdelta.sharing.internal.server.config.TableConfig;
+import dev.flinkdelta.sharing.internal.server.http.ApiException;
 import dev.flinkdelta.sharing.internal.server.http.Exchange;
 import dev.flinkdelta.sharing.internal.server.http.Parameters;
-import dev.flinkdelta.sharing.internal.server.http.Refusal;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.time.Clock;
@@ -33,22 +33,22 @@ public final class FileService implements AutoCloseable {
 
   private final ServerConfig config;
   private final Signer signer;
-  private final Gate gate;
+  private final Authenticator authenticator;
   private final Clock clock;
   private final Map<TableRef, S3Bucket> buckets = new ConcurrentHashMap<>();
 
-  public FileService(ServerConfig config, Signer signer, Gate gate, Clock clock) {
+  public FileService(ServerConfig config, Signer signer, Authenticator authenticator, Clock clock) {
     this.config = config;
     this.signer = signer;
-    this.gate = gate;
+    this.authenticator = authenticator;
     this.clock = clock;
   }
 
   /** Returns the maker of one answer's URLs. They never outlast the recipient's token. */
-  public Links links(Exchange exchange, Recipient recipient, TableConfig table) {
+  public UrlMaker urls(Exchange exchange, Recipient recipient, TableConfig table) {
     Instant now = clock.instant();
     Instant expiry = recipient.cap(now.plus(config.limits().urlLife()));
-    Roots roots = Roots.served(table);
+    AllowedFolders roots = AllowedFolders.served(table);
     if (config.presign() && roots.folders().stream().allMatch(f -> f.scheme().matches("s3a?"))) {
       return presigned(roots, now, expiry);
     }
@@ -58,7 +58,7 @@ public final class FileService implements AutoCloseable {
     return new SignedUrls(signer, endpoint, recipient, table.name(), expiry);
   }
 
-  private Links presigned(Roots roots, Instant now, Instant expiry) {
+  private UrlMaker presigned(AllowedFolders roots, Instant now, Instant expiry) {
     Map<String, S3Signature> byBucket = new HashMap<>();
     for (Location folder : roots.folders()) {
       TableRef bucket = roots.table().at(new Location(folder.scheme(), folder.authority(), ""));
@@ -66,7 +66,7 @@ public final class FileService implements AutoCloseable {
           folder.authority(), buckets.computeIfAbsent(bucket, S3Bucket::new).sign(now, expiry));
     }
     Instant first = Collections.min(byBucket.values().stream().map(S3Signature::expiry).toList());
-    return new Links() {
+    return new UrlMaker() {
       @Override
       public byte[] url(byte[] name) {
         Location file = roots.locate(new String(name, UTF_8));
@@ -95,21 +95,21 @@ public final class FileService implements AutoCloseable {
       throw invalidUrl();
     }
     SignedUrls.Grant grant =
-        SignedUrls.verify(signer, gate, path.get(1), path.get(2), signature)
+        SignedUrls.verify(signer, authenticator, path.get(1), path.get(2), signature)
             .filter(genuine -> genuine.recipient().sees(genuine.table().share()))
             .orElseThrow(FileService::invalidUrl);
     exchange.note("recipient", grant.recipient().name());
     exchange.note("table", grant.table());
     exchange.note("file", grant.file());
     if (!clock.instant().isBefore(grant.expiry())) {
-      throw Refusal.forbidden("This URL has expired. Query the table again.");
+      throw ApiException.forbidden("This URL has expired. Query the table again.");
     }
-    Roots roots =
+    AllowedFolders roots =
         config
             .share(grant.table().share())
             .flatMap(share -> share.schema(grant.table().schema()))
             .flatMap(schema -> schema.table(grant.table().table()))
-            .map(Roots::served)
+            .map(AllowedFolders::served)
             .orElseThrow(FileService::invalidUrl);
     Location location = roots.locate(grant.file());
     try {
@@ -118,12 +118,12 @@ public final class FileService implements AutoCloseable {
         send(exchange, file);
       }
     } catch (NoSuchFileException e) {
-      throw Refusal.notFound("This file");
+      throw ApiException.notFound("This file");
     }
   }
 
-  private static Refusal invalidUrl() {
-    return Refusal.forbidden("This URL is not valid, or no longer. Query the table again.");
+  private static ApiException invalidUrl() {
+    return ApiException.forbidden("This URL is not valid, or no longer. Query the table again.");
   }
 
   private static void send(Exchange exchange, ReadableFile file) throws IOException {
@@ -135,7 +135,7 @@ public final class FileService implements AutoCloseable {
       List<ByteRange> ranges = ByteRange.parse(List.of(wanted), file.size());
       if (ranges.isEmpty()) {
         exchange.header("Content-Range", "bytes */" + file.size());
-        throw new Refusal(416, "INVALID_RANGE", "The file has " + file.size() + " bytes.");
+        throw new ApiException(416, "INVALID_RANGE", "The file has " + file.size() + " bytes.");
       }
       start = ranges.get(0).first();
       end = ranges.get(0).last() + 1;

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Presigns GET requests with AWS Signature Version 4, for one bucket at one moment.
  *
- * <p>The SDK's presigner builds a whole request for each URL. An answer may hold a million URLs, so this class computes only the two hashes that differ between them.
+ * <p>The SDK's presigner builds a whole request for each URL. An answer may hold a million URLs, so
+ * this class computes only the two hashes that differ between them.
  */
 final class S3Signature {
   private static final String ALGORITHM = "AWS4-HMAC-SHA256";

@@ -3,7 +3,7 @@ package dev.flinkdelta.sharing.internal.server.files;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.flinkdelta.sharing.internal.server.access.Gate;
+import dev.flinkdelta.sharing.internal.server.access.Authenticator;
 import dev.flinkdelta.sharing.internal.server.access.Recipient;
 import dev.flinkdelta.sharing.internal.server.access.Signer;
 import dev.flinkdelta.sharing.internal.server.config.TableConfig;
@@ -24,7 +24,7 @@ import javax.crypto.Mac;
  * re-encodes. Delta Kernel for Rust fetches a URL as it is only if it looks presigned, and {@code
  * sp} is one of the marks it knows.
  */
-final class SignedUrls implements Links {
+final class SignedUrls implements UrlMaker {
   static final String ROUTE = "files";
 
   private static final Base64.Encoder BASE64 = Base64.getUrlEncoder().withoutPadding();
@@ -78,12 +78,13 @@ final class SignedUrls implements Links {
 
   /** Returns nothing unless this server made the URL, for a token that still works. */
   static Optional<Grant> verify(
-      Signer signer, Gate gate, String grant, String name, String signature) {
+      Signer signer, Authenticator authenticator, String grant, String name, String signature) {
     List<String> parts = List.of(decode(grant).split("/", -1));
     if (parts.size() != 5) {
       return Optional.empty();
     }
-    return gate.active(parts.get(1))
+    return authenticator
+        .active(parts.get(1))
         .filter(
             recipient ->
                 MessageDigest.isEqual(

@@ -50,7 +50,8 @@ public final class Exchange {
   public void expect(String... methods) {
     if (!List.of(methods).contains(method())) {
       header("Allow", String.join(", ", methods));
-      throw new Refusal(405, "METHOD_NOT_ALLOWED", "Use " + String.join(" or ", methods) + ".");
+      throw new ApiException(
+          405, "METHOD_NOT_ALLOWED", "Use " + String.join(" or ", methods) + ".");
     }
   }
 
@@ -59,9 +60,9 @@ public final class Exchange {
     String path = request.getHttpURI().getPath();
     List<String> parts = Pattern.compile("/").splitAsStream(path).map(Location::unescape).toList();
     if (parts.contains("..") || parts.contains(".")) {
-      throw Refusal.malformed("A path must not hold '.' or '..'.");
+      throw ApiException.malformed("A path must not hold '.' or '..'.");
     } else if (!path.startsWith(prefix + "/")) {
-      throw Refusal.notFound("This route");
+      throw ApiException.notFound("This route");
     }
     int skipped = (int) prefix.chars().filter(c -> c == '/').count() + 1;
     return parts.subList(Math.min(skipped, parts.size()), parts.size());
@@ -87,12 +88,12 @@ public final class Exchange {
     try {
       fields = Request.extractQueryParameters(request);
     } catch (RuntimeException e) {
-      throw Refusal.malformed("The query string is not valid percent-encoded UTF-8.");
+      throw ApiException.malformed("The query string is not valid percent-encoded UTF-8.");
     }
     ObjectNode values = Json.object();
     for (Fields.Field field : fields) {
       if (field.getValues().size() > 1) {
-        throw Refusal.invalid("A query parameter is given twice.");
+        throw ApiException.invalid("A query parameter is given twice.");
       }
       values.put(field.getName(), field.getValue());
     }
@@ -107,10 +108,10 @@ public final class Exchange {
         bytes = Content.Source.asInputStream(request).readNBytes(MAX_BODY_BYTES + 1);
       }
     } catch (IOException | RuntimeException e) {
-      throw Refusal.malformed("The request's body did not arrive whole.");
+      throw ApiException.malformed("The request's body did not arrive whole.");
     }
     if (Math.max(bytes.length, request.getLength()) > MAX_BODY_BYTES) {
-      throw new Refusal(413, "REQUEST_TOO_LARGE", "A request's body can have at most 1 MiB.");
+      throw new ApiException(413, "REQUEST_TOO_LARGE", "A request's body can have at most 1 MiB.");
     }
     return Parameters.parse(new String(bytes, UTF_8));
   }
@@ -170,8 +171,10 @@ public final class Exchange {
     return disconnected;
   }
 
-  /** Replaces the answer with an error. Returns false if too much of the answer was sent already. */
-  boolean refuse(Refusal refusal) {
+  /**
+   * Replaces the answer with an error. Returns false if too much of the answer was sent already.
+   */
+  boolean refuse(ApiException refusal) {
     note("error", refusal.code());
     if (!response.isCommitted()) {
       buffer.clear();

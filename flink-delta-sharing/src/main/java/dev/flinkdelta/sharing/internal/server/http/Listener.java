@@ -33,7 +33,7 @@ public final class Listener implements AutoCloseable {
   private final Server server;
   private final ServerConnector connector;
 
-  /** Answers a request, or throws a {@link Refusal}. */
+  /** Answers a request, or throws a {@link ApiException}. */
   public interface Routes {
     void answer(Exchange exchange) throws IOException;
   }
@@ -113,7 +113,7 @@ public final class Listener implements AutoCloseable {
         exchange.note("error", "DISCONNECTED");
         throw new IllegalStateException("The client left", e);
       }
-      Refusal refusal = e instanceof Refusal meant ? meant : conceal(e, exchange);
+      ApiException refusal = e instanceof ApiException meant ? meant : conceal(e, exchange);
       if (!exchange.refuse(refusal)) {
         // Part of the answer was sent, so only breaking the connection tells the client that it is
         // incomplete.
@@ -123,21 +123,22 @@ public final class Listener implements AutoCloseable {
   }
 
   /** A failure's text may hold paths and hidden values, so only the provider gets to read it. */
-  private static Refusal conceal(Exception failure, Exchange exchange) {
+  private static ApiException conceal(Exception failure, Exchange exchange) {
     String id = UUID.randomUUID().toString();
     LOG.warn("Request {} failed.", id, failure);
     exchange.note("failure", id);
     exchange.note(
         "cause",
         failure instanceof DeltaException ? String.valueOf(failure.getMessage()) : failure);
-    return Refusal.internal("The server failed. Its provider finds the cause under " + id + ".");
+    return ApiException.internal(
+        "The server failed. Its provider finds the cause under " + id + ".");
   }
 
   /** Answers what Jetty refuses before any route sees it. */
   private static boolean refuseEarly(Request request, Response response, Callback callback) {
     int status = response.getStatus();
-    Refusal refusal =
-        new Refusal(
+    ApiException refusal =
+        new ApiException(
             status,
             status == 500 ? "INTERNAL_ERROR" : "MALFORMED_REQUEST",
             HttpStatus.getMessage(status) + ".");

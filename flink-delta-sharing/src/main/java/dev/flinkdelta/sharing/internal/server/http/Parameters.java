@@ -39,17 +39,20 @@ public final class Parameters {
   static Parameters parse(String body) {
     JsonNode fields = body.isBlank() ? Json.object() : tree(body);
     if (!fields.isObject()) {
-      throw Refusal.malformed("The request's body must be a JSON object, such as {}.");
+      throw ApiException.malformed("The request's body must be a JSON object, such as {}.");
     }
     return new Parameters(fields);
   }
 
-  /** Parses a client's JSON. Invalid JSON gives a missing node, and JSON that is too large or too deep is refused. */
+  /**
+   * Parses a client's JSON. Invalid JSON gives a missing node, and JSON that is too large or too
+   * deep is refused.
+   */
   public static JsonNode tree(String json) {
     try {
       return JSON.readTree(json);
     } catch (StreamConstraintsException e) {
-      throw Refusal.malformed(
+      throw ApiException.malformed(
           "The JSON nests more than " + MAX_DEPTH + " levels deep, or has an overlong token.");
     } catch (JsonProcessingException e) {
       return MissingNode.getInstance();
@@ -62,7 +65,7 @@ public final class Parameters {
 
   public @Nullable String text(String name) {
     if (has(name) && !fields.get(name).isValueNode()) {
-      throw Refusal.invalid("'" + name + "' must be a single value.");
+      throw ApiException.invalid("'" + name + "' must be a single value.");
     }
     return has(name) ? fields.get(name).asText() : null;
   }
@@ -71,7 +74,7 @@ public final class Parameters {
     if (has(name)
         && !(fields.get(name).isArray()
             && fields.get(name).valueStream().allMatch(JsonNode::isTextual))) {
-      throw Refusal.invalid("'" + name + "' must be an array of strings.");
+      throw ApiException.invalid("'" + name + "' must be an array of strings.");
     }
     return Json.strings(fields.path(name));
   }
@@ -81,18 +84,18 @@ public final class Parameters {
     try {
       Long number = text == null ? null : Long.valueOf(text);
       if (number != null && number < min) {
-        throw Refusal.invalid("'" + name + "' must be at least " + min + ".");
+        throw ApiException.invalid("'" + name + "' must be at least " + min + ".");
       }
       return number;
     } catch (NumberFormatException e) {
-      throw Refusal.invalid("'" + name + "' must be a whole number.");
+      throw ApiException.invalid("'" + name + "' must be a whole number.");
     }
   }
 
   public boolean flag(String name) {
     String text = Objects.requireNonNullElse(text(name), "false");
     if (!text.equalsIgnoreCase("true") && !text.equalsIgnoreCase("false")) {
-      throw Refusal.invalid("'" + name + "' must be true or false.");
+      throw ApiException.invalid("'" + name + "' must be true or false.");
     }
     return Boolean.parseBoolean(text);
   }
@@ -102,13 +105,13 @@ public final class Parameters {
     try {
       return text == null ? null : Timestamps.parse(text, ZoneOffset.UTC);
     } catch (DateTimeException e) {
-      throw Refusal.invalid("'" + name + "' must be a time such as 2022-01-01T00:00:00Z.");
+      throw ApiException.invalid("'" + name + "' must be a time such as 2022-01-01T00:00:00Z.");
     }
   }
 
   public void atMostOne(String... names) {
     if (Stream.of(names).filter(this::has).count() > 1) {
-      throw Refusal.invalid("Give only one of " + String.join(", ", names) + ".");
+      throw ApiException.invalid("Give only one of " + String.join(", ", names) + ".");
     }
   }
 

@@ -81,7 +81,10 @@ final class Tls {
     return store;
   }
 
-  /** Checks that the key belongs to the certificate. Otherwise the server would start, and then fail every handshake. */
+  /**
+   * Checks that the key belongs to the certificate. Otherwise the server would start, and then fail
+   * every handshake.
+   */
   private static void checkPair(Certificate certificate, PrivateKey key)
       throws GeneralSecurityException {
     Signature signature =

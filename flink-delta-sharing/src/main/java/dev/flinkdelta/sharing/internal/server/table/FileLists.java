@@ -93,10 +93,10 @@ public final class FileLists implements AutoCloseable {
       if (file != null) {
         return;
       }
-      Exposure exposure = new Exposure(config, snapshot.table(), snapshot.metadata());
+      FileVisibility visibility = new FileVisibility(config, snapshot.table(), snapshot.metadata());
       Path target = Files.createTempFile("flink-delta-share-", ".files");
       replays.acquireUninterruptibly();
-      try (CloseableIterator<SharedFile> files = snapshot.files().mapNonNull(exposure::share);
+      try (CloseableIterator<ServedFile> files = snapshot.files().mapNonNull(visibility::share);
           DataOutputStream out =
               new DataOutputStream(
                   new BufferedOutputStream(Files.newOutputStream(target), BUFFER_BYTES))) {
@@ -116,7 +116,7 @@ public final class FileLists implements AutoCloseable {
       }
     }
 
-    public CloseableIterator<SharedFile> files() throws IOException {
+    public CloseableIterator<ServedFile> files() throws IOException {
       Path path = requireNonNull(file);
       DataInputStream in;
       try {
@@ -144,11 +144,11 @@ public final class FileLists implements AutoCloseable {
     }
   }
 
-  private static @Nullable SharedFile next(DataInputStream in) {
+  private static @Nullable ServedFile next(DataInputStream in) {
     try {
       byte[] bytes = new byte[in.readInt()];
       in.readFully(bytes);
-      return bytes.length == 0 ? null : new SharedFile(ByteBuffer.wrap(bytes));
+      return bytes.length == 0 ? null : new ServedFile(ByteBuffer.wrap(bytes));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -13,7 +13,9 @@ import dev.flinkdelta.sharing.internal.server.config.TableConfig;
 import java.time.ZoneId;
 import java.util.List;
 
-/** A condition on partition columns alone, which therefore holds for all rows of a file or for none. */
+/**
+ * A condition on partition columns alone, which therefore holds for all rows of a file or for none.
+ */
 public final class PartitionCondition {
   private final SparkExpression condition;
   private final List<StructField> columns;

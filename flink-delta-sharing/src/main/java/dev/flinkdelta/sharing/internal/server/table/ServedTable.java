@@ -5,8 +5,8 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.sharing.internal.server.config.TableConfig;
-import dev.flinkdelta.sharing.internal.server.view.Copy;
 import dev.flinkdelta.sharing.internal.server.view.View;
+import dev.flinkdelta.sharing.internal.server.view.ViewVersion;
 import java.time.Clock;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
@@ -29,13 +29,13 @@ public final class ServedTable {
     this.view = config.view() == null ? null : new View(config, viewThreads, clock);
   }
 
-  public Timeline timeline() {
+  public SharedHistory timeline() {
     Snapshot latest = latest();
     if (view == null) {
-      return new Timeline(config, latest, latest);
+      return new SharedHistory(config, latest, latest);
     }
-    Copy copy = view.await(latest);
-    return new Timeline(config, copy.source(), copy.view());
+    ViewVersion copy = view.await(latest);
+    return new SharedHistory(config, copy.source(), copy.view());
   }
 
   /**

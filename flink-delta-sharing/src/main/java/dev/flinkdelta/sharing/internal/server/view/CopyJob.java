@@ -4,7 +4,7 @@ import dev.flinkdelta.core.internal.action.ActionJson;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.scan.FileFilter;
-import dev.flinkdelta.sharing.internal.server.files.Roots;
+import dev.flinkdelta.sharing.internal.server.files.AllowedFolders;
 import dev.flinkdelta.table.internal.session.Session;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -28,7 +28,8 @@ final class CopyJob {
   private CopyJob() {}
 
   /** Returns the new files. After a failure, it deletes the new files that it knows of. */
-  static List<FileAction> run(FileCopier copier, Roots roots, Iterator<? extends FileAction> files)
+  static List<FileAction> run(
+      FileCopier copier, AllowedFolders roots, Iterator<? extends FileAction> files)
       throws IOException {
     List<FileAction> written = new ArrayList<>();
     List<FileAction> due = new ArrayList<>();

@@ -16,7 +16,7 @@ import dev.flinkdelta.core.internal.schema.MetadataChanges;
 import dev.flinkdelta.core.internal.storage.CloseableIterator;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.sharing.internal.server.config.TableConfig;
-import dev.flinkdelta.sharing.internal.server.files.Roots;
+import dev.flinkdelta.sharing.internal.server.files.AllowedFolders;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -34,14 +34,14 @@ final class CopyWriter {
   private static final String APP_ID = "flink-delta-view";
 
   private final TableConfig.View view;
-  private final Roots roots;
+  private final AllowedFolders roots;
 
   /** The hashes of the source's files that may have copies. Most commits touch none of them. */
   private final RoaringBitmap origins = new RoaringBitmap();
 
   CopyWriter(TableConfig config) {
     this.view = requireNonNull(config.view());
-    this.roots = Roots.ofSource(config);
+    this.roots = AllowedFolders.ofSource(config);
   }
 
   /** Returns the version of the source that a view's table shows. */
@@ -54,25 +54,25 @@ final class CopyWriter {
     copy.files().drain(file -> origins.add(originOf(file).hashCode()));
   }
 
-  Copy create(Snapshot source, TableRef target, String id) throws IOException {
-    Shape shape = Shape.of(view, source.metadata());
-    Metadata metadata = MetadataChanges.prepare(target.root(), null, shape.target(id, null));
+  ViewVersion create(Snapshot source, TableRef target, String id) throws IOException {
+    ViewProjection projection = ViewProjection.of(view, source.metadata());
+    Metadata metadata = MetadataChanges.prepare(target.root(), null, projection.target(id, null));
     List<FileAction> files =
-        copyAll(source, new FileCopier(source.table(), shape, target, metadata));
+        copyAll(source, new FileCopier(source.table(), projection, target, metadata));
     origins.clear();
     return commit(Transaction.create(target.log(), metadata), source, files);
   }
 
-  Copy apply(Copy before, Commit commit) throws IOException {
+  ViewVersion apply(ViewVersion before, Commit commit) throws IOException {
     Snapshot source = before.source().plus(commit);
     TableRef target = before.view().table();
-    Shape shape = Shape.of(view, source.metadata());
-    Shape earlier = Shape.of(view, before.source().metadata());
+    ViewProjection projection = ViewProjection.of(view, source.metadata());
+    ViewProjection earlier = ViewProjection.of(view, before.source().metadata());
     Metadata previous = before.view().metadata();
     Metadata metadata = previous;
-    Metadata wanted = shape.target(previous.id(), previous);
+    Metadata wanted = projection.target(previous.id(), previous);
     Transaction transaction = Transaction.on(before.view());
-    boolean keepsRows = shape.keepsRowsOf(earlier);
+    boolean keepsRows = projection.keepsRowsOf(earlier);
     if (!wanted.equals(earlier.target(previous.id(), previous))) {
       metadata = MetadataChanges.prepare(target.root(), previous, wanted);
       transaction.metadata(metadata);
@@ -81,7 +81,7 @@ final class CopyWriter {
           previous.columnMappingMode() == ColumnMappingMode.NONE
               && previous.partitionColumns().equals(metadata.partitionColumns());
     }
-    FileCopier copier = new FileCopier(source.table(), shape, target, metadata);
+    FileCopier copier = new FileCopier(source.table(), projection, target, metadata);
     if (keepsRows) {
       return commit(transaction, source, changes(before.view(), commit, copier));
     }
@@ -132,13 +132,13 @@ final class CopyWriter {
     return actions;
   }
 
-  private Copy commit(Transaction transaction, Snapshot source, List<FileAction> files) {
+  private ViewVersion commit(Transaction transaction, Snapshot source, List<FileAction> files) {
     for (FileAction file : files) {
       if (file instanceof AddFile add) {
         origins.add(originOf(add).hashCode());
       }
     }
-    return new Copy(
+    return new ViewVersion(
         source,
         transaction
             .add(files)

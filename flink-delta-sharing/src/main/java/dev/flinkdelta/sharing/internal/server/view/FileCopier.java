@@ -45,7 +45,7 @@ import org.roaringbitmap.RoaringBitmap;
  * <p>Rows that a deletion vector hides are left out, so a view needs no vectors and its files hold
  * no deleted row.
  */
-record FileCopier(TableRef source, Shape shape, TableRef target, Metadata metadata)
+record FileCopier(TableRef source, ViewProjection projection, TableRef target, Metadata metadata)
     implements Serializable {
 
   /** The tag that ties a view's file to the source's file. Tags are never served. */
@@ -61,15 +61,15 @@ record FileCopier(TableRef source, Shape shape, TableRef target, Metadata metada
 
   /** Tells, without opening a file, whether it may hold a visible row. */
   FileFilter pruner() {
-    return new FileFilter(shape.source(), condition().skipping(), ZoneId.systemDefault());
+    return new FileFilter(projection.source(), condition().skipping(), ZoneId.systemDefault());
   }
 
   /** Copies a data file or a change file. One without visible rows gives none. */
   List<FileAction> copy(FileAction file) throws IOException {
     boolean changes = file instanceof ChangeFile;
-    StructType written = changes ? shape.visible().add(CHANGE_TYPE) : shape.visible();
+    StructType written = changes ? projection.visible().add(CHANGE_TYPE) : projection.visible();
     ProjectedRowData visible =
-        ProjectedRowData.from(IntStream.range(0, shape.visible().size()).toArray());
+        ProjectedRowData.from(IntStream.range(0, projection.visible().size()).toArray());
     RowExpression filter = filter();
     try (DataFileReader reader =
             read(file).without(DeletionVectors.read(source, file.deletionVector())).open();
@@ -114,32 +114,36 @@ record FileCopier(TableRef source, Shape shape, TableRef target, Metadata metada
     return false;
   }
 
-  /** Returns the change type for the view. An update can move a row into or out of the view, and nothing links its before and after images. */
+  /**
+   * Returns the change type for the view. An update can move a row into or out of the view, and
+   * nothing links its before and after images.
+   */
   private RowData changeType(RowData row) {
-    String type = row.getString(shape.read().size()).toString();
-    if (shape.filter() != null) {
+    String type = row.getString(projection.read().size()).toString();
+    if (projection.filter() != null) {
       type = type.replace("update_preimage", "delete").replace("update_postimage", "insert");
     }
     return GenericRowData.of(StringData.fromString(type));
   }
 
   private FileRead read(FileAction file) {
-    List<ReadColumn> columns = new ArrayList<>(ReadColumn.allOf(FlinkTypes.toFlink(shape.read())));
+    List<ReadColumn> columns =
+        new ArrayList<>(ReadColumn.allOf(FlinkTypes.toFlink(projection.read())));
     if (file instanceof ChangeFile) {
       columns.add(
           ReadColumn.stored(CHANGE_TYPE.name(), FlinkTypes.toFlink(CHANGE_TYPE.type(), true)));
     }
-    return new ReadPlan(shape.source(), columns, condition().skipping())
+    return new ReadPlan(projection.source(), columns, condition().skipping())
         .file(source.storage(), source.root().resolve(file.path()), file.size())
         .partitionValues(file.partitionValues());
   }
 
   private RowExpression filter() {
-    return new RowExpression(condition(), shape.read(), FlinkTypes.toFlink(shape.read()));
+    return new RowExpression(condition(), projection.read(), FlinkTypes.toFlink(projection.read()));
   }
 
   private SparkExpression condition() {
     return SparkExpression.condition(
-        Objects.requireNonNullElse(shape.filter(), "TRUE"), shape.read(), ZoneOffset.UTC);
+        Objects.requireNonNullElse(projection.filter(), "TRUE"), projection.read(), ZoneOffset.UTC);
   }
 }

@@ -6,7 +6,7 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.sharing.internal.server.config.TableConfig;
-import dev.flinkdelta.sharing.internal.server.http.Refusal;
+import dev.flinkdelta.sharing.internal.server.http.ApiException;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
@@ -21,35 +21,37 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Lets requests wait for a view's {@link Follower}, which runs on one thread at a time. */
+/** Lets requests wait for a view's {@link ViewUpdater}, which runs on one thread at a time. */
 public final class View {
   private static final Logger LOG = LoggerFactory.getLogger(View.class);
 
-  /** How long a request waits for the view to catch up. This is less than the clients' own timeouts. */
+  /**
+   * How long a request waits for the view to catch up. This is less than the clients' own timeouts.
+   */
   private static final Duration PATIENCE = Duration.ofSeconds(20);
 
   private final TableConfig config;
   private final ExecutorService threads;
-  private final Follower follower;
+  private final ViewUpdater updater;
   private @Nullable Future<?> running;
-  private volatile @Nullable Copy published;
+  private volatile @Nullable ViewVersion published;
 
   public View(TableConfig config, ExecutorService threads, Clock clock) {
     this.config = config;
     this.threads = threads;
-    this.follower = new Follower(config, clock);
+    this.updater = new ViewUpdater(config, clock);
   }
 
   /** Fails with the config's line if the view does not fit a table. */
   public void check(Metadata source) {
-    Shape.of(requireNonNull(config.view()), source);
+    ViewProjection.of(requireNonNull(config.view()), source);
   }
 
   /** Waits for the view to reach a version. If that takes too long, returns an earlier version. */
-  public Copy await(Snapshot wanted) {
+  public ViewVersion await(Snapshot wanted) {
     long deadline = System.nanoTime() + PATIENCE.toNanos();
     try {
-      Copy copy = published;
+      ViewVersion copy = published;
       while (copy == null || !copy.isOf(wanted) || copy.source().version() < wanted.version()) {
         start(wanted).get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
         copy = published;
@@ -83,7 +85,7 @@ public final class View {
           threads.submit(
               () -> {
                 try {
-                  published = follower.catchUp(wanted);
+                  published = updater.catchUp(wanted);
                   return null;
                 } catch (IOException | RuntimeException e) {
                   LOG.warn("Cannot update the view {}.", config.name(), e);
@@ -94,8 +96,8 @@ public final class View {
     return running;
   }
 
-  private Refusal notReady() {
-    return new Refusal(
+  private ApiException notReady() {
+    return new ApiException(
         503, "TEMPORARILY_UNAVAILABLE", config.name() + " is being prepared. Try again.");
   }
 }

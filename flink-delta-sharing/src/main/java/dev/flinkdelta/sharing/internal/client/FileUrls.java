@@ -16,12 +16,16 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the URLs of a scan's files. Splits hold no URLs, because URLs expire and splits are kept in checkpoints. Instead the readers in one process ask the server, and share its answer.
+ * Finds the URLs of a scan's files. Splits hold no URLs, because URLs expire and splits are kept in
+ * checkpoints. Instead the readers in one process ask the server, and share its answer.
  */
-final class Links {
-  private static final Map<ScanClient.Wanted, Links> SHARED = new HashMap<>();
+final class FileUrls {
+  private static final Map<ScanClient.Wanted, FileUrls> SHARED = new HashMap<>();
 
-  /** Few listings are cached, because the readers of a process are seldom more than one listing apart. */
+  /**
+   * Few listings are cached, because the readers of a process are seldom more than one listing
+   * apart.
+   */
   private static final int LISTINGS_KEPT = 3;
 
   /** A shorter life may only mean that the clocks differ. Such URLs are used until they fail. */
@@ -45,16 +49,16 @@ final class Links {
   private final Deque<Known> newestFirst = new ArrayDeque<>();
   private int users;
 
-  Links(ScanClient.Wanted wanted, LongSupplier clock) {
+  FileUrls(ScanClient.Wanted wanted, LongSupplier clock) {
     this.wanted = wanted;
     this.client = new ScanClient(wanted);
     this.clock = clock;
   }
 
-  static Links acquire(ScanClient.Wanted wanted) {
+  static FileUrls acquire(ScanClient.Wanted wanted) {
     synchronized (SHARED) {
-      Links links =
-          SHARED.computeIfAbsent(wanted, key -> new Links(key, System::currentTimeMillis));
+      FileUrls links =
+          SHARED.computeIfAbsent(wanted, key -> new FileUrls(key, System::currentTimeMillis));
       links.users++;
       return links;
     }
@@ -70,7 +74,7 @@ final class Links {
   }
 
   /**
-   * Returns the URL for a key of a {@link SharedFile}, in place of one that was refused, if any.
+   * Returns the URL for a key of a {@link ListedFile}, in place of one that was refused, if any.
    */
   String url(Origin origin, String key, @Nullable String refused) throws IOException {
     try {

@@ -1,7 +1,10 @@
 package dev.flinkdelta.core.internal.vacuum;
 
-/** How the log refers to a file. If it does so several times, the constant that is declared last wins. */
-public enum Mention {
+/**
+ * How the log refers to a file. If it does so several times, the constant that is declared last
+ * wins.
+ */
+public enum FileReference {
   /** The log does not name the file: it is an orphan, or is about to be committed. */
   NONE,
   /** Only versions from before the retention need the file. */
@@ -9,7 +12,7 @@ public enum Mention {
   /** A version within the retention needs the file. */
   NEEDED;
 
-  public Mention and(Mention other) {
+  public FileReference max(FileReference other) {
     return compareTo(other) >= 0 ? this : other;
   }
 }

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param read those, and then the ones that only the filter reads
  * @param filter null for every row
  */
-record Shape(Metadata source, StructType visible, StructType read, @Nullable String filter)
+record ViewProjection(Metadata source, StructType visible, StructType read, @Nullable String filter)
     implements Serializable {
 
   private static final List<String> INHERITED =
@@ -40,7 +40,7 @@ record Shape(Metadata source, StructType visible, StructType read, @Nullable Str
   private static final Pattern NEEDS_MAPPING = Pattern.compile("[ ,;{}()\n\t=]");
 
   /** Fails with the config's line if a column is missing or the filter does not compile. */
-  static Shape of(TableConfig.View view, Metadata source) {
+  static ViewProjection of(TableConfig.View view, Metadata source) {
     StructType schema = source.schema();
     List<StructField> visible = new ArrayList<>();
     for (String name : view.columns().isEmpty() ? schema.names() : view.columns()) {
@@ -63,7 +63,7 @@ record Shape(Metadata source, StructType visible, StructType read, @Nullable Str
                 tested.stream().map(path -> schema.find(path.names().get(0)).orElseThrow()))
             .distinct()
             .toList();
-    return new Shape(
+    return new ViewProjection(
         source,
         new StructType(visible),
         new StructType(read),
@@ -80,7 +80,8 @@ record Shape(Metadata source, StructType visible, StructType read, @Nullable Str
   }
 
   /**
-   * Returns the metadata of the view's own table. It is built from scratch, because the source's description, constraints and generated columns could reveal hidden data.
+   * Returns the metadata of the view's own table. It is built from scratch, because the source's
+   * description, constraints and generated columns could reveal hidden data.
    */
   Metadata target(String id, @Nullable Metadata previous) {
     Map<String, String> properties = new HashMap<>(source.configuration());
@@ -108,8 +109,8 @@ record Shape(Metadata source, StructType visible, StructType read, @Nullable Str
         Map.of());
   }
 
-  /** Tells whether the rows copied for an earlier shape are still the right ones. */
-  boolean keepsRowsOf(Shape earlier) {
+  /** Tells whether the rows copied for an earlier projection are still the right ones. */
+  boolean keepsRowsOf(ViewProjection earlier) {
     return source.partitionColumns().equals(earlier.source.partitionColumns())
         && earlier.read.fields().stream().allMatch(field -> isKept(field, read));
   }

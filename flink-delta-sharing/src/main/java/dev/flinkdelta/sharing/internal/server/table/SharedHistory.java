@@ -4,16 +4,17 @@ import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.log.History;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.sharing.internal.server.config.TableConfig;
-import dev.flinkdelta.sharing.internal.server.http.Refusal;
+import dev.flinkdelta.sharing.internal.server.http.ApiException;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The versions of a shared table, as one request sees them. It keeps out those that are not shared.
  *
- * <p>Version numbers and times are those of the source table. A view's own table may start at a later version of the source, and its numbers are translated by that offset.
+ * <p>Version numbers and times are those of the source table. A view's own table may start at a
+ * later version of the source, and its numbers are translated by that offset.
  */
-public final class Timeline {
+public final class SharedHistory {
   private final TableConfig config;
   private final Snapshot source;
   private final Snapshot served;
@@ -21,13 +22,13 @@ public final class Timeline {
   private @Nullable History history;
   private long earliest = -1;
 
-  Timeline(TableConfig config, Snapshot source, Snapshot served) {
+  SharedHistory(TableConfig config, Snapshot source, Snapshot served) {
     this.config = config;
     this.source = source;
     this.served = served;
     this.offset = source.version() - served.version();
     if (source.version() < config.startVersion()) {
-      throw Refusal.invalid(
+      throw ApiException.invalid(
           config.name()
               + " is shared from version "
               + config.startVersion()
@@ -43,14 +44,16 @@ public final class Timeline {
     return source.version();
   }
 
-  /** Identifies the table in tokens, so that they are not valid for a new table at the same path. */
+  /**
+   * Identifies the table in tokens, so that they are not valid for a new table at the same path.
+   */
   public String identity() {
     return config.name() + " " + served.metadata().id();
   }
 
   public void requireHistory() {
     if (!config.historyShared()) {
-      throw Refusal.forbidden(
+      throw ApiException.forbidden(
           "The history of "
               + config.name()
               + " is not shared. Query it without a version or a time,"
@@ -75,7 +78,7 @@ public final class Timeline {
 
   private void check(long version, long first) {
     if (version < first || version > latest()) {
-      throw Refusal.invalid(
+      throw ApiException.invalid(
           "Version %d of %s is not available: the first is %d, and the latest %d."
               .formatted(version, config.name(), first, latest()));
     }
@@ -123,9 +126,9 @@ public final class Timeline {
     return version;
   }
 
-  private Refusal outOfRange(Instant time) {
+  private ApiException outOfRange(Instant time) {
     long first = Math.min(earliest(), latest());
-    return Refusal.invalid(
+    return ApiException.invalid(
         "%s has no version for %s: its versions are from %s to %s."
             .formatted(
                 config.name(),

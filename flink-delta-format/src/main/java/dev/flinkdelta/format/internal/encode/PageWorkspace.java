@@ -6,7 +6,7 @@ import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.Util;
 
 /** Temporary buffers that the columns of a row group share, one column at a time. */
-final class Scratch {
+final class PageWorkspace {
   /** The page being put together. */
   final ByteSink page = new ByteSink();
 
@@ -18,7 +18,7 @@ final class Scratch {
   private int[] starts = Entries.NO_ADDRESSES;
   private int[] lengths = Entries.NO_ADDRESSES;
 
-  Scratch(Codec codec) {
+  PageWorkspace(Codec codec) {
     this.codec = codec;
   }
 

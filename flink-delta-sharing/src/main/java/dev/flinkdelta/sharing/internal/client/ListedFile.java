@@ -26,7 +26,7 @@ import java.util.stream.Stream;
  * @param timestamp of that version in epoch milliseconds, or 0 if the server does not tell
  * @param expiration of the URLs, likewise
  */
-record SharedFile(
+record ListedFile(
     FileAction action, Map<String, String> urls, long version, long timestamp, long expiration) {
 
   /** The names under which a line may hold a file, and what the Delta log calls each. */
@@ -40,7 +40,7 @@ record SharedFile(
    *
    * @param snapshot the version of the snapshot that is listed, or -1 among commits
    */
-  static SharedFile parse(JsonNode line, long snapshot, boolean partitioned) {
+  static ListedFile parse(JsonNode line, long snapshot, boolean partitioned) {
     String name = KINDS.keySet().stream().filter(line::hasNonNull).findFirst().orElseThrow();
     JsonNode wrapper = line.path(name);
     boolean delta = wrapper.has("deltaSingleAction");
@@ -79,7 +79,7 @@ record SharedFile(
     if (version < 0 || (action.size() < 0 && !(action instanceof RemoveFile))) {
       throw new DeltaException("a file lacks its version, its size or its partition values");
     }
-    return new SharedFile(
+    return new ListedFile(
         action,
         urls,
         version,

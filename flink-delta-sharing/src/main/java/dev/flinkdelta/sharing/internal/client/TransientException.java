@@ -4,17 +4,17 @@ import java.io.IOException;
 import java.time.Duration;
 
 /** A request failed in a way that a retry may mend. */
-final class PassingFailure extends IOException {
+final class TransientException extends IOException {
   private static final long serialVersionUID = 1L;
 
   private final Duration retryAfter;
   private final boolean connected;
 
-  PassingFailure(String message) {
+  TransientException(String message) {
     this(message, Duration.ZERO, true);
   }
 
-  PassingFailure(String message, Duration retryAfter, boolean connected) {
+  TransientException(String message, Duration retryAfter, boolean connected) {
     super(message);
     this.retryAfter = retryAfter;
     this.connected = connected;

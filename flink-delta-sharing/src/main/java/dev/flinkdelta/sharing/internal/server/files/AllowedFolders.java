@@ -17,25 +17,28 @@ import java.util.stream.Stream;
  * <p>A log can name any file. Without this limit, whoever can write to a table could have the
  * server hand out all that it can read.
  */
-public final class Roots {
+public final class AllowedFolders {
   private final TableRef table;
   private final List<Location> folders;
 
-  private Roots(TableRef table, List<Location> others) {
+  private AllowedFolders(TableRef table, List<Location> others) {
     this.table = table;
     this.folders = Stream.concat(Stream.of(table.root()), others.stream()).toList();
   }
 
-  public static Roots ofSource(TableConfig config) {
-    return new Roots(config.source(), config.auxiliaryLocations());
+  public static AllowedFolders ofSource(TableConfig config) {
+    return new AllowedFolders(config.source(), config.auxiliaryLocations());
   }
 
-  /** Returns the folders whose files may be served. For a view, they do not include its source table. */
-  public static Roots served(TableConfig config) {
+  /**
+   * Returns the folders whose files may be served. For a view, they do not include its source
+   * table.
+   */
+  public static AllowedFolders served(TableConfig config) {
     TableConfig.View view = config.view();
     return view == null
         ? ofSource(config)
-        : new Roots(config.source().at(view.location()), List.of());
+        : new AllowedFolders(config.source().at(view.location()), List.of());
   }
 
   TableRef table() {

@@ -20,9 +20,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A file as recipients see it, with its parts already in JSON.
  *
- * <p>Tags and row ids are left out: readers do not need them, and they reveal something about hidden files.
+ * <p>Tags and row ids are left out: readers do not need them, and they reveal something about
+ * hidden files.
  */
-public final class SharedFile {
+public final class ServedFile {
   private static final int ID_BYTES = 16;
 
   /** The name in {@link Roots}, in UTF-8. */
@@ -47,7 +48,7 @@ public final class SharedFile {
   /** Of type {@code i}, or of type {@code p} with a name in {@link Roots} for its path. */
   public final @Nullable DeletionVector vector;
 
-  SharedFile(FileAction file, String name, @Nullable DeletionVector vector) {
+  ServedFile(FileAction file, String name, @Nullable DeletionVector vector) {
     String statistics = null;
     if (file instanceof AddFile add) {
       statistics = add.stats();
@@ -66,7 +67,7 @@ public final class SharedFile {
   }
 
   /** Reads what {@link #toBytes} gave. */
-  SharedFile(ByteBuffer in) {
+  ServedFile(ByteBuffer in) {
     size = in.getLong();
     time = in.getLong();
     rows = in.getLong();

@@ -3,7 +3,7 @@ package dev.flinkdelta.format.internal.encode;
 import java.nio.ByteBuffer;
 
 /** Rows in the {@link RowLayout}, each after its length: the unit of buffering and encoding. */
-public final class RowBatch {
+public final class RowBuffer {
   /** The size at which a batch stays in a core's cache while each of its columns is encoded. */
   public static final int FULL_CAPACITY = 256 << 10;
 
@@ -17,7 +17,7 @@ public final class RowBatch {
   int size;
   private int claimed;
 
-  public RowBatch(int capacity) {
+  public RowBuffer(int capacity) {
     data = new byte[capacity];
   }
 

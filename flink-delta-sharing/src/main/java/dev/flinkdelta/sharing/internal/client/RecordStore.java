@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Records that are written once and read by their offset. Past a megabyte they go to a temporary
  * file, which is private and is unlinked at once, since the records hold signed URLs.
  */
-final class Spool implements AutoCloseable {
+final class RecordStore implements AutoCloseable {
   private static final int MAX_HELD = 1 << 20;
 
   private byte[] tail = new byte[1 << 12];

@@ -3,8 +3,11 @@ package dev.flinkdelta.sharing.internal.server.files;
 import java.time.Instant;
 
 /** Makes the URLs of one answer. One thread uses it. */
-public interface Links {
-  /** Returns the URL of a file, given its name in {@link Roots}. It needs no escaping in JSON. */
+public interface UrlMaker {
+  /**
+   * Returns the URL of a file, given its name in {@link AllowedFolders}. It needs no escaping in
+   * JSON.
+   */
   byte[] url(byte[] name);
 
   /** Returns when the first of these URLs stops working. */

@@ -39,18 +39,18 @@ import org.slf4j.LoggerFactory;
  * the source's version FIRST + N. Where the source cannot be followed, because its log or files
  * were cleaned up or it lacked a column for a time, a new table starts after the gap.
  */
-final class Follower {
-  private static final Logger LOG = LoggerFactory.getLogger(Follower.class);
+final class ViewUpdater {
+  private static final Logger LOG = LoggerFactory.getLogger(ViewUpdater.class);
   private static final Duration SWEEP_INTERVAL = Duration.ofHours(6);
 
   private final TableConfig config;
   private final TableConfig.View view;
   private final CopyWriter writer;
   private final Clock clock;
-  private @Nullable Copy reached;
+  private @Nullable ViewVersion reached;
   private Instant nextSweep;
 
-  Follower(TableConfig config, Clock clock) {
+  ViewUpdater(TableConfig config, Clock clock) {
     this.clock = clock;
     this.nextSweep = clock.instant().plus(Duration.ofMinutes(10));
     this.config = config;
@@ -58,10 +58,13 @@ final class Follower {
     this.writer = new CopyWriter(config);
   }
 
-  /** Copies versions until the view has reached the given one. After a failure, the next call continues from what is stored. */
-  synchronized Copy catchUp(Snapshot latest) throws IOException {
-    Shape.of(view, latest.metadata());
-    Copy copy = reached != null && reached.isOf(latest) ? reached : null;
+  /**
+   * Copies versions until the view has reached the given one. After a failure, the next call
+   * continues from what is stored.
+   */
+  synchronized ViewVersion catchUp(Snapshot latest) throws IOException {
+    ViewProjection.of(view, latest.metadata());
+    ViewVersion copy = reached != null && reached.isOf(latest) ? reached : null;
     reached = null;
     while (copy == null || copy.source().version() < latest.version()) {
       if (Thread.currentThread().isInterrupted()) {
@@ -79,7 +82,7 @@ final class Follower {
     return copy;
   }
 
-  private Copy open(Snapshot latest) throws IOException {
+  private ViewVersion open(Snapshot latest) throws IOException {
     History history = latest.log().history();
     List<Long> starts =
         config.source().storage().list(folder(latest)).stream()
@@ -101,7 +104,7 @@ final class Follower {
           return begin(latest.version(), latest);
         }
         writer.resume(found.get());
-        return new Copy(latest.log().snapshotAt(version), found.get());
+        return new ViewVersion(latest.log().snapshotAt(version), found.get());
       }
     }
     // The copy starts one version early, so that the changes of the first shared version are known.
@@ -109,12 +112,16 @@ final class Follower {
     return begin(config.historyShared() ? first : latest.version(), latest);
   }
 
-  private Copy step(Copy copy, Snapshot latest) throws IOException {
+  private ViewVersion step(ViewVersion copy, Snapshot latest) throws IOException {
     long version = copy.source().version() + 1;
     Optional<Commit> commit = latest.log().commitIfPresent(version);
     if (commit.isEmpty()) {
       return begin(latest.version(), latest);
-    } else if (commit.get().first(Metadata.class).filter(m -> !Shape.fits(view, m)).isPresent()) {
+    } else if (commit
+        .get()
+        .first(Metadata.class)
+        .filter(m -> !ViewProjection.fits(view, m))
+        .isPresent()) {
       return begin(version, latest);
     }
     try {
@@ -128,9 +135,9 @@ final class Follower {
   }
 
   /** Starts a table at the first version, from a given one on, that the view fits. */
-  private Copy begin(long version, Snapshot latest) throws IOException {
+  private ViewVersion begin(long version, Snapshot latest) throws IOException {
     Snapshot source = version >= latest.version() ? latest : latest.log().snapshotAt(version);
-    while (!Shape.fits(view, source.metadata())) {
+    while (!ViewProjection.fits(view, source.metadata())) {
       source = source.plus(latest.log().commit(source.version() + 1));
     }
     try {

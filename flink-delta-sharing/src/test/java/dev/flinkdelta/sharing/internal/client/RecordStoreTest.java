@@ -8,28 +8,28 @@ import java.util.Random;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 
-class SpoolTest {
+class RecordStoreTest {
 
   @Test
   void recordsComeBackFromTheHeapAndTheFileThroughAnyTruncation() throws IOException {
     Random random = new Random(8);
     NavigableMap<Long, byte[]> kept = new TreeMap<>();
-    try (Spool spool = new Spool()) {
+    try (RecordStore records = new RecordStore()) {
       for (int i = 0; i < 400; i++) {
         byte[] record = new byte[random.nextInt(random.nextBoolean() ? 10 : 200_000)];
         random.nextBytes(record);
-        long place = spool.size();
-        spool.append(record);
+        long place = records.size();
+        records.append(record);
         kept.put(place, record);
-        assertThat(Spool.after(place, record)).isEqualTo(spool.size());
-        long some = kept.floorKey(random.nextLong(spool.size()));
-        assertThat(spool.read(some)).isEqualTo(kept.get(some));
+        assertThat(RecordStore.after(place, record)).isEqualTo(records.size());
+        long some = kept.floorKey(random.nextLong(records.size()));
+        assertThat(records.read(some)).isEqualTo(kept.get(some));
         if (i % 70 == 69) {
-          spool.truncate(some);
+          records.truncate(some);
           kept.tailMap(some).clear();
         }
       }
-      assertThat(spool.size()).isGreaterThan(2 << 20);
+      assertThat(records.size()).isGreaterThan(2 << 20);
     }
   }
 }

@@ -8,18 +8,18 @@ import dev.flinkdelta.sharing.internal.server.access.Signer;
 import dev.flinkdelta.sharing.internal.server.config.ServerConfig;
 import dev.flinkdelta.sharing.internal.server.config.TableConfig;
 import dev.flinkdelta.sharing.internal.server.files.FileService;
-import dev.flinkdelta.sharing.internal.server.files.Links;
+import dev.flinkdelta.sharing.internal.server.files.UrlMaker;
 import dev.flinkdelta.sharing.internal.server.http.Exchange;
 import dev.flinkdelta.sharing.internal.server.http.Parameters;
-import dev.flinkdelta.sharing.internal.server.table.Timeline;
+import dev.flinkdelta.sharing.internal.server.table.SharedHistory;
 import java.time.Instant;
 import java.util.Objects;
 
 /** An authenticated request about one table, with the services needed to answer it. */
-record Call(
+record TableRequest(
     Exchange exchange,
     Recipient recipient,
-    Timeline timeline,
+    SharedHistory timeline,
     ServerConfig.Limits limits,
     Signer signer,
     FileService files) {
@@ -28,17 +28,21 @@ record Call(
     return timeline.config();
   }
 
-  Links links() {
-    return files.links(exchange, recipient, table());
+  UrlMaker urls() {
+    return files.urls(exchange, recipient, table());
   }
 
-  /** Returns page tokens that are valid only while the given fields of the request stay the same. */
-  Signer.Tokens pageTokens(String kind, Parameters request, String... fields) {
+  /**
+   * Returns page tokens that are valid only while the given fields of the request stay the same.
+   */
+  Signer.SignedTokens pageTokens(String kind, Parameters request, String... fields) {
     String subject = kind + " " + timeline.identity() + " " + request.digest(fields);
     return signer.tokens(recipient, "pageToken", subject, limits.pageTokenLife());
   }
 
-  /** Returns the most files on a page. There is no limit for a client that did not ask for pages. */
+  /**
+   * Returns the most files on a page. There is no limit for a client that did not ask for pages.
+   */
   long pageSize(Parameters request) {
     Long wanted = request.number("maxFiles", 1);
     if (wanted == null && !request.has("pageToken")) {

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * The bytes of an answer, read as they arrive. The JDK's own stream would wait for ever on a server
  * that falls silent after the headers.
  */
-final class Body implements HttpResponse.BodySubscriber<Body>, AutoCloseable {
+final class ResponseBody implements HttpResponse.BodySubscriber<ResponseBody>, AutoCloseable {
   private static final int MAX_LINE_BYTES = 32 << 20;
   private static final int DELIVERIES_AHEAD = 8;
 
@@ -35,7 +35,7 @@ final class Body implements HttpResponse.BodySubscriber<Body>, AutoCloseable {
   private ByteBuffer buffer = ByteBuffer.allocate(0);
   private boolean ended;
 
-  Body(Duration timeout) {
+  ResponseBody(Duration timeout) {
     this.timeout = timeout;
   }
 
@@ -66,7 +66,7 @@ final class Body implements HttpResponse.BodySubscriber<Body>, AutoCloseable {
   void readFully(long skipped, byte[] target, int offset, int length) throws IOException {
     for (long at = -skipped; at < length; ) {
       if (!hasMore()) {
-        throw new PassingFailure("the answer was cut short");
+        throw new TransientException("the answer was cut short");
       }
       int count = (int) Math.min(buffer.remaining(), at < 0 ? -at : length - at);
       if (at < 0) {
@@ -109,9 +109,9 @@ final class Body implements HttpResponse.BodySubscriber<Body>, AutoCloseable {
       throw Http.interrupted();
     }
     if (delivery == null) {
-      throw new PassingFailure("the answer stalled for longer than 'sharing.timeout'");
+      throw new TransientException("the answer stalled for longer than 'sharing.timeout'");
     } else if (delivery.broken()) {
-      throw new PassingFailure("the answer was cut short");
+      throw new TransientException("the answer was cut short");
     }
     buffers = delivery.buffers().iterator();
     ended = delivery.last();
@@ -130,7 +130,7 @@ final class Body implements HttpResponse.BodySubscriber<Body>, AutoCloseable {
   }
 
   @Override
-  public CompletionStage<Body> getBody() {
+  public CompletionStage<ResponseBody> getBody() {
     return CompletableFuture.completedFuture(this);
   }
 

@@ -7,21 +7,21 @@ import dev.flinkdelta.core.internal.dv.DeletionVectorWriter;
 import dev.flinkdelta.core.internal.dv.DeletionVectors;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.sharing.internal.server.config.TableConfig;
-import dev.flinkdelta.sharing.internal.server.files.Roots;
+import dev.flinkdelta.sharing.internal.server.files.AllowedFolders;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Decides which files of one version leave the server. Every answer's files pass through it. */
-public final class Exposure {
+public final class FileVisibility {
   private final TableRef table;
-  private final Roots roots;
+  private final AllowedFolders roots;
   private final @Nullable PartitionCondition partitions;
 
   /** Takes the table that is served, which for a view is its copy. */
-  public Exposure(TableConfig config, TableRef table, Metadata metadata) {
+  public FileVisibility(TableConfig config, TableRef table, Metadata metadata) {
     TableConfig.Filter filter = config.partitionFilter();
     this.table = table;
-    this.roots = Roots.served(config);
+    this.roots = AllowedFolders.served(config);
     this.partitions = filter == null ? null : PartitionCondition.of(filter, metadata);
   }
 
@@ -30,12 +30,12 @@ public final class Exposure {
   }
 
   /** Returns a file as the recipient sees it, or null if it is hidden. */
-  public @Nullable SharedFile share(FileAction file) {
+  public @Nullable ServedFile share(FileAction file) {
     if (!shows(file)) {
       return null;
     }
     DeletionVector vector = file.deletionVector();
-    return new SharedFile(
+    return new ServedFile(
         file, roots.name(table.root().resolve(file.path())), vector == null ? null : share(vector));
   }
 

@@ -3,8 +3,8 @@ package dev.flinkdelta.sharing.internal.server.access;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.sharing.internal.server.config.ServerConfig;
 import dev.flinkdelta.sharing.internal.server.config.ShareConfig;
+import dev.flinkdelta.sharing.internal.server.http.ApiException;
 import dev.flinkdelta.sharing.internal.server.http.Exchange;
-import dev.flinkdelta.sharing.internal.server.http.Refusal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -17,8 +17,11 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the recipient that a request's bearer token belongs to. A change to the recipients' file takes effect at the next request. */
-public final class Gate {
+/**
+ * Finds the recipient that a request's bearer token belongs to. A change to the recipients' file
+ * takes effect at the next request.
+ */
+public final class Authenticator {
   /** The name of whoever holds the config's own token. No other recipient can have it. */
   private static final String CONFIG_TOKEN = "(config)";
 
@@ -30,7 +33,7 @@ public final class Gate {
   private List<Recipient> known = List.of();
   private @Nullable String loaded;
 
-  public Gate(ServerConfig config, Clock clock) {
+  public Authenticator(ServerConfig config, Clock clock) {
     this.file = config.recipientsFile();
     this.clock = clock;
     String token = config.bearerToken();
@@ -44,18 +47,19 @@ public final class Gate {
   public Recipient admit(Exchange exchange) {
     String header = exchange.header("Authorization");
     if (!header.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
-      throw Refusal.unauthenticated("Send the profile's token as 'Authorization: Bearer TOKEN'.");
+      throw ApiException.unauthenticated(
+          "Send the profile's token as 'Authorization: Bearer TOKEN'.");
     }
     String hash = Hashes.hex(header.substring(BEARER.length()).strip());
     Recipient recipient =
         recipients().stream()
             .filter(candidate -> Hashes.same(candidate.tokenHash(), hash))
             .findFirst()
-            .orElseThrow(() -> Refusal.unauthenticated("The bearer token is not valid."));
+            .orElseThrow(() -> ApiException.unauthenticated("The bearer token is not valid."));
     exchange.note("recipient", recipient.name());
     Instant now = clock.instant();
     if (!recipient.isActive(now)) {
-      throw Refusal.unauthenticated(
+      throw ApiException.unauthenticated(
           "The bearer token is " + recipient.state(now) + ". Ask the provider for a new profile.");
     }
     return recipient;
@@ -67,7 +71,10 @@ public final class Gate {
         .findFirst();
   }
 
-  /** Returns all recipients. A damaged file is an error, since the unreadable part may revoke a token. */
+  /**
+   * Returns all recipients. A damaged file is an error, since the unreadable part may revoke a
+   * token.
+   */
   public synchronized List<Recipient> recipients() {
     String stamp = stamp();
     if (!stamp.equals(loaded)) {

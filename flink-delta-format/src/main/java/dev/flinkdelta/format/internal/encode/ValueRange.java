@@ -4,23 +4,24 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** The least and greatest of some values, plain-encoded. With any NaN, the greatest is NaN. */
-final class Range {
+final class ValueRange {
   private static final int SHORT_LENGTH = 64;
 
   final byte[] min;
   final byte[] max;
 
-  Range(byte[] min, byte[] max) {
+  ValueRange(byte[] min, byte[] max) {
     this.min = min;
     this.max = max;
   }
 
   /** Returns the range of both, where null is the range of no values. */
-  static @Nullable Range union(@Nullable Range a, @Nullable Range b, PhysicalType type) {
+  static @Nullable ValueRange union(
+      @Nullable ValueRange a, @Nullable ValueRange b, PhysicalType type) {
     if (a == null || b == null) {
       return a == null ? b : a;
     }
-    return new Range(
+    return new ValueRange(
         type.compare(a.min, b.min) <= 0 ? a.min : b.min,
         type.compare(a.max, b.max) >= 0 ? a.max : b.max);
   }
@@ -29,12 +30,12 @@ final class Range {
    * Returns a range around this one that is fit for a footer, or null if there is none. Its bounds
    * are short, and UTF-8 if these are.
    */
-  @Nullable Range forFooter(PhysicalType type) {
+  @Nullable ValueRange forFooter(PhysicalType type) {
     if (type.isNaN(max)) {
       return null;
     }
     byte[] upper = max.length <= SHORT_LENGTH ? max : shortUpperBound();
-    return upper == null ? null : new Range(shortLowerBound(), upper);
+    return upper == null ? null : new ValueRange(shortLowerBound(), upper);
   }
 
   private byte[] shortLowerBound() {
