@@ -171,4 +171,13 @@ class SqlCommandTest {
     }
     assertThat(json("CREATE TABLE `job` (id INT); DESCRIBE `job`").lines()).hasSize(1);
   }
+
+  @Test
+  void aNoBreakSpaceIsASpaceExceptInQuotes() {
+    String script = "SET~a.b~=~c~d;~SET~'e'~=~'f~g';~RESET~x~;~SET~a.b;~SET~e;~";
+
+    assertThat(json(script.replace('~', '\u00a0')).lines())
+        .containsExactly(
+            "{\"key\":\"a.b\",\"value\":\"c d\"}", "{\"key\":\"e\",\"value\":\"f\u00a0g\"}");
+  }
 }

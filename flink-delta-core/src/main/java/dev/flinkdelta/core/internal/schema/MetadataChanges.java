@@ -60,6 +60,11 @@ public final class MetadataChanges {
     return definition.withConfiguration(properties);
   }
 
+  /** Tells whether a field has a name that only a table with column mapping may have. */
+  public static boolean needsColumnMapping(StructType schema) {
+    return Types.allFields(schema).anyMatch(field -> MetadataRules.needsMapping(field.name()));
+  }
+
   private static DeltaException refusal(String verb, Location table, DeltaException cause) {
     return new DeltaException("Cannot " + verb + " " + table + ": " + cause.getMessage());
   }

@@ -91,7 +91,7 @@ final class MetadataRules {
       String name = field.name();
       if (!seen.add(name.toLowerCase(Locale.ROOT))) {
         faults.add("the name `" + name + "` is used twice; Delta ignores case. Rename one.");
-      } else if (!mapped && name.chars().anyMatch(c -> NEEDS_MAPPING.indexOf(c) >= 0)) {
+      } else if (!mapped && needsMapping(name)) {
         faults.add(
             "the name `"
                 + name
@@ -138,5 +138,9 @@ final class MetadataRules {
                 + " does not hold single values. Partition by another.");
       }
     }
+  }
+
+  static boolean needsMapping(String name) {
+    return name.chars().anyMatch(c -> NEEDS_MAPPING.indexOf(c) >= 0);
   }
 }
