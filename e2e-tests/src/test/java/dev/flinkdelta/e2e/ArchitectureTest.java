@@ -42,6 +42,7 @@ class ArchitectureTest {
       AbstractCatalog CatalogDatabaseImpl CatalogPartitionImpl ContextResolvedTable
       SourceQueryOperation
 
+      ListSerializer OneInputTransformation StreamTask
       ExceptionUtils GlobalConfiguration InstantiationUtil Preconditions
       """
               .split("\\s+"));

@@ -25,6 +25,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 @ExtendWith(TestCluster.class)
 class UpsertJobTest {
@@ -72,6 +74,77 @@ class UpsertJobTest {
     run(sink().option("sink.ordering-column", "revision"));
 
     assertThat(table.rows()).containsExactly(Item.of(0, 10));
+  }
+
+  @Test
+  void aLoneRetractionDeletesItsRowAndOutranksOlderChanges() throws Exception {
+    table.append(Item.of(0, 5), Item.of(1, 5), Item.of(2, 9), Item.of(3, 5));
+    feed.add(rows(0, 4, 5, RowKind.UPDATE_BEFORE))
+        .add(rows(0, 1, 4, RowKind.INSERT))
+        .add(rows(1, 2, 4, RowKind.UPDATE_BEFORE))
+        .add(rows(1, 2, 5, RowKind.UPDATE_AFTER))
+        .add(rows(3, 4, 7, RowKind.UPDATE_AFTER));
+
+    run(sink().option("sink.ordering-column", "revision"));
+
+    assertThat(table.rows()).containsExactlyInAnyOrder(Item.of(2, 9), Item.of(3, 7));
+  }
+
+  @Test
+  void anUpdateWhoseHalvesASavepointSeparatesIsStillAnUpdate() throws Exception {
+    DeltaSinkBuilder<RowData> sink = sink().option("sink.ordering-column", "revision");
+    feed.add(rows(0, 4, 10, RowKind.INSERT)).add(rows(0, 4, 10, RowKind.UPDATE_BEFORE));
+    String savepoint = start(Job.streaming(), sink, 1).stop(feed, false, folder);
+
+    feed.add(rows(0, 1, 5, RowKind.UPDATE_AFTER))
+        .add(List.of(new Item("us", "same revision", 1, 10).as(RowKind.UPDATE_AFTER)))
+        .add(rows(2, 3, 11, RowKind.UPDATE_AFTER));
+    start(Job.from(savepoint), sink, 3).stop(feed, false, folder);
+
+    assertThat(table.rows())
+        .containsExactlyInAnyOrder(
+            Item.of(0, 10), new Item("us", "same revision", 1, 10), Item.of(2, 11));
+  }
+
+  @Test
+  void inBatchModeTheHalvesOfAnUpdateKeepTheirOrder() throws Exception {
+    feed.add(rows(0, 200, 1, RowKind.INSERT))
+        .add(rows(0, 200, 1, RowKind.UPDATE_BEFORE))
+        .add(rows(0, 100, 1, RowKind.UPDATE_AFTER));
+    StreamExecutionEnvironment env = Job.env(Job.batch()).setParallelism(1);
+    feed.bounded(env).sinkTo(sink().option("sink.ordering-column", "revision").build());
+    env.execute();
+
+    assertThat(table.rows())
+        .containsExactlyInAnyOrderElementsOf(
+            LongStream.range(0, 100).mapToObj(id -> Item.of(id, 1)).toList());
+  }
+
+  @ParameterizedTest(name = "ordered {0}, a checkpoint between the halves {1}")
+  @CsvSource({"false, false", "false, true", "true, false", "true, true"})
+  void anUpdateWhoseNewRowIsADeadLetterKeepsTheOldRow(boolean ordered, boolean apart)
+      throws Exception {
+    table.append(Item.of(0, 1), Item.of(1, 1), Item.of(2, 1), Item.of(3, 1));
+    table.set("delta.constraints.small", "revision < 100");
+    String dead = folder.resolve("dead").toString();
+    DeltaSinkBuilder<RowData> sink = sink().option("sink.dead-letter-path", dead);
+    Job job =
+        start(Job.streaming(), ordered ? sink.option("sink.ordering-column", "revision") : sink, 1);
+
+    feed.add(rows(0, 4, 1, RowKind.UPDATE_BEFORE));
+    if (apart) {
+      job.checkpoint(feed);
+    }
+    feed.add(rows(0, 2, 100, RowKind.UPDATE_AFTER))
+        .add(rows(1, 2, 100, RowKind.UPDATE_BEFORE))
+        .add(rows(1, 2, 101, RowKind.UPDATE_AFTER))
+        .add(rows(2, 3, 2, RowKind.UPDATE_AFTER));
+    job.stop(feed, false, folder);
+
+    assertThat(table.rows()).containsExactlyInAnyOrder(Item.of(0, 1), Item.of(1, 1), Item.of(2, 2));
+    assertThat(TableRef.of(dead).log().latest().files().toList())
+        .extracting(AddFile::numRecords)
+        .containsExactly(OptionalLong.of(3));
   }
 
   @Test

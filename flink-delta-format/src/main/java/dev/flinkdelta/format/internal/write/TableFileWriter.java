@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The budget goes to open batches (a quarter), batches between the threads (an eighth), backlogs
  * (an eighth) and row groups (half).
  */
-public final class TableFileWriter implements AutoCloseable {
+public final class TableFileWriter implements AutoCloseable, MemoryBudget.Member {
 
   private final Location root;
   private final RowType input;
@@ -119,8 +119,8 @@ public final class TableFileWriter implements AutoCloseable {
         });
   }
 
-  /** Gives up memory after the budget's share has shrunk. */
-  void fitBudget() {
+  @Override
+  public void fitBudget() {
     Round current = round;
     try {
       if (current != null) {

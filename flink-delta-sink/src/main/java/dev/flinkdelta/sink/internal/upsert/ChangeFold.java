@@ -2,6 +2,7 @@ package dev.flinkdelta.sink.internal.upsert;
 
 import dev.flinkdelta.rows.internal.index.RowKey;
 import java.util.Arrays;
+import java.util.function.LongSupplier;
 import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.core.memory.MemorySegmentFactory;
 import org.apache.flink.table.data.binary.BinaryRowData;
@@ -24,6 +25,7 @@ final class ChangeFold {
   private static final int OVERHEAD = 40;
 
   private final BinaryRowData view;
+  private final LongSupplier limit;
   private byte[] bytes = new byte[1 << 12];
   private MemorySegment[] segment = {MemorySegmentFactory.wrap(bytes)};
   private int end;
@@ -34,7 +36,9 @@ final class ChangeFold {
   /** Open addressing; a slot holds a change's number plus one. */
   private int[] slots = new int[128];
 
-  ChangeFold(int arity) {
+  /** Takes the size at which the caller will stop adding, so as not to grow far past it. */
+  ChangeFold(int arity, LongSupplier limit) {
+    this.limit = limit;
     this.view = new BinaryRowData(arity);
   }
 
@@ -44,6 +48,10 @@ final class ChangeFold {
 
   long usedBytes() {
     return end + (long) size * OVERHEAD;
+  }
+
+  long allocatedBytes() {
+    return bytes.length + (long) offsets.length * (OVERHEAD / 2);
   }
 
   /** Folds in a copy of an upsert, or a delete if {@code row} is null. */
@@ -128,7 +136,12 @@ final class ChangeFold {
     int at = end;
     end = Math.addExact(end, capacity);
     if (end > bytes.length) {
-      bytes = Arrays.copyOf(bytes, Math.max(end, bytes.length + bytes.length / 2));
+      // The rest of the limit is for the other arrays, which grow in step.
+      long useful = (long) (1.1 * limit.getAsLong() * end / usedBytes());
+      long grown = Math.min(bytes.length + bytes.length / 2, useful);
+      bytes =
+          Arrays.copyOf(
+              bytes, (int) Math.max(end, Math.max(grown, bytes.length + bytes.length / 16)));
       segment = new MemorySegment[] {MemorySegmentFactory.wrap(bytes)};
     }
     segment[0].putInt(at + CAPACITY, capacity);

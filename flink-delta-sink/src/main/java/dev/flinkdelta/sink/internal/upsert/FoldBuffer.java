@@ -3,6 +3,7 @@ package dev.flinkdelta.sink.internal.upsert;
 import dev.flinkdelta.rows.internal.index.KeyIndex;
 import dev.flinkdelta.rows.internal.index.RowKey;
 import java.io.IOException;
+import java.util.function.LongSupplier;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.jspecify.annotations.Nullable;
 
@@ -21,21 +22,26 @@ final class FoldBuffer {
     void apply(ChangeFold fold, int from, int to) throws IOException;
   }
 
-  private final long bytesPerFold;
+  private final int arity;
+  private final LongSupplier budget;
   private final Target target;
+  private long bytesPerFold;
   private ChangeFold filling;
   private ChangeFold draining;
   private int drained;
   private int credit;
 
-  FoldBuffer(int arity, long budget, Target target) {
-    this.bytesPerFold = budget / 2;
+  /** Takes the bytes that both folds may hold, which shrink when other writers start. */
+  FoldBuffer(int arity, LongSupplier budget, Target target) {
+    this.arity = arity;
+    this.budget = budget;
     this.target = target;
-    this.filling = new ChangeFold(arity);
-    this.draining = new ChangeFold(arity);
+    this.filling = new ChangeFold(arity, () -> bytesPerFold);
+    this.draining = new ChangeFold(arity, () -> bytesPerFold);
   }
 
   void add(RowKey key, @Nullable BinaryRowData row) throws IOException {
+    bytesPerFold = budget.getAsLong() / 2;
     filling.add(key, row);
     if (filling.usedBytes() >= bytesPerFold) {
       swap();
@@ -50,11 +56,18 @@ final class FoldBuffer {
     swap();
   }
 
+  long allocatedBytes() {
+    return filling.allocatedBytes() + draining.allocatedBytes();
+  }
+
   private void swap() throws IOException {
     while (drained < draining.size()) {
       drainChunk();
     }
     ChangeFold empty = draining;
+    if (empty.allocatedBytes() > bytesPerFold + bytesPerFold / 4) {
+      empty = new ChangeFold(arity, () -> bytesPerFold);
+    }
     empty.clear();
     draining = filling;
     filling = empty;

@@ -6,22 +6,22 @@ import dev.flinkdelta.rows.internal.index.KeyEncoder;
 import dev.flinkdelta.rows.internal.index.OwnedKeys;
 import dev.flinkdelta.rows.internal.index.UpsertKey;
 import java.time.Duration;
-import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.KeyedStream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Sends all changes of a key to one writer. */
 public final class KeyRouting {
-  private static final Logger LOG = LoggerFactory.getLogger(KeyRouting.class);
-
   private KeyRouting() {}
 
   /** Returns the stream for the writers to consume. */
@@ -32,12 +32,33 @@ public final class KeyRouting {
       UpsertKey key,
       Duration tombstoneTtl) {
     KeyEncoder encoder = key.encoder(table, rowType);
-    KeyedStream<RowData, Integer> keyed = changes.keyBy(new KeyHash(encoder), Types.INT);
+    DataStream<RowData> input = encoder.isOrdered() ? keepOrderInBatch(changes) : changes;
+    KeyedStream<RowData, Integer> keyed = input.keyBy(new KeyHash(encoder), Types.INT);
     if (!encoder.isOrdered()) {
       // Writers have no keyed state, and in batch mode a keyed input would be sorted.
       return new DataStream<>(keyed.getExecutionEnvironment(), keyed.getTransformation());
     }
-    return keyed.filter(new Tombstones(encoder, tombstoneTtl)).name("Tombstones");
+    return keyed
+        .flatMap(new LateChanges(encoder, rowType, tombstoneTtl), changes.getType())
+        .name("Tombstones");
+  }
+
+  /**
+   * In batch mode Flink sorts a keyed input by key and timestamp, and shuffles what is equal in
+   * both. So each change gets its number as its timestamp, or the halves of an update could swap.
+   */
+  private static DataStream<RowData> keepOrderInBatch(DataStream<RowData> changes) {
+    ReadableConfig config = changes.getExecutionEnvironment().getConfiguration();
+    if (config.get(ExecutionOptions.RUNTIME_MODE) != RuntimeExecutionMode.BATCH) {
+      return changes;
+    }
+    return changes.assignTimestampsAndWatermarks(
+        WatermarkStrategy.<RowData>noWatermarks()
+            .withTimestampAssigner(
+                context -> {
+                  AtomicLong number = new AtomicLong();
+                  return (row, timestamp) -> number.incrementAndGet();
+                }));
   }
 
   /**
@@ -47,18 +68,6 @@ public final class KeyRouting {
   public static void nameState(UpsertKey key, Transformation<?> writer) {
     if (key.ordering() != null && writer.getUid() != null) {
       writer.getInputs().get(0).setUid(writer.getUid() + ": tombstones");
-    }
-  }
-
-  /** Only the user can take out the planner's operator that swallows deletes of earlier rows. */
-  public static void warnOfMaterializer(DataStream<RowData> changes, TableRef table) {
-    List<Transformation<?>> steps = changes.getTransformation().getTransitivePredecessors();
-    // After a join it is needed, to put each key's changes in order.
-    if (steps.stream().anyMatch(step -> step.getName().startsWith("SinkMaterializer"))
-        && steps.stream().allMatch(step -> step.getInputs().size() <= 1)) {
-      LOG.warn(
-          "Flink will drop each delete of a row that this job did not write to {}, because it cannot derive the key from the query. To mirror a database, declare the PRIMARY KEY on the source table too, or set 'table.exec.sink.upsert-materialize' = 'NONE'.",
-          table);
     }
   }
 

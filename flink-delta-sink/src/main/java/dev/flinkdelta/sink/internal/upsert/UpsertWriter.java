@@ -27,6 +27,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.table.data.RowData;
@@ -88,13 +89,13 @@ public final class UpsertWriter implements Closeable {
    * Builds the index, which reads the key columns of this subtask's share of the table.
    *
    * @param input the type of the changes
-   * @param foldBytes the memory in which changes are folded
+   * @param foldBytes the memory in which changes may be folded at present
    */
   public UpsertWriter(
       Target target,
       RowType input,
       UpsertKey upsertKey,
-      long foldBytes,
+      LongSupplier foldBytes,
       TaskInfo task,
       MetricGroup metrics)
       throws IOException {
@@ -118,7 +119,9 @@ public final class UpsertWriter implements Closeable {
     this.batch = new BatchWriter(table, index, files);
     this.folds =
         new FoldBuffer(
-            target.rowType().getFieldCount(), Math.min(MAX_FOLD_BYTES, foldBytes), this::apply);
+            target.rowType().getFieldCount(),
+            () -> Math.min(MAX_FOLD_BYTES, foldBytes.getAsLong()),
+            this::apply);
     buildIndex(metrics);
   }
 

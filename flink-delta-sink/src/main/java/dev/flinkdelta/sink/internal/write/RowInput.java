@@ -50,7 +50,6 @@ public record RowInput(RowType type, Set<String> omitted) implements SinkInput<R
       UpsertKey key = PrimaryKeys.forJob(spec, metadata);
       if (key != null) {
         key.check(spec.table(), type, metadata);
-        KeyRouting.warnOfMaterializer(rows, spec.table());
         Duration ttl = spec.options().get(DeltaOptions.SINK_TOMBSTONE_TTL);
         return new Prepared<>(
             KeyRouting.route(rows, spec.table(), type, key, ttl),

@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkdelta.rows.internal.index.KeyEncoder;
 import dev.flinkdelta.rows.internal.index.RowKey;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
@@ -21,6 +23,30 @@ class ChangeFoldTest {
   private record Change(int order, String value) {}
 
   @Test
+  void theFoldsFollowABudgetThatShrinks() throws IOException {
+    KeyEncoder encoder =
+        new KeyEncoder(List.of(new KeyEncoder.Column("id", 0, new IntType())), null);
+    RowDataSerializer serializer = new RowDataSerializer(new IntType(), VarCharType.STRING_TYPE);
+    AtomicLong budget = new AtomicLong();
+    AtomicLong applied = new AtomicLong();
+    FoldBuffer folds =
+        new FoldBuffer(2, budget::get, (fold, from, to) -> applied.addAndGet(to - from));
+    RowKey key = new RowKey();
+    int id = 0;
+    for (long bytes : new long[] {8 << 20, 1 << 20, 256 << 10}) {
+      budget.set(bytes);
+      for (int i = 0; i < 60_000; i++) {
+        RowData row = GenericRowData.of(id++, StringData.fromString("x".repeat(120)));
+        encoder.encode(row, key);
+        folds.add(key, serializer.toBinaryRow(row));
+      }
+      assertThat(folds.allocatedBytes()).isBetween(bytes / 2, bytes + bytes / 4);
+    }
+    folds.flush();
+    assertThat(applied).hasValue(id);
+  }
+
+  @Test
   void keepsTheNewestChangeOfEachKeyEvenWhenHashesCollide() {
     KeyEncoder encoder =
         new KeyEncoder(
@@ -29,7 +55,7 @@ class ChangeFoldTest {
     RowDataSerializer serializer =
         new RowDataSerializer(new IntType(), new IntType(), VarCharType.STRING_TYPE);
     Random random = new Random(3);
-    ChangeFold fold = new ChangeFold(3);
+    ChangeFold fold = new ChangeFold(3, () -> 1 << 20);
     RowKey key = new RowKey();
     for (int round = 0; round < 3; round++) {
       Map<Integer, Change> model = new LinkedHashMap<>();

@@ -65,7 +65,7 @@ final class UpsertRig implements AutoCloseable {
                   ZoneOffset.UTC),
               ItemTable.ROW_TYPE,
               key,
-              FOLD_BYTES,
+              () -> FOLD_BYTES,
               new TaskInfoImpl("writer", GROUPS, i, parallelism, 0),
               new UnregisteredMetricsGroup() {
                 @Override

@@ -38,6 +38,7 @@ import org.apache.flink.table.connector.sink.abilities.SupportsRowLevelUpdate;
 import org.apache.flink.table.connector.sink.abilities.SupportsStaging;
 import org.apache.flink.table.connector.sink.abilities.SupportsStaging.StagingPurpose;
 import org.apache.flink.table.connector.sink.abilities.SupportsTruncate;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
@@ -87,9 +88,14 @@ public final class DeltaTableSink
     Configuration options = Configuration.fromMap(spec.options());
     SinkSpec sink =
         new SinkSpec(spec.table(), options, spec.definition(), mode(options), spec.zone());
-    return SinkV2Provider.of(
-        new SinkTopology<>(sink, new RowInput(spec.physicalType(), omittedColumns(context))),
-        options.get(DeltaOptions.SINK_PARALLELISM));
+    SinkTopology<RowData> topology =
+        new SinkTopology<>(sink, new RowInput(spec.physicalType(), omittedColumns(context)));
+    Integer parallelism = options.get(DeltaOptions.SINK_PARALLELISM);
+    if (context.isBounded() || spec.primaryKey().isEmpty()) {
+      return SinkV2Provider.of(topology, parallelism);
+    }
+    boolean ordered = options.contains(DeltaOptions.SINK_ORDERING_COLUMN);
+    return new UpsertProvider(topology, spec.table().root().name(), ordered, parallelism);
   }
 
   private WriteMode mode(Configuration options) {

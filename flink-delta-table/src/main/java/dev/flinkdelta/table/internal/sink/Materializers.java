@@ -1,0 +1,74 @@
+package dev.flinkdelta.table.internal.sink;
+
+import dev.flinkdelta.table.internal.sink.MendedMaterializer.Mode;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
+import org.apache.flink.streaming.api.transformations.OneInputTransformation;
+import org.apache.flink.table.data.RowData;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Finds the planner's materializer before a sink, and puts a {@link MendedMaterializer} in its
+ * place. The graph keeps its shape and its uids, so the savepoints of either restore the other.
+ */
+final class Materializers {
+  private static final Logger LOG = LoggerFactory.getLogger(Materializers.class);
+
+  private Materializers() {}
+
+  /** Returns what the sink should read in place of {@code last}. */
+  @SuppressWarnings("unchecked")
+  static Transformation<RowData> mend(Transformation<RowData> last, boolean ordered, String table) {
+    if (!(last instanceof OneInputTransformation<?, ?>)) {
+      return last;
+    }
+    var step = (OneInputTransformation<RowData, RowData>) last;
+    var input = (Transformation<RowData>) step.getInputs().get(0);
+    StreamOperatorFactory<RowData> factory = step.getOperatorFactory();
+    if (step.getName().startsWith("StreamRecordTimestampInserter")) {
+      Transformation<RowData> mended = mend(input, ordered, table);
+      return mended.equals(input) ? step : copy(step, mended, factory);
+    } else if (!step.getName().startsWith("SinkMaterializer")) {
+      return step;
+    } else if (!MendedMaterializer.canMend(factory)) {
+      LOG.warn(
+          "Flink will drop each delete of a row that this job did not write to {}. Declare the PRIMARY KEY on the source table too, or leave 'table.exec.sink.upsert-materialize-strategy' at LEGACY.",
+          table);
+      return step;
+    }
+    Mode mode = !isMirror(input) ? Mode.QUERY : ordered ? Mode.ORDERED_MIRROR : Mode.MIRROR;
+    return copy(step, input, new MendedMaterializer(factory, mode));
+  }
+
+  /** Tells whether the changes are those of one source, with no keyed operator on their way. */
+  private static boolean isMirror(Transformation<?> changes) {
+    return changes.getTransitivePredecessors().stream()
+        .noneMatch(
+            step ->
+                step.getInputs().size() > 1
+                    || (step instanceof OneInputTransformation<?, ?> operator
+                        && operator.getStateKeySelector() != null));
+  }
+
+  private static Transformation<RowData> copy(
+      OneInputTransformation<RowData, RowData> step,
+      Transformation<RowData> input,
+      StreamOperatorFactory<RowData> factory) {
+    OneInputTransformation<RowData, RowData> copy =
+        new OneInputTransformation<>(
+            input,
+            step.getName(),
+            factory,
+            step.getOutputType(),
+            step.getParallelism(),
+            step.isParallelismConfigured());
+    copy.setStateKeySelector(step.getStateKeySelector());
+    copy.setStateKeyType(step.getStateKeyType());
+    copy.setDescription(step.getDescription());
+    if (step.getUid() != null) {
+      copy.setUid(step.getUid());
+    }
+    return copy;
+  }
+}
