@@ -85,7 +85,7 @@ public final class ColumnCheck {
   }
 
   /** A timestamp of any precision can be read, though not written. */
-  private static DataType toDelta(LogicalType type, ColumnPath path) {
+  public static DataType toDelta(LogicalType type, ColumnPath path) {
     if (type.is(LogicalTypeFamily.TIMESTAMP)) {
       return type.is(LogicalTypeRoot.TIMESTAMP_WITHOUT_TIME_ZONE)
           ? PrimitiveType.TIMESTAMP_NTZ

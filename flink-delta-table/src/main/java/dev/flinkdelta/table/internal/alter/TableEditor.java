@@ -17,6 +17,7 @@ import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.rows.internal.options.ForeignOptions;
 import dev.flinkdelta.sink.internal.plan.WritePlanner;
 import dev.flinkdelta.table.internal.definition.FlinkDeclarations;
+import dev.flinkdelta.table.internal.definition.UpsertRules;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import java.util.HashMap;
@@ -24,6 +25,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +55,8 @@ public final class TableEditor {
     TableEditor editor = new TableEditor(snapshot);
     try {
       changes.accept(editor);
+      editor.requireWritable(
+          UpsertRules.ordering(snapshot.metadata()), UpsertRules.ordering(editor.metadata));
     } catch (DeltaException e) {
       throw new DeltaException("Cannot alter " + table + ". " + e.getMessage());
     }
@@ -68,6 +72,18 @@ public final class TableEditor {
             + " declares its own columns, which would not follow the change. Run ALTER TABLE delta."
             + SqlText.name(table.toString())
             + " instead, and declare the table again.");
+  }
+
+  /**
+   * Refuses the changes so far if no upsert would work after them, given the ordering column before
+   * and after. A table that was already in that state may still be changed, and so be mended.
+   */
+  public void requireWritable(@Nullable String before, @Nullable String after) {
+    Optional<String> problem = UpsertRules.problem(metadata, after);
+    boolean wasSound = UpsertRules.problem(snapshot.metadata(), before).isEmpty();
+    if (problem.isPresent() && wasSound) {
+      throw new DeltaException(problem.get());
+    }
   }
 
   public ColumnEditor columns() {

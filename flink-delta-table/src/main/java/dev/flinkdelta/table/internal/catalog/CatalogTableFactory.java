@@ -7,12 +7,15 @@ import dev.flinkdelta.table.internal.factory.DeclaredOptions;
 import dev.flinkdelta.table.internal.factory.DeltaTableFactory;
 import dev.flinkdelta.table.internal.session.CatalogedTable;
 import dev.flinkdelta.table.internal.session.Session;
+import dev.flinkdelta.table.internal.sink.DeltaTableSink;
 import dev.flinkdelta.table.internal.source.DeltaTableSource;
 import dev.flinkdelta.table.internal.system.SystemTableSource;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.sink.abilities.SupportsStaging.StagingPurpose;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.factories.FactoryUtil;
 
@@ -76,6 +79,10 @@ final class CatalogTableFactory extends DeltaTableFactory {
       }
       return super.createDynamicTableSink(context);
     }
+    String mark = context.getCatalogTable().getOptions().get(QueryTargets.MARK);
+    if (mark != null) {
+      return targetOfQuery(context, mark.equals(QueryTargets.REPLACE));
+    }
     if (Names.isDelta(context.getCatalogTable().getOptions())) {
       return super.createDynamicTableSink(context);
     }
@@ -95,14 +102,15 @@ final class CatalogTableFactory extends DeltaTableFactory {
     if (!(context.getCatalogTable().getOrigin() instanceof CatalogedTable table)) {
       // Not from getTable, so the target of a CREATE or REPLACE TABLE AS.
       ObjectPath name = context.getObjectIdentifier().toObjectPath();
-      DeclaredOptions declared = DeclaredOptions.of(context.getCatalogTable());
+      ResolvedCatalogTable declaration = withoutMark(context);
+      DeclaredOptions declared = DeclaredOptions.of(declaration);
       NewTable target = creator.target(name, declared, names.find(name).orElse(null));
       Map<String, String> properties = StoredOptions.properties(target.complete(declared));
       return spec(
           context,
           target.table(),
           new DeclaredOptions(declared.path(), declared.options(), properties, Map.of()),
-          purpose -> creator.stage(target, declared, purpose));
+          purpose -> creator.stage(target, declaration, declared, purpose));
     }
     if (table.snapshot() != null) {
       withoutProperties(typed, table.snapshot().metadata().configuration());
@@ -114,6 +122,31 @@ final class CatalogTableFactory extends DeltaTableFactory {
     // A hint may lead to another table.
     TableRef ref = declared.path() == null ? table.ref() : table.ref().at(declared.path());
     return spec(context, ref.withFsOptions(declared.fsOptions()), declared);
+  }
+
+  /** Returns the sink that does what {@link QueryTargets} has postponed. */
+  private DynamicTableSink targetOfQuery(Context context, boolean replaces) {
+    DeltaTableSink sink = (DeltaTableSink) super.createDynamicTableSink(context);
+    if (replaces) {
+      // The table's log exists, so a name that is new need not wait for the job.
+      sink.applyStaging(() -> StagingPurpose.CREATE_OR_REPLACE_TABLE_AS).commit();
+    } else {
+      ObjectPath name = context.getObjectIdentifier().toObjectPath();
+      sink.createWhenPlanned(
+          () -> {
+            if (!creator.create(name, withoutMark(context))) {
+              throw new DeltaException(name + " has just been created by another statement.");
+            }
+            return names.find(name).map(Placement::table).orElseThrow();
+          });
+    }
+    return sink;
+  }
+
+  private static ResolvedCatalogTable withoutMark(Context context) {
+    Map<String, String> options = new HashMap<>(context.getCatalogTable().getOptions());
+    options.remove(QueryTargets.MARK);
+    return context.getCatalogTable().copy(options);
   }
 
   /** A plan keeps only the declaration, whose options say all that the name's suffix did. */

@@ -49,8 +49,7 @@ public class DeltaCatalogFactory extends SelfCheckingFactory implements CatalogF
       }
     }
     return new MetastoreCatalog(
-        context.getName(),
-        new Names(options),
+        new Names(context.getName(), options),
         options.getOrDefault(DEFAULT_DATABASE, Metastore.DEFAULT_DATABASE),
         Session.of(context.getConfiguration()));
   }

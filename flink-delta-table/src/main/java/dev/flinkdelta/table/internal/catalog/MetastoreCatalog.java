@@ -37,13 +37,15 @@ final class MetastoreCatalog extends DatabaseCatalog implements DeltaCatalog {
   private final TableLoader loader;
   private final TableCreator creator;
   private final TableChanger changer;
+  private final QueryTargets targets;
 
-  MetastoreCatalog(String name, Names names, String database, Session session) {
-    super(name, names.metastore(), database);
+  MetastoreCatalog(Names names, String database, Session session) {
+    super(names.catalog(), names.metastore(), database);
     this.names = names;
     this.loader = new TableLoader(names, session);
     this.creator = new TableCreator(names);
     this.changer = new TableChanger(names, session);
+    this.targets = new QueryTargets(names);
   }
 
   @Override
@@ -65,14 +67,15 @@ final class MetastoreCatalog extends DatabaseCatalog implements DeltaCatalog {
 
   @Override
   public boolean tableExists(ObjectPath table) {
-    String base = TableName.parse(table.getObjectName()).base();
-    return names.find(new ObjectPath(table.getDatabaseName(), base)).isPresent()
-        || (!base.equals(table.getObjectName()) && names.find(table).isPresent());
+    return names.exists(table);
   }
 
   @Override
   public CatalogBaseTable getTable(ObjectPath table) throws TableNotExistException {
-    return loader.load(table, null).orElseThrow(() -> new TableNotExistException(name, table));
+    return targets
+        .take()
+        .or(() -> loader.load(table, null))
+        .orElseThrow(() -> new TableNotExistException(name, table));
   }
 
   @Override
@@ -83,7 +86,9 @@ final class MetastoreCatalog extends DatabaseCatalog implements DeltaCatalog {
   @Override
   public void createTable(ObjectPath table, CatalogBaseTable declaration, boolean ignoreIfExists)
       throws TableAlreadyExistException {
-    if (!creator.create(table, declaration) && !ignoreIfExists) {
+    if (!targets.postponeCreate(table, declaration)
+        && !creator.create(table, declaration)
+        && !ignoreIfExists) {
       throw new TableAlreadyExistException(name, table);
     }
   }
@@ -103,7 +108,9 @@ final class MetastoreCatalog extends DatabaseCatalog implements DeltaCatalog {
 
   @Override
   public void dropTable(ObjectPath table, boolean ignoreIfNotExists) throws TableNotExistException {
-    toChange(table, ignoreIfNotExists).ifPresent(changer::drop);
+    toChange(table, ignoreIfNotExists)
+        .filter(found -> !targets.postponesDrop(found))
+        .ifPresent(changer::drop);
   }
 
   @Override

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds where the names of a catalog lead, and with which credentials. */
 final class Names {
+  private final String catalog;
   private final Map<String, String> options;
   private final Metastore metastore;
 
@@ -25,7 +26,8 @@ final class Names {
   /** The handles that statements name by their paths, which alone could not rebuild them. */
   private final Map<Location, TableRef> remembered = new ConcurrentHashMap<>();
 
-  Names(Map<String, String> catalogOptions) {
+  Names(String catalog, Map<String, String> catalogOptions) {
+    this.catalog = catalog;
     this.options = Map.copyOf(catalogOptions);
     this.metastore = Metastores.open(options, this::locate);
   }
@@ -42,6 +44,11 @@ final class Names {
 
   static ObjectName inMetastore(ObjectPath name) {
     return new ObjectName(name.getDatabaseName(), name.getObjectName());
+  }
+
+  /** Returns the name that the catalog has in this session. */
+  String catalog() {
+    return catalog;
   }
 
   Metastore metastore() {
@@ -69,6 +76,13 @@ final class Names {
 
   void remember(TableRef table) {
     remembered.put(table.root(), withCredentials(table, table.fsOptions()));
+  }
+
+  /** Tells whether a name, with or without suffixes, stands for anything. */
+  boolean exists(ObjectPath name) {
+    String base = TableName.parse(name.getObjectName()).base();
+    return find(new ObjectPath(name.getDatabaseName(), base)).isPresent()
+        || (!base.equals(name.getObjectName()) && find(name).isPresent());
   }
 
   /** Finds a table or view by its name without suffixes. */

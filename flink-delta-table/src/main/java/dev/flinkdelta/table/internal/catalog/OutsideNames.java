@@ -9,13 +9,16 @@ import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.Types;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
+import dev.flinkdelta.sink.internal.plan.PrimaryKeys;
 import dev.flinkdelta.table.internal.definition.FlinkSchemas;
+import dev.flinkdelta.table.internal.definition.UpsertRules;
 import dev.flinkdelta.table.internal.factory.DeclaredOptions;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.ResolvedSchema;
 
 /** Decides what a catalog keeps for a name of a table outside its warehouse. */
 final class OutsideNames {
@@ -35,6 +38,10 @@ final class OutsideNames {
     Metadata actual = existing.metadata();
     boolean hasColumns = table.getResolvedSchema().getColumnCount() > 0;
     boolean sameProperties = hasProperties(actual, declared.properties());
+    if (!readsThePast(declared)
+        && !Boolean.parseBoolean(declared.options().get(DeltaOptions.OVERWRITE_SCHEMA.key()))) {
+      requireUsable(existing, table.getResolvedSchema(), declared);
+    }
     if (!hasColumns && !sameProperties) {
       throw new DeltaException(
           existing
@@ -47,6 +54,29 @@ final class OutsideNames {
       return new Entry.External(existing.table(), declared.options());
     }
     return declaration(table, existing.table().root(), declared);
+  }
+
+  /**
+   * A key alone may serve a reader, so only an ordering column shows that the name is to upsert.
+   */
+  private static void requireUsable(
+      Snapshot existing, ResolvedSchema schema, DeclaredOptions declared) {
+    DeclaredTypes.requireFit(existing, schema);
+    String ordering = declared.options().get(UpsertRules.ORDERING);
+    Metadata actual = existing.metadata();
+    // With mergeSchema, the first write adds a column that only the declaration has.
+    boolean comesLater =
+        ordering != null
+            && actual.schema().find(ordering).isEmpty()
+            && schema.getColumn(ordering).isPresent();
+    if (ordering != null && !comesLater) {
+      Metadata keyed =
+          schema
+              .getPrimaryKey()
+              .map(key -> PrimaryKeys.with(actual, key.getColumns()))
+              .orElse(actual);
+      TableCreator.requireWritable(existing.table(), keyed, declared);
+    }
   }
 
   /** Returns the declaration to keep, without its credentials. */

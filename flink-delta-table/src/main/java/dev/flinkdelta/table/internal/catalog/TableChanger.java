@@ -7,6 +7,7 @@ import dev.flinkdelta.core.internal.metastore.Metastore;
 import dev.flinkdelta.rows.internal.options.ValidatedOptions;
 import dev.flinkdelta.table.internal.alter.FlinkChanges;
 import dev.flinkdelta.table.internal.alter.TableEditor;
+import dev.flinkdelta.table.internal.definition.UpsertRules;
 import dev.flinkdelta.table.internal.factory.DeclaredOptions;
 import dev.flinkdelta.table.internal.session.Session;
 import java.util.ArrayList;
@@ -53,7 +54,7 @@ final class TableChanger {
   void alter(Placement placement, CatalogBaseTable changed, List<TableChange> changes) {
     TableRef table = placement.table();
     if (changed instanceof ResolvedCatalogView view && placement.entry() instanceof Entry.View) {
-      metastore.replace(placement.name(), Definitions.of(view));
+      metastore.replace(placement.name(), Definitions.of(view, names.catalog()));
     } else if (!(changed instanceof ResolvedCatalogTable declaration)
         || (table != null && changes.isEmpty())) {
       throw new DeltaException("Change " + placement.name() + " with ALTER TABLE.");
@@ -99,6 +100,9 @@ final class TableChanger {
     if (ownSchema && schemaChanges.stream().anyMatch(FlinkChanges::touchesStoredColumn)) {
       throw TableEditor.declaresOwnColumns(placement.name().name(), table);
     }
+    Map<String, String> before =
+        placement.entry() instanceof Entry.External link ? link.options() : Map.of();
+    Map<String, String> options = linkOptions(before, resetOptions, declared, schemaChanges);
     TableEditor.alter(
         session,
         names.withCredentials(table, declared.fsOptions()),
@@ -108,15 +112,34 @@ final class TableChanger {
           if (!ownSchema && !schemaChanges.isEmpty()) {
             FlinkChanges.apply(editor, schemaChanges, changed.getResolvedSchema());
           }
+          if (placement.entry() instanceof Entry.External) {
+            editor.requireWritable(
+                before.get(UpsertRules.ORDERING), options.get(UpsertRules.ORDERING));
+          }
         });
-    if (placement.entry() instanceof Entry.External link) {
-      Map<String, String> options = new TreeMap<>(link.options());
-      options.keySet().removeAll(resetOptions);
-      options.putAll(declared.options());
+    if (placement.entry() instanceof Entry.External) {
       metastore.replace(placement.name(), new Entry.External(table, options));
     } else if (ownSchema) {
       DeclaredOptions all = DeclaredOptions.withOwnProperties(changed.getOptions());
       metastore.replace(placement.name(), OutsideNames.declaration(changed, table.root(), all));
     }
+  }
+
+  /** Returns the options of a link after the changes. Its ordering column follows a rename. */
+  private static Map<String, String> linkOptions(
+      Map<String, String> before,
+      List<String> reset,
+      DeclaredOptions set,
+      List<TableChange> changes) {
+    Map<String, String> options = new TreeMap<>(before);
+    options.keySet().removeAll(reset);
+    options.putAll(set.options());
+    for (TableChange change : changes) {
+      if (change instanceof TableChange.ModifyColumnName rename
+          && rename.getOldColumnName().equalsIgnoreCase(options.get(UpsertRules.ORDERING))) {
+        options.put(UpsertRules.ORDERING, rename.getNewColumnName());
+      }
+    }
+    return options;
   }
 }

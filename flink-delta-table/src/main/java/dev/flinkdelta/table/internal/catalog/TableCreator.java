@@ -14,6 +14,7 @@ import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.table.internal.Staging;
 import dev.flinkdelta.table.internal.command.CreateTable;
 import dev.flinkdelta.table.internal.definition.TableDefinitions;
+import dev.flinkdelta.table.internal.definition.UpsertRules;
 import dev.flinkdelta.table.internal.factory.DeclaredOptions;
 import dev.flinkdelta.table.internal.session.Failures;
 import java.util.Map;
@@ -41,7 +42,7 @@ final class TableCreator {
       return false;
     }
     if (declaration instanceof ResolvedCatalogView view) {
-      return claim(name, Definitions.of(view));
+      return claim(name, Definitions.of(view, names.catalog()));
     }
     if (!(declaration instanceof ResolvedCatalogTable table)) {
       throw new DeltaException(
@@ -73,7 +74,7 @@ final class TableCreator {
     DeclaredOptions declared = DeclaredOptions.of(table);
     TableRef target = target(name, declared, existing).table();
     CreateTable.replace(
-        target.log().latest(), definition(table, declared), existing.isManaged(), orCreate);
+        target.log().latest(), writable(target, table, declared), existing.isManaged(), orCreate);
     relink(existing, target, declared);
   }
 
@@ -120,7 +121,12 @@ final class TableCreator {
    * Prepares for a job whose first commit creates or replaces the table. Until that commit, nothing
    * done here shows in the catalog.
    */
-  Staging stage(NewTable created, DeclaredOptions declared, StagingPurpose purpose) {
+  Staging stage(
+      NewTable created,
+      ResolvedCatalogTable table,
+      DeclaredOptions declared,
+      StagingPurpose purpose) {
+    writable(created.table(), table, declared);
     ObjectPath name = created.name();
     TableRef target = created.table();
     boolean replaces =
@@ -208,11 +214,27 @@ final class TableCreator {
               + " list the columns to create one.");
     }
     try {
-      CreateTable.create(target, definition(table, declared), declared.path() == null);
+      CreateTable.create(target, writable(target, table, declared), declared.path() == null);
       return true;
     } catch (ConcurrentCommitException e) {
       return false;
     }
+  }
+
+  /** Refuses a table into which no row could ever be written. */
+  static void requireWritable(TableRef table, Metadata metadata, DeclaredOptions declared) {
+    Optional<String> problem =
+        UpsertRules.problem(metadata, declared.options().get(UpsertRules.ORDERING));
+    if (problem.isPresent()) {
+      throw new DeltaException("Cannot create " + table + ". " + problem.get());
+    }
+  }
+
+  private static Metadata writable(
+      TableRef target, ResolvedCatalogTable table, DeclaredOptions declared) {
+    Metadata metadata = definition(table, declared);
+    requireWritable(target, metadata, declared);
+    return metadata;
   }
 
   static Metadata definition(ResolvedCatalogTable table, DeclaredOptions declared) {

@@ -50,7 +50,7 @@ final class TableLoader {
     TableRef table = placement.requireOurs().table();
     if (name.isPlain() && time == null) {
       if (placement.entry() instanceof Entry.View view) {
-        return Definitions.view(view);
+        return Definitions.view(view, names);
       } else if (placement.entry() instanceof Entry.Declared declared) {
         return table == null
             ? Definitions.table(declared)

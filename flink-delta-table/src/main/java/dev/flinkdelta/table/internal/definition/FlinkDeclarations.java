@@ -77,7 +77,7 @@ public final class FlinkDeclarations {
       precisions.set(to, precisions.remove(from));
     }
     List<String> key = primaryKey(metadata).stream().map(c -> c.equals(from) ? to : c).toList();
-    return withJson(PrimaryKeys.with(metadata, key), json);
+    return withJson(PrimaryKeys.with(UpsertRules.renameColumn(metadata, from, to), key), json);
   }
 
   /** Returns the metadata with no precision on record for a column that was dropped or retyped. */

@@ -1,6 +1,7 @@
 package dev.flinkdelta.table.internal.sink;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.types.DataType;
 import dev.flinkdelta.core.internal.types.PartitionValues;
 import dev.flinkdelta.core.internal.types.StructField;
@@ -23,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.StagedTable;
@@ -59,12 +61,21 @@ public final class DeltaTableSink
   private boolean overwrite;
   private @Nullable StagingPurpose staging;
   private ChangeSink changes;
+  private Supplier<TableRef> target;
 
   /** Takes what the session's overwrites replace where no option says. */
   public DeltaTableSink(TableSpec spec, PartitionOverwriteMode sessionMode) {
     this.spec = spec;
     this.sessionMode = sessionMode;
     this.changes = new ChangeSink(spec);
+    this.target = spec::table;
+  }
+
+  /**
+   * Takes the table from a catalog that creates it only once the planner has accepted the query.
+   */
+  public void createWhenPlanned(Supplier<TableRef> creation) {
+    target = creation;
   }
 
   @Override
@@ -86,8 +97,8 @@ public final class DeltaTableSink
       return changes.getSinkRuntimeProvider(context);
     }
     Configuration options = Configuration.fromMap(spec.options());
-    SinkSpec sink =
-        new SinkSpec(spec.table(), options, spec.definition(), mode(options), spec.zone());
+    WriteMode mode = mode(options);
+    SinkSpec sink = new SinkSpec(target.get(), options, spec.definition(), mode, spec.zone());
     SinkTopology<RowData> topology =
         new SinkTopology<>(sink, new RowInput(spec.physicalType(), omittedColumns(context)));
     Integer parallelism = options.get(DeltaOptions.SINK_PARALLELISM);
@@ -201,6 +212,7 @@ public final class DeltaTableSink
     copy.staticPartition = staticPartition;
     copy.overwrite = overwrite;
     copy.staging = staging;
+    copy.target = target;
     copy.changes = changes.copy();
     return copy;
   }

@@ -1,8 +1,10 @@
 package dev.flinkdelta.table.internal.statement;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.table.internal.alter.ColumnEditor;
 import dev.flinkdelta.table.internal.alter.TableEditor;
+import dev.flinkdelta.table.internal.definition.UpsertRules;
 import dev.flinkdelta.table.internal.dialect.Dialect;
 import dev.flinkdelta.table.internal.factory.DeclaredOptions;
 import dev.flinkdelta.table.internal.session.FlinkTables;
@@ -19,6 +21,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The forms of ALTER TABLE that Flink lacks: Spark's spellings, nested fields and CHECK
@@ -76,7 +79,11 @@ final class AlterTableStatement implements Statement {
       return Optional.empty();
     }
     sql.expectEnd();
-    TableEditor.alter(Session.of(env), table.ref(), change.get());
+    String ordering = orderingOfLink(table);
+    TableEditor.alter(
+        Session.of(env),
+        table.ref(),
+        change.get().andThen(editor -> editor.requireWritable(ordering, ordering)));
     return Optional.of(RowsResult.ok());
   }
 
@@ -100,10 +107,18 @@ final class AlterTableStatement implements Statement {
       if (sql.accept(verb + " COLUMN")) {
         boolean isVirtual =
             table.schema().getColumn(sql.peek().value()).map(c -> !c.isPhysical()).orElse(false);
-        return isVirtual ? Optional.of(verb + " " + sql.rest()) : Optional.empty();
+        boolean orders = sql.peek().value().equals(orderingOfLink(table));
+        return isVirtual || orders ? Optional.of(verb + " " + sql.rest()) : Optional.empty();
       }
     }
     return Optional.empty();
+  }
+
+  /** Returns the ordering column that the catalog keeps with the name of an outside table. */
+  private static @Nullable String orderingOfLink(TableHandle table) {
+    return table.followsLog() && table.options().containsKey(DeltaOptions.TABLE_PATH.key())
+        ? table.options().get(UpsertRules.ORDERING)
+        : null;
   }
 
   private static Optional<Consumer<TableEditor>> tableChange(Tokens sql, TableHandle table) {

@@ -1,0 +1,115 @@
+package dev.flinkdelta.table.internal.catalog;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.table.internal.definition.FlinkDeclarations;
+import dev.flinkdelta.table.internal.factory.DeclaredOptions;
+import dev.flinkdelta.table.internal.factory.DeltaTableFactory;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import org.apache.flink.table.catalog.CatalogBaseTable;
+import org.apache.flink.table.catalog.CatalogTable;
+import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+
+/**
+ * Makes CREATE and REPLACE TABLE AS safe when Flink does not run them atomically, which is its
+ * default.
+ *
+ * <p>Flink then calls dropTable, createTable and getTable, and only afterwards plans the query. So
+ * a query that fails would cost the old table, or leave an empty one. Here the first two calls
+ * change nothing, and the third returns the declaration with a mark. The sink of a marked table
+ * replaces the old one in its commit, or creates the new one once the query is planned.
+ */
+final class QueryTargets {
+  /** The option that marks a declaration. Its value is {@link #CREATE} or {@link #REPLACE}. */
+  static final String MARK = FlinkDeclarations.PREFIX + "queryTarget";
+
+  static final String CREATE = "create";
+  static final String REPLACE = "replace";
+
+  private static final String CREATE_AS = "CreateTableASOperation";
+  private static final String REPLACE_AS = "ReplaceTableAsOperation";
+
+  private final Names names;
+
+  /** The marked declaration, between createTable and getTable of one statement. */
+  private final Map<Thread, CatalogTable> marked = new ConcurrentHashMap<>();
+
+  QueryTargets(Names names) {
+    this.names = names;
+  }
+
+  /** Whether a drop is only the first step of REPLACE TABLE AS, and must not happen. */
+  boolean postponesDrop(Placement placement) {
+    return placement.table() != null && isRunning(REPLACE_AS);
+  }
+
+  /** Returns true if the table is the target of a query, and is left to that query's sink. */
+  boolean postponeCreate(ObjectPath name, CatalogBaseTable declaration) {
+    marked.remove(Thread.currentThread());
+    boolean replaces = isRunning(REPLACE_AS);
+    if (!(declaration instanceof ResolvedCatalogTable table)
+        || !(replaces || isRunning(CREATE_AS))) {
+      return false;
+    }
+    boolean isDelta = Names.isDelta(table.getOptions());
+    Location path =
+        isDelta
+            ? DeclaredOptions.pathIn(table.getOptions()).map(Location::parse).orElse(null)
+            : null;
+    Placement existing = names.find(name).orElse(null);
+    if (existing != null) {
+      TableRef old = existing.table();
+      if (!replaces || old == null) {
+        return false;
+      } else if (existing.isLink() && !old.root().equals(path)) {
+        // The name moves on to another table, and the old one keeps its rows.
+        names.metastore().drop(existing.name());
+        existing = null;
+      } else if (!isDelta) {
+        throw new DeltaException(
+            "Cannot replace %s by another connector's table: its rows would be deleted before the query runs. Drop it first."
+                .formatted(name));
+      }
+    }
+    if (isDelta) {
+      boolean hasOldRows =
+          existing != null || (replaces && path != null && holdsTable(path, table));
+      Map<String, String> options = new HashMap<>(table.getOptions());
+      options.put(MARK, hasOldRows ? REPLACE : CREATE);
+      marked.put(Thread.currentThread(), table.copy(options));
+    }
+    return isDelta;
+  }
+
+  /** Returns the marked declaration, if Flink is now asking for the target of its query. */
+  Optional<CatalogBaseTable> take() {
+    boolean asked =
+        marked.containsKey(Thread.currentThread())
+            && isCalledBy(frame -> frame.getMethodName().equals("toSinkModifyOperation"));
+    return Optional.ofNullable(asked ? marked.remove(Thread.currentThread()) : null);
+  }
+
+  private boolean holdsTable(Location path, CatalogTable table) {
+    Map<String, String> fsOptions = DeltaTableFactory.locate(table.getOptions()).fsOptions();
+    return names.locate(path).withFsOptions(fsOptions).log().exists();
+  }
+
+  /** Flink tells a catalog nothing about the statement, so only the call stack can. */
+  private static boolean isRunning(String operation) {
+    return isCalledBy(
+        frame ->
+            frame.getMethodName().equals("getModifyOperation")
+                && frame.getDescriptor().contains(operation));
+  }
+
+  private static boolean isCalledBy(Predicate<StackWalker.StackFrame> caller) {
+    return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+        .walk(frames -> frames.anyMatch(caller));
+  }
+}
