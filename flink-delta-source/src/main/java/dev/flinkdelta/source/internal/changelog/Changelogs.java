@@ -34,7 +34,8 @@ public final class Changelogs {
     ScanSource source = new ScanSource(spec);
     DataStreamSource<RowData> changes =
         env.fromSource(source, WatermarkStrategy.noWatermarks(), "Delta " + spec.table());
-    RowKey rowKey = new RowKey(spec.rowType(), keyFields(spec.query().columns(), key));
+    KeyProjection rowKey =
+        new KeyProjection(spec.rowType(), keyFields(spec.query().columns(), key));
     DataStream<RowData> keyed = changes.keyBy(rowKey, Types.INT);
     // Rescaling would replay a reader's watermark in flight as that of one with older splits.
     ((PartitionTransformation<RowData>) keyed.getTransformation())

@@ -41,7 +41,7 @@ final class VersionOrderOperator extends AbstractStreamOperator<RowData>
   private record KeyChange(List<Copies> removed, List<Copies> added) {}
 
   private final RowType rowType;
-  private final RowKey key;
+  private final KeyProjection key;
   private final @Nullable EventTime eventTime;
 
   private transient RowDataSerializer serializer;
@@ -49,9 +49,10 @@ final class VersionOrderOperator extends AbstractStreamOperator<RowData>
   private transient InternalTimerService<Long> timers;
   private transient StreamRecord<RowData> record;
   private transient @Nullable WatermarkTracker tracker;
+  private transient PacedRelease release;
   private transient boolean idle;
 
-  VersionOrderOperator(RowType rowType, RowKey key, @Nullable EventTime eventTime) {
+  VersionOrderOperator(RowType rowType, KeyProjection key, @Nullable EventTime eventTime) {
     this.rowType = rowType;
     this.key = key;
     this.eventTime = eventTime;
@@ -65,12 +66,18 @@ final class VersionOrderOperator extends AbstractStreamOperator<RowData>
     timers = getInternalTimerService("versions", LongSerializer.INSTANCE, this);
     record = new StreamRecord<>(null);
     tracker = eventTime == null ? null : new WatermarkTracker(eventTime, getMetricGroup());
+    release =
+        new PacedRelease(
+            getTimeServiceManager().orElseThrow(),
+            getProcessingTimeService(),
+            getContainingTask().getCanEmitBatchOfRecords()::check,
+            this::afterVersions);
   }
 
   @Override
   public void processElement(StreamRecord<RowData> element) throws Exception {
     long step = element.getTimestamp();
-    if (Steps.needNotWait(step, timers.currentWatermark())) {
+    if (Steps.needNotWait(step, release.released())) {
       emit(element.getValue());
       return;
     }
@@ -86,6 +93,7 @@ final class VersionOrderOperator extends AbstractStreamOperator<RowData>
       waiting.put(row, count);
     }
     timers.registerEventTimeTimer(step, step);
+    release.rowCameIn();
   }
 
   @Override
@@ -102,6 +110,7 @@ final class VersionOrderOperator extends AbstractStreamOperator<RowData>
       (count < 0 ? change.removed() : change.added()).add(new Copies(row, Math.abs(count)));
     }
     waiting.clear();
+    release.keysWentOut(changes.size());
     for (KeyChange change : changes.values()) {
       boolean update = isOneRow(change.removed()) && isOneRow(change.added());
       emit(change.removed(), update ? RowKind.UPDATE_BEFORE : RowKind.DELETE);
@@ -112,15 +121,18 @@ final class VersionOrderOperator extends AbstractStreamOperator<RowData>
   @Override
   public void onProcessingTime(InternalTimer<Integer, Long> timer) {}
 
-  /**
-   * Releases the finished versions. Only event time goes downstream, and only between versions,
-   * because the rows of one version or snapshot come in no order.
-   */
   @Override
   public void processWatermark(Watermark steps) throws Exception {
-    getTimeServiceManager().orElseThrow().advanceWatermark(steps);
-    if (steps.getTimestamp() == Long.MAX_VALUE) {
-      output.emitWatermark(steps);
+    release.finish(steps.getTimestamp());
+  }
+
+  /**
+   * Only event time goes downstream, and only between versions, because the rows of one version or
+   * snapshot come in no order.
+   */
+  private void afterVersions(long steps) {
+    if (steps == Long.MAX_VALUE) {
+      output.emitWatermark(Watermark.MAX_WATERMARK);
     } else if (tracker != null) {
       long watermark = tracker.watermark();
       setIdle(tracker.isIdle());

@@ -1,6 +1,6 @@
 package dev.flinkdelta.source.internal.lookup;
 
-import dev.flinkdelta.source.internal.changelog.RowKey;
+import dev.flinkdelta.source.internal.changelog.KeyProjection;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -13,14 +13,14 @@ import org.apache.flink.types.RowKind;
 
 /** Rows by key, in their compact binary form. */
 final class RowIndex {
-  private final RowKey key;
+  private final KeyProjection key;
   private final RowDataSerializer serializer;
   private final Map<BinaryRowData, List<RowData>> rows = new HashMap<>();
   private final Map<BinaryRowData, Map<RowData, Integer>> removals = new HashMap<>();
   private long size;
 
   RowIndex(RowType rowType, List<Integer> keyFields) {
-    this.key = new RowKey(rowType, keyFields);
+    this.key = new KeyProjection(rowType, keyFields);
     this.serializer = new RowDataSerializer(rowType);
   }
 

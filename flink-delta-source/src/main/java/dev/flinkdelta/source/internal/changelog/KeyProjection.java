@@ -12,7 +12,7 @@ import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the key out of a row, and routes rows by a bucket of that key. */
-public final class RowKey implements KeySelector<RowData, Integer> {
+public final class KeyProjection implements KeySelector<RowData, Integer> {
   private static final long serialVersionUID = 1L;
 
   /** Part of the state's layout. Keys share buckets so that a large commit sets few timers. */
@@ -22,7 +22,7 @@ public final class RowKey implements KeySelector<RowData, Integer> {
   private final RowDataSerializer serializer;
   private transient @Nullable ProjectedRowData projection;
 
-  public RowKey(RowType rowType, List<Integer> fields) {
+  public KeyProjection(RowType rowType, List<Integer> fields) {
     this.fields = fields.stream().mapToInt(Integer::intValue).toArray();
     this.serializer =
         new RowDataSerializer(fields.stream().map(rowType::getTypeAt).toArray(LogicalType[]::new));
