@@ -22,6 +22,7 @@ import java.util.Map;
 import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericMapData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.RowType;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -185,7 +186,9 @@ class EnforcementTest {
         with(schema("x ARRAY<STRING>"), "x", "__CHAR_VARCHAR_TYPE_STRING", "array<varchar(2)>"),
         List.of(),
         Map.of());
-    assertThatThrownBy(() -> write("x ARRAY<STRING>")).hasMessageContaining("`x`: the length");
+    RowData tooLong = row(new GenericArrayData(new Object[] {StringData.fromString("abc")}));
+    assertThatThrownBy(() -> write("x ARRAY<STRING>", tooLong))
+        .hasStackTraceContaining("`x.element` is longer than its 2 characters");
   }
 
   @Test

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Judges files by their partition values and statistics. It never rejects one that matches. */
 public final class FileFilter {
   private final Predicate predicate;
+  private final CharPredicates chars;
   private final ZoneId zone;
   private final Map<ColumnPath, StructField> partitionColumns = new HashMap<>();
   private final @Nullable StatsReader stats;
@@ -34,7 +35,8 @@ public final class FileFilter {
 
   /** Prepares a filter; the zone is that of partition timestamps stored without one. */
   public FileFilter(Metadata metadata, Predicate predicate, ZoneId zone) {
-    this.predicate = predicate;
+    this.chars = new CharPredicates(metadata.schema(), predicate);
+    this.predicate = chars.forValues(column -> metadata.isPartitionColumn(column.names().get(0)));
     this.zone = zone;
     List<ColumnPath> dataColumns = new ArrayList<>();
     for (ColumnPath column : predicate.columns()) {
@@ -85,6 +87,8 @@ public final class FileFilter {
     if (partition == null) {
       return parsed.bounds(column);
     }
-    return file.size() < 0 ? Bounds.UNKNOWN : Bounds.exactly(partitionValue(file, partition, zone));
+    return file.size() < 0
+        ? Bounds.UNKNOWN
+        : Bounds.exactly(chars.pad(column, partitionValue(file, partition, zone)));
   }
 }

@@ -3,6 +3,7 @@ package dev.flinkdelta.core.internal.schema;
 import dev.flinkdelta.core.internal.types.ArrayType;
 import dev.flinkdelta.core.internal.types.DataType;
 import dev.flinkdelta.core.internal.types.MapType;
+import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import java.util.ArrayList;
@@ -52,7 +53,10 @@ public final class SchemaFit {
     } else if (job instanceof MapType a && table instanceof MapType b) {
       type(a.keyType(), b.keyType(), path + ".key");
       type(a.valueType(), b.valueType(), path + ".value");
-    } else if (!job.equals(table) && !TypeWidening.isWidening(job, table)) {
+    } else if (!job.equals(table)
+        && !TypeWidening.isWidening(job, table)
+        // A void column takes the NULLs of any type. Other values are refused row by row.
+        && table != PrimitiveType.VOID) {
       differences.add(
           "column `" + path + "` is " + job + " in the job but " + table + " in the table");
     }

@@ -6,7 +6,9 @@ import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.types.ArrayType;
 import dev.flinkdelta.core.internal.types.DataType;
 import dev.flinkdelta.core.internal.types.MapType;
+import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.SchemaJson;
+import dev.flinkdelta.core.internal.types.StringLimits;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Types;
@@ -33,7 +35,7 @@ public record SchemaMerge(boolean widen) {
               ? known
               : known.withMetadataJson(StructField.TYPE_CHANGES, Json.write(changes)));
     }
-    return new StructType(fields);
+    return StringLimits.carry(table, new StructType(fields));
   }
 
   private DataType type(DataType table, DataType job, String path, ArrayNode changes) {
@@ -47,6 +49,9 @@ public record SchemaMerge(boolean widen) {
           type(a.keyType(), b.keyType(), path + ".key", changes),
           type(a.valueType(), b.valueType(), path + ".value", changes),
           a.valueContainsNull());
+    } else if (table == PrimitiveType.VOID) {
+      // No file has the column, so this is no change of type for a reader.
+      return job;
     } else if (!widen || !TypeWidening.isWidening(table, job)) {
       return table;
     }

@@ -5,6 +5,7 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.dv.DeletionVectors;
 import dev.flinkdelta.core.internal.expr.Predicate;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.scan.CharPredicates;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.storage.Storage;
 import dev.flinkdelta.core.internal.types.ArrayType;
@@ -34,6 +35,7 @@ public record ReadPlan(Metadata table, List<ReadColumn> columns, Predicate filte
     implements Serializable {
   public ReadPlan {
     columns = List.copyOf(columns);
+    filter = new CharPredicates(table.schema(), filter).forValues(column -> false);
   }
 
   public ReadPlan(Metadata table, List<ReadColumn> columns, Predicate filter) {

@@ -7,14 +7,17 @@ import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.sql.SparkExpression;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
+import dev.flinkdelta.core.internal.types.StringLimit;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Types;
+import dev.flinkdelta.format.internal.types.LimitedStrings;
 import java.time.ZoneId;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +35,7 @@ public final class RowEnforcer {
   private final RowType output;
   private final @Nullable Completion completion;
   private final @Nullable ValueCheck values;
+  private final @Nullable UnaryOperator<RowData> lengths;
   private final Condition[] conditions;
 
   private record Condition(String name, RowExpression expression) {}
@@ -49,13 +53,25 @@ public final class RowEnforcer {
       ZoneId zone,
       Set<String> omitted,
       @Nullable String replaceWhere) {
+    this(table, metadata, input, zone, omitted, replaceWhere, Set.of());
+  }
+
+  private RowEnforcer(
+      TableRef table,
+      Metadata metadata,
+      RowType input,
+      ZoneId zone,
+      Set<String> omitted,
+      @Nullable String replaceWhere,
+      Set<String> kept) {
     this.table = table;
     this.schema = metadata.schema();
     this.zone = zone;
     for (StructField column : schema.fields()) {
-      if (column.metadata().containsKey(StructField.IDENTITY_START)) {
+      if (column.metadata().containsKey(StructField.IDENTITY_START)
+          && !kept.contains(column.name())) {
         throw new DeltaException(
-            "Cannot write to %s: `%s` is an identity column, which flink-delta cannot fill. Write with Spark, or use a table without one."
+            "Cannot write to %s: `%s` is an identity column, which flink-delta cannot fill or change. Write with Spark, or use a table without one."
                 .formatted(table, column.name()));
       }
     }
@@ -63,6 +79,7 @@ public final class RowEnforcer {
     RowType complete = completion == null ? input : completion.outputType();
     output = complete;
     values = orRefuse(table, "", () -> ValueCheck.ofStruct(metadata.schema(), complete, ""));
+    lengths = LimitedStrings.ofRows(schema, complete, RowEnforcer::withinLimit);
     Map<String, String> texts = conditionsOf(metadata);
     if (replaceWhere != null) {
       texts.put("'replaceWhere'", replaceWhere);
@@ -75,6 +92,12 @@ public final class RowEnforcer {
 
   public static RowEnforcer of(TableRef table, Metadata metadata, RowType input, ZoneId zone) {
     return new RowEnforcer(table, metadata, input, zone, Set.of(), null);
+  }
+
+  /** Prepares for updated rows, in which the kept columns have the values that were stored. */
+  public static RowEnforcer keeping(
+      Set<String> kept, TableRef table, Metadata metadata, RowType input, ZoneId zone) {
+    return new RowEnforcer(table, metadata, input, zone, Set.of(), null, kept);
   }
 
   private static Map<String, String> conditionsOf(Metadata metadata) {
@@ -145,6 +168,7 @@ public final class RowEnforcer {
   /** Returns the row to store, or throws {@link BadRowException}. */
   public RowData apply(RowData input) {
     RowData row = completion == null ? input : completion.apply(input);
+    row = lengths == null ? row : lengths.apply(row);
     if (values != null) {
       values.check(row);
     }
@@ -152,6 +176,18 @@ public final class RowEnforcer {
       check(condition, row);
     }
     return row;
+  }
+
+  /** As in Spark, trailing spaces go where they are too many. A CHAR is stored without any. */
+  private static UnaryOperator<String> withinLimit(String path, StringLimit limit) {
+    return text -> {
+      String stored = limit.trim(text);
+      if (stored.codePointCount(0, stored.length()) > limit.length()) {
+        throw new BadRowException(
+            "`" + path + "` is longer than its " + limit.length() + " characters");
+      }
+      return stored;
+    };
   }
 
   /** As in Delta's Spark connector, and unlike in standard SQL, NULL breaks a constraint. */

@@ -1,6 +1,5 @@
 package dev.flinkdelta.rows.internal.enforce;
 
-import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.types.ArrayType;
 import dev.flinkdelta.core.internal.types.DataType;
 import dev.flinkdelta.core.internal.types.MapType;
@@ -10,22 +9,15 @@ import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
-/** What a schema demands of single values, at every depth: NOT NULL and VARCHAR lengths. */
+/** What a schema demands of single values, at every depth: NOT NULL, and no value for void. */
 @FunctionalInterface
 interface ValueCheck {
-  /** Spark stores CHAR(n) and VARCHAR(n) as strings, with the declared type under this key. */
-  String DECLARED_TYPE = "__CHAR_VARCHAR_TYPE_STRING";
-
-  Pattern BOUNDED_STRING = Pattern.compile("(?i)(?:var)?char\\((\\d{1,9})\\)");
-
   /** Throws {@link BadRowException} if a value, which is not null, breaks a rule. */
   void check(Object value);
 
@@ -45,7 +37,7 @@ interface ValueCheck {
         names.add(path);
       }
       LogicalType type = input.getChildren().get(index).copy(true);
-      ValueCheck check = ofField(field, type, path);
+      ValueCheck check = of(field.type(), type, path);
       if (check != null) {
         RowData.FieldGetter getter = RowData.createFieldGetter(type, index);
         inner.add(row -> checkPresent(check, getter.getFieldOrNull((RowData) row)));
@@ -69,28 +61,15 @@ interface ValueCheck {
     };
   }
 
-  private static @Nullable ValueCheck ofField(StructField field, LogicalType input, String path) {
-    Matcher bounded = BOUNDED_STRING.matcher(field.metadataText(DECLARED_TYPE).orElse(""));
-    if (!bounded.find()) {
-      return of(field.type(), input, path);
-    } else if (field.type() != PrimitiveType.STRING) {
-      throw new DeltaException(
-          "`"
-              + path
-              + "`: the length of a CHAR or VARCHAR inside a nested type cannot be checked. Change it to STRING.");
-    }
-    int limit = Integer.parseInt(bounded.group(1));
-    return value -> {
-      String text = value.toString();
-      if (text.length() > limit && text.codePointCount(0, text.length()) > limit) {
-        throw new BadRowException("`" + path + "` is longer than its " + limit + " characters");
-      }
-    };
-  }
-
   private static @Nullable ValueCheck of(DataType type, LogicalType input, String path) {
     List<LogicalType> children = input.getChildren();
-    if (type instanceof StructType struct) {
+    if (type == PrimitiveType.VOID) {
+      return value -> {
+        throw new BadRowException(
+            "`%s` has no type (void) and holds only NULL until ALTER COLUMN ... TYPE gives it one"
+                .formatted(path));
+      };
+    } else if (type instanceof StructType struct) {
       return ofStruct(struct, input, path + ".");
     } else if (type instanceof ArrayType array) {
       return ofElements(

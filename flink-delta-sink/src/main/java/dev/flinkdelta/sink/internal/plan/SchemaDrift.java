@@ -8,6 +8,8 @@ import dev.flinkdelta.core.internal.schema.TypeWidening;
 import dev.flinkdelta.core.internal.types.ArrayType;
 import dev.flinkdelta.core.internal.types.DataType;
 import dev.flinkdelta.core.internal.types.MapType;
+import dev.flinkdelta.core.internal.types.PrimitiveType;
+import dev.flinkdelta.core.internal.types.StringLimits;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Types;
@@ -128,7 +130,7 @@ public final class SchemaDrift {
     if (schema.equals(table.schema())) {
       return table;
     }
-    Metadata grown = table.withSchema(schema);
+    Metadata grown = table.withSchema(StringLimits.carry(table.schema(), schema));
     if (TableProperties.MAX_COLUMN_ID.get(written) > TableProperties.MAX_COLUMN_ID.get(table)) {
       grown =
           grown.withProperty(
@@ -201,7 +203,10 @@ public final class SchemaDrift {
           type(a.keyType(), b.keyType(), path + ".key"),
           type(a.valueType(), b.valueType(), path + ".value"),
           a.valueContainsNull());
+    } else if (grows && now == PrimitiveType.VOID) {
+      return files;
     } else if (now.equals(files)
+        || files == PrimitiveType.VOID
         || (TypeWidening.isWidening(files, now) && TableProperties.TYPE_WIDENING.get(table))) {
       return now;
     } else if (grows

@@ -41,6 +41,7 @@ public final class TableSplitOpener implements SplitOpener {
   private final ReadPlan changeFiles;
   private final int[] emitted;
   private final NullCheck nulls;
+  private final CharColumns chars;
 
   public TableSplitOpener(ScanSpec spec, ReadCounters counters) {
     List<ScanColumn> columns = new ArrayList<>(spec.query().columns());
@@ -49,6 +50,8 @@ public final class TableSplitOpener implements SplitOpener {
     this.changelog = spec.options().mode() == ReadOptions.Mode.CHANGELOG;
     this.emitted = IntStream.range(0, columns.size()).toArray();
     this.nulls = new NullCheck(spec);
+    this.chars = new CharColumns(spec, columns.size());
+    columns.addAll(chars.compared());
     this.dataFiles = plan(spec, columns, false);
     if (changelog) {
       columns.add(ScanColumn.of(Provenance.CHANGE_TYPE));
@@ -83,7 +86,8 @@ public final class TableSplitOpener implements SplitOpener {
     if (rows.only() != null) {
       read = read.only(DeletionVectors.read(storage, table.root(), rows.only()));
     }
-    return new Rows(read.open(), split, rowKinds(split), nulls);
+    UnaryOperator<RowData> kinds = rowKinds(split);
+    return new Rows(read.open(), split, row -> chars.pad(kinds.apply(row)), nulls, chars);
   }
 
   private static StringData text(String text) {
@@ -91,19 +95,21 @@ public final class TableSplitOpener implements SplitOpener {
   }
 
   private UnaryOperator<RowData> rowKinds(FileSplit split) {
+    UnaryOperator<RowData> wanted = row -> ProjectedRowData.from(emitted).replaceRow(row);
+    UnaryOperator<RowData> plain = chars.compared().isEmpty() ? row -> row : wanted;
     if (!changelog) {
-      return row -> row;
+      return plain;
     }
     return switch (split.rows().kind()) {
-      case ADDED -> row -> row;
-      case REMOVED -> row -> as(RowKind.DELETE, row);
-      case CHANGE_DATA ->
-          row -> ProjectedRowData.from(emitted).replaceRow(as(kindOf(row, split), row));
+      case ADDED -> plain;
+      case REMOVED -> row -> plain.apply(as(RowKind.DELETE, row));
+      case CHANGE_DATA -> row -> wanted.apply(as(kindOf(row, split), row));
     };
   }
 
   private RowKind kindOf(RowData row, FileSplit split) {
-    String type = row.isNullAt(emitted.length) ? "" : row.getString(emitted.length).toString();
+    int last = emitted.length + chars.compared().size();
+    String type = row.isNullAt(last) ? "" : row.getString(last).toString();
     return switch (type) {
       case "insert", "update_postimage" -> RowKind.INSERT;
       case "delete", "update_preimage" -> RowKind.DELETE;
@@ -146,11 +152,22 @@ public final class TableSplitOpener implements SplitOpener {
   }
 
   private record Rows(
-      DataFileReader reader, FileSplit split, UnaryOperator<RowData> finish, NullCheck nulls)
+      DataFileReader reader,
+      FileSplit split,
+      UnaryOperator<RowData> finish,
+      NullCheck nulls,
+      CharColumns chars)
       implements SplitRows {
     @Override
     public @Nullable Batch next() throws IOException {
       RowBatch batch = reader.next();
+      while (batch != null && !chars.compared().isEmpty()) {
+        batch = batch.only(chars::matches);
+        if (batch != null) {
+          break;
+        }
+        batch = reader.next();
+      }
       if (batch == null) {
         return null;
       }

@@ -8,6 +8,7 @@ import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.protocol.ColumnMappingMode;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.internal.types.SchemaJson;
+import dev.flinkdelta.core.internal.types.StringLimits;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.table.internal.definition.FlinkDeclarations;
@@ -110,6 +111,7 @@ public final class ColumnEditor {
     StructField wanted = TableDefinitions.toField(column);
     table.noteItem("CHANGE COLUMN", "columns", describe(path, wanted));
     new TypeChange(table, this).apply(path, wanted.type());
+    new LimitChange(table).apply(path, column.getDataType().getLogicalType());
     if (isTopLevel(path)) {
       table.update(
           FlinkDeclarations.recordPrecision(
@@ -190,7 +192,7 @@ public final class ColumnEditor {
   }
 
   private void setSchema(StructType schema) {
-    table.update(metadata().withSchema(schema));
+    table.update(metadata().withSchema(StringLimits.carry(metadata().schema(), schema)));
   }
 
   private Metadata metadata() {

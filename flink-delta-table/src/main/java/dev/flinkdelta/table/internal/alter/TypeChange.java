@@ -9,6 +9,8 @@ import dev.flinkdelta.core.internal.types.ArrayType;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.internal.types.DataType;
 import dev.flinkdelta.core.internal.types.MapType;
+import dev.flinkdelta.core.internal.types.PrimitiveType;
+import dev.flinkdelta.core.internal.types.StringLimits;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import java.util.List;
@@ -39,6 +41,8 @@ final class TypeChange {
               path, type -> new MapType(from.keyType(), from.valueType(), to.valueContainsNull())));
       apply(path.child("key"), to.keyType());
       apply(path.child("value"), to.valueType());
+    } else if (current == PrimitiveType.VOID) {
+      setSchema(edited(path, type -> wanted));
     } else if (!current.equals(wanted)) {
       widen(path, current, wanted);
     }
@@ -108,6 +112,7 @@ final class TypeChange {
   }
 
   private void setSchema(StructType schema) {
-    table.update(table.metadata().withSchema(schema));
+    Metadata before = table.metadata();
+    table.update(before.withSchema(StringLimits.carry(before.schema(), schema)));
   }
 }

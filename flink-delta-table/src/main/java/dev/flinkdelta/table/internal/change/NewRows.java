@@ -9,8 +9,10 @@ import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.rows.internal.enforce.BadRowException;
 import dev.flinkdelta.rows.internal.enforce.RowEnforcer;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
@@ -62,7 +64,12 @@ final class NewRows {
         given.add(value(ColumnPath.of(column.name()), table.getTypeAt(i), i));
       }
     }
-    enforcer = RowEnforcer.of(plan.table(), plan.metadata(), new RowType(input), plan.zone());
+    Set<String> unchanged = new HashSet<>(schema.names());
+    unchanged.removeIf(
+        name -> effect.kind() == Effect.Kind.INSERT || setsPartOf(ColumnPath.of(name)));
+    enforcer =
+        RowEnforcer.keeping(
+            unchanged, plan.table(), plan.metadata(), new RowType(input), plan.zone());
     for (RowType.RowField column : table.getFields()) {
       inTableOrder.add(ValueFit.getter(enforcer.outputType(), column));
     }

@@ -45,7 +45,8 @@ final class ReservedWords {
     List<Token> tokens = Lexer.tokenize(sql);
     // Backwards, so that the offsets hold. Flink parses USER as a function, which it does not have.
     for (int i = tokens.size() - 1; i >= 0; i--) {
-      sql = tokens.get(i).is("USER") ? quoted(sql, tokens.get(i)) : sql;
+      boolean isKeyword = i == 1 && tokens.get(0).is("SHOW");
+      sql = tokens.get(i).is("USER") && !isKeyword ? quoted(sql, tokens.get(i)) : sql;
     }
     int stop = stop(sql);
     while (stop != PARSES) {

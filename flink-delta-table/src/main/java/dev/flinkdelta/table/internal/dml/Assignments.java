@@ -13,7 +13,6 @@ import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.sink.internal.plan.PrimaryKeys;
 import dev.flinkdelta.table.internal.TableSpec;
 import dev.flinkdelta.table.internal.change.Operation;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -91,15 +90,16 @@ final class Assignments {
         : type;
   }
 
-  /**
-   * Refuses an UPDATE of the primary key, which could give two rows one key. The table's own key
-   * counts even if the DDL leaves it out.
-   */
+  /** Returns the primary key. The table's own counts even if the DDL leaves it out. */
+  static List<String> keyOf(TableSpec table, Metadata stored) {
+    List<String> own = PrimaryKeys.of(stored);
+    return own.isEmpty() ? table.primaryKey() : own;
+  }
+
+  /** Refuses an UPDATE of the primary key, which could give two rows one key. */
   static void checkKeyStays(
       TableSpec table, Metadata stored, Collection<ColumnPath> updated, Operation operation) {
-    List<String> keys = new ArrayList<>(table.primaryKey());
-    keys.addAll(PrimaryKeys.of(stored));
-    for (String key : keys) {
+    for (String key : keyOf(table, stored)) {
       if (updated.stream().anyMatch(path -> path.startsWith(ColumnPath.of(key)))) {
         throw operation.refuse(
             table.table(),

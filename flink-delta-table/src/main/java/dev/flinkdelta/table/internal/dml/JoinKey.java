@@ -1,5 +1,6 @@
 package dev.flinkdelta.table.internal.dml;
 
+import dev.flinkdelta.table.internal.sql.Lexer;
 import dev.flinkdelta.table.internal.sql.Token;
 import dev.flinkdelta.table.internal.sql.Tokens;
 import java.util.ArrayList;
@@ -7,11 +8,29 @@ import java.util.List;
 
 /** A column of the target that a MERGE's condition requires to equal one of the source. */
 record JoinKey(String target, String source) {
+  private static final int TOKENS_WITH_AND = 8;
+
   /** Finds the terms {@code t.a = s.b} that are joined to the whole condition by AND. */
   static List<JoinKey> find(String condition, String targetAlias, String sourceAlias) {
     List<JoinKey> keys = new ArrayList<>();
     collect(Tokens.of(condition), targetAlias, sourceAlias, keys);
     return keys;
+  }
+
+  /** Tells whether a condition consists of the terms that were found in it, and nothing else. */
+  static boolean isAllOf(String condition, List<JoinKey> found) {
+    long tokens = Lexer.tokenize(condition).stream().filter(t -> !t.is("(") && !t.is(")")).count();
+    return tokens + 1 == (long) found.size() * TOKENS_WITH_AND;
+  }
+
+  /** Tells whether an expression is just the source's column, with or without its table. */
+  boolean isSource(Tokens value, String sourceAlias) {
+    if (!value.peek().isName() || value.peek(1).is("(")) {
+      return false;
+    }
+    List<String> name = value.qualifiedName();
+    return value.atEnd()
+        && (name.equals(List.of(source)) || name.equals(List.of(sourceAlias, source)));
   }
 
   private static void collect(Tokens sql, String target, String source, List<JoinKey> keys) {

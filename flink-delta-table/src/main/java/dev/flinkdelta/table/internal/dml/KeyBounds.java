@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -88,6 +89,13 @@ record KeyBounds(Map<JoinKey, String> tests, Map<String, Long> metrics) {
       }
     }
     return new KeyBounds(tests, Map.of("numSourceRows", count));
+  }
+
+  /** Returns the bounds of some of the keys. */
+  KeyBounds only(Predicate<JoinKey> wanted) {
+    Map<JoinKey, String> kept = new LinkedHashMap<>(tests);
+    kept.keySet().removeIf(wanted.negate());
+    return new KeyBounds(kept, metrics);
   }
 
   boolean isEmpty() {

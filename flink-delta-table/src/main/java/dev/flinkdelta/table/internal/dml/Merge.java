@@ -4,11 +4,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkdelta.core.internal.json.Json;
+import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.table.internal.change.Operation;
 import dev.flinkdelta.table.internal.change.UnforeseenKeyException;
 import dev.flinkdelta.table.internal.definition.TypeSyntax;
 import dev.flinkdelta.table.internal.dialect.Dialect;
 import dev.flinkdelta.table.internal.dml.Clause.When;
+import dev.flinkdelta.table.internal.guard.BareNulls;
+import dev.flinkdelta.table.internal.guard.Guards;
 import dev.flinkdelta.table.internal.sql.FlinkSql;
 import dev.flinkdelta.table.internal.sql.RowsResult;
 import dev.flinkdelta.table.internal.sql.SqlText;
@@ -19,8 +22,10 @@ import java.util.Map;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.Row;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A MERGE statement.
@@ -48,7 +53,7 @@ public record Merge(
   }
 
   private JsonNode runIn(TableEnvironment batch, Dialect dialect) {
-    String from = dialect.source(source);
+    String from = BareNulls.cast(batch, dialect.source(source), (at, name) -> typeOf(name));
     ResolvedSchema columns = FlinkSql.query(batch, "SELECT * FROM " + from).getResolvedSchema();
     dialect.with(sourceAlias, columns);
     // The history shows this statement as it was typed, and Flink is given that one.
@@ -71,9 +76,17 @@ public record Merge(
     }
   }
 
+  private @Nullable LogicalType typeOf(String column) {
+    RowType columns = target.spec().physicalType();
+    int index = FlinkTypes.indexOf(columns, column);
+    return index < 0 ? null : columns.getTypeAt(index);
+  }
+
   private JsonNode runWith(TableEnvironment batch, MergeQuery query, KeyBounds bounds) {
-    return new StatementRun(batch, target, operation(bounds.metrics()))
-        .apply(table -> query.sql(table, bounds), query::layout);
+    StatementRun run = new StatementRun(batch, target, operation(bounds.metrics()));
+    try (Guards guards = new Guards(batch, "MERGE", target.ref())) {
+      return run.apply(table -> query.sql(table, bounds, guards), query::layout);
+    }
   }
 
   List<Clause> clauses(When when) {

@@ -6,6 +6,7 @@ import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.table.internal.change.ChangeLayout;
 import dev.flinkdelta.table.internal.change.Effect;
 import dev.flinkdelta.table.internal.dml.Clause.When;
+import dev.flinkdelta.table.internal.guard.Guards;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -26,6 +27,7 @@ final class MergeQuery {
   private final List<Clause> clauses;
   private final List<Map<ColumnPath, String>> values = new ArrayList<>();
   private final List<ColumnPath> columns;
+  private final UniqueKeys keys;
 
   MergeQuery(Merge merge, RowType source, StatementRun run) {
     this.merge = merge;
@@ -38,6 +40,7 @@ final class MergeQuery {
               run, requireNonNull(clause.values()), table -> scope.from(clause.when(), table)));
     }
     this.columns = values.stream().flatMap(set -> set.keySet().stream()).distinct().toList();
+    this.keys = new UniqueKeys(merge, source, clauses, values);
   }
 
   ChangeLayout layout(RowType type) {
@@ -55,7 +58,19 @@ final class MergeQuery {
     return new ChangeLayout(type, effects, true, mayRepeat);
   }
 
-  String sql(String table, KeyBounds bounds) {
+  String sql(String table, KeyBounds bounds, Guards guards) {
+    String changes = guards.protect(changes(table, bounds), true);
+    if (!keys.mayBeDoubled()) {
+      return changes;
+    }
+    List<String> carried =
+        columns.stream()
+            .map(path -> Assignments.carried(target.snapshot().schema(), path))
+            .toList();
+    return keys.check(changes, carried, table, bounds, guards);
+  }
+
+  private String changes(String table, KeyBounds bounds) {
     List<String> select = new ArrayList<>();
     for (ColumnPath column : columns) {
       String none = "CAST(NULL AS " + Assignments.carried(target.snapshot().schema(), column) + ")";
@@ -70,6 +85,9 @@ final class MergeQuery {
                 byClause(String::valueOf, "CAST(NULL AS INT)")));
     select.add(target.fileColumn() + " AS old_file");
     select.add(target.positionColumn() + " AS old_position");
+    if (keys.mayBeDoubled()) {
+      select.addAll(keys.columns(this::byClause));
+    }
 
     boolean allTargets = !merge.clauses(When.NOT_MATCHED_BY_SOURCE).isEmpty();
     // A source row with an unforeseen key must get through, to be noticed.

@@ -7,6 +7,7 @@ import dev.flinkdelta.table.internal.change.ChangeLayout;
 import dev.flinkdelta.table.internal.change.Effect;
 import dev.flinkdelta.table.internal.change.Operation;
 import dev.flinkdelta.table.internal.change.PartitionDelete;
+import dev.flinkdelta.table.internal.guard.Guards;
 import dev.flinkdelta.table.internal.sql.RowsResult;
 import dev.flinkdelta.table.internal.sql.Tokens;
 import java.util.ArrayList;
@@ -81,9 +82,12 @@ public final class RowChanges {
     List<String> columns = new ArrayList<>(values);
     columns.add(run.target().fileColumn());
     columns.add(run.target().positionColumn());
-    return run.apply(
-        table -> "SELECT " + String.join(", ", columns) + from(table, run.target(), condition),
-        type -> new ChangeLayout(type, List.of(effect), false, false));
+    String select = "SELECT " + String.join(", ", columns);
+    try (Guards guards = new Guards(run.batch(), run.operation().name(), run.target().ref())) {
+      return run.apply(
+          table -> guards.protect(select + from(table, run.target(), condition), true),
+          type -> new ChangeLayout(type, List.of(effect), false, false));
+    }
   }
 
   private static String from(String table, Target target, String condition) {

@@ -16,6 +16,7 @@ import org.apache.flink.table.annotation.ArgumentHint;
 import org.apache.flink.table.annotation.DataTypeHint;
 import org.apache.flink.table.annotation.ProcedureHint;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.procedure.ProcedureContext;
 import org.apache.flink.table.procedures.Procedure;
 import org.apache.flink.types.Row;
@@ -58,7 +59,18 @@ public final class MergeProcedure implements Procedure {
             tables.catalogName());
     Target target =
         Target.of(env, TableHandle.resolve(env, TableHandle.parseName(table)), Map.of(), "t");
-    return new Row[] {new Merge(target, from(env, source), "s", condition, parsed).run(env)};
+    String rows = from(env, source);
+    try {
+      return new Row[] {new Merge(target, rows, "s", condition, parsed).run(env)};
+    } catch (ValidationException e) {
+      if (!String.valueOf(e.getMessage()).matches("(?s).*(Object '.*' not found|No match).*")) {
+        throw e;
+      }
+      throw new DeltaException(
+          "Cannot run sys.merge_into on %s: %s. Flink shows a procedure only its own catalog, %s, and no temporary table, view or function. Create the source in that catalog without TEMPORARY, or run MERGE INTO through DeltaSql or the flink-delta command."
+              .formatted(table, e.getMessage(), tables.catalogName()),
+          e);
+    }
   }
 
   private static String from(TableEnvironment env, String source) {

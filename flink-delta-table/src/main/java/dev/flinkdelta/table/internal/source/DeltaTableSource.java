@@ -1,6 +1,10 @@
 package dev.flinkdelta.table.internal.source;
 
 import dev.flinkdelta.core.internal.expr.Predicate;
+import dev.flinkdelta.core.internal.scan.CharPredicates;
+import dev.flinkdelta.core.internal.types.ColumnPath;
+import dev.flinkdelta.core.internal.types.PrimitiveType;
+import dev.flinkdelta.core.internal.types.StringLimits;
 import dev.flinkdelta.source.internal.plan.ScanSummary;
 import dev.flinkdelta.source.internal.spec.Provenance;
 import dev.flinkdelta.source.internal.spec.Query;
@@ -146,7 +150,7 @@ public final class DeltaTableSource
         accepted.add(filter);
         predicates.add(condition.predicate());
       }
-      if (!condition.exact() || !isOnPartitions(condition.predicate())) {
+      if (!condition.exact() || !isDecidedByScan(condition.predicate())) {
         remaining.add(filter);
       }
     }
@@ -156,7 +160,7 @@ public final class DeltaTableSource
 
   @Override
   public void applyLimit(long limit) {
-    if (scan.options().readsOneSnapshot()) {
+    if (scan.options().readsOneSnapshot() && !namesAChar(scan.query().filter())) {
       scan = scan.with(scan.query().withLimit(limit));
     }
   }
@@ -183,6 +187,8 @@ public final class DeltaTableSource
     return physical.stream()
         .map(ScanColumn::name)
         .filter(scan.metadata()::isPartitionColumn)
+        .filter(
+            name -> StringLimits.charAt(scan.metadata().schema(), ColumnPath.of(name)).isEmpty())
         .toList();
   }
 
@@ -216,6 +222,23 @@ public final class DeltaTableSource
 
   private boolean isChangelog() {
     return scan.options().mode() == ReadOptions.Mode.CHANGELOG;
+  }
+
+  /** The scan compares CHAR columns itself, but is never exact with floating-point numbers. */
+  private boolean isDecidedByScan(Predicate predicate) {
+    if (predicate instanceof Predicate.And and) {
+      return and.terms().stream().allMatch(this::isDecidedByScan);
+    }
+    return isOnPartitions(predicate)
+        || (namesAChar(predicate)
+            && predicate.columns().stream()
+                .flatMap(column -> scan.metadata().schema().find(column).stream())
+                .noneMatch(
+                    f -> f.type() == PrimitiveType.FLOAT || f.type() == PrimitiveType.DOUBLE));
+  }
+
+  private boolean namesAChar(Predicate predicate) {
+    return !new CharPredicates(scan.metadata().schema(), predicate).isEmpty();
   }
 
   private boolean isOnPartitions(Predicate predicate) {

@@ -8,6 +8,7 @@ import dev.flinkdelta.core.internal.stats.StatsReader;
 import dev.flinkdelta.core.internal.storage.CloseableIterator;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
+import dev.flinkdelta.core.internal.types.StringLimits;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.Values;
 import dev.flinkdelta.format.internal.types.FlinkValues;
@@ -111,7 +112,7 @@ final class LogAggregates {
       return null;
     }
     StructField field = scan.metadata().schema().find(column.path()).orElse(null);
-    if (field == null) {
+    if (field == null || StringLimits.charAt(scan.metadata().schema(), column.path()).isPresent()) {
       return null;
     }
     boolean partition = scan.metadata().isPartitionColumn(column.path().names().get(0));

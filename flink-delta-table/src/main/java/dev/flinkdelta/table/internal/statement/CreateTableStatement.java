@@ -110,8 +110,8 @@ final class CreateTableStatement implements Statement {
     Configuration own = env.getConfig().getConfiguration();
     Optional<Boolean> before = own.getOptional(ATOMIC);
     own.set(ATOMIC, atomic);
-    try {
-      return Dialect.execute(env, statement);
+    try (Dialect dialect = new Dialect(env)) {
+      return CheckedInsert.create(env, dialect.statement(statement));
     } finally {
       before.ifPresentOrElse(value -> own.set(ATOMIC, value), () -> own.removeConfig(ATOMIC));
     }

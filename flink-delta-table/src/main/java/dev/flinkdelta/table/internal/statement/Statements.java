@@ -4,7 +4,6 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.table.internal.dialect.Dialect;
 import dev.flinkdelta.table.internal.source.ExplainStatement;
 import dev.flinkdelta.table.internal.sql.ErrorPositions;
-import dev.flinkdelta.table.internal.sql.FlinkSql;
 import dev.flinkdelta.table.internal.sql.Lexer;
 import dev.flinkdelta.table.internal.sql.Limits;
 import dev.flinkdelta.table.internal.sql.Statement;
@@ -66,7 +65,7 @@ public final class Statements {
   private static TableResult executeInFlink(TableEnvironment env, String sql) {
     return new ExplainStatement()
         .tryExecute(Tokens.of(sql), env)
-        .orElseGet(() -> FlinkSql.execute(env, ValuesLiterals.rewrite(env, sql)));
+        .orElseGet(() -> CheckedInsert.execute(env, sql));
   }
 
   /** The planner holds a query to the table's columns before the sink sees any option. */

@@ -1,13 +1,11 @@
 package dev.flinkdelta.table.internal.statement;
 
 import dev.flinkdelta.core.internal.types.Timestamps;
-import dev.flinkdelta.table.internal.session.TableHandle;
 import dev.flinkdelta.table.internal.sql.Token;
 import dev.flinkdelta.table.internal.sql.Tokens;
 import java.time.DateTimeException;
 import java.time.ZoneOffset;
 import java.util.List;
-import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
@@ -20,31 +18,12 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
 final class ValuesLiterals {
   private ValuesLiterals() {}
 
-  static String rewrite(TableEnvironment env, String text) {
+  /** Takes the query of an INSERT, and the columns that it fills. */
+  static String rewrite(String text, List<Column> columns) {
     Tokens sql = Tokens.of(text);
-    if (!sql.accept("INSERT INTO", "INSERT OVERWRITE") || !sql.peek().isName()) {
-      return text;
-    }
-    List<String> name = sql.qualifiedName();
-    if (sql.peek().kind() == Token.Kind.HINT) {
-      sql.next();
-    }
-    List<String> fixed = sql.accept("PARTITION") ? firstWords(sql.parenthesized()) : List.of();
-    List<String> listed = sql.sees("(") ? firstWords(sql.parenthesized()) : List.of();
     if (!sql.accept("VALUES")) {
       return text;
     }
-    List<Column> columns =
-        TableHandle.find(env, name).stream()
-            .flatMap(
-                table ->
-                    listed.isEmpty()
-                        ? table.schema().getColumns().stream()
-                            .filter(
-                                column -> column.isPersisted() && !fixed.contains(column.getName()))
-                        : listed.stream()
-                            .flatMap(column -> table.schema().getColumn(column).stream()))
-            .toList();
     StringBuilder out = new StringBuilder();
     int copied = 0;
     for (boolean more = sql.sees("("); more; more = sql.accept(",") && sql.sees("(")) {
@@ -94,9 +73,5 @@ final class ValuesLiterals {
     } catch (DateTimeException noSuchDay) {
       return false;
     }
-  }
-
-  private static List<String> firstWords(Tokens list) {
-    return list.commaSeparated().stream().map(item -> item.peek().value()).toList();
   }
 }
