@@ -19,6 +19,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.flink.table.api.TableEnvironment;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -136,12 +137,36 @@ class ChangingRowsTest {
                     .sql(
                         "UPDATE "
                             + racedBy("DELETE FROM " + table + " WHERE id = 2")
-                            + " SET v = 12 WHERE id >= 2"))
+                            + " /*+ OPTIONS('sink.statement.max-reruns' = '0') */ SET v = 12 WHERE id >= 2"))
         .isInstanceOf(ConcurrentDeleteDeleteException.class)
         .hasMessageContainingAll("version 3", "DELETE", "Spark");
 
     assertThat(Spark.sql("SELECT v FROM " + table))
         .containsExactlyInAnyOrder("{\"v\":10}", "{\"v\":11}", "{\"v\":3}");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void flinksOwnDeleteFollowsItsRowsThroughSparksCompaction(boolean vectors) throws Exception {
+    String table = Spark.name(dir);
+    Spark.sql(
+        "CREATE TABLE %s USING delta TBLPROPERTIES ('delta.enableDeletionVectors' = '%s', 'delta.enableRowTracking' = '%2$s', 'delta.enableChangeDataFeed' = 'true') AS SELECT id %% 4 AS id, array(named_struct('s', repeat('x', id %% 4 * 5), 'd', 1.5)) AS a FROM range(0, 12, 1, 3)"
+            .formatted(table, vectors));
+    String path = racedBy("OPTIMIZE " + table).replaceAll(".*`(.*)`", "$1");
+    TableEnvironment env = Flink.batch().env();
+    env.executeSql(
+        "CREATE TEMPORARY TABLE t (id BIGINT) WITH ('connector' = 'delta', 'table-path' = '%s')"
+            .formatted(path));
+
+    env.executeSql("DELETE FROM t WHERE MOD(id, 2) = 1").await();
+
+    assertThat(Spark.sql("SELECT id, COUNT(*) AS n FROM " + table + " GROUP BY id"))
+        .containsExactlyInAnyOrder("{\"id\":0,\"n\":3}", "{\"id\":2,\"n\":3}");
+    assertThat(
+            Spark.sql(
+                "SELECT _change_type AS t FROM table_changes_by_path('%s', 2)".formatted(dir)))
+        .hasSize(6)
+        .containsOnly("{\"t\":\"delete\"}");
   }
 
   /** Returns a name for the table under which Spark commits just before we try to. */

@@ -21,4 +21,20 @@ public record RemoveFile(
   public boolean extendedFileMetadata() {
     return size >= 0;
   }
+
+  /** Describes the file as it was in the table, but for its age and its clustering. */
+  public AddFile undo() {
+    return new AddFile(
+        path,
+        partitionValues,
+        size,
+        0,
+        dataChange,
+        stats,
+        tags,
+        deletionVector,
+        baseRowId,
+        defaultRowCommitVersion,
+        null);
+  }
 }

@@ -82,9 +82,7 @@ final class CommitBuilder {
       info.put("readVersion", txn.read.version());
     }
     info.put("isolationLevel", txn.reads.isolation.toString())
-        .put(
-            "isBlindAppend",
-            !removes && txn.reads.isEmpty() && txn.rebase == null && txn.plan == null)
+        .put("isBlindAppend", !removes && txn.reads.isEmpty() && txn.plan == null)
         .put("engineInfo", ENGINE);
     ObjectNode tags =
         info.withObjectProperty("tags").put(CommitInfo.ACTION_COUNT_TAG, String.valueOf(lineCount));

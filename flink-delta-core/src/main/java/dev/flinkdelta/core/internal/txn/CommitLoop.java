@@ -36,7 +36,7 @@ final class CommitLoop {
   private final TableRef table;
   private final String commitId;
   private @Nullable Snapshot base;
-  private List<Action> actions;
+  private final List<Action> actions;
   private int conflicts;
   private List<Action> planned = List.of();
   private long plannedFor = -1;
@@ -156,12 +156,7 @@ final class CommitLoop {
       }
       Snapshot after = before.plus(winner);
       checkTable(winner, before, after);
-      if (txn.rebase != null) {
-        actions = txn.rebase.onto(winner, after, actions);
-      } else {
-        txn.reads.checkRemoved(winner, actions);
-        txn.reads.checkAdded(winner, before.metadata());
-      }
+      txn.reads.check(winner, before.metadata(), actions);
       base = after;
       conflicts++;
     }

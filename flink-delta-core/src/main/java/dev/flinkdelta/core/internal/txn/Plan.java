@@ -6,14 +6,14 @@ import java.io.IOException;
 import java.util.List;
 
 /**
- * Works out file actions for the newest version, however many commits came before it. A {@link
- * Rebase} pays for each of those commits, and so may never catch up with a busy stream.
+ * Works out file actions for the newest version, however many commits came before it. This is for
+ * changes to single rows, whose conflicts a {@link ReadSet} cannot judge by files alone.
  */
 @FunctionalInterface
 public interface Plan {
   /**
-   * Returns actions that are right for the version after {@code tip}. When this is called, what it
-   * returned before can no longer land.
+   * Returns actions that are right for the version after {@code tip}, or throws a conflict. When
+   * this is called, what it returned before can no longer land.
    */
   List<Action> actionsAfter(Snapshot tip) throws IOException;
 }

@@ -29,21 +29,15 @@ public final class ReadSet {
   private final Set<String> paths = new HashSet<>();
   IsolationLevel isolation = IsolationLevel.SERIALIZABLE;
 
-  public ReadSet(TableRef table) {
+  ReadSet(TableRef table) {
     this.table = table;
-  }
-
-  public ReadSet(TableRef table, Predicate predicate, IsolationLevel isolation) {
-    this(table);
-    this.predicates.add(predicate);
-    this.isolation = isolation;
   }
 
   void add(Predicate predicate) {
     predicates.add(predicate);
   }
 
-  public void addFiles(Collection<? extends FileAction> files) {
+  void addFiles(Collection<? extends FileAction> files) {
     files.forEach(file -> paths.add(path(file)));
   }
 
@@ -51,8 +45,14 @@ public final class ReadSet {
     return predicates.isEmpty() && paths.isEmpty();
   }
 
+  /** Fails if a transaction with these actions cannot follow the winner. */
+  void check(Commit winner, Metadata metadata, List<Action> actions) {
+    checkRemoved(winner, actions);
+    checkAdded(winner, metadata);
+  }
+
   /** Fails if the winner added rows that this transaction should have seen. */
-  public void checkAdded(Commit winner, Metadata metadata) {
+  private void checkAdded(Commit winner, Metadata metadata) {
     if (predicates.isEmpty()
         || (isolation == IsolationLevel.WRITE_SERIALIZABLE && winner.info().isBlindAppend())) {
       return;
@@ -82,7 +82,7 @@ public final class ReadSet {
   }
 
   /** Fails if the winner removed a file that this transaction read or removes. */
-  public void checkRemoved(Commit winner, List<Action> actions) {
+  private void checkRemoved(Commit winner, List<Action> actions) {
     Set<String> removing = new HashSet<>();
     actions.stream()
         .filter(RemoveFile.class::isInstance)

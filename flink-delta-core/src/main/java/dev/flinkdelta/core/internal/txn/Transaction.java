@@ -38,7 +38,7 @@ public final class Transaction {
   final ObjectNode info = Json.object();
   @Nullable Metadata metadata;
   @Nullable Protocol protocol;
-  @Nullable Rebase rebase;
+
   @Nullable Plan plan;
   BiPredicate<Metadata, Metadata> toleratedChange = Metadata::equals;
   RetryPolicy retries = RetryPolicy.DEFAULT;
@@ -122,13 +122,7 @@ public final class Transaction {
     return this;
   }
 
-  /** Takes over the checks on files. {@link ReadSet} has them for a hook that wants some. */
-  public Transaction rebase(Rebase hook) {
-    rebase = hook;
-    return this;
-  }
-
-  /** Adds actions that are worked out for each version tried, and so conflict with nothing. */
+  /** Adds actions that are worked out for each version tried. The plan finds its own conflicts. */
   public Transaction planned(Plan planner) {
     plan = planner;
     return this;

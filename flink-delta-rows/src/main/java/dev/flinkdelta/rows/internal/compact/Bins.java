@@ -9,10 +9,12 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** Chooses the files to rewrite. A bin is files of one partition that become about one file. */
+/**
+ * Chooses the files to rewrite. A bin is files of one partition that become about one file. Files
+ * of different key ranges stay apart, or every upsert writer would have to read the result.
+ */
 public final class Bins {
   /** A row is merged only into a file with at least this many times the rows of its own. */
   static final int GROWTH = 4;
@@ -28,7 +30,7 @@ public final class Bins {
   /** Plans for OPTIMIZE: packs the files below the target size and those with deleted rows. */
   public static List<List<AddFile>> all(Collection<AddFile> files, long targetSize) {
     List<List<AddFile>> bins = new ArrayList<>();
-    for (List<AddFile> partition : group(files, AddFile::partitionValues)) {
+    for (List<AddFile> partition : group(files)) {
       List<AddFile> candidates =
           select(partition, file -> file.size() < targetSize || file.deletedRecords() > 0);
       bins.addAll(pack(candidates, targetSize));
@@ -42,16 +44,14 @@ public final class Bins {
    *
    * <p>A merge multiplies the rows of each row's file by {@link #GROWTH} or fills a file, so a row
    * that began in a file of n rows is rewritten about log4(rows of a full file / n) times. Purging
-   * rewrites at most two live rows for each deleted one. Files of different key ranges stay apart,
-   * or every upsert writer would have to read the result.
+   * rewrites at most two live rows for each deleted one.
    *
    * @param minFiles the number of small files at which a partition's key range is merged
    */
   public static List<List<AddFile>> due(Collection<AddFile> files, long targetSize, int minFiles) {
     List<List<AddFile>> bins = new ArrayList<>();
     Predicate<AddFile> isSmall = file -> file.size() < targetSize / 2;
-    for (List<AddFile> group :
-        group(files, file -> Arrays.asList(file.partitionValues(), KeyRange.of(file)))) {
+    for (List<AddFile> group : group(files)) {
       List<AddFile> small = select(group, isSmall);
       if (small.size() >= minFiles) {
         bins.addAll(merges(small, targetSize));
@@ -123,10 +123,12 @@ public final class Bins {
     return files.stream().filter(wanted).toList();
   }
 
-  private static Collection<List<AddFile>> group(
-      Collection<AddFile> files, Function<AddFile, Object> by) {
+  private static Collection<List<AddFile>> group(Collection<AddFile> files) {
     Map<Object, List<AddFile>> groups = new LinkedHashMap<>();
-    files.forEach(file -> groups.computeIfAbsent(by.apply(file), k -> new ArrayList<>()).add(file));
+    for (AddFile file : files) {
+      Object key = Arrays.asList(file.partitionValues(), KeyRange.of(file));
+      groups.computeIfAbsent(key, absent -> new ArrayList<>()).add(file);
+    }
     return groups.values();
   }
 }

@@ -14,19 +14,20 @@ import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.txn.CommitResult;
 import dev.flinkdelta.core.internal.txn.RetryPolicy;
 import dev.flinkdelta.core.internal.txn.Transaction;
+import dev.flinkdelta.rows.internal.commit.RowChange;
+import dev.flinkdelta.rows.internal.commit.RowCommit;
+import dev.flinkdelta.rows.internal.commit.RowDelta;
 import dev.flinkdelta.rows.internal.files.LiveFile;
 import dev.flinkdelta.rows.internal.files.LiveFiles;
-import dev.flinkdelta.rows.internal.files.VectorUpdates;
+import dev.flinkdelta.rows.internal.files.SideData;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -35,7 +36,7 @@ import org.roaringbitmap.RoaringBitmap;
  * <p>The new files keep exactly the rows that are still live in the old ones. An old file that has
  * left the table has none: whoever removed it deleted its rows or wrote them elsewhere.
  */
-public final class CompactionCommit {
+public final class CompactionCommit implements RowChange {
   /** A pause would only let the stream that we are racing delete more rows. */
   private static final RetryPolicy RETRIES =
       new RetryPolicy(
@@ -47,14 +48,12 @@ public final class CompactionCommit {
   private final TableRef table;
   private final List<Rewrite> rewrites;
   private final LiveFiles inputs;
-  private VectorUpdates vectors;
 
   private CompactionCommit(Snapshot read, List<Rewrite> rewrites) {
     this.table = read.table();
     this.rewrites = rewrites;
     this.inputs =
         LiveFiles.following(read, rewrites.stream().flatMap(it -> it.inputs().stream()).toList());
-    this.vectors = new VectorUpdates(table);
   }
 
   /**
@@ -70,24 +69,14 @@ public final class CompactionCommit {
       Map<String, ? extends Number> metrics) {
     Transaction txn = Transaction.on(read).operation("OPTIMIZE", parameters).metrics(metrics);
     rewrites.forEach(rewrite -> checkRowCount(read.table(), rewrite));
-    CompactionCommit compaction = new CompactionCommit(read, rewrites);
+    txn.retries(RETRIES).tolerates(CompactionCommit::storesRowsAlike);
     if (TableProperties.ROW_TRACKING.get(read.metadata())) {
       txn.tag("delta.rowTracking.preserved", "true");
     }
     CommitResult result;
     try {
-      result =
-          txn.retries(RETRIES)
-              .tolerates(CompactionCommit::storesRowsAlike)
-              .planned(
-                  tip -> {
-                    List<Action> actions = compaction.actionsAfter(tip);
-                    txn.metrics(metrics(actions));
-                    return actions;
-                  })
-              .commit();
+      result = new RowCommit(read.table()).commit(txn, new CompactionCommit(read, rewrites));
     } catch (ConcurrentCommitException e) {
-      compaction.vectors.discard();
       rewrites.forEach(rewrite -> rewrite.discard(read.table()));
       throw e;
     }
@@ -125,31 +114,26 @@ public final class CompactionCommit {
         .sum();
   }
 
-  private List<Action> actionsAfter(Snapshot tip) throws IOException {
-    vectors.discard();
-    vectors = new VectorUpdates(table);
+  @Override
+  public void applyTo(Snapshot tip, RowDelta delta) throws IOException {
     inputs.advanceTo(tip);
-    List<Action> actions = new ArrayList<>();
-    try (VectorUpdates closing = vectors) {
-      for (Rewrite rewrite : rewrites) {
-        actions.addAll(actionsOf(rewrite, tip, closing));
-      }
+    boolean any = false;
+    for (Rewrite rewrite : rewrites) {
+      any |= apply(rewrite, tip, delta);
     }
-    if (actions.isEmpty()) {
+    if (!any) {
       throw new ConcurrentDeleteReadException(
           ("Cannot compact %s: by version %d, other writers had removed or rewritten the same"
                   + " files. Nothing was committed. Run it again if there is still need.")
               .formatted(table, tip.version()),
           tip.version());
     }
-    return actions;
   }
 
-  /** Returns nothing for a rewrite that can no longer be used. */
-  private List<Action> actionsOf(Rewrite rewrite, Snapshot tip, VectorUpdates updates)
-      throws IOException {
+  /** Returns false for a rewrite that can no longer be used. */
+  private boolean apply(Rewrite rewrite, Snapshot tip, RowDelta delta) throws IOException {
     long now = System.currentTimeMillis();
-    List<Action> actions = new ArrayList<>();
+    List<RemoveFile> removals = new ArrayList<>();
     List<RoaringBitmap> deletedSince = new ArrayList<>();
     for (AddFile input : rewrite.inputs()) {
       LiveFile current = inputs.get(inputs.pathOf(input));
@@ -157,7 +141,7 @@ public final class CompactionCommit {
         deletedSince.add(RoaringBitmap.bitmapOfRange(0, input.numRecords().orElse(1L << 31)));
         continue;
       }
-      actions.add(current.add().remove(now, false));
+      removals.add(current.add().remove(now, false));
       if (Objects.equals(current.add().deletionVector(), input.deletionVector())) {
         deletedSince.add(new RoaringBitmap());
         continue;
@@ -165,81 +149,76 @@ public final class CompactionCommit {
       RoaringBitmap skipped = DeletionVectors.read(table, input.deletionVector());
       if (!current.deleted(table).contains(skipped)) {
         // A RESTORE brought back rows that we did not copy.
-        return List.of();
+        return false;
       }
       deletedSince.add(RoaringBitmap.andNot(current.deleted(table), skipped));
     }
     boolean untouched = deletedSince.stream().allMatch(RoaringBitmap::isEmpty);
-    if (actions.isEmpty()
+    if (removals.isEmpty()
         || (!untouched && !TableProperties.DELETION_VECTORS.get(tip.metadata()))) {
-      return List.of();
+      return false;
     }
+    delta.include(removals);
     for (Rewrite.Output output : rewrite.outputs()) {
-      for (AddFile file : untouched ? output.files() : carryOver(output, deletedSince, updates)) {
-        actions.add(spelledLike(rewrite.inputs().get(0), file));
+      if (untouched) {
+        delta.include(rewrite.added(output));
+      } else {
+        carryOver(rewrite.added(output), output.origins(), deletedSince, delta);
       }
     }
-    return actions;
+    return true;
   }
 
-  /** Respelling would fix the zone of a timestamp that each reader takes to be in its own. */
-  private static AddFile spelledLike(AddFile input, AddFile output) {
-    Map<String, @Nullable String> values = new LinkedHashMap<>(output.partitionValues());
-    values.replaceAll(input.partitionValues()::getOrDefault);
-    return output.withPartitionValues(values);
-  }
-
-  private List<AddFile> carryOver(
-      Rewrite.Output output, List<RoaringBitmap> deletedSince, VectorUpdates updates)
+  private void carryOver(
+      List<AddFile> files, SideData origins, List<RoaringBitmap> deletedSince, RowDelta delta)
       throws IOException {
-    long[] ends = new long[output.files().size()];
+    long[] ends = new long[files.size()];
     List<RoaringBitmap> deleted = new ArrayList<>();
     for (int i = 0; i < ends.length; i++) {
-      ends[i] = (i == 0 ? 0 : ends[i - 1]) + output.files().get(i).numRecords().orElseThrow();
+      ends[i] = (i == 0 ? 0 : ends[i - 1]) + files.get(i).numRecords().orElseThrow();
       deleted.add(new RoaringBitmap());
     }
     RowOrigins.follow(
         table,
-        output.origins(),
+        origins,
         deletedSince,
         row -> {
           int file = Math.abs(Arrays.binarySearch(ends, row) + 1);
           deleted.get(file).add((int) (row - (file == 0 ? 0 : ends[file - 1])));
         });
-    List<AddFile> files = new ArrayList<>();
     for (int i = 0; i < ends.length; i++) {
-      AddFile file = output.files().get(i);
-      long rows = file.numRecords().orElseThrow();
-      if (deleted.get(i).getLongCardinality() < rows) {
-        files.add(updates.apply(file, deleted.get(i), rows));
+      LiveFile file = LiveFile.of(table, files.get(i));
+      if (deleted.get(i).getLongCardinality() < file.rowCount(table)) {
+        delta.add(file);
+        delta.delete(file, deleted.get(i));
       }
     }
-    return files;
   }
 
   /** Counts under the names that Spark gives an OPTIMIZE's metrics. */
-  private static Map<String, Long> metrics(List<Action> actions) {
-    Map<String, Long> metrics = new HashMap<>();
-    for (String name :
-        List.of(
-            "numAddedFiles",
-            "numAddedBytes",
-            "numRemovedFiles",
-            "numRemovedBytes",
-            "numDeletionVectorsRemoved")) {
-      metrics.put(name, 0L);
-    }
+  @Override
+  public Map<String, Long> metrics(RowDelta delta, List<Action> actions) {
+    LongSummaryStatistics added = new LongSummaryStatistics();
+    LongSummaryStatistics removed = new LongSummaryStatistics();
+    long vectors = 0;
     for (Action action : actions) {
       if (action instanceof AddFile file) {
-        metrics.merge("numAddedFiles", 1L, Long::sum);
-        metrics.merge("numAddedBytes", file.size(), Long::sum);
+        added.accept(file.size());
       } else if (action instanceof RemoveFile file) {
-        metrics.merge("numRemovedFiles", 1L, Long::sum);
-        metrics.merge("numRemovedBytes", file.size(), Long::sum);
-        metrics.merge(
-            "numDeletionVectorsRemoved", file.deletionVector() == null ? 0L : 1L, Long::sum);
+        removed.accept(file.size());
+        vectors += file.deletionVector() == null ? 0 : 1;
       }
     }
-    return metrics;
+    return Map.of(
+        "numAddedFiles",
+        added.getCount(),
+        "numAddedBytes",
+        added.getSum(),
+        "numRemovedFiles",
+        removed.getCount(),
+        "numRemovedBytes",
+        removed.getSum(),
+        "numDeletionVectorsRemoved",
+        vectors);
   }
 }

@@ -9,7 +9,11 @@ import dev.flinkdelta.rows.internal.files.Leftovers;
 import dev.flinkdelta.rows.internal.files.SideData;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Files, and the new files that between them hold each of their live rows once.
@@ -38,6 +42,20 @@ public record Rewrite(List<AddFile> inputs, List<Output> outputs) implements Ser
       output = new Output(output.files().stream().map(range::tag).toList(), output.origins());
     }
     return new Rewrite(List.copyOf(bin), List.of(output));
+  }
+
+  /**
+   * Returns an output's files with the inputs' partition values. Respelling those would fix the
+   * zone of a timestamp that each reader takes to be in its own.
+   */
+  public List<AddFile> added(Output output) {
+    List<AddFile> files = new ArrayList<>();
+    for (AddFile file : output.files()) {
+      Map<String, @Nullable String> values = new LinkedHashMap<>(file.partitionValues());
+      values.replaceAll(inputs.get(0).partitionValues()::getOrDefault);
+      files.add(file.withPartitionValues(values));
+    }
+    return files;
   }
 
   /** Deletes all that was written. Only for a rewrite that certainly was not committed. */

@@ -2,25 +2,37 @@ package dev.flinkdelta.rows.internal.files;
 
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.DeletionVector;
+import dev.flinkdelta.core.internal.action.FileKey;
 import dev.flinkdelta.core.internal.dv.DeletionVectors;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.ReadableFile;
 import dev.flinkdelta.format.internal.decode.ParquetFile;
+import dev.flinkdelta.format.internal.write.ScratchFiles;
 import java.io.IOException;
-import java.util.Objects;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** A data file through the versions in which it only loses rows. */
 public final class LiveFile {
+  private static final RoaringBitmap NONE = new RoaringBitmap();
+
   private final String path;
   private final long since;
   private final boolean fresh;
   private final @Nullable KeyRange range;
   private AddFile add;
-  private @Nullable DeletionVector cachedVector;
-  private RoaringBitmap cached = new RoaringBitmap();
+  private @Nullable SpilledStats spilled;
+  private @Nullable Vector current;
+  private @Nullable Vector proposed;
+
+  /** Where the file's statistics are kept in a temporary file. */
+  record SpilledStats(FileChannel file, long offset, int length) {}
+
+  private record Vector(DeletionVector descriptor, RoaringBitmap positions) {}
 
   /**
    * Describes a file.
@@ -37,10 +49,19 @@ public final class LiveFile {
     this.range = KeyRange.of(add);
   }
 
+  /**
+   * Describes a file that no {@link LiveFiles} follows, such as one that is yet to be committed.
+   */
+  public static LiveFile of(TableRef table, AddFile file) {
+    return new LiveFile(
+        FileKey.canonicalPath(table.root(), file.path()), file, Long.MAX_VALUE, true);
+  }
+
   public String path() {
     return path;
   }
 
+  /** Returns the file's action, which may have no statistics but the number of rows. */
   public AddFile add() {
     return add;
   }
@@ -59,10 +80,21 @@ public final class LiveFile {
 
   /** Returns the deleted positions, which the caller must not change. */
   public RoaringBitmap deleted(TableRef table) {
-    if (!Objects.equals(cachedVector, add.deletionVector())) {
-      remember(add.deletionVector(), DeletionVectors.read(table, add.deletionVector()));
+    DeletionVector vector = add.deletionVector();
+    if (vector == null) {
+      return NONE;
+    } else if (current == null || !current.descriptor().equals(vector)) {
+      current =
+          proposed != null && proposed.descriptor().equals(vector)
+              ? proposed
+              : new Vector(vector, DeletionVectors.read(table, vector));
     }
-    return cached;
+    return current.positions();
+  }
+
+  /** Returns the positions that are not deleted. */
+  public RoaringBitmap liveRows(TableRef table) throws IOException {
+    return RoaringBitmap.flip(deleted(table), 0, rowCount(table));
   }
 
   /** Returns the rows in the file, deleted ones too. */
@@ -77,12 +109,22 @@ public final class LiveFile {
   }
 
   /** Saves reading back a vector that is about to be committed. */
-  void remember(@Nullable DeletionVector vector, RoaringBitmap positions) {
-    cachedVector = vector;
-    cached = positions;
+  void propose(DeletionVector vector, RoaringBitmap positions) {
+    proposed = new Vector(vector, positions);
   }
 
-  void update(AddFile newer) {
+  /** Returns the action with all its statistics, for a commit that adds the file again. */
+  AddFile complete() throws IOException {
+    if (spilled == null) {
+      return add;
+    }
+    byte[] stats = new byte[spilled.length()];
+    ScratchFiles.read(spilled.file(), spilled.offset(), ByteBuffer.wrap(stats));
+    return add.withStats(new String(stats, StandardCharsets.UTF_8));
+  }
+
+  void update(AddFile newer, @Nullable SpilledStats stats) {
     add = newer;
+    spilled = stats;
   }
 }

@@ -8,13 +8,21 @@ import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.storage.CloseableIterator;
+import dev.flinkdelta.format.internal.write.ScratchFiles;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +30,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Some of a table's files, kept current by reading each new commit once.
  *
- * <p>A file that may have regained rows, as through RESTORE, counts as removed and added again.
+ * <p>A file that may have regained rows, as through RESTORE, counts as removed and added again. So
+ * a {@link LiveFile} only ever loses rows, and what was found in it once need not be sought again.
+ *
+ * <p>Statistics would fill the heap on a large table, so only the number of rows is kept of them.
  */
 public final class LiveFiles {
   /** Operations that add only new files, and otherwise only grow deletion vectors. */
@@ -41,12 +52,24 @@ public final class LiveFiles {
   private final DeltaLog log;
   private final Predicate<AddFile> wanted;
   private final Map<String, LiveFile> files = new LinkedHashMap<>();
+  private final @Nullable FileChannel statistics;
   private long version = -1;
 
   /** Starts with no version. The first advance loads a whole snapshot. */
   public LiveFiles(DeltaLog log, Predicate<AddFile> wanted) {
+    this(log, wanted, null);
+  }
+
+  /**
+   * Follows files that a commit may add again with a new deletion vector.
+   *
+   * @param statistics a temporary file for the statistics of a snapshot's files. Those of later
+   *     commits stay on the heap.
+   */
+  public LiveFiles(DeltaLog log, Predicate<AddFile> wanted, @Nullable FileChannel statistics) {
     this.log = log;
     this.wanted = wanted;
+    this.statistics = statistics;
   }
 
   /** Follows only the given files of a version. */
@@ -97,9 +120,18 @@ public final class LiveFiles {
     version = -1;
     files.values().forEach(listener::removed);
     files.clear();
+    Map<Map<String, @Nullable String>, Map<String, @Nullable String>> partitions = new HashMap<>();
     try (CloseableIterator<AddFile> all = target.files()) {
       all.forEachRemaining(
-          file -> put(new LiveFile(pathOf(file), file, target.version(), false), listener));
+          file -> {
+            if (wanted.test(file)) {
+              AddFile slim =
+                  slim(file, partitions.computeIfAbsent(file.partitionValues(), same -> same));
+              LiveFile live = new LiveFile(pathOf(slim).intern(), slim, target.version(), false);
+              live.update(slim, spill(file.stats()));
+              put(live, listener);
+            }
+          });
     }
     version = target.version();
   }
@@ -117,7 +149,7 @@ public final class LiveFiles {
         add(file, forwardOnly, listener);
       } else if (Objects.equals(file.deletionVector(), known.add().deletionVector())
           || (forwardOnly && file.deletedRecords() > known.add().deletedRecords())) {
-        known.update(file);
+        known.update(toKeep(file), null);
       } else {
         files.remove(known.path());
         listener.removed(known);
@@ -138,13 +170,50 @@ public final class LiveFiles {
   }
 
   private void add(AddFile file, boolean fresh, Listener listener) {
-    put(new LiveFile(pathOf(file), file, version, fresh), listener);
+    if (wanted.test(file)) {
+      put(new LiveFile(pathOf(file), toKeep(file), version, fresh), listener);
+    }
   }
 
   private void put(LiveFile file, Listener listener) {
-    if (wanted.test(file.add())) {
-      files.put(file.path(), file);
-      listener.added(file);
+    files.put(file.path(), file);
+    listener.added(file);
+  }
+
+  private AddFile toKeep(AddFile file) {
+    return statistics != null ? file : slim(file, file.partitionValues());
+  }
+
+  /** The texts are interned, because all writers in a process may hold the same files. */
+  private static AddFile slim(AddFile file, Map<String, @Nullable String> partition) {
+    OptionalLong rows = file.numRecords();
+    String stats = rows.isPresent() ? ("{\"numRecords\":" + rows.getAsLong() + "}").intern() : null;
+    return new AddFile(
+        file.path().intern(),
+        partition,
+        file.size(),
+        file.modificationTime(),
+        file.dataChange(),
+        stats,
+        file.tags(),
+        file.deletionVector(),
+        file.baseRowId(),
+        file.defaultRowCommitVersion(),
+        file.clusteringProvider());
+  }
+
+  private LiveFile.@Nullable SpilledStats spill(@Nullable String stats) {
+    if (statistics == null || stats == null) {
+      return null;
+    }
+    byte[] bytes = stats.getBytes(StandardCharsets.UTF_8);
+    try {
+      long end = statistics.size();
+      ScratchFiles.write(statistics, end, ByteBuffer.wrap(bytes));
+      return new LiveFile.SpilledStats(statistics, end, bytes.length);
+    } catch (IOException e) {
+      throw new UncheckedIOException(
+          "Cannot list the files of " + log.table() + " in a temporary file", e);
     }
   }
 }

@@ -2,16 +2,22 @@ package dev.flinkdelta.rows.internal.files;
 
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.DeletionVector;
+import dev.flinkdelta.core.internal.action.FileAction;
+import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.dv.DeletionVectorWriter;
 import dev.flinkdelta.core.internal.dv.DeletionVectors;
 import dev.flinkdelta.core.internal.log.Commit;
+import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.protocol.TableFeature;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** The deletion vectors of one commit attempt, which share a file. */
+/** Writes the deletion vectors of one task or commit attempt, which share a file. */
 public final class VectorUpdates implements Closeable {
   private final TableRef table;
   private final DeletionVectorWriter writer;
@@ -22,20 +28,28 @@ public final class VectorUpdates implements Closeable {
     this.writer = new DeletionVectorWriter(table);
   }
 
-  /** Returns the file with exactly these positions deleted, which must not change afterwards. */
-  public AddFile apply(LiveFile file, RoaringBitmap deleted, long rows) throws IOException {
-    AddFile updated = apply(file.add(), deleted, rows);
-    file.remember(updated.deletionVector(), deleted);
-    return updated;
+  /** Tells whether rows of a table may be deleted without rewriting their files. */
+  public static boolean areAllowed(Snapshot table) {
+    return table.supports(TableFeature.DELETION_VECTORS)
+        && TableProperties.DELETION_VECTORS.get(table.metadata());
   }
 
-  /** Returns the file with exactly these positions deleted. */
-  public AddFile apply(AddFile file, RoaringBitmap deleted, long rows) throws IOException {
+  /** Returns the file's removal and, if it has other rows than these, its addition without them. */
+  public List<FileAction> delete(LiveFile file, RoaringBitmap deleted) throws IOException {
+    RemoveFile removal = file.complete().remove(System.currentTimeMillis(), true);
+    return deleted.getLongCardinality() < file.rowCount(table)
+        ? List.of(removal, apply(file, deleted).withDataChange(true))
+        : List.of(removal);
+  }
+
+  /** Returns the file with exactly these positions deleted, which must not change afterwards. */
+  public AddFile apply(LiveFile file, RoaringBitmap deleted) throws IOException {
     if (deleted.isEmpty()) {
-      return file;
+      return file.complete();
     }
     last = writer.write(deleted);
-    return file.withDeletionVector(last, rows);
+    file.propose(last, deleted);
+    return file.complete().withDeletionVector(last, file.rowCount(table));
   }
 
   /** Deletes the vectors of an attempt that certainly did not land. */

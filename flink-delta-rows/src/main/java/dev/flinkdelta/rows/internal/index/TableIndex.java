@@ -10,8 +10,9 @@ import dev.flinkdelta.rows.internal.files.LiveFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.LongConsumer;
 
@@ -62,7 +63,7 @@ public final class TableIndex implements Closeable {
 
   /** Reads the keys of the files that others have added since the last call. */
   public void advanceTo(Snapshot snapshot) throws IOException {
-    Set<LiveFile> unread = new LinkedHashSet<>();
+    List<LiveFile> unread = new ArrayList<>();
     files.advanceTo(
         snapshot,
         new LiveFiles.Listener() {
@@ -79,9 +80,9 @@ public final class TableIndex implements Closeable {
           @Override
           public void removed(LiveFile file) {
             locations.forget(file.path());
-            unread.remove(file);
           }
         });
+    unread.removeIf(file -> !file.equals(files.get(file.path())));
     long expected = unread.stream().mapToLong(file -> expectedKeys(file.add())).sum();
     KeyIndex empty = keys.ifEmpty();
     if (empty == null || expected < KeyLoader.KEYS_PER_BUCKET) {
@@ -95,7 +96,7 @@ public final class TableIndex implements Closeable {
     }
   }
 
-  private void read(Set<LiveFile> unread, LongConsumer readAhead, Target target)
+  private void read(List<LiveFile> unread, LongConsumer readAhead, Target target)
       throws IOException {
     for (LiveFile file : unread) {
       long start = locations.place(file);

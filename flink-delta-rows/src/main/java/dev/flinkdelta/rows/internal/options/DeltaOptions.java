@@ -184,6 +184,10 @@ public final class DeltaOptions {
               .intType()
               .defaultValue(RetryPolicy.DEFAULT.maxRetries()),
           "How often a commit is tried again after other writers took its version.");
+  public static final ConfigOption<Integer> STATEMENT_MAX_RERUNS =
+      write(
+          ConfigOptions.key("sink.statement.max-reruns").intType().defaultValue(3),
+          "How often `DeltaSql`, `DeltaTable` and the command run an UPDATE, DELETE or MERGE again after another writer changed rows that it depends on.");
   public static final ConfigOption<Duration> COMMIT_MIN_BACKOFF =
       write(
           duration("sink.commit.min-backoff", RetryPolicy.DEFAULT.minBackoff()),

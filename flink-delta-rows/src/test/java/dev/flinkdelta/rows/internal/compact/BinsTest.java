@@ -50,7 +50,7 @@ class BinsTest {
   }
 
   @Test
-  void theStreamKeepsKeyRangesApartAndOptimizeDoesNot() {
+  void keyRangesStayApart() {
     List<AddFile> files = new ArrayList<>();
     for (int i = 0; i < 8; i++) {
       files.add(new KeyRange("k", i % 2, i % 2).tag(file("p", 10)));
@@ -58,7 +58,7 @@ class BinsTest {
     assertThat(Bins.due(files, TARGET, 4))
         .hasSize(2)
         .allSatisfy(bin -> assertThat(bin.stream().map(KeyRange::of).distinct()).hasSize(1));
-    assertThat(Bins.all(files, TARGET)).containsExactly(files);
+    assertThat(Bins.all(files, TARGET)).isEqualTo(Bins.due(files, TARGET, 4));
   }
 
   @Test

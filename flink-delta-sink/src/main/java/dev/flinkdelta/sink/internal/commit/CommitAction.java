@@ -14,8 +14,8 @@ public interface CommitAction extends AutoCloseable {
   /**
    * Adds the file actions, the operation and its metrics to a transaction on a snapshot.
    *
-   * <p>If the commit then ends in a {@code ConcurrentCommitException}, also one thrown by a rebase
-   * hook, this is called again with the newest snapshot.
+   * <p>If the commit then ends in a {@code ConcurrentCommitException}, this is called again with
+   * the newest snapshot.
    */
   void stage(Transaction transaction, Snapshot snapshot, Committable committable)
       throws IOException;

@@ -220,6 +220,7 @@ public final class DeltaCommitter implements Committer<Committable> {
 
   @Override
   public void close() {
+    upserts.values().forEach(Upserts::close);
     otherTables.close();
     upkeep.close();
   }

@@ -46,6 +46,11 @@ final class Upserts implements CommitAction {
     committer.landed(result.commit());
   }
 
+  @Override
+  public void close() {
+    committer.close();
+  }
+
   /** Returns an overwrite's committable as plain new files, which hold each key once. */
   Committable asNewFiles(Committable overwrite) throws IOException {
     List<FileAction> files =

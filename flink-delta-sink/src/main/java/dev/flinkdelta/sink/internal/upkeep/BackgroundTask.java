@@ -49,7 +49,7 @@ final class BackgroundTask implements AutoCloseable {
   }
 
   private void run(List<Work> steps) {
-    // Pays in advance, so that an Error is held back too.
+    // The pause after a failure is set before the work, because an Error ends the thread at once.
     penalty = Math.min(MAX_SKIPPED_TURNS, 2 * penalty + 1);
     turnsToSkip = penalty;
     boolean failed = false;

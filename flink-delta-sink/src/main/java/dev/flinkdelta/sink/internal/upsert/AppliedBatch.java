@@ -1,31 +1,43 @@
 package dev.flinkdelta.sink.internal.upsert;
 
+import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.rows.internal.commit.RowDelta;
 import dev.flinkdelta.rows.internal.files.LiveFile;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** A batch within one commit attempt, and whether it still does what its writer expected. */
+/** A batch, and whether in the current commit attempt it still does what its writer expected. */
 final class AppliedBatch {
   private final UpsertBatch batch;
-  private final RowDelta delta;
   private final List<LiveFile> files;
-  private final Map<LiveFile, RoaringBitmap> removed = new LinkedHashMap<>();
-  private boolean asPlanned = true;
+  private Map<LiveFile, RoaringBitmap> removed = Map.of();
+  private boolean asPlanned;
 
-  /** Adds the batch's files, and deletes those of its positions that still exist. */
-  AppliedBatch(UpsertBatch batch, RowDelta delta) {
+  AppliedBatch(TableRef table, UpsertBatch batch) {
     this.batch = batch;
-    this.delta = delta;
-    this.files = batch.files().stream().map(delta::add).toList();
+    this.files = batch.files().stream().map(file -> LiveFile.of(table, file)).toList();
+  }
+
+  /**
+   * Starts an attempt: adds the batch's files, and deletes those of its positions that still exist.
+   */
+  void applyTo(RowDelta delta, Function<String, @Nullable LiveFile> byPath) {
+    removed = new LinkedHashMap<>();
+    asPlanned = true;
+    // Even a file with no live row is added, because its writer waits to see it in the log.
+    files.forEach(delta::add);
     batch
         .deleted()
         .forEach(
             (path, positions) -> {
               // If a file is gone, its surviving rows are in files that the writer did not see.
-              LiveFile file = delta.find(path);
-              asPlanned &= file != null && delete(file, positions) == positions.getCardinality();
+              LiveFile file = byPath.apply(path);
+              asPlanned &=
+                  file != null && delete(delta, file, positions) == positions.getCardinality();
             });
     files.forEach(removed::remove);
   }
@@ -48,18 +60,17 @@ final class AppliedBatch {
   }
 
   /** Deletes old rows that the writer did not know of. */
-  void alsoDelete(LiveFile file, RoaringBitmap positions) {
-    asPlanned = false;
-    delete(file, positions);
+  void alsoDelete(RowDelta delta, LiveFile file, RoaringBitmap positions) {
+    asPlanned &= delete(delta, file, positions) == 0;
   }
 
   /** Withdraws a new row, because the table has a newer one. */
-  void withdraw(LiveFile file, int position) {
+  void withdraw(RowDelta delta, LiveFile file, int position) {
     asPlanned = false;
     delta.withdraw(file, position);
   }
 
-  private int delete(LiveFile file, RoaringBitmap positions) {
+  private int delete(RowDelta delta, LiveFile file, RoaringBitmap positions) {
     RoaringBitmap live = delta.delete(file, positions);
     if (!live.isEmpty()) {
       removed.computeIfAbsent(file, absent -> new RoaringBitmap()).or(live);

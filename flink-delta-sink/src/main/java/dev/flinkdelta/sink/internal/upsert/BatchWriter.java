@@ -95,7 +95,7 @@ final class BatchWriter implements Closeable {
     List<AddFile> adds = written.addFiles(true);
     List<LiveFile> own = new ArrayList<>();
     for (int i = 0; i < adds.size(); i++) {
-      own.add(RowDelta.unlanded(table, range.tag(adds.get(i))));
+      own.add(LiveFile.of(table, range.tag(adds.get(i))));
       index.addOwn(own.get(i), locationOf(written.firstRowId(i)), own.get(i).rowCount(table));
     }
     blocks.clear();

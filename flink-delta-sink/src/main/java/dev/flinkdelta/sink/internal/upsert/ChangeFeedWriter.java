@@ -6,8 +6,9 @@ import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.types.SchemaJson;
 import dev.flinkdelta.format.internal.process.ProcessConfiguration;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
-import dev.flinkdelta.format.internal.write.TableFileWriter;
 import dev.flinkdelta.format.internal.write.WriteOptions;
+import dev.flinkdelta.rows.internal.commit.ChangeFileWriter;
+import dev.flinkdelta.rows.internal.commit.ChangeFileWriter.ChangeType;
 import dev.flinkdelta.rows.internal.files.FileRows;
 import dev.flinkdelta.rows.internal.files.LiveFile;
 import dev.flinkdelta.rows.internal.index.KeyEncoder;
@@ -16,26 +17,14 @@ import dev.flinkdelta.rows.internal.index.RowKey;
 import dev.flinkdelta.rows.internal.index.TableKeys;
 import dev.flinkdelta.rows.internal.index.UpsertKey;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.table.data.GenericRowData;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.StringData;
-import org.apache.flink.table.data.utils.JoinedRowData;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.types.logical.VarCharType;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Writes change data files from the rows that a commit takes out and the rows that it puts in. */
 final class ChangeFeedWriter {
-  private static final RowData INSERT = changeType("insert");
-  private static final RowData DELETE = changeType("delete");
-  private static final RowData PRE_IMAGE = changeType("update_preimage");
-  private static final RowData POST_IMAGE = changeType("update_postimage");
-
   private final TableRef table;
   private final Metadata metadata;
   private final WriteOptions options;
@@ -49,7 +38,7 @@ final class ChangeFeedWriter {
     UpsertKey unordered = new UpsertKey(key.columns(), null);
     this.table = table;
     this.metadata = metadata;
-    this.options = options.forChangeData();
+    this.options = options;
     this.rowType = FlinkTypes.toFlink(metadata.schema());
     this.encoder = unordered.encoder(table, rowType);
     this.keys = new TableKeys(table, metadata, unordered, zone);
@@ -69,16 +58,12 @@ final class ChangeFeedWriter {
    */
   List<ChangeFile> write(Map<LiveFile, RoaringBitmap> removed, Map<LiveFile, RoaringBitmap> added)
       throws IOException {
-    List<RowType.RowField> fields = new ArrayList<>(rowType.getFields());
-    fields.add(new RowType.RowField(ChangeFile.CHANGE_TYPE, VarCharType.STRING_TYPE));
     List<Map.Entry<LiveFile, RoaringBitmap>> newFiles = List.copyOf(added.entrySet());
     List<RoaringBitmap> updates = newFiles.stream().map(file -> new RoaringBitmap()).toList();
-    JoinedRowData change = new JoinedRowData();
+
     try (KeyIndex unpaired =
             new KeyIndex(ProcessConfiguration.temporaryDirectory(), encoder, location -> true);
-        TableFileWriter out =
-            new TableFileWriter(
-                table.storage(), table.root(), metadata, new RowType(fields), options)) {
+        ChangeFileWriter out = new ChangeFileWriter(table, metadata, rowType, options)) {
       for (int i = 0; i < newFiles.size() && !removed.isEmpty(); i++) {
         long start = (long) i << 32;
         keys.scan(
@@ -99,7 +84,8 @@ final class ChangeFeedWriter {
                 updates.get((int) (location >>> 32)).add((int) location);
                 unpaired.remove(key);
               }
-              out.write(change.replace(row, entry == KeyIndex.NONE ? DELETE : PRE_IMAGE));
+              out.write(
+                  row, entry == KeyIndex.NONE ? ChangeType.DELETE : ChangeType.UPDATE_PREIMAGE);
             });
       }
       for (int i = 0; i < newFiles.size(); i++) {
@@ -108,13 +94,11 @@ final class ChangeFeedWriter {
             newFiles.get(i).getKey().add(),
             newFiles.get(i).getValue(),
             (row, position) ->
-                out.write(change.replace(row, updated.contains(position) ? POST_IMAGE : INSERT)));
+                out.write(
+                    row,
+                    updated.contains(position) ? ChangeType.UPDATE_POSTIMAGE : ChangeType.INSERT));
       }
-      return out.finish().changeFiles();
+      return out.finish();
     }
-  }
-
-  private static RowData changeType(String name) {
-    return GenericRowData.of(StringData.fromBytes(name.getBytes(StandardCharsets.UTF_8)));
   }
 }

@@ -1,6 +1,8 @@
 package dev.flinkdelta.sink.internal.upsert;
 
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.format.internal.process.ProcessConfiguration;
+import dev.flinkdelta.rows.internal.commit.RowDelta;
 import dev.flinkdelta.rows.internal.files.LiveFile;
 import dev.flinkdelta.rows.internal.index.KeyIndex;
 import dev.flinkdelta.rows.internal.index.RowKey;
@@ -8,35 +10,59 @@ import dev.flinkdelta.rows.internal.index.TableKeys;
 import dev.flinkdelta.rows.internal.index.UpsertKey;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Looks up the keys of batches in files that their writers did not see. No two share a key. */
+/**
+ * Looks up the keys of batches in files that their writers did not see. No two batches share a key.
+ *
+ * <p>Each file is read once for all attempts of a commit, so an attempt pays only for the files
+ * that are new since the last. That is right because a {@link LiveFile} only loses rows, and
+ * matches in rows that it has lost are passed over.
+ */
 final class SecondLookup implements Closeable {
   /** The high half of a location: a batch's new file, or its deletes if there is no file. */
   private record Origin(AppliedBatch batch, @Nullable LiveFile file) {}
 
+  /**
+   * The rows of a file that have the key of a change.
+   *
+   * @param older the rows that each batch replaces
+   * @param newer in pairs, the position of a row and the location of the new row that it outranks
+   */
+  private record Matches(Map<AppliedBatch, RoaringBitmap> older, long[] newer) {}
+
   private final TableRef table;
   private final TableKeys keys;
-  private final RowDelta delta;
   private final KeyIndex changes;
   private final List<Origin> origins = new ArrayList<>();
+  private final Set<AppliedBatch> loaded = new HashSet<>();
+  private final Map<LiveFile, Matches> searched = new HashMap<>();
 
-  SecondLookup(TableRef table, TableKeys keys, RowDelta delta, Path directory) throws IOException {
+  SecondLookup(TableRef table, TableKeys keys) throws IOException {
     this.table = table;
     this.keys = keys;
-    this.delta = delta;
-    this.changes = new KeyIndex(directory, keys.encoder(), location -> true);
+    this.changes =
+        new KeyIndex(ProcessConfiguration.temporaryDirectory(), keys.encoder(), location -> true);
+  }
+
+  int filesSearched() {
+    return searched.size();
   }
 
   /** Loads each key's last change: its live new row if it has one, else its last delete. */
   void load(AppliedBatch applied) throws IOException {
-    if (!applied.batch().fingerprint().equals(keys.orderedFingerprint())) {
+    if (loaded.contains(applied)) {
+      return;
+    } else if (!applied.batch().fingerprint().equals(keys.orderedFingerprint())) {
       throw UpsertKey.columnChanged(table);
     }
     long deletes = origin(applied, null);
@@ -56,18 +82,37 @@ final class SecondLookup implements Closeable {
       long start = origin(applied, file);
       keys.scan(
           file.add(),
-          delta.deletedHere(file),
+          applied.batch().deleted().getOrDefault(file.path(), new RoaringBitmap()),
           changes,
           (key, position) -> changes.put(key, start + position));
     }
+    loaded.add(applied);
   }
 
   /** Settles each of the file's live rows against the change to its key, if there is one. */
-  void search(LiveFile file) throws IOException {
-    Map<AppliedBatch, RoaringBitmap> replaced = new LinkedHashMap<>();
+  void settle(LiveFile file, RowDelta delta) throws IOException {
+    Matches matches = searched.get(file);
+    if (matches == null) {
+      matches = search(file);
+      searched.put(file, matches);
+    }
+    long[] newer = matches.newer();
+    RoaringBitmap deleted = newer.length == 0 ? new RoaringBitmap() : delta.deletedInAll(file);
+    for (int i = 0; i < newer.length; i += 2) {
+      Origin origin = originOf(newer[i + 1]);
+      if (origin.file() != null && !deleted.contains((int) newer[i])) {
+        origin.batch().withdraw(delta, origin.file(), (int) newer[i + 1]);
+      }
+    }
+    matches.older().forEach((batch, positions) -> batch.alsoDelete(delta, file, positions));
+  }
+
+  private Matches search(LiveFile file) throws IOException {
+    Map<AppliedBatch, RoaringBitmap> older = new LinkedHashMap<>();
+    LongStream.Builder newer = LongStream.builder();
     keys.scan(
         file.add(),
-        delta.deletedInAll(file),
+        file.deleted(table),
         changes,
         (key, position) -> {
           long change = changes.first(key);
@@ -75,15 +120,19 @@ final class SecondLookup implements Closeable {
             return;
           }
           long location = changes.location(change);
-          Origin origin = origins.get((int) (location >>> 32));
-          LiveFile newFile = origin.file();
           if (changes.compareOrder(change, key) >= 0) {
-            replaced.computeIfAbsent(origin.batch(), absent -> new RoaringBitmap()).add(position);
-          } else if (newFile != null) {
-            origin.batch().withdraw(newFile, (int) location);
+            older
+                .computeIfAbsent(originOf(location).batch(), absent -> new RoaringBitmap())
+                .add(position);
+          } else {
+            newer.add(position).add(location);
           }
         });
-    replaced.forEach((batch, positions) -> batch.alsoDelete(file, positions));
+    return new Matches(older, newer.build().toArray());
+  }
+
+  private Origin originOf(long location) {
+    return origins.get((int) (location >>> 32));
   }
 
   private long origin(AppliedBatch batch, @Nullable LiveFile file) {

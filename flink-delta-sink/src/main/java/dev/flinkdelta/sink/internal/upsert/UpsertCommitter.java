@@ -1,38 +1,42 @@
 package dev.flinkdelta.sink.internal.upsert;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.core.internal.action.Action;
 import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
-import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.txn.Transaction;
+import dev.flinkdelta.format.internal.process.ProcessConfiguration;
+import dev.flinkdelta.format.internal.write.ScratchFiles;
 import dev.flinkdelta.format.internal.write.WriteOptions;
+import dev.flinkdelta.rows.internal.commit.RowCommit;
+import dev.flinkdelta.rows.internal.commit.RowDelta;
+import dev.flinkdelta.rows.internal.files.Leftovers;
 import dev.flinkdelta.rows.internal.files.LiveFiles;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Commits upserts to one table so that each key has one row, whatever was committed since the
- * writers looked. It works the actions out anew for each version that it tries.
- */
-public final class UpsertCommitter {
+/** Commits upserts to one table, whose files it remembers from commit to commit. */
+public final class UpsertCommitter implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(UpsertCommitter.class);
 
   private final DeltaLog log;
   private final WriteOptions options;
   private final ZoneId zone;
   private List<UpsertBatch> batches = List.of();
-  private @Nullable CommitAttempt attempt;
+  private RowCommit commit;
+  private @Nullable UpsertChange change;
+  private @Nullable FileChannel statistics;
   private @Nullable LiveFiles files;
   private long knownSince;
 
@@ -40,6 +44,7 @@ public final class UpsertCommitter {
     this.log = log;
     this.options = options;
     this.zone = zone;
+    this.commit = new RowCommit(log.table());
   }
 
   /**
@@ -52,29 +57,26 @@ public final class UpsertCommitter {
       Transaction txn, Metadata metadata, List<FileAction> written, List<byte[]> attachments)
       throws IOException {
     batches = read(written, attachments);
-    attempt = null;
-    txn.planned(
-        tip -> {
-          if (attempt != null) {
-            // Another writer has the version that it was for.
-            attempt.discard();
-          }
-          CommitAttempt next =
-              new CommitAttempt(log.table(), metadata, filesAt(tip), options, zone);
-          attempt = next;
-          List<Action> actions = next.plan(batches);
-          txn.metrics(next.metrics());
-          return actions;
-        });
+    IOUtils.closeQuietly(change);
+    if (statistics == null) {
+      statistics = ScratchFiles.open(ProcessConfiguration.temporaryDirectory(), "stats");
+    }
+    change = new UpsertChange(log.table(), metadata, batches, this::filesAt, options, zone);
+    commit = new RowCommit(log.table());
+    commit.stage(txn, change);
   }
 
   /** Returns the files of batches that meet no other rows, less the rows that they replace. */
   public List<FileAction> resolveAlone(
       Metadata metadata, List<FileAction> written, List<byte[]> attachments) throws IOException {
-    Metadata withoutFeed = metadata.withProperty(TableProperties.CHANGE_DATA_FEED.key(), null);
-    return new CommitAttempt(
-            log.table(), withoutFeed, new LiveFiles(log, file -> false), options, zone)
-        .plan(read(written, attachments)).stream().map(FileAction.class::cast).toList();
+    RowDelta delta = new RowDelta(log.table(), Map.of());
+    try (UpsertChange alone =
+        new UpsertChange(
+            log.table(), metadata, read(written, attachments), this::filesAt, options, zone)) {
+      alone.applyRows(new LiveFiles(log, file -> false), delta);
+    }
+    return new RowCommit(log.table())
+        .actionsOf(delta).stream().map(FileAction.class::cast).toList();
   }
 
   private static List<UpsertBatch> read(List<FileAction> written, List<byte[]> attachments)
@@ -89,13 +91,22 @@ public final class UpsertCommitter {
   }
 
   /** Cleans up after the commit, which an earlier run of this task may have been first to make. */
-  public void landed(Commit commit) {
-    if (attempt != null) {
-      attempt.discardAllBut(commit);
+  public void landed(Commit landed) {
+    commit.landed(landed);
+    for (UpsertBatch batch : batches) {
+      batch.deletedKeys().discard(log.table());
+      if (batch.changeFeed() != null) {
+        Leftovers.deleteUnlessIn(log.table(), batch.changeFeed().files(), landed.actions());
+      }
     }
-    batches.forEach(batch -> batch.deletedKeys().discard(log.table()));
     batches = List.of();
-    attempt = null;
+    IOUtils.closeQuietly(change);
+    change = null;
+  }
+
+  @Override
+  public void close() {
+    IOUtils.closeAllQuietly(change, statistics);
   }
 
   /** Returns the table's files, with the age of all that are newer than any writer's view. */
@@ -106,7 +117,7 @@ public final class UpsertCommitter {
             .filter(version -> version != Coverage.NO_VERSION)
             .reduce(tip.version(), Math::min);
     if (files == null || oldest < knownSince) {
-      files = new LiveFiles(log, file -> true);
+      files = new LiveFiles(log, file -> true, statistics);
       knownSince = oldest;
       try {
         files.advanceTo(oldest == tip.version() ? tip : log.snapshotAt(oldest));

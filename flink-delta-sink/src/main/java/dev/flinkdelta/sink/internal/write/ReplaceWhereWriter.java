@@ -2,7 +2,6 @@ package dev.flinkdelta.sink.internal.write;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.AddFile;
-import dev.flinkdelta.core.internal.action.ChangeFile;
 import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.dv.DeletionVectors;
@@ -13,6 +12,8 @@ import dev.flinkdelta.core.internal.sql.SparkExpression;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.format.internal.write.TableFileWriter;
+import dev.flinkdelta.rows.internal.commit.ChangeFileWriter;
+import dev.flinkdelta.rows.internal.commit.ChangeFileWriter.ChangeType;
 import dev.flinkdelta.rows.internal.enforce.RowEnforcer;
 import dev.flinkdelta.rows.internal.enforce.RowExpression;
 import dev.flinkdelta.rows.internal.files.FileRows;
@@ -22,12 +23,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.TaskInfo;
-import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.StringData;
-import org.apache.flink.table.data.utils.JoinedRowData;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.types.logical.VarCharType;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -36,9 +33,6 @@ import org.jspecify.annotations.Nullable;
  * writer's share of the old files. Each old file is a result of its own.
  */
 final class ReplaceWhereWriter implements TableWriter<RowData> {
-  private static final RowData INSERTED = GenericRowData.of(StringData.fromString("insert"));
-  private static final RowData DELETED = GenericRowData.of(StringData.fromString("delete"));
-
   private final WriterContext context;
   private final TableRef table;
   private final WriteBasis basis;
@@ -49,7 +43,7 @@ final class ReplaceWhereWriter implements TableWriter<RowData> {
   private final boolean wholeFiles;
 
   /** Change files must list all of a commit's changes or none, and split files need them. */
-  private final @Nullable TableFileWriter inserts;
+  private final @Nullable ChangeFileWriter inserts;
 
   ReplaceWhereWriter(
       WriterContext context, TableRef table, WriteBasis basis, RowEnforcer enforcer, String text) {
@@ -65,7 +59,7 @@ final class ReplaceWhereWriter implements TableWriter<RowData> {
             .allMatch(c -> basis.metadata().isPartitionColumn(c.names().get(0)));
     this.inserts =
         !wholeFiles && TableProperties.CHANGE_DATA_FEED.get(metadata)
-            ? changeWriter(context, table, metadata, enforcer.outputType())
+            ? context.changeFileWriter(table, metadata, enforcer.outputType())
             : null;
   }
 
@@ -73,7 +67,7 @@ final class ReplaceWhereWriter implements TableWriter<RowData> {
   public void write(RowData row) {
     newRows.write(row);
     if (inserts != null) {
-      inserts.write(new JoinedRowData(enforcer.apply(row), INSERTED));
+      inserts.write(enforcer.apply(row), ChangeType.INSERT);
     }
   }
 
@@ -81,7 +75,7 @@ final class ReplaceWhereWriter implements TableWriter<RowData> {
   public void flush(boolean endOfInput, List<WriteResult> results) throws IOException {
     newRows.flush(endOfInput, results);
     if (inserts != null) {
-      results.add(result(inserts.finish().changeFiles()));
+      results.add(result(inserts.finish()));
     }
     TaskInfo task = context.flink().getTaskInfo();
     int shares = wholeFiles ? 1 : task.getNumberOfParallelSubtasks();
@@ -125,8 +119,8 @@ final class ReplaceWhereWriter implements TableWriter<RowData> {
     long[] matches = {0};
     try (TableFileWriter kept =
             context.fileWriter(table, metadata, type, context.writeOptions(metadata));
-        TableFileWriter deletes =
-            inserts == null ? null : changeWriter(context, table, metadata, type)) {
+        ChangeFileWriter deletes =
+            inserts == null ? null : context.changeFileWriter(table, metadata, type)) {
       new FileRows(table, metadata, type)
           .in(context.spec().zone())
           .allBut(
@@ -139,7 +133,7 @@ final class ReplaceWhereWriter implements TableWriter<RowData> {
                 }
                 matches[0]++;
                 if (deletes != null) {
-                  deletes.write(new JoinedRowData(row, DELETED));
+                  deletes.write(row, ChangeType.DELETE);
                 }
               });
       if (matches[0] == 0) {
@@ -153,18 +147,10 @@ final class ReplaceWhereWriter implements TableWriter<RowData> {
       }
       actions.add(file.remove(System.currentTimeMillis(), true));
       if (deletes != null) {
-        actions.addAll(deletes.finish().changeFiles());
+        actions.addAll(deletes.finish());
       }
       return actions;
     }
-  }
-
-  private static TableFileWriter changeWriter(
-      WriterContext context, TableRef table, Metadata metadata, RowType rows) {
-    List<RowType.RowField> fields = new ArrayList<>(rows.getFields());
-    fields.add(new RowType.RowField(ChangeFile.CHANGE_TYPE, VarCharType.STRING_TYPE));
-    return context.fileWriter(
-        table, metadata, new RowType(fields), context.writeOptions(metadata).forChangeData());
   }
 
   private WriteResult result(List<? extends FileAction> files) {

@@ -7,6 +7,7 @@ import dev.flinkdelta.core.internal.txn.RetryPolicy;
 import dev.flinkdelta.format.internal.write.MemoryBudget;
 import dev.flinkdelta.format.internal.write.TableFileWriter;
 import dev.flinkdelta.format.internal.write.WriteOptions;
+import dev.flinkdelta.rows.internal.commit.ChangeFileWriter;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.sink.internal.plan.SinkPlan;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
@@ -34,13 +35,16 @@ public record WriterContext(
 
   public TableFileWriter fileWriter(
       TableRef table, Metadata metadata, RowType rows, WriteOptions options) {
-    String codec = spec.tuning(TableProperties.CODEC, metadata);
-    return new TableFileWriter(
-        table.storage(),
-        table.root(),
-        metadata.withProperty(TableProperties.CODEC.key(), codec),
-        rows,
-        options);
+    return new TableFileWriter(table.storage(), table.root(), withCodec(metadata), rows, options);
+  }
+
+  ChangeFileWriter changeFileWriter(TableRef table, Metadata metadata, RowType rows) {
+    return new ChangeFileWriter(table, withCodec(metadata), rows, writeOptions(metadata));
+  }
+
+  private Metadata withCodec(Metadata table) {
+    return table.withProperty(
+        TableProperties.CODEC.key(), spec.tuning(TableProperties.CODEC, table));
   }
 
   public RetryPolicy retries() {

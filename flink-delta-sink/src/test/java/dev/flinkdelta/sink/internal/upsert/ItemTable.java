@@ -50,7 +50,11 @@ public final class ItemTable {
 
   /** Creates the table with deletion vectors, and with properties given as key, value, .... */
   public ItemTable(Path folder, String... properties) {
-    table = TableRef.of(folder.toString());
+    this(folder.toString(), properties);
+  }
+
+  public ItemTable(String path, String... properties) {
+    table = TableRef.of(path);
     log = table.log();
     Map<String, String> all = new HashMap<>(Map.of("delta.enableDeletionVectors", "true"));
     for (int i = 0; i < properties.length; i += 2) {

@@ -3,10 +3,15 @@ package dev.flinkdelta.sink.internal.upsert;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkdelta.core.ConcurrentCommitException;
+import dev.flinkdelta.core.internal.log.Commit;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.testing.FaultyStorage;
 import dev.flinkdelta.rows.internal.compact.CompactionCommit;
 import dev.flinkdelta.rows.internal.index.UpsertKey;
 import dev.flinkdelta.sink.internal.upsert.ItemTable.Change;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -23,8 +28,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Interleaves checkpoints, commits, restarts, compactions and other writers at random, and compares
- * every version and its change feed with a map. {@code -Dseeds=N} runs more.
+ * Interleaves checkpoints, commits, lost races, restarts, compactions and other writers at random,
+ * and compares every version and its change feed with a map. {@code -Dseeds=N} runs more.
  */
 class UpsertInterleavingTest {
   private static final int KEYS = 60;
@@ -46,6 +51,9 @@ class UpsertInterleavingTest {
   private boolean ordered;
   private boolean composite;
   private int clock;
+  private int racesToLose;
+  private int racesLost;
+  private boolean racing;
 
   static IntStream seeds() {
     return IntStream.range(0, Integer.getInteger("seeds", 4));
@@ -60,7 +68,11 @@ class UpsertInterleavingTest {
     String mapping = seed % 3 == 0 ? "name" : "none";
     table =
         new ItemTable(
-            folder, "delta.enableChangeDataFeed", "true", "delta.columnMapping.mode", mapping);
+            FaultyStorage.at(folder, this::race),
+            "delta.enableChangeDataFeed",
+            "true",
+            "delta.columnMapping.mode",
+            mapping);
     List<String> columns = composite ? List.of("region", "id") : List.of("id");
     try (UpsertRig started =
         new UpsertRig(table, new UpsertKey(columns, ordered ? "revision" : null), 2)) {
@@ -80,6 +92,7 @@ class UpsertInterleavingTest {
       }
     }
     assertThat(model).isNotEmpty();
+    assertThat(racesLost).isPositive();
   }
 
   private void checkpoint() throws IOException {
@@ -102,18 +115,38 @@ class UpsertInterleavingTest {
   }
 
   private void commit() throws IOException {
-    List<Unlanded> together = new ArrayList<>();
-    for (int left = random.nextInt(4) == 0 ? 2 : 1; left > 0 && !unlanded.isEmpty(); left--) {
-      together.add(unlanded.remove());
-    }
+    List<Unlanded> together = unlanded.stream().limit(random.nextInt(4) == 0 ? 2 : 1).toList();
     if (together.isEmpty()) {
       return;
     }
+    int races = racesLost == 0 ? 1 : random.nextInt(3);
+    racesToLose = races;
+    Snapshot read = table.log().latest();
+    Commit commit = rig.commit(read, together.stream().map(Unlanded::checkpoint).toList());
+    assertThat(racesToLose).isZero();
+    assertThat(commit.version()).isGreaterThan(read.version() + races);
+    racesLost += races;
     Map<Object, Item> before = new HashMap<>(model);
-    together.forEach(next -> next.steps().forEach(this::apply));
-    rig.commit(table.log().latest(), together.stream().map(Unlanded::checkpoint).toList());
+    together.forEach(next -> unlanded.remove().steps().forEach(this::apply));
     checkRows();
     assertThat(table.lastChanges()).containsExactlyInAnyOrderElementsOf(changesSince(before));
+  }
+
+  /** Takes the version that the upsert has just worked out its actions for. */
+  private void race(FaultyStorage.Call call, Location file) throws IOException {
+    if (call != FaultyStorage.Call.PUT_IF_ABSENT || racesToLose == 0 || racing) {
+      return;
+    }
+    racing = true;
+    racesToLose--;
+    if (random.nextInt(3) == 0) {
+      compactions.add(table.startCompaction());
+      finishCompaction();
+    }
+    if (!Files.exists(Path.of(file.path()))) {
+      otherWriter();
+    }
+    racing = false;
   }
 
   private void apply(Step step) {

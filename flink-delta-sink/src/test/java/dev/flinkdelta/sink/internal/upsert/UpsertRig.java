@@ -144,6 +144,9 @@ final class UpsertRig implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
+    if (committer != null) {
+      committer.close();
+    }
     for (UpsertWriter writer : writers) {
       writer.close();
     }

@@ -13,7 +13,9 @@ import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
+import dev.flinkdelta.core.testing.FaultyStorage;
 import dev.flinkdelta.rows.internal.compact.CompactionCommit;
+import dev.flinkdelta.rows.internal.files.KeyRange;
 import dev.flinkdelta.rows.internal.index.KeyLoader;
 import dev.flinkdelta.rows.internal.index.UpsertKey;
 import dev.flinkdelta.sink.internal.upsert.ItemTable.Change;
@@ -21,7 +23,11 @@ import dev.flinkdelta.sink.internal.upsert.UpsertRig.Checkpoint;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -142,7 +148,9 @@ class UpsertStoriesTest {
     rig.upsert(items(2, 19, "new")).delete(Item.of(0, "")).commit();
     List<Item> before = table.rows();
 
-    assertThat(compaction.get().added()).singleElement().matches(it -> it.deletedRecords() == 18);
+    assertThat(compaction.get().added())
+        .map(AddFile::deletedRecords)
+        .containsExactlyInAnyOrder(10L, 8L);
     assertThat(table.rows()).hasSize(19).containsExactlyInAnyOrderElementsOf(before);
   }
 
@@ -156,6 +164,67 @@ class UpsertStoriesTest {
     rig.commit(read, List.of(resolved));
 
     assertThat(table.rows()).containsExactlyInAnyOrder(Item.of(0, "old"), Item.of(1, "new"));
+  }
+
+  @Test
+  void aCommitThatLosesRacesReadsEachFileOnce() throws IOException {
+    List<String> opened = new ArrayList<>();
+    Deque<Item> rivals = new ArrayDeque<>();
+    AtomicBoolean racing = new AtomicBoolean();
+    FaultyStorage.Hook hook =
+        (call, file) -> {
+          if (racing.get()) {
+            return;
+          } else if (call == FaultyStorage.Call.OPEN && file.name().endsWith(".parquet")) {
+            opened.add(file.name());
+          } else if (call == FaultyStorage.Call.PUT_IF_ABSENT && !rivals.isEmpty()) {
+            racing.set(true);
+            table.append(rivals.remove());
+            racing.set(false);
+          }
+        };
+    rig.close();
+    table = new ItemTable(FaultyStorage.at(folder.resolve("raced"), hook));
+    rig = new UpsertRig(table, BY_ID, 1);
+    Checkpoint resolved = rig.upsert(items(0, 3, "new")).checkpoint();
+    table.append(items(0, 100, "old"));
+    rivals.addAll(List.of(items(2, 6, "rival")));
+    opened.clear();
+
+    assertThat(rig.commit(resolved).version()).isEqualTo(6);
+
+    // Its own file, the large one, and each rival's.
+    assertThat(opened).hasSize(6).doesNotHaveDuplicates();
+    assertThat(table.rows())
+        .filteredOn(item -> item.id() < 3)
+        .containsExactlyInAnyOrder(items(0, 3, "new"));
+  }
+
+  @Test
+  void optimizeKeepsEachWritersKeyRange() throws IOException {
+    rig.upsert(items(0, 20, "old")).commit();
+    rig.upsert(items(10, 40, "new")).commit();
+    List<KeyRange> ranges = table.files().stream().map(KeyRange::of).distinct().toList();
+
+    table.startCompaction().get();
+
+    assertThat(ranges).hasSize(2).doesNotContainNull();
+    assertThat(table.files()).map(KeyRange::of).containsExactlyInAnyOrderElementsOf(ranges);
+  }
+
+  @Test
+  void aFileThatWasThereAtTheStartKeepsItsStatistics() throws IOException {
+    table.append(items(0, 3, "old"));
+    AddFile old = table.files().get(0);
+    rig.restart(1);
+
+    rig.upsert(Item.of(1, "new")).commit();
+
+    AddFile now =
+        table.files().stream().filter(it -> it.path().equals(old.path())).findAny().orElseThrow();
+    assertThat(now.stats())
+        .contains("minValues")
+        .isEqualTo(old.withDeletionVector(now.deletionVector(), 3).stats());
   }
 
   @Test

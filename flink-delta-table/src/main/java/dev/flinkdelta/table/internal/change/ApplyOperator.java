@@ -8,7 +8,7 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.InstantiationUtil;
 
-/** Feeds sorted {@link Envelopes} to a {@link ChangeWriter}, and emits its {@link Report}. */
+/** Feeds sorted {@link SortRecords} to a {@link ChangeWriter}, and emits its {@link Report}. */
 final class ApplyOperator extends AbstractStreamOperator<byte[]>
     implements OneInputStreamOperator<RowData, byte[]>, BoundedOneInput {
   private static final long serialVersionUID = 1L;
@@ -28,11 +28,11 @@ final class ApplyOperator extends AbstractStreamOperator<byte[]>
 
   @Override
   public void processElement(StreamRecord<RowData> element) throws Exception {
-    RowData envelope = element.getValue();
-    if (Envelopes.isFile(envelope)) {
-      writer.startFile(Envelopes.file(envelope));
+    RowData sorted = element.getValue();
+    if (SortRecords.isFile(sorted)) {
+      writer.startFile(SortRecords.file(sorted));
     } else {
-      writer.apply(Envelopes.change(envelope, plan.layout()));
+      writer.apply(SortRecords.change(sorted, plan.layout()));
     }
   }
 

@@ -2,8 +2,7 @@ package dev.flinkdelta.table.internal.change;
 
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
-import dev.flinkdelta.core.internal.protocol.TableFeature;
-import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.rows.internal.files.VectorUpdates;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.table.internal.TableSpec;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -42,13 +41,13 @@ public final class ChangeJob {
       DataStream<RowData> changes, TableSpec table, Operation operation, ChangeLayout layout) {
     ChangePlan plan = plan(changes, table, operation, layout);
     StreamExecutionEnvironment env = changes.getExecutionEnvironment();
-    TypeInformation<RowData> sorted = Envelopes.type(layout);
+    TypeInformation<RowData> sorted = SortRecords.type(layout);
     WatermarkStrategy<RowData> byPosition =
-        WatermarkStrategy.<RowData>noWatermarks().withTimestampAssigner(new Envelopes.Order());
+        WatermarkStrategy.<RowData>noWatermarks().withTimestampAssigner(new SortRecords.Order());
     DataStream<RowData> files =
         env.fromData(0)
             .name("Start")
-            .flatMap(new Envelopes.OfFiles(plan), sorted)
+            .flatMap(new SortRecords.OfFiles(plan), sorted)
             .name("List files")
             .setParallelism(1)
             .assignTimestampsAndWatermarks(byPosition);
@@ -58,11 +57,11 @@ public final class ChangeJob {
             .getOptional(DeltaOptions.SINK_PARALLELISM)
             .orElse(Math.max(1, env.getParallelism()));
     return changes
-        .map(new Envelopes.OfChanges(plan), sorted)
+        .map(new SortRecords.OfChanges(plan), sorted)
         .name("Locate changes")
         .assignTimestampsAndWatermarks(byPosition)
         .union(files)
-        .keyBy(new Envelopes.Order(), Types.LONG)
+        .keyBy(new SortRecords.Order(), Types.LONG)
         .transform(operation.name() + " " + table, REPORTS, new ApplyOperator(plan))
         .setParallelism(parallelism)
         .global()
@@ -79,9 +78,7 @@ public final class ChangeJob {
     Reads reads = Reads.of(changes, table.table(), latest.version());
     Snapshot read = reads.version() == latest.version() ? latest : log.snapshotAt(reads.version());
     read.checkWritable();
-    boolean vectors =
-        read.supports(TableFeature.DELETION_VECTORS)
-            && TableProperties.DELETION_VECTORS.get(read.metadata());
+    boolean vectors = VectorUpdates.areAllowed(read);
     if (layout.has(Effect.Kind.UPDATE) || layout.has(Effect.Kind.DELETE)) {
       operation.checkMayRemoveRows(read);
       if (!vectors) {

@@ -4,12 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.flinkdelta.core.internal.action.Action;
 import dev.flinkdelta.core.internal.action.AddFile;
-import dev.flinkdelta.core.internal.dv.DeletionVectorWriter;
-import dev.flinkdelta.core.internal.dv.DeletionVectors;
-import dev.flinkdelta.core.internal.expr.Predicate;
-import dev.flinkdelta.format.internal.read.DataFileReader;
-import dev.flinkdelta.format.internal.read.ReadPlan;
 import dev.flinkdelta.rows.internal.compact.RewriteReader;
+import dev.flinkdelta.rows.internal.files.LiveFile;
+import dev.flinkdelta.rows.internal.files.VectorUpdates;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -39,7 +36,7 @@ final class ChangeWriter implements Closeable {
   private final RewriteReader oldRows;
   private final RowDataSerializer serializer;
   private final OutputFiles output;
-  private final DeletionVectorWriter vectors;
+  private final VectorUpdates vectors;
   private final List<Action> actions = new ArrayList<>();
   private final long[] rowsByEffect;
   private long copied;
@@ -60,7 +57,7 @@ final class ChangeWriter implements Closeable {
     this.oldRows = new RewriteReader(plan.table(), plan.metadata(), plan.zone());
     this.serializer = new RowDataSerializer(layout.type());
     this.output = new OutputFiles(plan);
-    this.vectors = new DeletionVectorWriter(plan.table());
+    this.vectors = new VectorUpdates(plan.table());
     this.rowsByEffect = new long[layout.effects().size()];
   }
 
@@ -149,31 +146,21 @@ final class ChangeWriter implements Closeable {
       return;
     }
     joinOldRows();
-    actions.add(old.remove(System.currentTimeMillis(), true));
-    RoaringBitmap gone =
-        RoaringBitmap.or(changed, DeletionVectors.read(plan.table(), old.deletionVector()));
-    long rows = old.numRecords().isPresent() ? old.numRecords().getAsLong() : countRows(old);
-    if (gone.getLongCardinality() != rows) {
-      if (plan.vectors()) {
-        actions.add(old.withDeletionVector(vectors.write(gone), rows).withDataChange(true));
-      } else {
-        oldRows.allBut(
-            old,
-            gone,
-            (row, position) -> {
-              output.copy(row);
-              copied++;
-            });
-      }
+    LiveFile live = LiveFile.of(plan.table(), old);
+    RoaringBitmap gone = RoaringBitmap.or(changed, live.deleted(plan.table()));
+    if (plan.vectors() || gone.getLongCardinality() == live.rowCount(plan.table())) {
+      actions.addAll(vectors.delete(live, gone));
+    } else {
+      actions.add(old.remove(System.currentTimeMillis(), true));
+      oldRows.allBut(
+          old,
+          gone,
+          (row, position) -> {
+            output.copy(row);
+            copied++;
+          });
     }
     changed = new RoaringBitmap();
-  }
-
-  private long countRows(AddFile old) throws IOException {
-    ReadPlan noColumns = new ReadPlan(plan.metadata(), List.of(), Predicate.TRUE);
-    try (DataFileReader reader = noColumns.file(plan.table(), old).open()) {
-      return reader.rowCount();
-    }
   }
 
   @Override

@@ -1,6 +1,11 @@
 package dev.flinkdelta.table.internal.change;
 
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.txn.Transaction;
+import dev.flinkdelta.rows.internal.commit.RowCommit;
+import dev.flinkdelta.rows.internal.options.DeltaOptions;
+import dev.flinkdelta.rows.internal.statement.ReadCheck;
+import dev.flinkdelta.rows.internal.statement.StatementChange;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -45,15 +50,19 @@ final class CommitOperator extends AbstractStreamOperator<byte[]>
       return;
     }
     Snapshot read = plan.snapshot();
-    RowConflicts conflicts = new RowConflicts(plan);
-    for (long version = plan.reads().oldestVersion() + 1; version <= read.version(); version++) {
-      conflicts.checkReads(read.log().commit(version));
-    }
-    plan.operation()
-        .begin(read, plan.options(), total.metrics(effects, plan.layout().merge()))
-        .tag("flink.jobId", getRuntimeContext().getJobInfo().getJobId().toString())
-        .add(total.actions())
-        .rebase(conflicts)
-        .commit();
+    Reads reads = plan.reads();
+    ReadCheck check =
+        new ReadCheck(
+            read,
+            reads.rows(),
+            reads.alone(),
+            plan.options().get(DeltaOptions.SINK_ISOLATION_LEVEL),
+            plan.zone());
+    Transaction txn =
+        plan.operation()
+            .begin(read, plan.options(), total.metrics(effects, plan.layout().merge()))
+            .tag("flink.jobId", getRuntimeContext().getJobInfo().getJobId().toString());
+    new RowCommit(plan.table())
+        .commit(txn, new StatementChange(read, total.actions(), check, reads.oldestVersion()));
   }
 }

@@ -5,20 +5,19 @@ import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.format.internal.write.MemoryBudget;
 import dev.flinkdelta.format.internal.write.TableFileWriter;
 import dev.flinkdelta.format.internal.write.WriteOptions;
+import dev.flinkdelta.rows.internal.commit.ChangeFileWriter;
+import dev.flinkdelta.rows.internal.commit.ChangeFileWriter.ChangeType;
 import dev.flinkdelta.rows.internal.compact.RewriteReader;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
-import dev.flinkdelta.source.internal.spec.Provenance;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.utils.JoinedRowData;
 import org.apache.flink.table.data.utils.ProjectedRowData;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.types.logical.VarCharType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,15 +27,10 @@ import org.jspecify.annotations.Nullable;
  * only the columns.
  */
 final class OutputFiles implements AutoCloseable {
-  private final RowData inserted = changeType("insert");
-  private final RowData deleted = changeType("delete");
-  private final RowData before = changeType("update_preimage");
-  private final RowData after = changeType("update_postimage");
-
   private final int[] columns;
   private final boolean tracked;
   private final TableFileWriter data;
-  private final @Nullable TableFileWriter changes;
+  private final @Nullable ChangeFileWriter changes;
 
   OutputFiles(ChangePlan plan) {
     RowType stored = RewriteReader.rowType(plan.table(), plan.metadata());
@@ -53,26 +47,21 @@ final class OutputFiles implements AutoCloseable {
                     .map(MemorySize::getBytes)
                     .orElseGet(() -> TableProperties.TARGET_FILE_SIZE.get(plan.metadata())));
     List<String> tracking = stored.getFieldNames().subList(count, stored.getFieldCount());
-    data = writer(plan, stored, options.withExtraColumns(tracking));
-
-    List<RowType.RowField> feed = new ArrayList<>(stored.getFields().subList(0, count));
-    feed.add(new RowType.RowField(Provenance.CHANGE_TYPE.columnName(), VarCharType.STRING_TYPE));
+    data =
+        new TableFileWriter(
+            plan.table().storage(),
+            plan.table().root(),
+            plan.metadata(),
+            stored,
+            options.withExtraColumns(tracking));
+    RowType own = new RowType(stored.getFields().subList(0, count));
     // Readers work out a commit that only adds rows from its data files.
     boolean removes =
         plan.layout().has(Effect.Kind.UPDATE) || plan.layout().has(Effect.Kind.DELETE);
     changes =
         removes && TableProperties.CHANGE_DATA_FEED.get(plan.metadata())
-            ? writer(plan, new RowType(feed), options.forChangeData())
+            ? new ChangeFileWriter(plan.table(), plan.metadata(), own, options)
             : null;
-  }
-
-  private static TableFileWriter writer(ChangePlan plan, RowType rows, WriteOptions options) {
-    return new TableFileWriter(
-        plan.table().storage(), plan.table().root(), plan.metadata(), rows, options);
-  }
-
-  private static RowData changeType(String name) {
-    return GenericRowData.of(StringData.fromString(name));
   }
 
   boolean recordsChanges() {
@@ -85,7 +74,7 @@ final class OutputFiles implements AutoCloseable {
 
   void insert(RowData row) {
     data.write(tracked ? new JoinedRowData(row, new GenericRowData(2)) : row);
-    note(row, inserted);
+    note(row, ChangeType.INSERT);
   }
 
   /** The row keeps its id. Without a stored version, it has that of the new file. */
@@ -94,25 +83,25 @@ final class OutputFiles implements AutoCloseable {
         tracked
             ? new JoinedRowData(row, GenericRowData.of(old.getLong(columns.length), null))
             : row);
-    note(old, before);
-    note(row, after);
+    note(old, ChangeType.UPDATE_PREIMAGE);
+    note(row, ChangeType.UPDATE_POSTIMAGE);
   }
 
   void delete(RowData old) {
-    note(old, deleted);
+    note(old, ChangeType.DELETE);
   }
 
-  private void note(RowData row, RowData changeType) {
+  private void note(RowData row, ChangeType type) {
     if (changes != null) {
       RowData own = tracked ? ProjectedRowData.from(columns).replaceRow(row) : row;
-      changes.write(new JoinedRowData(own, changeType));
+      changes.write(own, type);
     }
   }
 
   List<Action> finish() {
     List<Action> actions = new ArrayList<>(data.finish().addFiles(true));
     if (changes != null) {
-      actions.addAll(changes.finish().changeFiles());
+      actions.addAll(changes.finish());
     }
     return actions;
   }

@@ -6,6 +6,10 @@ import dev.flinkdelta.core.internal.expr.Predicate;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.scan.FileFilter;
 import dev.flinkdelta.core.internal.storage.CloseableIterator;
+import dev.flinkdelta.rows.internal.commit.RowCommit;
+import dev.flinkdelta.rows.internal.options.DeltaOptions;
+import dev.flinkdelta.rows.internal.statement.ReadCheck;
+import dev.flinkdelta.rows.internal.statement.StatementChange;
 import dev.flinkdelta.table.internal.TableSpec;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,11 +47,14 @@ public final class PartitionDelete {
       if (!counted) {
         metrics.remove("numDeletedRows");
       }
-      operation
-          .begin(read, Configuration.fromMap(table.options()), metrics)
-          .reads(partitions)
-          .add(removes)
-          .commit();
+      Configuration options = Configuration.fromMap(table.options());
+      ReadCheck check =
+          new ReadCheck(
+              read, partitions, true, options.get(DeltaOptions.SINK_ISOLATION_LEVEL), table.zone());
+      new RowCommit(read.table())
+          .commit(
+              operation.begin(read, options, metrics),
+              new StatementChange(read, removes, check, read.version()));
     }
     return counted ? Optional.of(rows) : Optional.empty();
   }

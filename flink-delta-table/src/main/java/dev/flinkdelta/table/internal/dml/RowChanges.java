@@ -30,7 +30,9 @@ public final class RowChanges {
     Operation operation = Operation.of("DELETE", condition);
     if (condition == null) {
       return affected(
-          PartitionDelete.run(target.snapshot(), target.spec(), Predicate.TRUE, operation)
+          StatementRun.untilNoConflict(
+                  target,
+                  read -> PartitionDelete.run(read, target.spec(), Predicate.TRUE, operation))
               .orElse(null));
     }
     // Flink's own DELETE finds those of whole partitions, but fails on fields of structs and on

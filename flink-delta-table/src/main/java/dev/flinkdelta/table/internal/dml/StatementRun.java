@@ -1,10 +1,15 @@
 package dev.flinkdelta.table.internal.dml;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.flinkdelta.core.ConcurrentAppendException;
+import dev.flinkdelta.core.ConcurrentDeleteDeleteException;
+import dev.flinkdelta.core.ConcurrentDeleteReadException;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.table.internal.change.ChangeLayout;
 import dev.flinkdelta.table.internal.change.Operation;
 import dev.flinkdelta.table.internal.dialect.Dialect;
@@ -17,6 +22,7 @@ import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.TableEnvironment;
@@ -24,9 +30,13 @@ import org.apache.flink.table.api.TableResult;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.types.logical.RowType;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Plans a statement over a temporary stand-in for its target, and waits for its job. */
 record StatementRun(TableEnvironment batch, Target target, Operation operation) {
+  private static final Logger LOG = LoggerFactory.getLogger(StatementRun.class);
+
   /**
    * Runs an action with the batch environment for a session, and the dialect for the user's text.
    */
@@ -72,8 +82,40 @@ record StatementRun(TableEnvironment batch, Target target, Operation operation) 
   }
 
   private JsonNode run(Function<String, TableResult> submit) {
-    await(withStandIn(submit));
-    return committedMetrics();
+    return untilNoConflict(
+        target,
+        snapshot -> {
+          await(withStandIn(submit));
+          return committedMetrics();
+        });
+  }
+
+  /**
+   * Runs a statement, and runs it again on the newest version if it lost to a change of rows. It
+   * has then committed nothing. After a change of the schema or the properties it may mean
+   * something else, so that is left to the user.
+   */
+  static <T> T untilNoConflict(Target target, Function<Snapshot, T> statement) {
+    int reruns =
+        Configuration.fromMap(target.spec().options()).get(DeltaOptions.STATEMENT_MAX_RERUNS);
+    for (Snapshot read = target.snapshot(); ; reruns--) {
+      try {
+        return statement.apply(read);
+      } catch (RuntimeException e) {
+        RuntimeException cause = Failures.unwrap(e);
+        if (reruns <= 0
+            || !(cause instanceof ConcurrentAppendException
+                || cause instanceof ConcurrentDeleteReadException
+                || cause instanceof ConcurrentDeleteDeleteException)) {
+          throw e;
+        }
+        read = read.log().advance(read);
+        if (!read.metadata().equals(target.snapshot().metadata())) {
+          throw e;
+        }
+        LOG.info("A statement runs again. {}", cause.getMessage());
+      }
+    }
   }
 
   private <T> T withStandIn(Function<String, T> action) {

@@ -29,11 +29,11 @@ final class CompactionJob {
             .toList();
     List<Written> written =
         Reports.<byte[], Written>collect(
-            Packed.deal(session.batchEnvironment(), work),
+            JobMessages.deal(session.batchEnvironment(), work),
             "OPTIMIZE " + table,
             () ->
                 (packed, out) -> {
-                  Bin bin = Packed.unpack(packed);
+                  Bin bin = JobMessages.unpack(packed);
                   out.accept(
                       new Written(bin.index(), Rewrite.of(table, metadata, bin.files()).outputs()));
                 });

@@ -32,11 +32,11 @@ final class Reports {
       DataStream<T> input, String jobName, SerializableSupplier<Worker<T, R>> workers) {
     DataStream<byte[]> reports =
         input
-            .transform(jobName, Packed.TYPE, new Operator<>(workers))
-            .setParallelism(Packed.parallelism(input))
+            .transform(jobName, JobMessages.TYPE, new Operator<>(workers))
+            .setParallelism(JobMessages.parallelism(input))
             // Behind an exchange, the client never sees the reports of an attempt that failed.
             .rebalance();
-    return Session.collect(reports, jobName).stream().map(Packed::<R>unpack).toList();
+    return Session.collect(reports, jobName).stream().map(JobMessages::<R>unpack).toList();
   }
 
   private static final class Operator<T, R extends Serializable>
@@ -78,7 +78,7 @@ final class Reports {
     }
 
     private void emit(R report) {
-      output.collect(new StreamRecord<>(Packed.pack(report)));
+      output.collect(new StreamRecord<>(JobMessages.pack(report)));
     }
   }
 }

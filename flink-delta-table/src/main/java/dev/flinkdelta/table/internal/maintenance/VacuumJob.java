@@ -57,7 +57,7 @@ final class VacuumJob {
           entries
               .rebalance()
               .flatMap((entry, out) -> list(plan, entry, deep, out), ENTRY)
-              .setParallelism(Packed.parallelism(entries))
+              .setParallelism(JobMessages.parallelism(entries))
               .name("List");
     }
 

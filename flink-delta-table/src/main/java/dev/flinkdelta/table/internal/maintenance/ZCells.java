@@ -42,7 +42,7 @@ final class ZCells
   @Override
   public void processBroadcastElement(
       byte[] packed, Context context, Collector<Tuple4<Integer, Integer, Integer, RowData>> out) {
-    ZSampler.Drawn drawn = Packed.unpack(packed);
+    ZSampler.Drawn drawn = JobMessages.unpack(packed);
     curves.put(drawn.firstFile(), drawn.curve());
   }
 
@@ -52,7 +52,7 @@ final class ZCells
       ReadOnlyContext context,
       Collector<Tuple4<Integer, Integer, Integer, RowData>> out)
       throws IOException {
-    ZOrderJob.Input input = Packed.unpack(packed);
+    ZOrderJob.Input input = JobMessages.unpack(packed);
     int firstCell = input.partition().firstFile() * cellsPerFile;
     // Absent when the sample is empty: the partition has far fewer rows than its size suggested.
     ZCurve curve = curves.get(input.partition().firstFile());

@@ -87,10 +87,10 @@ final class ZOrderJob {
     Metadata metadata = snapshot.metadata();
     StreamExecutionEnvironment env = session.batchEnvironment();
     env.getConfig().enableObjectReuse();
-    DataStream<byte[]> files = Packed.deal(env, inputs);
+    DataStream<byte[]> files = JobMessages.deal(env, inputs);
     DataStream<byte[]> curves =
         ZSampler.curves(files, table, metadata, plan.columns(), cellsPerFile);
-    int tasks = Packed.parallelism(files);
+    int tasks = JobMessages.parallelism(files);
 
     KeySelector<Tuple4<Integer, Integer, Integer, RowData>, Integer> fileOf =
         row -> row.f1 / cellsPerFile;

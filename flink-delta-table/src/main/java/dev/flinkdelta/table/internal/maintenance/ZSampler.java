@@ -63,8 +63,9 @@ final class ZSampler implements Serializable {
     ZSampler sampler = new ZSampler(table, metadata, columns);
     return inputs
         .flatMap(
-            sampler::sample, Types.TUPLE(Types.INT, Types.INT, Types.OBJECT_ARRAY(Packed.TYPE)))
-        .setParallelism(Packed.parallelism(inputs))
+            sampler::sample,
+            Types.TUPLE(Types.INT, Types.INT, Types.OBJECT_ARRAY(JobMessages.TYPE)))
+        .setParallelism(JobMessages.parallelism(inputs))
         .name("Sample")
         .keyBy(point -> point.f0, Types.INT)
         .window(GlobalWindows.createWithEndOfStreamTrigger())
@@ -76,16 +77,16 @@ final class ZSampler implements Serializable {
               List<byte[][]> all = new ArrayList<>();
               sample.forEach(point -> all.add(point.f2));
               ZCurve curve = new ZCurve(all, sample.iterator().next().f1, cellsPerFile);
-              out.collect(Packed.pack(new Drawn(firstFile, curve)));
+              out.collect(JobMessages.pack(new Drawn(firstFile, curve)));
             },
-            Packed.TYPE)
+            JobMessages.TYPE)
         .name("Draw curves");
   }
 
   /** Emits the partition's first file number, its count of files, and a point. */
   private void sample(byte[] packed, Collector<Tuple3<Integer, Integer, byte[][]>> out)
       throws IOException {
-    Input input = Packed.unpack(packed);
+    Input input = JobMessages.unpack(packed);
     Partition partition = input.partition();
     double share =
         Math.min(MAX_POINTS, (double) POINTS_PER_FILE * partition.files())

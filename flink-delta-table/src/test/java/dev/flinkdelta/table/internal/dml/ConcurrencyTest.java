@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -77,7 +78,7 @@ class ConcurrencyTest {
     "dml, append, ConcurrentAppendException",
     "dml, upsert, ConcurrentDeleteDeleteException",
     "dml, dml, ConcurrentDeleteDeleteException",
-    "dml, optimize, ConcurrentDeleteDeleteException",
+    "dml, optimize, 1 3 4 5",
     "dml, alter, MetadataChangedException",
     "optimize, append, 1 2 3 4 5 7",
     "optimize, upsert, 1 3 4 5 20",
@@ -113,11 +114,51 @@ class ConcurrencyTest {
           a count that came from the log | true | INSERT INTO t VALUES (6, 'b', 6) | DELETE FROM t WHERE p = 'a' AND id = (SELECT COUNT(*) FROM t WHERE p = 'b') | ConcurrentAppendException
           an append to a deleted partition | true | INSERT INTO t VALUES (6, 'b', 6) | DELETE FROM t WHERE p = 'b' | ConcurrentAppendException
           an OPTIMIZE of other files | true | OPTIMIZE t | UPDATE t SET v = 0 WHERE id = 5 | 0 1 2 3 4
+          an OPTIMIZE of its files | true | OPTIMIZE t | UPDATE t SET v = v + 10 WHERE id IN (2, 4) | 1 3 5 12 14
+          an OPTIMIZE of its files without vectors | false | OPTIMIZE t | UPDATE t SET v = 0 WHERE id = 2 | 0 1 3 4 5
+          an OPTIMIZE of a deleted partition | false | OPTIMIZE t | DELETE FROM t WHERE p = 'a' | 5
+          a Z-order under a merge | true | OPTIMIZE t ZORDER BY (v) | MERGE INTO t USING (VALUES (2), (9)) s (id) ON t.id = s.id WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT (id, v) VALUES (id, id) | 1 3 4 5 9
           """)
   void rowsDecideWhetherAStatementConflicts(
       String story, boolean vectors, String first, String second, String outcome)
       throws IOException {
     race(vectors, first, second, outcome);
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          the same row | UPDATE t SET v = v + 100 WHERE id = 2 | 1 | UPDATE t SET v = v * 2 WHERE id = 2 | 1 3 4 5 204
+          the whole table | INSERT INTO t VALUES (7, 'a', 7) | 1 | DELETE FROM t | ""
+          too many rivals | UPDATE t SET v = v + 100 WHERE id = 2 | 2 | DELETE FROM t /*+ OPTIONS('sink.statement.max-reruns' = '1') */ WHERE id = 2 | ConcurrentDeleteDeleteException
+          a new column | ALTER TABLE delta.`PATH` ADD w INT | 1 | DELETE FROM t WHERE id = 2 | MetadataChangedException
+          """)
+  void aStatementThatLosesRunsAgainWhereThatIsSafe(
+      String story, String first, int races, String second, String outcome) throws IOException {
+    copyTemplate(true);
+    AtomicInteger left = new AtomicInteger(races);
+    String path =
+        FaultyStorage.at(
+            table,
+            (call, file) -> {
+              if (call == Call.PUT_IF_ABSENT && left.getAndDecrement() > 0) {
+                session(table.toString()).run(first.replace("PATH", table.toString()));
+              }
+            });
+
+    Throwable failure = catchThrowable(() -> session(path, "").run(second));
+
+    if (outcome.endsWith("Exception")) {
+      assertThat(failure.getClass().getSimpleName()).isEqualTo(outcome);
+      assertThat(version()).isEqualTo(2 + races);
+    } else {
+      assertThat(failure).isNull();
+      assertThat(version()).isEqualTo(3 + races);
+      assertThat(values()).isEqualTo(outcome);
+    }
   }
 
   @Test
@@ -176,9 +217,18 @@ class ConcurrencyTest {
     }
   }
 
+  /** Its statements run only once, so that their conflicts show. */
   private static SqlSession session(String path) {
+    return session(path, ", 'sink.statement.max-reruns' = '0'");
+  }
+
+  private static SqlSession session(String path, String options) {
     String with =
-        ") PARTITIONED BY (p) WITH ('connector' = 'delta', 'table-path' = '" + path + "')";
+        ") PARTITIONED BY (p) WITH ('connector' = 'delta', 'table-path' = '"
+            + path
+            + "'"
+            + options
+            + ")";
     return SqlSession.batch()
         .run(
             "CREATE TABLE t (id INT, p STRING, v INT" + with,

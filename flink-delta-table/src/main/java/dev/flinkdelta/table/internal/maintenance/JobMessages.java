@@ -11,15 +11,15 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.InstantiationUtil;
 
 /** Carries plans and reports through a batch job as bytes. They never reach state or a file. */
-final class Packed {
+final class JobMessages {
   static final TypeInformation<byte[]> TYPE = PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO;
 
-  private Packed() {}
+  private JobMessages() {}
 
   /** Deals pieces of work out to the tasks in turn. */
   static DataStream<byte[]> deal(
       StreamExecutionEnvironment env, List<? extends Serializable> work) {
-    return env.fromData(work.stream().map(Packed::pack).toList(), TYPE).rebalance();
+    return env.fromData(work.stream().map(JobMessages::pack).toList(), TYPE).rebalance();
   }
 
   /**
@@ -41,7 +41,7 @@ final class Packed {
   @SuppressWarnings("TypeParameterUnusedInFormals")
   static <T> T unpack(byte[] bytes) {
     try {
-      return InstantiationUtil.deserializeObject(bytes, Packed.class.getClassLoader());
+      return InstantiationUtil.deserializeObject(bytes, JobMessages.class.getClassLoader());
     } catch (IOException | ClassNotFoundException e) {
       throw new IllegalStateException("The job's tasks run another version of the connector", e);
     }

@@ -24,14 +24,14 @@ import org.jspecify.annotations.Nullable;
  * Wraps files and changes for one sort, which puts each file before the changes to its rows. So no
  * task holds the list of files. The key is a hash of the path, which sorts much faster than text.
  */
-final class Envelopes {
+final class SortRecords {
   private static final int KEY = 0;
   private static final int RANK = 1;
   private static final int FILE = 2;
   private static final int CHANGE = 3;
   private static final int INSERTS_PER_KEY = 1 << 20;
 
-  private Envelopes() {}
+  private SortRecords() {}
 
   static TypeInformation<RowData> type(ChangeLayout layout) {
     return InternalTypeInfo.ofFields(
@@ -41,30 +41,30 @@ final class Envelopes {
         layout.type().copy(true));
   }
 
-  /** Orders envelopes: Flink sorts a batch job's keyed input by key and then by timestamp. */
+  /** Orders the records: Flink sorts a batch job's keyed input by key and then by timestamp. */
   record Order() implements KeySelector<RowData, Long>, SerializableTimestampAssigner<RowData> {
     @Override
-    public Long getKey(RowData envelope) {
-      return envelope.getLong(KEY);
+    public Long getKey(RowData sorted) {
+      return sorted.getLong(KEY);
     }
 
     @Override
-    public long extractTimestamp(RowData envelope, long previous) {
-      return envelope.getLong(RANK);
+    public long extractTimestamp(RowData sorted, long previous) {
+      return sorted.getLong(RANK);
     }
   }
 
-  static boolean isFile(RowData envelope) {
-    return !envelope.isNullAt(FILE);
+  static boolean isFile(RowData sorted) {
+    return !sorted.isNullAt(FILE);
   }
 
-  static AddFile file(RowData envelope) throws IOException, ClassNotFoundException {
+  static AddFile file(RowData sorted) throws IOException, ClassNotFoundException {
     return InstantiationUtil.deserializeObject(
-        envelope.getBinary(FILE), Envelopes.class.getClassLoader());
+        sorted.getBinary(FILE), SortRecords.class.getClassLoader());
   }
 
-  static RowData change(RowData envelope, ChangeLayout layout) {
-    return envelope.getRow(CHANGE, layout.type().getFieldCount());
+  static RowData change(RowData sorted, ChangeLayout layout) {
+    return sorted.getRow(CHANGE, layout.type().getFieldCount());
   }
 
   /** FNV-1a, seeded by the statement so that a collision, which is an error, does not repeat. */

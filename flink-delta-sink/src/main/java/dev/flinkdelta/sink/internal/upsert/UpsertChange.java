@@ -1,0 +1,176 @@
+package dev.flinkdelta.sink.internal.upsert;
+
+import dev.flinkdelta.core.internal.action.Action;
+import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.format.internal.write.WriteOptions;
+import dev.flinkdelta.rows.internal.commit.RowChange;
+import dev.flinkdelta.rows.internal.commit.RowDelta;
+import dev.flinkdelta.rows.internal.files.KeyRange;
+import dev.flinkdelta.rows.internal.files.LiveFile;
+import dev.flinkdelta.rows.internal.files.LiveFiles;
+import dev.flinkdelta.rows.internal.index.TableKeys;
+import dev.flinkdelta.rows.internal.index.UpsertKey;
+import java.io.IOException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.flink.util.IOUtils;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * The batches of one commit, applied so that each key has one row whatever was committed since
+ * their writers looked. Upserts never conflict: a batch's keys are looked up again in every file
+ * that its {@link Coverage} leaves out.
+ */
+final class UpsertChange implements RowChange, AutoCloseable {
+  private final TableRef table;
+  private final Metadata metadata;
+  private final Function<Snapshot, LiveFiles> filesAt;
+  private final WriteOptions options;
+  private final ZoneId zone;
+  private final UpsertKey key;
+  private final Map<String, LiveFile> newFiles = new HashMap<>();
+
+  /** The batches in their order, cut into lists within which no two share a key. */
+  private final List<List<AppliedBatch>> rounds = new ArrayList<>();
+
+  private final Map<Integer, SecondLookup> lookups = new HashMap<>();
+
+  UpsertChange(
+      TableRef table,
+      Metadata metadata,
+      List<UpsertBatch> batches,
+      Function<Snapshot, LiveFiles> filesAt,
+      WriteOptions options,
+      ZoneId zone) {
+    TableKeys.checkUpsertable(table, metadata);
+    this.table = table;
+    this.metadata = metadata;
+    this.filesAt = filesAt;
+    this.options = options;
+    this.zone = zone;
+    this.key = batches.get(0).key().logical(table, metadata);
+    List<AppliedBatch> round = new ArrayList<>();
+    rounds.add(round);
+    for (UpsertBatch batch : batches) {
+      KeyRange range = batch.coverage().range();
+      if (round.stream().anyMatch(other -> other.batch().coverage().range().mayOverlap(range))) {
+        round = new ArrayList<>();
+        rounds.add(round);
+      }
+      AppliedBatch applied = new AppliedBatch(table, batch);
+      applied.files().forEach(file -> newFiles.put(file.path(), file));
+      round.add(applied);
+    }
+  }
+
+  @Override
+  public void applyTo(Snapshot tip, RowDelta delta) throws IOException {
+    applyRows(filesAt.apply(tip), delta);
+    if (!TableProperties.CHANGE_DATA_FEED.get(metadata)) {
+      return;
+    }
+    ChangeFeedWriter feed = new ChangeFeedWriter(table, metadata, key, options, zone);
+    if (rounds.size() > 1) {
+      // The changes of one version have no order, so a key must not have two.
+      writeChanges(feed, delta.removed(), delta.added(), delta);
+      return;
+    }
+    String schemaId = feed.schemaId();
+    for (AppliedBatch batch : rounds.get(0)) {
+      UpsertBatch.ChangeFeed written = batch.batch().changeFeed();
+      if (written != null && written.schemaId().equals(schemaId) && batch.isAsPlanned()) {
+        delta.include(written.files());
+      } else {
+        writeChanges(feed, batch.removed(), batch.files(), delta);
+      }
+    }
+  }
+
+  /** Adds the new files and deletes the rows that they replace, without a change feed. */
+  void applyRows(LiveFiles live, RowDelta delta) throws IOException {
+    for (int i = 0; i < rounds.size(); i++) {
+      List<AppliedBatch> round = rounds.get(i);
+      List<Coverage> seen = round.stream().map(batch -> batch.batch().coverage()).toList();
+      long oldest = seen.stream().mapToLong(Coverage::version).min().orElse(-1);
+      List<LiveFile> unseen =
+          Stream.concat(live.all().stream(), delta.added().stream())
+              .filter(file -> file.since() > oldest)
+              .filter(file -> !seen.stream().allMatch(coverage -> coverage.covers(file)))
+              .toList();
+      round.forEach(
+          batch -> batch.applyTo(delta, path -> newFiles.getOrDefault(path, live.get(path))));
+      if (!unseen.isEmpty()) {
+        lookUp(i, unseen, delta);
+      }
+    }
+  }
+
+  private void lookUp(int round, List<LiveFile> unseen, RowDelta delta) throws IOException {
+    SecondLookup lookup = lookups.get(round);
+    if (lookup == null) {
+      lookup = new SecondLookup(table, new TableKeys(table, metadata, key, zone));
+      lookups.put(round, lookup);
+    }
+    for (AppliedBatch batch : rounds.get(round)) {
+      if (!unseen.stream().allMatch(batch.batch().coverage()::covers)) {
+        lookup.load(batch);
+      }
+    }
+    for (LiveFile file : unseen) {
+      lookup.settle(file, delta);
+    }
+  }
+
+  private static void writeChanges(
+      ChangeFeedWriter feed,
+      Map<LiveFile, RoaringBitmap> removed,
+      Collection<LiveFile> files,
+      RowDelta delta)
+      throws IOException {
+    Map<LiveFile, RoaringBitmap> added = delta.withDeletions(files);
+    delta.include(List.of(removed, added), () -> feed.write(removed, added));
+  }
+
+  @Override
+  public Map<String, Long> metrics(RowDelta delta, List<Action> actions) {
+    long rows = 0;
+    long bytes = 0;
+    for (LiveFile file : delta.added()) {
+      rows += file.add().numRecords().orElseThrow() - delta.deletedHere(file).getLongCardinality();
+      bytes += file.add().size();
+    }
+    Map<LiveFile, RoaringBitmap> removed = delta.removed();
+    long vectors =
+        actions.stream().filter(AddFile.class::isInstance).count() - delta.added().size();
+    return Map.of(
+        "numOutputRows",
+        rows,
+        "numOutputBytes",
+        bytes,
+        "numAddedFiles",
+        (long) delta.added().size(),
+        "numRemovedFiles",
+        removed.size() - vectors,
+        "numDeletedRows",
+        removed.values().stream().mapToLong(RoaringBitmap::getLongCardinality).sum(),
+        "numDeletionVectorsAdded",
+        vectors,
+        "numFilesSearchedAtCommit",
+        lookups.values().stream().mapToLong(SecondLookup::filesSearched).sum());
+  }
+
+  @Override
+  public void close() {
+    IOUtils.closeAllQuietly(lookups.values());
+  }
+}
