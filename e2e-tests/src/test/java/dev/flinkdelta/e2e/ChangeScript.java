@@ -1,7 +1,6 @@
 package dev.flinkdelta.e2e;
 
 import dev.flinkdelta.sink.DeltaSink;
-import java.nio.file.Path;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.Semaphore;
@@ -130,12 +129,12 @@ final class ChangeScript implements FlatMapFunction<Long, RowData>, CheckpointLi
         .uid("numbers");
   }
 
-  JobClient start(Path table, int writers, String savepoint) throws Exception {
+  JobClient start(String table, int writers, String savepoint) throws Exception {
     StreamExecutionEnvironment env = restartingJob(savepoint);
     numbers(env)
         .flatMap(this, InternalTypeInfo.of(ROW_TYPE))
         .sinkTo(
-            DeltaSink.forRowData(table.toString(), ROW_TYPE)
+            DeltaSink.forRowData(table, ROW_TYPE)
                 .primaryKey("id")
                 .partitionBy("region")
                 .option("delta.autoOptimize.autoCompact", "true")

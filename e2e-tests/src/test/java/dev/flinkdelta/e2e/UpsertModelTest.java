@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.flinkdelta.core.ConcurrentCommitException;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.dv.DeletionVectors;
 import dev.flinkdelta.core.internal.json.Json;
@@ -22,6 +23,9 @@ import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.format.internal.write.TableFileWriter;
 import dev.flinkdelta.format.internal.write.WriteOptions;
 import dev.flinkdelta.format.testing.TestCluster;
+import dev.flinkdelta.rows.internal.compact.Bins;
+import dev.flinkdelta.rows.internal.compact.CompactionCommit;
+import dev.flinkdelta.rows.internal.compact.Rewrite;
 import dev.flinkdelta.rows.internal.files.FileRows;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -38,6 +42,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
@@ -50,6 +55,7 @@ import org.apache.flink.table.functions.ScalarFunction;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.util.ExceptionUtils;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -57,7 +63,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Upserts in real jobs, through failures, rescales and compactions. {@code -Dseeds=N} runs more.
+ * Upserts in real jobs, through failures, lost races, rescales and compactions. {@code -Dseeds=N}
+ * runs more.
  */
 @ExtendWith(TestCluster.class)
 public class UpsertModelTest {
@@ -71,9 +78,14 @@ public class UpsertModelTest {
 
   private Path table;
   private DeltaLog log;
+  private final Set<Long> lostVersions = ConcurrentHashMap.newKeySet();
 
   static IntStream seeds() {
     return IntStream.range(0, Integer.getInteger("seeds", 1));
+  }
+
+  static IntStream manySeeds() {
+    return IntStream.range(0, Integer.getInteger("seeds", 24));
   }
 
   @BeforeEach
@@ -95,7 +107,7 @@ public class UpsertModelTest {
     Map<Long, CompletableFuture<List<String>>> inSpark = new HashMap<>();
     String savepoint = "";
     for (int writers : List.of(2, 3, 1)) {
-      JobClient job = script.start(table, writers, savepoint);
+      JobClient job = script.start(raced(seed), writers, savepoint);
       awaitCheckpoints(2 + random.nextInt(3));
       fail(random.nextBoolean() ? ChangeScript.FAIL_IN_A_ROW : ChangeScript.FAIL_AT_A_COMMIT);
       awaitCheckpoints(2);
@@ -115,6 +127,37 @@ public class UpsertModelTest {
     var feed =
         supplyAsync(() -> seed % 2 == 0 ? Spark.sql(netOfTheChangeFeed()) : List.<String>of());
 
+    List<List<String>> expected = checkEveryVersion(script);
+
+    inSpark.forEach(
+        (version, rows) ->
+            assertThat(rows.join())
+                .containsExactlyInAnyOrderElementsOf(expected.get(version.intValue())));
+    List<String> last = expected.get(expected.size() - 1);
+    assertThat(inKernel.join()).containsExactlyInAnyOrderElementsOf(last);
+    if (seed % 2 == 0) {
+      assertThat(feed.join()).containsExactlyInAnyOrderElementsOf(last);
+    }
+  }
+
+  /** One short job, without the statements, savepoints and judges that take most of the time. */
+  @Tag("slow")
+  @ParameterizedTest
+  @MethodSource("manySeeds")
+  void everyVersionOfAShortJobMatchesTheModel(int seed) throws Exception {
+    ChangeScript script = new ChangeScript(seed);
+    JobClient job = script.start(raced(seed), 1 + seed % 3, "");
+    awaitCheckpoints(2);
+    fail(seed % 4 < 2 ? ChangeScript.FAIL_IN_A_ROW : ChangeScript.FAIL_AT_A_COMMIT);
+    awaitCheckpoints(3);
+    job.cancel().get();
+    await(() -> job.getJobStatus().get().isTerminalState());
+
+    checkEveryVersion(script);
+  }
+
+  /** Returns the rows of each version, as JSON. */
+  private List<List<String>> checkEveryVersion(ChangeScript script) throws IOException {
     Map<Long, Entry> model = new HashMap<>();
     List<List<String>> expected = new ArrayList<>();
     for (long version = 0; version <= log.latest().version(); version++) {
@@ -130,22 +173,40 @@ public class UpsertModelTest {
       expected.add(model.values().stream().map(Entry::json).toList());
     }
     assertThat(statements).as("statements that made no commit").isEmpty();
+    assertThat(lostVersions).as("versions that a commit lost").isNotEmpty();
+    return expected;
+  }
 
-    inSpark.forEach(
-        (version, rows) ->
-            assertThat(rows.join())
-                .containsExactlyInAnyOrderElementsOf(expected.get(version.intValue())));
-    List<String> last = expected.get(expected.size() - 1);
-    assertThat(inKernel.join()).containsExactlyInAnyOrderElementsOf(last);
-    if (seed % 2 == 0) {
-      assertThat(feed.join()).containsExactlyInAnyOrderElementsOf(last);
-    }
+  /** Returns a path under which a compaction takes some versions just before the job does. */
+  private String raced(int seed) {
+    Random random = new Random(seed);
+    return FaultyStorage.at(
+        table,
+        (call, file) -> {
+          if (call != Call.PUT_IF_ABSENT || !FaultyStorage.isCommit(file) || !log.exists()) {
+            return;
+          }
+          Snapshot read = log.latest();
+          long version = Long.parseLong(file.name().substring(0, 20));
+          if (version == read.version() + 1 && (lostVersions.isEmpty() || random.nextInt(5) == 0)) {
+            List<Rewrite> rewrites = new ArrayList<>();
+            for (List<AddFile> bin : Bins.all(read.files().toList(), 1 << 20)) {
+              rewrites.add(Rewrite.of(read.table(), read.metadata(), bin));
+            }
+            try {
+              CompactionCommit.commit(read, rewrites, Map.of(), Map.of());
+              lostVersions.add(version);
+            } catch (ConcurrentCommitException e) {
+              assertThat(e).hasMessageContaining("removed or rewritten the same files");
+            }
+          }
+        });
   }
 
   @Test
   void anAggregateOfTheChangelogEqualsTheBatchQueryAfterFailuresAndOptimizes() throws Exception {
     ChangeScript script = new ChangeScript(1);
-    JobClient upserts = script.start(table, 2, "");
+    JobClient upserts = script.start(table.toString(), 2, "");
     awaitCheckpoints(2);
     // The first job waits for the second, which could otherwise fall far behind.
     ChangeScript.GATE.acquire();

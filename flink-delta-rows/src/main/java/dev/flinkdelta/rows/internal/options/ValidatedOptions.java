@@ -30,7 +30,10 @@ public record ValidatedOptions(
     implements Serializable {
   private static final Set<ConfigOption<?>> MAY_BE_ZERO =
       Set.of(
-          DeltaOptions.VERSION_AS_OF, DeltaOptions.ENDING_VERSION, DeltaOptions.COMMIT_MAX_RETRIES);
+          DeltaOptions.VERSION_AS_OF,
+          DeltaOptions.ENDING_VERSION,
+          DeltaOptions.COMMIT_MAX_RETRIES,
+          DeltaOptions.STATEMENT_MAX_RERUNS);
 
   /** Checks names and values. As in Spark, the case of a name does not matter. */
   public static ValidatedOptions of(Map<String, String> typed) {

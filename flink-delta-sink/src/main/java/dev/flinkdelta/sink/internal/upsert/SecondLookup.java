@@ -38,6 +38,7 @@ final class SecondLookup implements Closeable {
    * @param older the rows that each batch replaces
    * @param newer in pairs, the position of a row and the location of the new row that it outranks
    */
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared, and may be large.
   private record Matches(Map<AppliedBatch, RoaringBitmap> older, long[] newer) {}
 
   private final TableRef table;

@@ -47,6 +47,7 @@ public final class ItemTable {
 
   private final TableRef table;
   private final DeltaLog log;
+  private Snapshot known;
 
   /** Creates the table with deletion vectors, and with properties given as key, value, .... */
   public ItemTable(Path folder, String... properties) {
@@ -61,7 +62,12 @@ public final class ItemTable {
       all.put(properties[i], properties[i + 1]);
     }
     Metadata metadata = Metadata.create(FlinkTypes.toDelta(ROW_TYPE), List.of("region"), all);
-    Transaction.create(log, metadata).commit();
+    known = Transaction.create(log, metadata).commit().snapshot();
+  }
+
+  private synchronized Snapshot latest() {
+    known = log.advance(known);
+    return known;
   }
 
   public TableRef ref() {
@@ -73,11 +79,11 @@ public final class ItemTable {
   }
 
   public List<AddFile> files() {
-    return log.latest().files().toList();
+    return latest().files().toList();
   }
 
   public List<Item> rows() throws IOException {
-    return rows(log.latest());
+    return rows(latest());
   }
 
   public List<Item> rows(Snapshot snapshot) throws IOException {
@@ -91,7 +97,7 @@ public final class ItemTable {
 
   /** Returns what the change files of the newest version hold. */
   public List<Change> lastChanges() throws IOException {
-    Snapshot latest = log.latest();
+    Snapshot latest = latest();
     List<ReadColumn> columns = new ArrayList<>(ReadColumn.allOf(ROW_TYPE));
     columns.add(ReadColumn.stored(ChangeFile.CHANGE_TYPE, VarCharType.STRING_TYPE));
     List<Change> changes = new ArrayList<>();
@@ -106,7 +112,7 @@ public final class ItemTable {
   }
 
   public void set(String property, String value) {
-    Snapshot latest = log.latest();
+    Snapshot latest = latest();
     Transaction.on(latest).metadata(latest.metadata().withProperty(property, value)).commit();
   }
 
@@ -120,7 +126,7 @@ public final class ItemTable {
 
   /** Deletes through deletion vectors and appends, in one commit. */
   public void merge(LongPredicate deletedIds, List<Item> appended) throws IOException {
-    Snapshot latest = log.latest();
+    Snapshot latest = latest();
     Transaction txn = Transaction.on(latest).operation("MERGE", Map.of());
     FileRows rows = new FileRows(table, latest.metadata(), ROW_TYPE);
     try (DeletionVectorWriter vectors = new DeletionVectorWriter(table)) {
@@ -147,18 +153,14 @@ public final class ItemTable {
   public List<AddFile> write(List<Item> items) {
     try (TableFileWriter writer =
         new TableFileWriter(
-            table.storage(),
-            table.root(),
-            log.latest().metadata(),
-            ROW_TYPE,
-            WriteOptions.DEFAULT)) {
+            table.storage(), table.root(), latest().metadata(), ROW_TYPE, WriteOptions.DEFAULT)) {
       items.forEach(item -> writer.write(item.as(RowKind.INSERT)));
       return writer.finish().addFiles(true);
     }
   }
 
   public void restore(long version) {
-    Snapshot latest = log.latest();
+    Snapshot latest = latest();
     List<AddFile> now = latest.files().mapNonNull(file -> file.withDataChange(true)).toList();
     List<AddFile> then =
         log.snapshotAt(version).files().mapNonNull(file -> file.withDataChange(true)).toList();
@@ -171,7 +173,7 @@ public final class ItemTable {
 
   /** Rewrites all that OPTIMIZE would, and returns the step that commits it. */
   public Supplier<CompactionCommit.Result> startCompaction() throws IOException {
-    Snapshot read = log.latest();
+    Snapshot read = latest();
     List<Rewrite> rewrites = new ArrayList<>();
     for (List<AddFile> bin : Bins.all(read.files().toList(), 1 << 20)) {
       rewrites.add(Rewrite.of(table, read.metadata(), bin));

@@ -7,6 +7,7 @@ import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.testing.FaultyStorage;
+import dev.flinkdelta.core.testing.MemoryTempDir;
 import dev.flinkdelta.rows.internal.compact.CompactionCommit;
 import dev.flinkdelta.rows.internal.index.UpsertKey;
 import dev.flinkdelta.sink.internal.upsert.ItemTable.Change;
@@ -29,10 +30,12 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Interleaves checkpoints, commits, lost races, restarts, compactions and other writers at random,
- * and compares every version and its change feed with a map. {@code -Dseeds=N} runs more.
+ * and compares every version and its change feed with a map. {@code -Dseeds=N} runs more, and
+ * {@code -Dsteps=N} longer ones.
  */
 class UpsertInterleavingTest {
   private static final int KEYS = 60;
+  private static final int STEPS = Integer.getInteger("steps", 30);
 
   private record Step(Item item, boolean delete) {}
 
@@ -43,7 +46,8 @@ class UpsertInterleavingTest {
   private final Deque<Unlanded> unlanded = new ArrayDeque<>();
   private final List<Supplier<CompactionCommit.Result>> compactions = new ArrayList<>();
 
-  @TempDir Path folder;
+  @TempDir(factory = MemoryTempDir.class)
+  Path folder;
 
   private Random random;
   private ItemTable table;
@@ -56,7 +60,7 @@ class UpsertInterleavingTest {
   private boolean racing;
 
   static IntStream seeds() {
-    return IntStream.range(0, Integer.getInteger("seeds", 4));
+    return IntStream.range(0, Integer.getInteger("seeds", 24));
   }
 
   @ParameterizedTest
@@ -72,12 +76,14 @@ class UpsertInterleavingTest {
             "delta.enableChangeDataFeed",
             "true",
             "delta.columnMapping.mode",
-            mapping);
+            mapping,
+            "delta.checkpointInterval",
+            seed % 5 == 0 ? "10" : "1000");
     List<String> columns = composite ? List.of("region", "id") : List.of("id");
     try (UpsertRig started =
         new UpsertRig(table, new UpsertKey(columns, ordered ? "revision" : null), 2)) {
       rig = started;
-      for (int step = 0; step < 70; step++) {
+      for (int step = 0; step < STEPS; step++) {
         switch (random.nextInt(14)) {
           case 0, 1, 2, 3 -> checkpoint();
           case 4, 5, 6, 7 -> commit();
@@ -87,6 +93,7 @@ class UpsertInterleavingTest {
           default -> finishCompaction();
         }
       }
+      checkpoint();
       while (!unlanded.isEmpty()) {
         commit();
       }

@@ -3,12 +3,14 @@ package dev.flinkdelta.sink.internal.upsert;
 import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.txn.RetryPolicy;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.format.internal.write.WriteOptions;
 import dev.flinkdelta.rows.internal.index.Encoded;
 import dev.flinkdelta.rows.internal.index.OwnedKeys;
 import dev.flinkdelta.rows.internal.index.UpsertKey;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -131,7 +133,10 @@ final class UpsertRig implements AutoCloseable {
   }
 
   Commit commit(Snapshot read, List<Checkpoint> checkpoints) throws IOException {
-    Transaction txn = Transaction.on(read).operation("STREAMING UPDATE", Map.of());
+    Transaction txn =
+        Transaction.on(read)
+            .operation("STREAMING UPDATE", Map.of())
+            .retries(new RetryPolicy(100, Duration.ZERO, Duration.ZERO, Duration.ofMinutes(2)));
     committer.stage(
         txn,
         read.metadata(),
