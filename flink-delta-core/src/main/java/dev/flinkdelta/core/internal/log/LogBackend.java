@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Whoever orders a table's commits: the file system, or a catalog that ratifies them.
@@ -48,5 +49,13 @@ public interface LogBackend extends Serializable {
    */
   default Map<String, String> storageOptions(TableRef table) throws IOException {
     return table.fsOptions();
+  }
+
+  /** Hears that the store refused these options, so that new credentials can replace them. */
+  default void storageRefused(TableRef table, Map<String, String> options) {}
+
+  /** Returns the keys of the table properties that must keep the values they were created with. */
+  default Set<String> requiredProperties() {
+    return Set.of();
   }
 }

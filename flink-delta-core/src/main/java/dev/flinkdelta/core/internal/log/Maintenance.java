@@ -20,6 +20,12 @@ public enum Maintenance {
     return table.backend().permits(this);
   }
 
+  /** Says, for a sink's log, that it leaves this upkeep out. */
+  public String skippedOn(TableRef table) {
+    return "Skipping %s on %s: its catalog manages the table and does not permit that."
+        .formatted(description, table);
+  }
+
   /** Refuses this upkeep by name where it is forbidden. */
   public void checkPermittedOn(TableRef table) {
     if (!isPermittedOn(table)) {

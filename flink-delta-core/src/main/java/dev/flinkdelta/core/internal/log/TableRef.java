@@ -48,13 +48,21 @@ public record TableRef(Location root, Map<String, String> fsOptions, LogBackend 
     return new TableRef(root, all, backend);
   }
 
+  /** Returns the same folder and options under another backend. */
+  public TableRef withBackend(LogBackend other) {
+    return new TableRef(root, fsOptions, other);
+  }
+
   public DeltaLog log() {
     return new DeltaLog(this);
   }
 
   /** Returns the table's storage. It needs no closing, as it borrows a client for each call. */
   public Storage storage() {
-    return new RoutingStorage(StorageClients.OF_PROCESS, () -> backend.storageOptions(this));
+    return new RoutingStorage(
+        StorageClients.OF_PROCESS,
+        () -> backend.storageOptions(this),
+        refused -> backend.storageRefused(this, refused));
   }
 
   /** Keeps the store's client open for a part of a job, which closes the lease when it ends. */

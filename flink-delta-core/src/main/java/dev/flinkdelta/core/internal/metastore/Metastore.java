@@ -1,6 +1,7 @@
 package dev.flinkdelta.core.internal.metastore;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.log.TableRef;
 import java.util.List;
 import java.util.Optional;
 
@@ -59,6 +60,14 @@ public interface Metastore extends AutoCloseable {
    * the same one, with the version 0 of an attempt that crashed.
    */
   Reservation reserve(ObjectName name);
+
+  /**
+   * Returns the handle through which a table at the user's location is read or created before it is
+   * registered, such as one with credentials for that location.
+   */
+  default TableRef prepareExternal(ObjectName name, TableRef table) {
+    return table;
+  }
 
   /**
    * Enters the name of a table whose log exists: a managed one by the handle of its reservation, or

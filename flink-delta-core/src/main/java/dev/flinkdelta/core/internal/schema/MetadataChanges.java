@@ -11,6 +11,7 @@ import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Types;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
@@ -44,8 +45,12 @@ public final class MetadataChanges {
     }
   }
 
-  /** Returns the definition of a replaced table, with the properties that it cannot give up. */
-  public static Metadata replacement(Metadata current, Metadata definition) {
+  /**
+   * Returns the definition of a replaced table, with the properties that it cannot give up.
+   *
+   * @param required the keys of those that the table's catalog adds to the protocol's
+   */
+  public static Metadata replacement(Metadata current, Metadata definition, Set<String> required) {
     Map<String, String> properties = new HashMap<>(current.configuration());
     properties
         .keySet()
@@ -56,6 +61,9 @@ public final class MetadataChanges {
                         TableProperties.COLUMN_MAPPING_MODE, TableProperties.IN_COMMIT_TIMESTAMPS))
                 .map(TableProperty::key)
                 .toList());
+    required.stream()
+        .filter(current.configuration()::containsKey)
+        .forEach(key -> properties.put(key, current.configuration().get(key)));
     properties.putAll(definition.configuration());
     return definition.withConfiguration(properties);
   }

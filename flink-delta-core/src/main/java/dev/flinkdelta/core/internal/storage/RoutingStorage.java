@@ -3,10 +3,14 @@ package dev.flinkdelta.core.internal.storage;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.AccessDeniedException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Borrows a client for each call, by the file's scheme, since a shallow clone's files can be
@@ -17,6 +21,7 @@ public final class RoutingStorage implements Storage {
 
   private final StorageClients clients;
   private final Options options;
+  private final Consumer<Map<String, String>> onRefusal;
 
   /** Gives the {@code fs.*} options that hold now. */
   public interface Options {
@@ -32,6 +37,13 @@ public final class RoutingStorage implements Storage {
   }
 
   public RoutingStorage(StorageClients clients, Options options) {
+    this(clients, options, refused -> {});
+  }
+
+  /** A call that the store refuses is made again if the options change on being told so. */
+  public RoutingStorage(
+      StorageClients clients, Options options, Consumer<Map<String, String>> onRefusal) {
+    this.onRefusal = onRefusal;
     this.clients = clients;
     this.options = options;
   }
@@ -40,9 +52,52 @@ public final class RoutingStorage implements Storage {
     if (location.isLocal()) {
       return call.on(DISK);
     }
-    try (StorageClients.Lease lease = clients.borrow(options.get())) {
+    Map<String, String> current = options.get();
+    try {
+      return call(current, location, call);
+    } catch (IOException e) {
+      return again(current, e, location, call);
+    }
+  }
+
+  private <T> T call(Map<String, String> with, Location location, Call<T> call) throws IOException {
+    try (StorageClients.Lease lease = clients.borrow(with)) {
       return call.on(lease.storage(location.scheme()));
     }
+  }
+
+  /** Repeats a call that failed for its credentials, if there are new ones, and else fails. */
+  private <T> T again(
+      Map<String, String> used, IOException failure, Location location, Call<T> call)
+      throws IOException {
+    Map<String, String> renewed = renewed(used, failure);
+    try {
+      return call(renewed, location, call);
+    } catch (NotWrittenException e) {
+      // That says nothing of the first try.
+      failure.addSuppressed(e);
+      throw failure;
+    }
+  }
+
+  private Map<String, String> renewed(Map<String, String> used, IOException failure)
+      throws IOException {
+    if (isRefusal(failure)) {
+      onRefusal.accept(used);
+      Map<String, String> renewed = options.get();
+      if (!renewed.equals(used)) {
+        return renewed;
+      }
+    }
+    throw failure;
+  }
+
+  /** S3 answers an expired token with 400, whose class goes by name as hadoop-aws is optional. */
+  private static boolean isRefusal(@Nullable Throwable failure) {
+    return failure != null
+        && (failure instanceof AccessDeniedException
+            || failure.getClass().getSimpleName().equals("AWSBadRequestException")
+            || isRefusal(failure.getCause()));
   }
 
   private void run(Location location, Action action) throws IOException {
@@ -55,14 +110,19 @@ public final class RoutingStorage implements Storage {
   }
 
   /** Opens a file, and hands it a lease of its own. */
-  private <T> T open(Location file, Call<T> open, BiFunction<T, StorageClients.Lease, T> leased)
+  private <T> T open(Location file, Call<T> open, BiFunction<T, Map<String, String>, T> leased)
       throws IOException {
     if (file.isLocal()) {
       return open.on(DISK);
     }
+    Function<Map<String, String>, Call<T>> opening =
+        with -> storage -> leased.apply(open.on(storage), with);
     Map<String, String> current = options.get();
-    try (StorageClients.Lease lease = clients.borrow(current)) {
-      return leased.apply(open.on(lease.storage(file.scheme())), clients.borrow(current));
+    try {
+      return call(current, file, opening.apply(current));
+    } catch (IOException e) {
+      Map<String, String> renewed = renewed(current, e);
+      return call(renewed, file, opening.apply(renewed));
     }
   }
 
@@ -78,7 +138,10 @@ public final class RoutingStorage implements Storage {
 
   @Override
   public OutputStream create(Location file) throws IOException {
-    return open(file, storage -> storage.create(file), LeasedOutput::new);
+    return open(
+        file,
+        storage -> storage.create(file),
+        (out, with) -> new LeasedOutput(out, clients.borrow(with)));
   }
 
   @Override
@@ -121,8 +184,17 @@ public final class RoutingStorage implements Storage {
     run(from, storage -> storage.rename(from, to));
   }
 
-  private record LeasedInput(ReadableFile file, StorageClients.Lease lease)
-      implements ReadableFile {
+  private final class LeasedInput implements ReadableFile {
+    private final ReadableFile file;
+    private final Map<String, String> openedWith;
+    private final StorageClients.Lease lease;
+
+    LeasedInput(ReadableFile file, Map<String, String> openedWith) {
+      this.file = file;
+      this.openedWith = openedWith;
+      this.lease = clients.borrow(openedWith);
+    }
+
     @Override
     public Location location() {
       return file.location();
@@ -135,7 +207,21 @@ public final class RoutingStorage implements Storage {
 
     @Override
     public void readFully(long position, byte[] target, int offset, int length) throws IOException {
-      file.readFully(position, target, offset, length);
+      try {
+        file.readFully(position, target, offset, length);
+      } catch (IOException e) {
+        // A slow reader can keep a file open for longer than its credentials last.
+        again(
+            openedWith,
+            e,
+            location(),
+            storage -> {
+              try (ReadableFile reopened = storage.open(location())) {
+                reopened.readFully(position, target, offset, length);
+                return true;
+              }
+            });
+      }
     }
 
     @Override

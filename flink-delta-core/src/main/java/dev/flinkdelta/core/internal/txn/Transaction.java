@@ -3,6 +3,7 @@ package dev.flinkdelta.core.internal.txn;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Action;
 import dev.flinkdelta.core.internal.action.DomainMetadata;
 import dev.flinkdelta.core.internal.action.FileAction;
@@ -79,6 +80,13 @@ public final class Transaction {
 
   private Transaction store(Metadata prepared) {
     Map<String, String> stored = read == null ? Map.of() : read.metadata().configuration();
+    for (String key : log.table().backend().requiredProperties()) {
+      if (stored.containsKey(key) && !stored.get(key).equals(prepared.configuration().get(key))) {
+        throw new DeltaException(
+            "Cannot change %s: its catalog requires '%s' = '%s'. Leave that property as it is."
+                .formatted(log.table(), key, stored.get(key)));
+      }
+    }
     Protocol upgraded =
         Protocols.upgrade(read == null ? Protocols.DEFAULT : read.protocol(), stored, prepared);
     protocol = read != null && upgraded.equals(read.protocol()) ? null : upgraded;

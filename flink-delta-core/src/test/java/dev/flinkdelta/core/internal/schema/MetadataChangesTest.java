@@ -11,6 +11,7 @@ import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.types.SchemaJson;
 import dev.flinkdelta.core.internal.types.StructType;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -102,7 +103,7 @@ class MetadataChangesTest {
                 "delta.columnMapping.mode=id, delta.enableRowTracking=true, owner=me"));
     Metadata next =
         MetadataChanges.prepare(
-            TABLE, old, MetadataChanges.replacement(old, table("a long", null, null)));
+            TABLE, old, MetadataChanges.replacement(old, table("a long", null, null), Set.of()));
     assertThat(next.id()).isEqualTo(old.id());
     assertThat(next.schema().field(0).fieldId()).hasValue(3);
     assertThat(TableProperties.ROW_ID_COLUMN.get(next))

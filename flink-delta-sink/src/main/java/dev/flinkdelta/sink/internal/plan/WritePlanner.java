@@ -131,7 +131,8 @@ public final class WritePlanner {
   private static Metadata replacement(SinkSpec spec, Metadata current) {
     Metadata definition = spec.definition();
     if (!spec.mode().overwrites()) {
-      return MetadataChanges.replacement(current, definition);
+      return MetadataChanges.replacement(
+          current, definition, spec.table().backend().requiredProperties());
     }
     Map<String, String> properties = new HashMap<>(current.configuration());
     properties.keySet().removeIf(WritePlanner::describesColumns);

@@ -3,6 +3,7 @@ package dev.flinkdelta.sink.internal.upkeep;
 import dev.flinkdelta.core.ConcurrentCommitException;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.Maintenance;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.rows.internal.compact.Bins;
@@ -49,21 +50,24 @@ final class AutoCompaction {
 
   private final DeltaLog log;
   private final SinkSpec spec;
+  private final Share share;
   private final Counters counters;
   private final LiveFiles files;
   private @Nullable Snapshot known;
   private long plannedVersion = -1;
+  private volatile boolean skipped;
   private volatile long nextRunNanos = System.nanoTime();
 
   AutoCompaction(DeltaLog log, SinkSpec spec, Share share, Counters counters) {
     this.log = log;
     this.spec = spec;
+    this.share = share;
     this.counters = counters;
     this.files = new LiveFiles(log, share::owns);
   }
 
   boolean wantsToRun() {
-    return System.nanoTime() - nextRunNanos >= 0;
+    return !skipped && System.nanoTime() - nextRunNanos >= 0;
   }
 
   /** Compacts what is due now. */
@@ -75,6 +79,11 @@ final class AutoCompaction {
     known = snapshot;
     if (!spec.tuning(TableProperties.AUTO_COMPACT, snapshot.metadata())) {
       nextRunNanos = System.nanoTime() + RECHECK.toNanos();
+    } else if (!Maintenance.OPTIMIZE.isPermittedOn(log.table())) {
+      skipped = true;
+      if (share.worker() == 0) {
+        LOG.warn("{}", Maintenance.OPTIMIZE.skippedOn(log.table()));
+      }
     } else if (snapshot.version() > plannedVersion) {
       snapshot.checkWritable();
       compactDue(snapshot);

@@ -1,5 +1,7 @@
 package dev.flinkdelta.sink.internal.upkeep;
 
+import dev.flinkdelta.core.internal.log.Maintenance;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.vacuum.Vacuum;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
@@ -9,17 +11,23 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.metrics.ThreadSafeSimpleCounter;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Compacts and vacuums a sink's tables beside the stream. It has no state and makes its own
  * commits, so no checkpoint waits for it, and a failure or a kill costs only its work.
  */
 public final class Upkeep implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
+
   /** Each worker makes its own commits, and more would crowd the log. */
   private static final int MAX_WORKERS = 16;
 
@@ -31,6 +39,7 @@ public final class Upkeep implements AutoCloseable {
   private final BackgroundTask compaction;
   private final BackgroundTask vacuum;
   private final Map<Location, AutoCompaction> tables = new LinkedHashMap<>();
+  private final Set<Location> neverVacuumed = ConcurrentHashMap.newKeySet();
   private volatile long nextVacuumNanos = System.nanoTime();
 
   private Upkeep(SinkSpec spec, AutoCompaction.Share share, MetricGroup metrics) {
@@ -80,8 +89,13 @@ public final class Upkeep implements AutoCloseable {
 
   private void vacuum(Location table, Duration interval) throws IOException {
     nextVacuumNanos = System.nanoTime() + interval.toNanos();
-    Vacuum.run(spec.table().at(table).log());
-    vacuums.inc();
+    TableRef handle = spec.table().at(table);
+    if (Maintenance.VACUUM.isPermittedOn(handle)) {
+      Vacuum.run(handle.log());
+      vacuums.inc();
+    } else if (neverVacuumed.add(table)) {
+      LOG.warn("{}", Maintenance.VACUUM.skippedOn(handle));
+    }
   }
 
   private static Counter counter(MetricGroup metrics, String name) {

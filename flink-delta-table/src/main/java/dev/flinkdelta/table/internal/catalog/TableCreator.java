@@ -97,8 +97,7 @@ final class TableCreator {
       }
       known = names.locate(Location.parse(name.getObjectName()));
     } else if (given != null) {
-      inDatabase(name);
-      known = names.locate(given);
+      known = metastore.prepareExternal(inDatabase(name), names.locate(given));
     } else {
       Reservation reservation = metastore.reserve(inDatabase(name));
       known = reservation.table();

@@ -36,7 +36,9 @@ public final class CreateTable {
   public static void replace(Snapshot table, Metadata metadata, boolean managed, boolean orCreate) {
     CheckConstraints.requireValid(metadata);
     Truncate.removeAll(table)
-        .metadata(MetadataChanges.replacement(table.metadata(), metadata))
+        .metadata(
+            MetadataChanges.replacement(
+                table.metadata(), metadata, table.table().backend().requiredProperties()))
         .dropClustering()
         .operation(
             orCreate ? "CREATE OR REPLACE TABLE" : "REPLACE TABLE", parameters(metadata, managed))

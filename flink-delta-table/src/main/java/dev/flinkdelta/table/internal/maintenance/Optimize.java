@@ -4,6 +4,7 @@ import dev.flinkdelta.core.ConcurrentDeleteReadException;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.json.Json;
+import dev.flinkdelta.core.internal.log.Maintenance;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
@@ -58,6 +59,7 @@ public final class Optimize {
    */
   public static Row run(
       Session session, TableRef table, @Nullable String where, List<ColumnPath> zOrderBy) {
+    Maintenance.OPTIMIZE.checkPermittedOn(table);
     Snapshot snapshot = table.log().latest();
     snapshot.checkWritable();
     Predicate<AddFile> chosen = PartitionChoice.of(snapshot, where, session.zone());

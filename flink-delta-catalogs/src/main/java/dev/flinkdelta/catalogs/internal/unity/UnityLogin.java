@@ -1,0 +1,60 @@
+package dev.flinkdelta.catalogs.internal.unity;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.unitycatalog.client.auth.TokenProvider;
+import java.net.http.HttpRequest;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Supplies the bearer token. The library renews an OAuth token shortly before it expires. */
+final class UnityLogin {
+  private final UnitySettings settings;
+  private volatile @Nullable TokenProvider provider;
+  private volatile String token = "";
+
+  UnityLogin(UnitySettings settings) {
+    this.settings = settings;
+    forget();
+  }
+
+  /** Drops a token that the server has refused before its time. */
+  void forget() {
+    provider = settings.login().isEmpty() ? null : TokenProvider.create(settings.login());
+  }
+
+  /** Fetches a token if none is valid. */
+  void refresh() throws UnityException {
+    TokenProvider current = provider;
+    try {
+      token = current == null ? "" : current.accessToken();
+    } catch (RuntimeException e) {
+      // Only the status is taken from the library's text, which quotes the reply.
+      Throwable cause = requireNonNullElse(e.getCause(), e);
+      Matcher status = Pattern.compile("HTTP status: (\\d{3})").matcher(cause.toString());
+      boolean answered = status.find();
+      // The request that needed the token was not sent, so it counts as refused or as throttled.
+      throw new UnityException(
+          "Cannot sign in to %s: %s gave no token (%s). Check the 'oauth.*' options"
+              .formatted(
+                  settings,
+                  settings.login().get("oauth.uri"),
+                  answered ? "status " + status.group(1) : cause.getClass().getSimpleName()),
+          answered && status.group(1).matches("40[0-4]") ? 403 : 429,
+          "");
+    }
+  }
+
+  void sign(HttpRequest.Builder request) {
+    String current = token;
+    if (!current.isEmpty()) {
+      request.header("Authorization", "Bearer " + current);
+    }
+  }
+
+  String redact(String text) {
+    String current = token;
+    return settings.redact(current.isEmpty() ? text : text.replace(current, "******"));
+  }
+}
