@@ -21,7 +21,16 @@ class ArchitectureTest {
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .withImportOption(location -> !location.contains("-tests.jar"))
           .importPackages(
-              Stream.of("core", "format", "rows", "sink", "source", "table", "sharing", "cli")
+              Stream.of(
+                      "core",
+                      "catalogs",
+                      "format",
+                      "rows",
+                      "sink",
+                      "source",
+                      "table",
+                      "sharing",
+                      "cli")
                   .map(module -> ROOT + module)
                   .toList());
 
@@ -67,6 +76,12 @@ class ArchitectureTest {
         .definedBy(ROOT + "format..")
         .layer("core")
         .definedBy(ROOT + "core..")
+        .layer("catalogs")
+        .definedBy(ROOT + "catalogs..")
+        .whereLayer("catalogs")
+        .mayOnlyAccessLayers("core")
+        .whereLayer("catalogs")
+        .mayNotBeAccessedByAnyLayer()
         .whereLayer("cli")
         .mayNotBeAccessedByAnyLayer()
         .whereLayer("sharing")
@@ -85,10 +100,10 @@ class ArchitectureTest {
   }
 
   @Test
-  void theCoreKnowsNoFlink() {
+  void theCoreAndTheCatalogsKnowNoFlink() {
     noClasses()
         .that()
-        .resideInAPackage(ROOT + "core..")
+        .resideInAnyPackage(ROOT + "core..", ROOT + "catalogs..")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("org.apache.flink..")

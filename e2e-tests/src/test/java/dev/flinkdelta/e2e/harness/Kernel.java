@@ -1,5 +1,6 @@
 package dev.flinkdelta.e2e.harness;
 
+import dev.flinkdelta.catalogs.testing.UnityServer;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -13,6 +14,12 @@ public final class Kernel {
 
   public static List<String> read(Path table, long version) {
     return Engines.call("kernel.read", List.of(table.toString(), Long.toString(version)));
+  }
+
+  /** Reads a managed table through Kernel's own client for Unity Catalog. */
+  public static List<String> read(UnityServer server, String schema, String table) {
+    String name = String.join(".", server.catalog(), schema, table);
+    return Engines.call("kernel.unity", List.of(server.uri(), UnityServer.TOKEN, name));
   }
 
   /** Returns the data files that Kernel cannot skip for a comparison such as {@code id >= 5}. */

@@ -17,6 +17,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** Stands before a store on loopback, to list the requests and to spoil replies. */
 final class HttpProxy implements AutoCloseable {
@@ -33,6 +34,9 @@ final class HttpProxy implements AutoCloseable {
 
   /** Given a request and the store's status, returns the status that the client sees. */
   volatile BiFunction<String, Integer, Integer> after = (request, status) -> status;
+
+  /** Given the Authorization header, tells whether to answer as S3 does to an expired session. */
+  volatile Predicate<String> refusesSigner = signer -> false;
 
   private final HttpClient client =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -64,7 +68,8 @@ final class HttpProxy implements AutoCloseable {
     String request = exchange.getRequestMethod() + " " + exchange.getRequestURI();
     byte[] sent = exchange.getRequestBody().readAllBytes();
     requests.add(request);
-    int refusal = before.apply(request);
+    String signer = String.valueOf(exchange.getRequestHeaders().getFirst("Authorization"));
+    int refusal = refusesSigner.test(signer) ? 400 : before.apply(request);
     if (refusal != 0) {
       exchange.sendResponseHeaders(refusal, -1);
       return;

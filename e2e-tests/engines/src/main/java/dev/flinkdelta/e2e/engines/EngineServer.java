@@ -85,6 +85,7 @@ public final class EngineServer {
       case "spark.schema" -> spark.schema(args.get(0));
       case "spark.files" -> spark.filesRead(args.get(0));
       case "kernel.read" -> kernel.read(args.get(0), Long.parseLong(args.get(1)));
+      case "kernel.unity" -> kernel.readFromUnity(args.get(0), args.get(1), args.get(2));
       case "kernel.files" -> kernel.files(args.get(0), args.get(1), args.get(2), args.get(3));
       default -> throw new IllegalArgumentException("Unknown call " + call);
     };

@@ -34,7 +34,11 @@ import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructType;
 import io.delta.kernel.types.TimestampNTZType;
 import io.delta.kernel.types.TimestampType;
+import io.delta.kernel.unitycatalog.UCCatalogManagedClient;
+import io.delta.kernel.unitycatalog.UCTableIdentifier;
 import io.delta.kernel.utils.CloseableIterator;
+import io.delta.storage.commit.TableIdentifier;
+import io.delta.storage.commit.uccommitcoordinator.UCDeltaTokenBasedRestClient;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -56,7 +60,39 @@ final class KernelEngine {
 
   /** Reads a version, or the latest if it is negative. */
   List<String> read(String table, long version) throws IOException {
-    Scan scan = snapshot(table, version).getScanBuilder().build();
+    return read(snapshot(table, version));
+  }
+
+  /** Reads a managed table, named in three parts, through Kernel's client for Unity Catalog. */
+  List<String> readFromUnity(String uri, String token, String name) throws IOException {
+    String[] parts = name.split("\\.", -1);
+    Map<String, String> config =
+        Map.of(
+            "uri",
+            uri,
+            "auth.type",
+            "static",
+            "auth.token",
+            token,
+            "credentialVending.enabled",
+            "false");
+    try (UCDeltaTokenBasedRestClient unity =
+        new UCDeltaTokenBasedRestClient(config, Configuration::new)) {
+      var table = unity.loadTable(new TableIdentifier(parts[0], parts[1], parts[2]));
+      return read(
+          new UCCatalogManagedClient(unity)
+              .loadSnapshot(
+                  engine,
+                  table.getTableId().toString(),
+                  table.getLocation(),
+                  new UCTableIdentifier(parts[0], parts[1], parts[2]),
+                  Optional.empty(),
+                  Optional.empty()));
+    }
+  }
+
+  private List<String> read(Snapshot snapshot) throws IOException {
+    Scan scan = snapshot.getScanBuilder().build();
     Row state = scan.getScanState(engine);
     List<String> rows = new ArrayList<>();
     for (Row file : scanFiles(scan)) {

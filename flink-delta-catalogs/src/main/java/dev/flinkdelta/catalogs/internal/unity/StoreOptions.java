@@ -2,6 +2,7 @@ package dev.flinkdelta.catalogs.internal.unity;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
 import io.unitycatalog.client.delta.model.DeltaStorageCredential;
 import io.unitycatalog.client.delta.model.DeltaStorageCredentialConfig;
@@ -50,13 +51,22 @@ final class StoreOptions {
       String account = table.authority().substring(table.authority().indexOf('@') + 1);
       options.put("fs.azure.account.auth.type." + account, "SAS");
       options.put("fs.azure.sas.fixed.token." + account, keys.getAzureSasToken());
-      // Hadoop would ask the container's root, which a token for one folder may not read.
-      options.put("fs.azure.account.hns.enabled." + account, "true");
     }
     if (keys.getGcsOauthToken() != null) {
       options.put("fs.gs.auth.access.token", keys.getGcsOauthToken());
     }
     return options;
+  }
+
+  /** Returns a table's own options with the vended ones. */
+  static Map<String, String> merge(TableRef table, Map<String, String> vended) {
+    Map<String, String> all = new HashMap<>(table.fsOptions());
+    all.putAll(vended);
+    if (table.root().scheme().startsWith("abfs")) {
+      // Hadoop would ask the container's root, which a token for one folder may not read.
+      all.putIfAbsent("fs.azure.account.hns.enabled", "true");
+    }
+    return all;
   }
 
   private static boolean covers(Location prefix, Location table) {

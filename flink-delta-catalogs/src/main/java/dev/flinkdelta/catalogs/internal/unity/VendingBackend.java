@@ -43,7 +43,7 @@ interface VendingBackend extends LogBackend {
     if (!client().settings.vendsCredentials() || !StoreOptions.areVendedFor(root)) {
       return table.fsOptions();
     }
-    return table.withFsOptions(client().credentials.get(root, () -> vend(root))).fsOptions();
+    return StoreOptions.merge(table, client().credentials.get(root, () -> vend(root)));
   }
 
   @Override

@@ -1,7 +1,5 @@
 package dev.flinkdelta.catalogs.internal.unity;
 
-import java.util.Map;
-import dev.flinkdelta.core.internal.action.AddFile;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,6 +9,7 @@ import dev.flinkdelta.catalogs.testing.Reply;
 import dev.flinkdelta.catalogs.testing.UnityServer;
 import dev.flinkdelta.catalogs.testing.UnityTestTables;
 import dev.flinkdelta.core.internal.action.Action;
+import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.CommitInfo;
 import dev.flinkdelta.core.internal.action.DomainMetadata;
 import dev.flinkdelta.core.internal.action.Metadata;
@@ -33,6 +32,7 @@ import dev.flinkdelta.core.testing.Logs;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.LongStream;
@@ -145,7 +145,8 @@ class UnityCommitTest extends LogBackendContract {
     Metadata changed =
         base.metadata()
             .withSchema(
-                StructType.of(Logs.SCHEMA.fields().get(0), Logs.SCHEMA.fields().get(1), nested), List.of())
+                StructType.of(Logs.SCHEMA.fields().get(0), Logs.SCHEMA.fields().get(1), nested),
+                List.of())
             .withProperty("old", null)
             .withProperty("delta.feature.clustering", "supported")
             .withProperty("delta.feature.rowTracking", "supported")

@@ -71,6 +71,7 @@ final class StoredOptions {
         .removeIf(
             key ->
                 key.startsWith(FlinkDeclarations.PREFIX)
+                    || key.equals("io.unitycatalog.tableId")
                     || Protocols.isRequest(key)
                     || DeclaredOptions.isOption(key));
     return properties;

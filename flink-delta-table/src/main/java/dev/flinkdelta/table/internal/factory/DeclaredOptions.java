@@ -44,6 +44,10 @@ public record DeclaredOptions(
     if (known.keySet().stream().anyMatch("location"::equalsIgnoreCase)) {
       throw new DeltaException("Unknown option 'location'. Did you mean 'table-path'?");
     }
+    if (known.keySet().stream().anyMatch(UnityDeclaration::isUnityKey)) {
+      throw new DeltaException(
+          "A Delta catalog does not store 'unitycatalog.*' options. Declare the table as TEMPORARY, or create a catalog with 'catalog-type' = 'unity'.");
+    }
     ValidatedOptions validated = ValidatedOptions.of(known);
     Map<String, String> options = new TreeMap<>(validated.config().toMap());
     String path = options.remove(DeltaOptions.TABLE_PATH.key());
@@ -112,6 +116,7 @@ public record DeclaredOptions(
     // A table whose 'location' became a property would quietly live in the warehouse.
     return isOption(key)
         || lower.equals("location")
+        || UnityDeclaration.isUnityKey(key)
         || Stream.of("delta.", "sink.", "scan.", "lookup.").anyMatch(lower::startsWith)
         || DeltaOptions.all().keySet().stream()
             .map(ConfigOption::key)

@@ -2,14 +2,16 @@ package dev.flinkdelta.table.internal.factory;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.metastore.Reservation;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
+import dev.flinkdelta.rows.internal.options.DeltaOptions.PartitionOverwriteMode;
 import dev.flinkdelta.table.internal.Staging;
 import dev.flinkdelta.table.internal.TableSpec;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.sink.DeltaTableSink;
 import dev.flinkdelta.table.internal.source.DeltaTableSource;
-import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.flink.configuration.ConfigOption;
@@ -43,12 +45,25 @@ public class DeltaTableFactory extends SelfCheckingFactory
 
   @Override
   public DynamicTableSink createDynamicTableSink(Context context) {
-    return new DeltaTableSink(
-        spec(context), Session.of(context.getConfiguration()).partitionOverwriteMode());
+    PartitionOverwriteMode mode = Session.of(context.getConfiguration()).partitionOverwriteMode();
+    UnityDeclaration unity =
+        UnityDeclaration.in(context.getCatalogTable().getOptions()).orElse(null);
+    if (unity == null || unity.find().isPresent()) {
+      return new DeltaTableSink(spec(context), mode);
+    }
+    Reservation place = unity.reserve();
+    TableSpec spec = unity.complete(spec(context, place.table()), place.properties());
+    DeltaTableSink sink = new DeltaTableSink(spec, mode);
+    sink.createWhenPlanned(() -> unity.create(spec));
+    return sink;
   }
 
   /** Returns the table that a declaration's options point to. */
   public static TableRef locate(Map<String, String> options) {
+    Optional<UnityDeclaration> unity = UnityDeclaration.in(options);
+    if (unity.isPresent()) {
+      return unity.get().require();
+    }
     String path =
         DeclaredOptions.pathIn(options)
             .orElseThrow(
@@ -63,8 +78,13 @@ public class DeltaTableFactory extends SelfCheckingFactory
 
   /** Checks the declaration and describes it. */
   protected TableSpec spec(Context context) {
-    Map<String, String> typed = new HashMap<>(context.getCatalogTable().getOptions());
-    TableRef table = locate(typed);
+    Map<String, String> options = context.getCatalogTable().getOptions();
+    TableSpec spec = spec(context, locate(options));
+    return UnityDeclaration.in(options).map(unity -> unity.complete(spec, Map.of())).orElse(spec);
+  }
+
+  private static TableSpec spec(Context context, TableRef table) {
+    Map<String, String> typed = UnityDeclaration.strip(context.getCatalogTable().getOptions());
     if (typed.containsKey(DeclaredOptions.MANAGED_PATH)
         || !typed.keySet().stream()
             .allMatch(key -> DeclaredOptions.isOption(key) || key.startsWith("delta."))) {

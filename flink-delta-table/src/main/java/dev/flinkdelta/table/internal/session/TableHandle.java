@@ -5,6 +5,7 @@ import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.table.internal.factory.DeltaTableFactory;
+import dev.flinkdelta.table.internal.factory.UnityDeclaration;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import dev.flinkdelta.table.internal.sql.Tokens;
 import java.util.List;
@@ -64,7 +65,12 @@ public record TableHandle(
     }
     return DeltaTableFactory.IDENTIFIER.equals(options.get("connector"))
         ? Optional.of(
-            new TableHandle(name, DeltaTableFactory.locate(options), schema, options, false))
+            new TableHandle(
+                name,
+                DeltaTableFactory.locate(options),
+                schema,
+                UnityDeclaration.strip(options),
+                false))
         : Optional.empty();
   }
 

@@ -27,6 +27,7 @@ public final class Statements {
           new DescribeStatement(),
           new DmlStatement(),
           new DropTableStatement(),
+          new HiddenSecrets(),
           new OptimizeStatement(),
           new RestoreStatement(),
           new VacuumStatement(),

@@ -1,0 +1,171 @@
+package dev.flinkdelta.e2e;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.flinkdelta.catalogs.testing.Reply;
+import dev.flinkdelta.catalogs.testing.UnityServer;
+import dev.flinkdelta.e2e.harness.Flink;
+import dev.flinkdelta.e2e.harness.Kernel;
+import dev.flinkdelta.format.testing.TestCluster;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.table.api.TableResult;
+import org.apache.flink.types.Row;
+import org.apache.flink.util.CloseableIterator;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Streams into and out of a managed table, while the catalog fails in every way that it can. */
+@Tag("slow")
+@ExtendWith(TestCluster.class)
+class UnityStreamTest {
+  private static final int ROWS = 300;
+
+  @TempDir Path folder;
+  private UnityServer server;
+
+  @BeforeEach
+  void startServer() throws IOException {
+    server = new UnityServer(folder.resolve("managed"));
+  }
+
+  @AfterEach
+  void stopServer() {
+    server.close();
+  }
+
+  private Flink enter(Flink flink) {
+    flink.sql(UnityServer.createCatalog("u", server.oauthOptions()), "USE CATALOG u");
+    return flink;
+  }
+
+  /** Returns a session whose table {@code numbers} gives some rows at each of many checkpoints. */
+  private Flink writer(int first) {
+    Flink flink = enter(Flink.streaming()).set("table.dml-sync", "false");
+    flink.set("execution.checkpointing.dir", folder.resolve("checkpoints").toUri().toString());
+    flink.set(
+        "execution.checkpointing.externalized-checkpoint-retention", "RETAIN_ON_CANCELLATION");
+    flink.sql(
+        """
+        CREATE TEMPORARY TABLE numbers (id INT) WITH ('connector' = 'datagen', 'rows-per-second' = '100',
+          'fields.id.kind' = 'sequence', 'fields.id.start' = '%d', 'fields.id.end' = '%d')
+        """
+            .formatted(first, first + ROWS - 1));
+    return flink;
+  }
+
+  private static List<String> ids(int count) {
+    return IntStream.range(0, count).mapToObj(id -> "{\"id\":" + id + "}").toList();
+  }
+
+  private static UnityServer.Interceptor landsButSays(Reply reply) {
+    return (request, answer) -> answer.get().status() == 200 ? reply : Reply.LOST;
+  }
+
+  @Test
+  void twoRacingWritersAndAReaderSeeEachRowOnce() throws Exception {
+    Flink reader = enter(Flink.streaming());
+    reader.sql("CREATE TABLE t (id INT)");
+    Queue<UnityServer.Interceptor> faults =
+        server.onNextCommits(
+            landsButSays(Reply.LOST),
+            landsButSays(Reply.error(409, "CommitVersionConflictException", "Taken.")),
+            (request, answer) -> Reply.error(429, "TooManyRequestsException", "Slow down."),
+            (request, answer) -> {
+              server.revokeOauthTokens();
+              return Reply.LOST;
+            });
+    List<String> streamed = new ArrayList<>();
+
+    try (CloseableIterator<Row> stream = reader.start("SELECT * FROM t").collect()) {
+      TableResult one = writer(0).start("INSERT INTO t SELECT * FROM numbers");
+      writer(ROWS).start("INSERT INTO t SELECT * FROM numbers").await();
+      one.await();
+      while (streamed.size() < 2 * ROWS) {
+        streamed.add("{\"id\":" + stream.next().getField(0) + "}");
+      }
+    }
+
+    assertThat(faults).isEmpty();
+    assertThat(streamed).containsExactlyInAnyOrderElementsOf(ids(2 * ROWS));
+    assertThat(Kernel.read(server, "default", "t")).containsExactlyInAnyOrderElementsOf(streamed);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aJobThatIsKilledBetweenRatifyingAndPublishingGoesOnFromItsCheckpoint(boolean keyed)
+      throws Exception {
+    Flink batch = enter(Flink.batch());
+    batch.sql(
+        "CREATE TABLE t (id INT, n BIGINT%s) WITH ('delta.autoOptimize.autoCompact' = 'true', 'sink.compaction.min-files' = '2', 'sink.vacuum-interval' = '1 ms')"
+            .formatted(keyed ? ", PRIMARY KEY (id) NOT ENFORCED" : ""));
+    String insert =
+        keyed
+            ? "INSERT INTO t SELECT MOD(id, 10), COUNT(*) FROM numbers GROUP BY MOD(id, 10)"
+            : "INSERT INTO t SELECT id, 30 FROM numbers";
+    CountDownLatch ratified = new CountDownLatch(1);
+    CountDownLatch killed = new CountDownLatch(1);
+    server.onNextCommits(
+        (request, answer) -> {
+          answer.get();
+          ratified.countDown();
+          killed.await();
+          return Reply.LOST;
+        });
+    JobClient job = writer(0).start(insert).getJobClient().orElseThrow();
+    ratified.await();
+    job.cancel().get();
+    TestCluster.miniCluster().requestJobResult(job.getJobID()).get();
+    killed.countDown();
+
+    assertThat(server.load("default", "t").path("commits")).hasSize(1);
+    try (CloseableIterator<Row> stream =
+        enter(Flink.streaming())
+            .start("SELECT * FROM t /*+ OPTIONS('startingVersion' = '1') */")
+            .collect()) {
+      assertThat(stream.hasNext()).as("a stream sees the unpublished commit").isTrue();
+    }
+    writer(0).set("execution.state-recovery.path", newestCheckpoint(job)).start(insert).await();
+
+    assertThat(Kernel.read(server, "default", "t"))
+        .containsExactlyInAnyOrderElementsOf(
+            IntStream.range(0, keyed ? 10 : ROWS)
+                .mapToObj(id -> "{\"id\":" + id + ",\"n\":30}")
+                .toList());
+    assertThat(server.load("default", "t").path("commits")).isEmpty();
+    assertThat(String.join("", batch.sql("DESCRIBE HISTORY t")))
+        .doesNotContain("OPTIMIZE", "VACUUM");
+    try (Stream<Path> files = Files.walk(folder)) {
+      assertThat(files.filter(Files::isRegularFile))
+          .anyMatch(file -> file.endsWith("_metadata"))
+          .allSatisfy(
+              file -> assertThat(Files.readString(file, ISO_8859_1)).doesNotContain("hush"));
+    }
+  }
+
+  private String newestCheckpoint(JobClient job) throws IOException {
+    try (Stream<Path> files = Files.walk(folder.resolve("checkpoints/" + job.getJobID()))) {
+      return files
+          .filter(file -> file.endsWith("_metadata"))
+          .map(file -> file.getParent().toString())
+          .max(Comparator.comparing(String::length).thenComparing(Comparator.naturalOrder()))
+          .orElseThrow();
+    }
+  }
+}
