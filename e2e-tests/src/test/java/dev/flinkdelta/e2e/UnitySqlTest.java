@@ -171,7 +171,10 @@ class UnitySqlTest {
           'unitycatalog.endpoint' = '%s', 'unitycatalog.oauth.uri' = '%2$s/oauth',
           'unitycatalog.oauth.client_id' = 'flink', 'unitycatalog.oauth.client_secret' = '%s')
         """
-            .formatted(server.catalog(), server.uri(), UnityServer.CLIENT_SECRET),
+            .formatted(server.catalog(), server.uri(), UnityServer.CLIENT_SECRET));
+    assertThatThrownBy(() -> flink.sql("SELECT * FROM sink")).hasStackTraceContaining("Unity Catalog has no table");
+
+    flink.sql(
         "INSERT INTO sink VALUES (1, 'x'), (2, 'y')",
         "MERGE INTO same USING (SELECT 1 AS id) s ON same.id = s.id WHEN MATCHED THEN DELETE");
 

@@ -1,5 +1,6 @@
 package dev.flinkdelta.e2e;
 
+import dev.flinkdelta.e2e.harness.CapturedLog;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -39,15 +40,19 @@ class UnityStreamTest {
 
   @TempDir Path folder;
   private UnityServer server;
+  private CapturedLog log;
 
   @BeforeEach
-  void startServer() throws IOException {
+  void startServer() throws Exception {
+ log = new CapturedLog();
     server = new UnityServer(folder.resolve("managed"));
   }
 
   @AfterEach
-  void stopServer() {
+  void stopServer() throws Exception {
     server.close();
+    log.close();
+    assertThat(log.text()).contains("Completed checkpoint").doesNotContain("hush");
   }
 
   private Flink enter(Flink flink) {
@@ -141,6 +146,7 @@ class UnityStreamTest {
             .collect()) {
       assertThat(stream.hasNext()).as("a stream sees the unpublished commit").isTrue();
     }
+    int logged = log.text().length();
     writer(0).set("execution.state-recovery.path", newestCheckpoint(job)).start(insert).await();
 
     assertThat(Kernel.read(server, "default", "t"))
@@ -151,6 +157,9 @@ class UnityStreamTest {
     assertThat(server.load("default", "t").path("commits")).isEmpty();
     assertThat(String.join("", batch.sql("DESCRIBE HISTORY t")))
         .doesNotContain("OPTIMIZE", "VACUUM");
+    assertThat(log.text().substring(logged))
+        .containsOnlyOnce("Skipping OPTIMIZE")
+        .containsOnlyOnce("Skipping VACUUM");
     try (Stream<Path> files = Files.walk(folder)) {
       assertThat(files.filter(Files::isRegularFile))
           .anyMatch(file -> file.endsWith("_metadata"))

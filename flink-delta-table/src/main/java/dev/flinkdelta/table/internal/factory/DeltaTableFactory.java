@@ -1,5 +1,7 @@
 package dev.flinkdelta.table.internal.factory;
 
+import java.util.List;
+import dev.flinkdelta.table.internal.session.CatalogedOptions;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.metastore.Reservation;
@@ -62,7 +64,7 @@ public class DeltaTableFactory extends SelfCheckingFactory
   public static TableRef locate(Map<String, String> options) {
     Optional<UnityDeclaration> unity = UnityDeclaration.in(options);
     if (unity.isPresent()) {
-      return unity.get().require();
+      return unity.get().locate();
     }
     String path =
         DeclaredOptions.pathIn(options)
@@ -79,7 +81,8 @@ public class DeltaTableFactory extends SelfCheckingFactory
   /** Checks the declaration and describes it. */
   protected TableSpec spec(Context context) {
     Map<String, String> options = context.getCatalogTable().getOptions();
-    TableSpec spec = spec(context, locate(options));
+    TableRef table = CatalogedOptions.handle(locate(options), List.of(options, context.getEnrichmentOptions()));
+ TableSpec spec = spec(context, table);
     return UnityDeclaration.in(options).map(unity -> unity.complete(spec, Map.of())).orElse(spec);
   }
 

@@ -1,5 +1,9 @@
 package dev.flinkdelta.table.internal.factory;
 
+import dev.flinkdelta.core.internal.action.Action;
+import dev.flinkdelta.core.internal.log.CommitOutcome;
+import dev.flinkdelta.core.internal.log.LogBackend;
+import dev.flinkdelta.core.internal.storage.Location;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkdelta.core.DeltaException;
@@ -48,6 +52,24 @@ public final class UnityDeclaration {
   private final Map<String, String> typed;
   private final Map<String, String> catalogOptions = new HashMap<>();
   private final ObjectName name;
+
+  /** The backend of a name that the catalog does not have. Every use of it says so. */
+  private record Absent(String name) implements LogBackend {
+    @Override
+    public CommitOutcome commit(TableRef table, long version, List<Action> actions) {
+      throw error();
+    }
+
+    @Override
+    public Map<String, String> storageOptions(TableRef table) {
+      throw error();
+    }
+
+    private DeltaException error() {
+      return new DeltaException(
+          "Unity Catalog has no table " + name + ". Check the name, or write to it first.");
+    }
+  }
 
   private UnityDeclaration(Map<String, String> typed) {
     this.typed = typed;
@@ -117,14 +139,11 @@ public final class UnityDeclaration {
     }
   }
 
-  TableRef require() {
+    /** Returns the table, or a handle that only gives its name, as an INSERT may yet create it. */
+  TableRef locate() {
     return find()
-        .orElseThrow(
-            () ->
-                new DeltaException(
-                    "Unity Catalog has no table "
-                        + this
-                        + ". Check the name, or write to it first."));
+        .orElseGet(
+            () -> new TableRef(new Location("unity", "", "/" + this), Map.of(), new Absent(toString())));
   }
 
   Reservation reserve() {
@@ -169,7 +188,7 @@ public final class UnityDeclaration {
         metastore.register(name, new Entry.Managed(reserved.table()));
       }
     }
-    return require();
+    return locate();
   }
 
   @Override

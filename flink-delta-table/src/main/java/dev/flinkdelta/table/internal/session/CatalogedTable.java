@@ -47,7 +47,7 @@ public record CatalogedTable(
 
   @Override
   public Map<String, String> getOptions() {
-    return table.getOptions();
+    return new CatalogedOptions(table.getOptions(), ref);
   }
 
   @Override
