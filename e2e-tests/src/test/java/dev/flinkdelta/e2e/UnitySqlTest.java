@@ -172,7 +172,8 @@ class UnitySqlTest {
           'unitycatalog.oauth.client_id' = 'flink', 'unitycatalog.oauth.client_secret' = '%s')
         """
             .formatted(server.catalog(), server.uri(), UnityServer.CLIENT_SECRET));
-    assertThatThrownBy(() -> flink.sql("SELECT * FROM sink")).hasStackTraceContaining("Unity Catalog has no table");
+    assertThatThrownBy(() -> flink.sql("SELECT * FROM sink"))
+        .hasStackTraceContaining("Unity Catalog has no table");
 
     flink.sql(
         "INSERT INTO sink VALUES (1, 'x'), (2, 'y')",

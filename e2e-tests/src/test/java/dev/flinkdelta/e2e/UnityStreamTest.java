@@ -1,11 +1,11 @@
 package dev.flinkdelta.e2e;
 
-import dev.flinkdelta.e2e.harness.CapturedLog;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkdelta.catalogs.testing.Reply;
 import dev.flinkdelta.catalogs.testing.UnityServer;
+import dev.flinkdelta.e2e.harness.CapturedLog;
 import dev.flinkdelta.e2e.harness.Flink;
 import dev.flinkdelta.e2e.harness.Kernel;
 import dev.flinkdelta.format.testing.TestCluster;
@@ -44,7 +44,7 @@ class UnityStreamTest {
 
   @BeforeEach
   void startServer() throws Exception {
- log = new CapturedLog();
+    log = new CapturedLog();
     server = new UnityServer(folder.resolve("managed"));
   }
 

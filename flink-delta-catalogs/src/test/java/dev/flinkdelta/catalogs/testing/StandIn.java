@@ -70,7 +70,7 @@ final class StandIn implements Function<Request, Reply> {
       tables.put(newName, tables.remove(name));
       return new Reply(204, Json.object());
     } else if (action.equals("DELETE")) {
-      tables.remove(name);
+      tables.remove(name).deleteFiles();
       return new Reply(204, Json.object());
     } else if (!table.format.equals("DELTA")) {
       return Reply.error(400, "UnsupportedTableFormatException", "It is not a Delta table.");

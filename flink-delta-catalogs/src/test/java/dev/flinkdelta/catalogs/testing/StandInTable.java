@@ -5,6 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkdelta.core.internal.json.Json;
+import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.storage.Location;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -21,8 +25,11 @@ final class StandInTable {
   private static final int MAX_UNPUBLISHED = 10;
   private static final Map<String, String> DOMAIN_PROPERTIES =
       Map.of(
-          "delta.clustering", "delta.clusteringColumns",
-          "delta.rowTracking", "delta.rowTracking.rowIdHighWaterMark");
+          // The specification has "delta." before this key, and the real server does not.
+          "delta.clustering",
+          "clusteringColumns",
+          "delta.rowTracking",
+          "delta.rowTracking.rowIdHighWaterMark");
 
   final String format;
   ObjectNode metadata = Json.object();
@@ -64,6 +71,18 @@ final class StandInTable {
 
   boolean isManaged() {
     return metadata.path("table-type").asText().equals("MANAGED");
+  }
+
+  /** The real server deletes a dropped managed table at once, if it is on the local disk. */
+  void deleteFiles() {
+    if (isManaged() && metadata.path("location").asText().startsWith("file:")) {
+      TableRef table = TableRef.of(Location.unescape(metadata.path("location").asText()));
+      try {
+        table.storage().deleteRecursively(table.root());
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
   }
 
   Reply load() {

@@ -35,7 +35,7 @@ final class TableUpdates {
   /** The server derives these from the protocol, the domains and the commits, and takes none. */
   private static final Pattern DERIVED =
       Pattern.compile(
-          "delta\\.(feature\\..*|min(Reader|Writer)Version|clusteringColumns|lastUpdateVersion"
+          "clusteringColumns|delta\\.(feature\\..*|min(Reader|Writer)Version|clusteringColumns|lastUpdateVersion"
               + "|lastCommitTimestamp|rowTracking\\.rowIdHighWaterMark)");
 
   private TableUpdates() {}

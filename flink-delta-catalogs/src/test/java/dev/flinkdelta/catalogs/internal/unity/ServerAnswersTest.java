@@ -6,6 +6,7 @@ import dev.flinkdelta.catalogs.testing.Reply;
 import dev.flinkdelta.catalogs.testing.UnityServer;
 import dev.flinkdelta.catalogs.testing.UnityTestTables;
 import dev.flinkdelta.core.internal.json.Json;
+import dev.flinkdelta.core.internal.metastore.Metastores;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.UUID;
@@ -77,6 +78,14 @@ class ServerAnswersTest {
     assertThat(server.load("db", "t").path("commits")).isEmpty();
     assertThat(commit(1, "a")).isEqualTo("409 CommitVersionConflictException");
     assertThat(commit(2, "b")).isEqualTo("200");
+  }
+
+  @Test
+  void theFilesOfAManagedTableGoWithIt() {
+    Path folder = Path.of(UnityTestTables.find(server.options()).table().root().path());
+    assertThat(folder).isNotEmptyDirectory();
+    Metastores.open(server.options()).drop(UnityTestTables.NAME);
+    assertThat(folder).doesNotExist();
   }
 
   @Test

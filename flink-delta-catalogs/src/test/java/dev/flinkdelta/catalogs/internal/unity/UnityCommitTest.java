@@ -171,14 +171,14 @@ class UnityCommitTest extends LogBackendContract {
         .doesNotContainKey("old")
         .containsEntry("delta.lastUpdateVersion", "1")
         .containsEntry("delta.feature.rowTracking", "supported")
-        .containsEntry("delta.clusteringColumns", "[[\"id\"]]")
+        .containsEntry("clusteringColumns", "[[\"id\"]]")
         .containsEntry("delta.rowTracking.rowIdHighWaterMark", "9");
     Reply older =
         server.send("GET", "/tables/" + server.catalog() + ".db.t", Json.MAPPER.missingNode());
     assertThat(older.body().path("comment").asText()).isEqualTo("all sales");
 
     Transaction.on(tip).dropClustering().add(new DomainMetadata("ours", "{}", true)).commit();
-    assertThat(server.load("db", "t").at("/metadata/properties").has("delta.clusteringColumns"))
+    assertThat(server.load("db", "t").at("/metadata/properties").has("clusteringColumns"))
         .isFalse();
   }
 

@@ -1,7 +1,5 @@
 package dev.flinkdelta.table.internal.factory;
 
-import java.util.List;
-import dev.flinkdelta.table.internal.session.CatalogedOptions;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.metastore.Reservation;
@@ -9,9 +7,11 @@ import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.rows.internal.options.DeltaOptions.PartitionOverwriteMode;
 import dev.flinkdelta.table.internal.Staging;
 import dev.flinkdelta.table.internal.TableSpec;
+import dev.flinkdelta.table.internal.session.CatalogedOptions;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.sink.DeltaTableSink;
 import dev.flinkdelta.table.internal.source.DeltaTableSource;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -81,8 +81,9 @@ public class DeltaTableFactory extends SelfCheckingFactory
   /** Checks the declaration and describes it. */
   protected TableSpec spec(Context context) {
     Map<String, String> options = context.getCatalogTable().getOptions();
-    TableRef table = CatalogedOptions.handle(locate(options), List.of(options, context.getEnrichmentOptions()));
- TableSpec spec = spec(context, table);
+    TableRef table =
+        CatalogedOptions.handle(locate(options), List.of(options, context.getEnrichmentOptions()));
+    TableSpec spec = spec(context, table);
     return UnityDeclaration.in(options).map(unity -> unity.complete(spec, Map.of())).orElse(spec);
   }
 

@@ -1,18 +1,18 @@
 package dev.flinkdelta.table.internal.factory;
 
-import dev.flinkdelta.core.internal.action.Action;
-import dev.flinkdelta.core.internal.log.CommitOutcome;
-import dev.flinkdelta.core.internal.log.LogBackend;
-import dev.flinkdelta.core.internal.storage.Location;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.Action;
+import dev.flinkdelta.core.internal.log.CommitOutcome;
+import dev.flinkdelta.core.internal.log.LogBackend;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.metastore.Entry;
 import dev.flinkdelta.core.internal.metastore.Metastore;
 import dev.flinkdelta.core.internal.metastore.Metastores;
 import dev.flinkdelta.core.internal.metastore.ObjectName;
 import dev.flinkdelta.core.internal.metastore.Reservation;
+import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.text.Spelling;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.rows.internal.options.ForeignOptions;
@@ -139,11 +139,13 @@ public final class UnityDeclaration {
     }
   }
 
-    /** Returns the table, or a handle that only gives its name, as an INSERT may yet create it. */
+  /** Returns the table, or a handle that only gives its name, as an INSERT may yet create it. */
   TableRef locate() {
     return find()
         .orElseGet(
-            () -> new TableRef(new Location("unity", "", "/" + this), Map.of(), new Absent(toString())));
+            () ->
+                new TableRef(
+                    new Location("unity", "", "/" + this), Map.of(), new Absent(toString())));
   }
 
   Reservation reserve() {
