@@ -386,6 +386,7 @@
       <modules>
         <module>e2e-tests/servers</module>
         <module>e2e-tests/stores</module>
+        <module>e2e-tests/metastores</module>
         <module>distribution</module>
         <module>e2e-tests/cluster</module>
       </modules>
