@@ -35,7 +35,9 @@ class UnitySqlTest {
   void enterCatalog() throws IOException {
     server = new UnityServer(folder.resolve("managed"));
     flink = Flink.batch();
-    flink.sql(UnityServer.createCatalog("u", server.options()), "USE CATALOG u");
+    Map<String, String> options = server.options();
+    options.put("fs.s3a.secret.key", "it''s\nhush");
+    flink.sql(UnityServer.createCatalog("u", options), "USE CATALOG u");
   }
 
   @AfterEach

@@ -1,5 +1,6 @@
 package dev.flinkdelta.e2e;
 
+import static dev.flinkdelta.catalogs.testing.UnityServer.landsButSays;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -77,10 +78,6 @@ class UnityStreamTest {
 
   private static List<String> ids(int count) {
     return IntStream.range(0, count).mapToObj(id -> "{\"id\":" + id + "}").toList();
-  }
-
-  private static UnityServer.Interceptor landsButSays(Reply reply) {
-    return (request, answer) -> answer.get().status() == 200 ? reply : Reply.LOST;
   }
 
   @Test

@@ -68,8 +68,12 @@ class UnityCredentialsTest {
               "CREATE TABLE t AS SELECT 1 AS id",
               "INSERT INTO t VALUES (2), (3)",
               "DELETE FROM t WHERE id = 2",
-              "CREATE TABLE e LOCATION 's3://lake/outside' AS SELECT * FROM t",
+              "ALTER TABLE t SET ('delta.checkpointInterval' = '1')",
+              "CREATE OR REPLACE TABLE e LOCATION 's3://lake/outside' AS SELECT * FROM t",
               "INSERT INTO e VALUES (4)")) {
+        // Flink's other way to create a table from a query looks at the location first.
+        env.getConfig()
+            .set("table.rtas-ctas.atomicity-enabled", "" + !statement.contains("LOCATION"));
         DeltaSql.execute(env, statement).await();
       }
 

@@ -105,6 +105,11 @@ public final class UnityServer implements AutoCloseable {
             Collectors.joining(", ", "CREATE CATALOG " + name + " WITH ('type' = 'delta', ", ")"));
   }
 
+  /** Returns the fault by which a request takes effect, and its sender hears something else. */
+  public static Interceptor landsButSays(Reply reply) {
+    return (request, server) -> server.get().status() == 200 ? reply : Reply.LOST;
+  }
+
   public void revokeOauthTokens() {
     issued.clear();
   }

@@ -1,5 +1,6 @@
 package dev.flinkdelta.catalogs.internal.unity;
 
+import static dev.flinkdelta.catalogs.testing.UnityServer.landsButSays;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -68,10 +69,6 @@ class UnityCommitTest extends LogBackendContract {
   protected void dropAndCreateAgain() {
     Metastores.open(server.options()).drop(UnityTestTables.NAME);
     create();
-  }
-
-  private static UnityServer.Interceptor landsButSays(Reply reply) {
-    return (request, answer) -> answer.get().status() == 200 ? reply : Reply.LOST;
   }
 
   static Stream<UnityServer.Interceptor> faults() {

@@ -118,7 +118,10 @@ class UnityMetastoreTest extends MetastoreContract {
     Metadata changed =
         table
             .metadata()
-            .withSchema(StructType.of(Logs.SCHEMA.fields().get(1), Logs.SCHEMA.fields().get(0)))
+            .withSchema(
+                StructType.of(
+                    Logs.SCHEMA.fields().get(1),
+                    Logs.SCHEMA.fields().get(0).withMetadataJson("rank", "1")))
             .withConfiguration(Map.of("delta.enableDeletionVectors", "true"));
     table = Transaction.on(table).metadata(changed).commit().snapshot();
     assertThat(server.load("db", "t").at("/metadata/properties/old").asText()).isEqualTo("1");
@@ -134,5 +137,11 @@ class UnityMetastoreTest extends MetastoreContract {
         .containsEntry("delta.feature.deletionVectors", "supported")
         .containsEntry("flink.name.option.sink.parallelism", "2");
     assertThat(requests).extracting(Request::method).containsExactly("GET", "POST");
+
+    Logs.append(UnityTestTables.find(options()), 1);
+    assertThat(requests)
+        .as("a new writer finds nothing to change")
+        .filteredOn(r -> r.method().equals("POST"))
+        .hasSize(1);
   }
 }

@@ -203,6 +203,11 @@ final class MetastoreCatalog extends DatabaseCatalog implements DeltaCatalog {
   }
 
   @Override
+  public TableRef locateFor(ObjectPath table, String path) {
+    return names.locateFor(table, Location.parse(path));
+  }
+
+  @Override
   public void remember(TableRef table) {
     names.remember(table);
   }

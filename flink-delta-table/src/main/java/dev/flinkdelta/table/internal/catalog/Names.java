@@ -66,6 +66,13 @@ final class Names {
         .withFsOptions(credentials.getOrDefault(table, Map.of()));
   }
 
+  /** Returns the handle of the location that a new name is to have, as the metastore reaches it. */
+  TableRef locateFor(ObjectPath name, Location table) {
+    return isPath(name)
+        ? locate(table)
+        : metastore.prepareExternal(inMetastore(name), locate(table));
+  }
+
   /** Adds a statement's options to a handle, and keeps them for later statements. */
   TableRef withCredentials(TableRef table, Map<String, String> fsOptions) {
     if (!fsOptions.isEmpty()) {

@@ -79,7 +79,7 @@ final class QueryTargets {
     }
     if (isDelta) {
       boolean hasOldRows =
-          existing != null || (replaces && path != null && holdsTable(path, table));
+          existing != null || (replaces && path != null && holdsTable(name, path, table));
       Map<String, String> options = new HashMap<>(table.getOptions());
       options.put(MARK, hasOldRows ? REPLACE : CREATE);
       marked.put(Thread.currentThread(), table.copy(options));
@@ -95,9 +95,9 @@ final class QueryTargets {
     return Optional.ofNullable(asked ? marked.remove(Thread.currentThread()) : null);
   }
 
-  private boolean holdsTable(Location path, CatalogTable table) {
+  private boolean holdsTable(ObjectPath name, Location path, CatalogTable table) {
     Map<String, String> fsOptions = DeltaTableFactory.locate(table.getOptions()).fsOptions();
-    return names.locate(path).withFsOptions(fsOptions).log().exists();
+    return names.locateFor(name, path).withFsOptions(fsOptions).log().exists();
   }
 
   /** Flink tells a catalog nothing about the statement, so only the call stack can. */

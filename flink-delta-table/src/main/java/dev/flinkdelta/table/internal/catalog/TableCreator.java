@@ -97,7 +97,8 @@ final class TableCreator {
       }
       known = names.locate(Location.parse(name.getObjectName()));
     } else if (given != null) {
-      known = metastore.prepareExternal(inDatabase(name), names.locate(given));
+      inDatabase(name);
+      known = names.locateFor(name, given);
     } else {
       Reservation reservation = metastore.reserve(inDatabase(name));
       known = reservation.table();

@@ -15,6 +15,11 @@ public interface DeltaCatalog extends Catalog {
   /** Returns a folder, to be reached with this catalog's {@code fs.*} options. */
   TableRef locate(String path);
 
+  /**
+   * Returns the folder that a new name is to have, with the credentials that its metastore gives.
+   */
+  TableRef locateFor(ObjectPath name, String path);
+
   /** Makes the table's path lead to this very handle, for the rest of the session. */
   void remember(TableRef table);
 

@@ -12,7 +12,6 @@ import dev.flinkdelta.table.internal.sql.RowsResult;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import dev.flinkdelta.table.internal.sql.Statement;
 import dev.flinkdelta.table.internal.sql.Tokens;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -70,7 +69,7 @@ final class CreateTableStatement implements Statement {
     if (table.isFromQuery()
         && !atomic
         && (verb.contains("REPLACE") || !Session.of(env).isStreaming())) {
-      requireNoTableYet(env, table.options());
+      requireNoTableYet(env, id, table.options());
     }
     String statement =
         verb + (ifNotExists ? " IF NOT EXISTS " : " ") + SqlText.qualifiedName(name) + clauses;
@@ -78,14 +77,17 @@ final class CreateTableStatement implements Statement {
   }
 
   /** Flink's plain way is to declare the table and INSERT INTO it, which keeps the old rows. */
-  private static void requireNoTableYet(TableEnvironment env, Map<String, String> options) {
+  private static void requireNoTableYet(
+      TableEnvironment env, ObjectIdentifier id, Map<String, String> options) {
     String path = DeclaredOptions.pathIn(options).orElse(null);
     if (path == null) {
       return;
     }
-    Map<String, String> all = new HashMap<>(PathCatalog.locate(env, path).fsOptions());
-    all.putAll(options);
-    TableRef target = TableRef.of(path, all);
+    TableRef target =
+        FlinkTables.deltaCatalog(env, id.getCatalogName())
+            .map(catalog -> catalog.locateFor(id.toObjectPath(), path))
+            .orElseGet(() -> PathCatalog.locate(env, path))
+            .withFsOptions(TableRef.of(path, options).fsOptions());
     if (target.log().exists()) {
       throw new DeltaException(
           "Cannot fill %s from a query: it already holds a Delta table, whose rows would stay. Use INSERT, or in batch mode CREATE OR REPLACE TABLE delta.%s AS ..."

@@ -12,11 +12,12 @@ import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.types.Row;
 
-/** SHOW CREATE and DESCRIBE CATALOG, without the tokens and keys that Flink would print. */
+/** SHOW CREATE and DESCRIBE CATALOG, without our tokens and keys, which Flink would print. */
 final class HiddenSecrets implements Statement {
   private static final String HIDDEN = "******";
   private static final String SECRET_KEY =
-      "(?:(?:[\\w.-]*\\.)?token|[\\w.-]*(?:secret|password)[\\w.-]*|fs\\.azure\\.(?:account\\.key|sas\\.fixed\\.token)[\\w.-]*)";
+      "(?:(?:unitycatalog\\.)?(?:token|oauth\\.client[-_]secret)"
+          + "|fs\\.[\\w.-]*(?:secret|password|account\\.key|(?:session|fixed|access)\\.token)[\\w.-]*)";
   private static final Pattern DESCRIBED = Pattern.compile("(?i)option:" + SECRET_KEY);
   private static final Pattern ASSIGNED =
       Pattern.compile("(?im)^(\\s*'" + SECRET_KEY + "' = ')(?:[^']++|'')*+'");
