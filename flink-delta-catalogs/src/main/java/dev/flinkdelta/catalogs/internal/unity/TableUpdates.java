@@ -83,7 +83,9 @@ final class TableUpdates {
             key -> !wanted.containsKey(key) && !properties(before.metadata()).containsKey(key));
 
     List<DeltaTableUpdate> updates = new ArrayList<>(ofProperties(copy, wanted));
-    if (!UnityTypes.columns(metadata.schema()).equals(stored.getColumns())
+    // The catalog spells columns in its own way, so the log tells what its copy has.
+    if (before.version() != copiedAt
+        || !metadata.schema().equals(before.schema())
         || !metadata.partitionColumns().equals(before.metadata().partitionColumns())) {
       updates.addAll(ofColumns(metadata));
     }

@@ -30,8 +30,11 @@ final class UnityLogin {
     try {
       token = current == null ? "" : current.accessToken();
     } catch (RuntimeException e) {
-      // Only the status is taken from the library's text, which quotes the reply.
       Throwable cause = requireNonNullElse(e.getCause(), e);
+      if (cause instanceof InterruptedException) {
+        Thread.currentThread().interrupt();
+      }
+      // Only the status is taken from the library's text, which quotes the reply.
       Matcher status = Pattern.compile("HTTP status: (\\d{3})").matcher(cause.toString());
       boolean answered = status.find();
       // The request that needed the token was not sent, so it counts as refused or as throttled.
