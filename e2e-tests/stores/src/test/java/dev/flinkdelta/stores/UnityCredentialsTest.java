@@ -21,7 +21,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.types.Row;
@@ -40,6 +42,8 @@ class UnityCredentialsTest {
   private final List<String> vended = new CopyOnWriteArrayList<>();
   private final Set<String> expired = ConcurrentHashMap.newKeySet();
 
+  private volatile boolean expiresAtCommits = true;
+
   @Test
   void rowsLandOnceOnS3ThoughTheCredentialExpiresAtEachCommit() throws Exception {
     try (Minio minio = new Minio(folder);
@@ -50,7 +54,7 @@ class UnityCredentialsTest {
       store.refusesSigner = signer -> expired.stream().anyMatch(signer::contains);
       unity.intercept(
           (request, answer) -> {
-            if (request.isCommit()) {
+            if (request.isCommit() && expiresAtCommits) {
               expired.addAll(vended);
             }
             return withKeys(request, answer.get(), () -> session(sts));
@@ -83,6 +87,8 @@ class UnityCredentialsTest {
       assertThat(unity.load("default", "t").path("commits")).as("unpublished").isEmpty();
       assertThat(expired).hasSizeGreaterThan(1);
 
+      assertAStreamLandsOnce(options, store);
+
       TableRef table = UnityTestTables.managed(options).table();
       Location file = table.log().commitFile(0);
       try (ReadableFile open = table.storage().open(file)) {
@@ -92,6 +98,42 @@ class UnityCredentialsTest {
         assertThat(first).containsExactly('{');
       }
     }
+  }
+
+  /** A data file that is open when its credential ends fails the task, which then starts again. */
+  private void assertAStreamLandsOnce(Map<String, String> options, HttpProxy store)
+      throws Exception {
+    TableEnvironment env = TableEnvironment.create(EnvironmentSettings.inStreamingMode());
+    env.getConfig()
+        .set("parallelism.default", "1")
+        .set("restart-strategy.type", "fixed-delay")
+        .set("restart-strategy.fixed-delay.attempts", "5")
+        .set("restart-strategy.fixed-delay.delay", "10 ms")
+        .set("execution.checkpointing.interval", "200 ms");
+    expiresAtCommits = false;
+    AtomicInteger uploads = new AtomicInteger();
+    store.before =
+        request -> {
+          boolean expires = request.matches("PUT .*\\.parquet.*") && uploads.incrementAndGet() == 2;
+          return expires && expired.addAll(vended) ? 400 : 0;
+        };
+    env.executeSql(UnityServer.createCatalog("u", options));
+    env.executeSql("CREATE TABLE u.`default`.s (id INT)");
+    env.executeSql(
+        """
+        CREATE TABLE numbers (id INT) WITH ('connector' = 'datagen', 'rows-per-second' = '50',
+          'fields.id.kind' = 'sequence', 'fields.id.start' = '1', 'fields.id.end' = '200')
+        """);
+
+    env.executeSql("INSERT INTO u.`default`.s SELECT * FROM numbers").await();
+
+    assertThat(uploads).hasValueGreaterThan(2);
+    assertThat(
+            env.executeSql("SELECT * FROM u.`default`.s /*+ OPTIONS('mode' = 'batch') */")
+                .collect())
+        .toIterable()
+        .containsExactlyInAnyOrderElementsOf(
+            IntStream.rangeClosed(1, 200).mapToObj(Row::of).toList());
   }
 
   @Test
