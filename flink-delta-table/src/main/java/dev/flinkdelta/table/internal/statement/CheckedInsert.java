@@ -48,7 +48,7 @@ final class CheckedInsert implements AutoCloseable {
       while (sql.sees("INSERT INTO", "INSERT OVERWRITE")) {
         int start = sql.peek().start();
         String insert = sql.until(";").rest();
-        out.append(text, copied, start).append(checks.insert(insert));
+        out.append(text, copied, start).append(OmittedVariants.fill(env, checks.insert(insert)));
         copied = start + insert.length();
         sql.accept(";");
       }
