@@ -14,6 +14,7 @@ import dev.flinkdelta.sink.internal.write.RoutedInput;
 import dev.flinkdelta.sink.internal.write.RowInput;
 import dev.flinkdelta.sink.internal.write.SinkInput;
 import java.time.ZoneId;
+import java.time.ZonedDateTime;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -114,7 +115,8 @@ public final class DeltaSinkBuilder<T> {
             PrimaryKeys.define(
                 Metadata.create(schema, partitionColumns, checked.tableProperties()), primaryKey),
             overwrite
-                ? WriteModes.overwrite(table, checked.config(), Map.of())
+                ? WriteModes.overwrite(
+                    table, checked.config(), Map.of(), ZonedDateTime.now(ZoneId.systemDefault()))
                 : WriteModes.append(table, checked.config()),
             ZoneId.systemDefault());
     return new SinkTopology<>(spec, router == null ? input : new RoutedInput<>(input, router));

@@ -5,9 +5,12 @@ import dev.flinkdelta.core.internal.types.Values;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A filter that can be judged from {@link Bounds} without reading rows.
@@ -24,6 +27,9 @@ public sealed interface Predicate extends Serializable {
   boolean mightMatch(Function<ColumnPath, Bounds> bounds);
 
   Set<ColumnPath> columns();
+
+  /** Returns false if a {@link Computed} part fails on these values, and so only might match. */
+  boolean canEvaluate(Function<ColumnPath, Bounds> bounds);
 
   static Predicate and(List<Predicate> terms) {
     List<Predicate> kept = terms.stream().filter(term -> !term.equals(TRUE)).toList();
@@ -93,6 +99,11 @@ public sealed interface Predicate extends Serializable {
     List<Predicate> terms();
 
     @Override
+    default boolean canEvaluate(Function<ColumnPath, Bounds> bounds) {
+      return terms().stream().allMatch(term -> term.canEvaluate(bounds));
+    }
+
+    @Override
     default Set<ColumnPath> columns() {
       return terms().stream().flatMap(term -> term.columns().stream()).collect(Collectors.toSet());
     }
@@ -142,11 +153,52 @@ public sealed interface Predicate extends Serializable {
     }
   }
 
+  /** Any condition on partition columns. It can be judged only where each has one value. */
+  record Computed(List<ColumnPath> arguments, Test test) implements Predicate {
+    /** The condition itself. */
+    public interface Test extends Serializable {
+      /** Takes the arguments' values by position, and returns empty if it fails on them. */
+      Optional<Boolean> holds(IntFunction<@Nullable Object> values);
+    }
+
+    @Override
+    public boolean mightMatch(Function<ColumnPath, Bounds> bounds) {
+      return evaluate(bounds).orElse(true);
+    }
+
+    @Override
+    public boolean canEvaluate(Function<ColumnPath, Bounds> bounds) {
+      return evaluate(bounds).isPresent();
+    }
+
+    private Optional<Boolean> evaluate(Function<ColumnPath, Bounds> bounds) {
+      List<Bounds> values = arguments.stream().map(bounds).toList();
+      return values.stream().allMatch(value -> value.equals(Bounds.exactly(value.min())))
+          ? test.holds(i -> values.get(i).min())
+          : Optional.empty();
+    }
+
+    @Override
+    public Set<ColumnPath> columns() {
+      return Set.copyOf(arguments);
+    }
+
+    @Override
+    public String toString() {
+      return test.toString();
+    }
+  }
+
   /** A test of one column. */
   sealed interface Leaf extends Predicate {
     ColumnPath column();
 
     boolean mightMatch(Bounds bounds);
+
+    @Override
+    default boolean canEvaluate(Function<ColumnPath, Bounds> bounds) {
+      return true;
+    }
 
     @Override
     default boolean mightMatch(Function<ColumnPath, Bounds> bounds) {

@@ -53,6 +53,12 @@ public final class FileFilter {
     return judge(file) == Verdict.READ;
   }
 
+  /** Returns false for a file that is kept only because the predicate fails on its partition. */
+  public boolean isCertainAbout(FileAction file) {
+    return !mightMatch(file)
+        || predicate.canEvaluate(column -> bounds(file, column, FileStats.UNKNOWN));
+  }
+
   public Verdict judge(FileAction file) {
     if (!predicate.mightMatch(column -> bounds(file, column, FileStats.UNKNOWN))) {
       return Verdict.SKIP_BY_PARTITION;

@@ -49,7 +49,7 @@ final class Literals {
     return new DecimalType(precision, scale);
   }
 
-  static DataType type(Tokens tokens) {
+  static DataType type(ExpressionScanner tokens) {
     if (tokens.acceptAny("DECIMAL", "DEC", "NUMERIC") == null) {
       return simpleType(tokens.take().text().toLowerCase(Locale.ROOT));
     } else if (!tokens.accept("(")) {
@@ -70,7 +70,7 @@ final class Literals {
       case "bigint", "long" -> PrimitiveType.LONG;
       case "float", "real" -> PrimitiveType.FLOAT;
       case "double" -> PrimitiveType.DOUBLE;
-      case "string" -> PrimitiveType.STRING;
+      case "string", "varchar" -> PrimitiveType.STRING;
       case "date" -> PrimitiveType.DATE;
       case "timestamp", "timestamp_ltz" -> PrimitiveType.TIMESTAMP;
       case "timestamp_ntz" -> PrimitiveType.TIMESTAMP_NTZ;

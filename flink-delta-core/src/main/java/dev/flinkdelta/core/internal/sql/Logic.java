@@ -10,6 +10,8 @@ import dev.flinkdelta.core.internal.types.Types;
 import dev.flinkdelta.core.internal.types.Values;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -103,10 +105,18 @@ record Logic(Casts casts) {
   Term in(Term value, List<Term> candidates) {
     DataType common =
         casts.unify(Stream.concat(Stream.of(value), candidates.stream()).toList()).get(0).type();
-    return or(
-        candidates.stream()
-            .map(candidate -> compare(value, Op.EQ, casts.cast(candidate, common)))
-            .toList());
+    List<Term> items = candidates.stream().map(item -> casts.cast(item, common)).toList();
+    Term any = or(items.stream().map(item -> compare(value, Op.EQ, item)).toList());
+    if (!items.stream().allMatch(item -> item.value() != null)) {
+      return any;
+    }
+    // A list may have thousands of constants, which no row should be compared with one by one.
+    Set<Object> constants = new TreeSet<>(Values::compare);
+    items.forEach(item -> constants.add(item.value()));
+    return casts
+        .cast(value, common)
+        .map(BOOLEAN, constants::contains)
+        .skipping(any.whenTrue(), any.whenFalse());
   }
 
   /** The equality under which two nulls are equal. */

@@ -1,8 +1,8 @@
 package dev.flinkdelta.core.internal.sql;
 
 import dev.flinkdelta.core.internal.expr.Predicate;
-import dev.flinkdelta.core.internal.sql.Tokens.Kind;
-import dev.flinkdelta.core.internal.sql.Tokens.Token;
+import dev.flinkdelta.core.internal.sql.ExpressionScanner.Kind;
+import dev.flinkdelta.core.internal.sql.ExpressionScanner.Token;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
@@ -12,12 +12,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Parses an expression and types it in one pass. Faults are IllegalArgumentExceptions. */
 final class Parser {
   private static final int MAX_DEPTH = 200;
 
-  private final Tokens tokens;
+  private final ExpressionScanner tokens;
   private final StructType schema;
   private final Casts casts;
   private final Logic logic;
@@ -26,7 +27,7 @@ final class Parser {
   private final List<ColumnPath> columns = new ArrayList<>();
   private int depth;
 
-  Parser(Tokens tokens, StructType schema, ZoneId zone) {
+  Parser(ExpressionScanner tokens, StructType schema, ZoneId zone) {
     this.tokens = tokens;
     this.schema = schema;
     casts = new Casts(zone);
@@ -137,12 +138,24 @@ final class Parser {
     if (operator == null) {
       return left;
     }
-    Term right = operand.get();
-    Term joined =
-        operator.equals("||")
-            ? functions.call("concat", List.of(left, right))
-            : arithmetic.apply(operator.charAt(0), left, right);
+    Term joined = join(left, operator, operand);
     return deeper(() -> chain(joined, operand, operators));
+  }
+
+  private Term join(Term left, String operator, Supplier<Term> operand) {
+    if (operator.equals("||")) {
+      return functions.call("concat", List.of(left, operand.get()));
+    }
+    int sign = operator.equals("+") ? 1 : operator.equals("-") ? -1 : 0;
+    if (sign != 0 && schema.indexOf("interval") < 0 && tokens.accept("INTERVAL")) {
+      return new TimeArithmetic(casts)
+          .add(
+              left, Term.literal(PrimitiveType.INTEGER, sign), TimeArithmetic.readInterval(tokens));
+    }
+    Term right = operand.get();
+    return sign != 0 && left.type() == PrimitiveType.DATE && Casts.isInteger(right.type())
+        ? functions.call(sign > 0 ? "date_add" : "date_sub", List.of(left, right))
+        : arithmetic.apply(operator.charAt(0), left, right);
   }
 
   private Term signed() {
@@ -190,6 +203,17 @@ final class Parser {
       Term cast = casts.cast(value, Literals.type(tokens));
       tokens.expect(")");
       return cast;
+    } else if (name.equals("extract") && tokens.accept("(")) {
+      String field = tokens.take().text();
+      tokens.expect("FROM");
+      if (!field.matches("(?i)year|quarter|month|week|day|hour|minute")) {
+        throw new IllegalArgumentException("EXTRACT of " + field + " is not supported");
+      }
+      return functions.call(field, arguments());
+    } else if (name.equals("timestampadd") && tokens.accept("(")) {
+      Term unit = Term.literal(PrimitiveType.STRING, tokens.take().text());
+      tokens.expect(",");
+      return functions.call(name, Stream.concat(Stream.of(unit), arguments().stream()).toList());
     }
     return switch (name) {
       case "null" -> Term.NULL;
@@ -199,7 +223,8 @@ final class Parser {
         if (tokens.accept("(")) {
           yield functions.call(name, tokens.accept(")") ? List.of() : arguments());
         }
-        yield name.startsWith("current_") && schema.indexOf(name) < 0
+        yield (name.startsWith("current_") || name.equals("localtimestamp"))
+                && schema.indexOf(name) < 0
             ? functions.call(name, List.of())
             : column(word);
       }
@@ -208,6 +233,10 @@ final class Parser {
 
   private List<Term> arguments() {
     List<Term> terms = separated(",", this::or);
+    // The standard's SUBSTRING(s FROM 1 FOR 4).
+    while (tokens.acceptAny("FROM", "FOR") != null) {
+      terms.add(or());
+    }
     tokens.expect(")");
     return terms;
   }

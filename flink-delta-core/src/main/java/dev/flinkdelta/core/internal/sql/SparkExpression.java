@@ -6,8 +6,13 @@ import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.internal.types.DataType;
 import dev.flinkdelta.core.internal.types.StructType;
 import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -35,7 +40,7 @@ public final class SparkExpression {
     return explaining(
         text,
         () -> {
-          Parser parser = new Parser(new Tokens(text), schema, zone);
+          Parser parser = new Parser(new ExpressionScanner(text), schema, zone);
           return new SparkExpression(text, parser.parse(), parser.columns(), zone);
         });
   }
@@ -44,6 +49,17 @@ public final class SparkExpression {
   public static SparkExpression condition(String text, StructType schema, ZoneId zone) {
     SparkExpression parsed = compile(text, schema, zone);
     return parsed.with(term -> Logic.requireBoolean(term));
+  }
+
+  /** Returns the text with its clock functions replaced by one time, wherever it is evaluated. */
+  public static String at(String text, Instant now, ZoneId zone) {
+    Map<String, String> clocks =
+        Map.of(
+            "current_date", "DATE '" + LocalDate.ofInstant(now, zone) + "'",
+            "current_timestamp", "TIMESTAMP '" + now + "'",
+            "now", "TIMESTAMP '" + now + "'",
+            "localtimestamp", "TIMESTAMP_NTZ '" + LocalDateTime.ofInstant(now, zone) + "'");
+    return explaining(text, () -> new ExpressionScanner(text).replaceCalls(clocks));
   }
 
   public SparkExpression castTo(DataType type) {
@@ -83,7 +99,15 @@ public final class SparkExpression {
     return term.whenTrue();
   }
 
-  private static SparkExpression explaining(String text, Supplier<SparkExpression> step) {
+  /** Returns this whole condition as a predicate, if it reads only partition columns. */
+  public Optional<Predicate> onPartitions(StructType partitionColumns) {
+    return columns.stream().allMatch(column -> partitionColumns.find(column).isPresent())
+        ? Optional.of(
+            new Predicate.Computed(columns, new PartitionCondition(text, partitionColumns, zone)))
+        : Optional.empty();
+  }
+
+  private static <T> T explaining(String text, Supplier<T> step) {
     try {
       return step.get();
     } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {

@@ -54,6 +54,15 @@ final class TextFunctions {
                       : Term.literal(INTEGER, Integer.MAX_VALUE));
           case "left" ->
               substring(call.takes(2, 2).text(0), Term.literal(INTEGER, 1), call.as(1, INTEGER));
+          case "right" ->
+              Term.strict(
+                  STRING,
+                  List.of(call.takes(2, 2).text(0), call.as(1, INTEGER)),
+                  a -> {
+                    int[] points = ((String) a[0]).codePoints().toArray();
+                    int length = Math.max(0, Math.min(points.length, (Integer) a[1]));
+                    return new String(points, points.length - length, length);
+                  });
           case "like", "ilike" -> like(call.takes(2, 2));
           case "rlike", "regexp", "regexp_like" -> {
             Pattern pattern = Pattern.compile((String) call.takes(2, 2).constant(1, STRING));

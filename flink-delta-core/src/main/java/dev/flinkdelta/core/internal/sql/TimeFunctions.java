@@ -6,6 +6,7 @@ import static dev.flinkdelta.core.internal.types.PrimitiveType.STRING;
 import static dev.flinkdelta.core.internal.types.PrimitiveType.TIMESTAMP;
 
 import dev.flinkdelta.core.internal.types.DataType;
+import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.Timestamps;
 import java.time.DayOfWeek;
 import java.time.Instant;
@@ -13,6 +14,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
+import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.IsoFields;
 import java.util.List;
@@ -39,14 +41,30 @@ final class TimeFunctions {
           case "year" -> part(call, LocalDateTime::getYear);
           case "quarter" -> part(call, time -> time.get(IsoFields.QUARTER_OF_YEAR));
           case "month" -> part(call, LocalDateTime::getMonthValue);
-          case "weekofyear" -> part(call, time -> time.get(IsoFields.WEEK_OF_WEEK_BASED_YEAR));
+          case "weekofyear", "week" ->
+              part(call, time -> time.get(IsoFields.WEEK_OF_WEEK_BASED_YEAR));
           case "day", "dayofmonth" -> part(call, LocalDateTime::getDayOfMonth);
           case "dayofyear" -> part(call, LocalDateTime::getDayOfYear);
           case "dayofweek" -> part(call, time -> time.getDayOfWeek().getValue() % 7 + 1);
           case "hour" -> part(call, LocalDateTime::getHour);
           case "minute" -> part(call, LocalDateTime::getMinute);
           case "second" -> part(call, LocalDateTime::getSecond);
-          case "date", "to_date" -> casts.cast(call.only(), DATE);
+          case "date" -> casts.cast(call.only(), DATE);
+          case "to_date" ->
+              call.arguments().size() == 2 ? parseDate(call) : casts.cast(call.only(), DATE);
+          case "add_months" ->
+              new TimeArithmetic(casts)
+                  .add(call.takes(2, 2).as(0, DATE), call.as(1, INTEGER), new Interval(1, 0));
+          case "timestampadd" ->
+              new TimeArithmetic(casts)
+                  .add(
+                      call.takes(3, 3).arguments().get(2),
+                      call.as(1, INTEGER),
+                      TimeArithmetic.interval("1 " + call.constant(0, STRING)));
+          case "unix_micros" ->
+              call.takes(1, 1).as(0, TIMESTAMP).map(PrimitiveType.LONG, value -> value);
+          case "timestamp_micros" ->
+              call.takes(1, 1).as(0, PrimitiveType.LONG).map(TIMESTAMP, value -> value);
           case "datediff" -> days(call, DATE, INTEGER, Math::subtractExact);
           case "date_add" -> days(call, INTEGER, DATE, Math::addExact);
           case "date_sub" -> days(call, INTEGER, DATE, Math::subtractExact);
@@ -73,6 +91,19 @@ final class TimeFunctions {
         result,
         List.of(call.takes(2, 2).as(0, DATE), call.as(1, second)),
         a -> operator.apply((Integer) a[0], (Integer) a[1]));
+  }
+
+  private static Term parseDate(Call call) {
+    String pattern = (String) call.constant(1, STRING);
+    if (!pattern.matches("(?:yyyy|MM|dd)(?:[-/._]?(?:yyyy|MM|dd)){2}")) {
+      throw new IllegalArgumentException(
+          "the to_date() pattern '" + pattern + "' is not supported");
+    }
+    DateTimeFormatter format =
+        DateTimeFormatter.ofPattern(pattern.replace('y', 'u'), Locale.US)
+            .withResolverStyle(ResolverStyle.STRICT);
+    return call.text(0)
+        .map(DATE, text -> Math.toIntExact(LocalDate.parse((String) text, format).toEpochDay()));
   }
 
   private static Term format(Call call) {

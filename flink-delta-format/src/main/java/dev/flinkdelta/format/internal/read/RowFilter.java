@@ -66,10 +66,12 @@ final class RowFilter {
       columns.set(column);
       return leaf(leaf, column);
     }
+    if (!(predicate instanceof Predicate.Junction junction)) {
+      return null;
+    }
     boolean all = predicate instanceof Predicate.And;
     List<Test> tests = new ArrayList<>();
-    for (Predicate term :
-        all ? ((Predicate.And) predicate).terms() : ((Predicate.Or) predicate).terms()) {
+    for (Predicate term : junction.terms()) {
       Test compiled = compile(term);
       if (compiled != null) {
         tests.add(compiled);

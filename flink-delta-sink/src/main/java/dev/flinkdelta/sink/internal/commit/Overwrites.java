@@ -41,9 +41,10 @@ record Overwrites(ZoneId zone) {
     String condition = mode.condition();
     if (read != null && condition != null) {
       // The writers have dealt with the old files, which they may have had to split.
+      Metadata metadata = committable.basis().metadata();
+      SparkExpression replaced = SparkExpression.condition(condition, metadata.schema(), zone);
       transaction.reads(
-          SparkExpression.condition(condition, committable.basis().metadata().schema(), zone)
-              .skipping());
+          replaced.onPartitions(metadata.partitionSchema()).orElse(replaced.skipping()));
     } else if (read != null) {
       files.addAll(removePartitions(transaction, read, committable));
     }

@@ -2,8 +2,10 @@ package dev.flinkdelta.sink.internal.plan;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.sql.SparkExpression;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.sink.internal.state.WriteMode;
+import java.time.ZonedDateTime;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -39,10 +41,19 @@ public final class WriteModes {
     return WriteMode.APPEND;
   }
 
-  /** Takes the values of a PARTITION clause, as {@link WriteMode} spells them. */
+  /**
+   * Returns what an overwrite replaces.
+   *
+   * @param partition the values of a PARTITION clause, as {@link WriteMode} spells them
+   * @param now what the condition's clock functions give, in every task and in the commit
+   */
   public static WriteMode overwrite(
-      TableRef table, ReadableConfig options, Map<String, String> partition) {
-    String condition = options.getOptional(DeltaOptions.REPLACE_WHERE).orElse(null);
+      TableRef table, ReadableConfig options, Map<String, String> partition, ZonedDateTime now) {
+    String condition =
+        options
+            .getOptional(DeltaOptions.REPLACE_WHERE)
+            .map(text -> SparkExpression.at(text, now.toInstant(), now.getZone()))
+            .orElse(null);
     boolean dynamic =
         options.get(DeltaOptions.PARTITION_OVERWRITE_MODE)
             == DeltaOptions.PartitionOverwriteMode.DYNAMIC;

@@ -2,6 +2,7 @@ package dev.flinkdelta.table.internal.change;
 
 import dev.flinkdelta.core.internal.action.Action;
 import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.core.internal.expr.Bounds;
 import dev.flinkdelta.core.internal.expr.Predicate;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.scan.FileFilter;
@@ -20,6 +21,20 @@ import org.apache.flink.configuration.Configuration;
 /** Deletes whole partitions in the log, without a job. Their change feed is the files removed. */
 public final class PartitionDelete {
   private PartitionDelete() {}
+
+  /**
+   * Returns false if the predicate fails on a partition, as a CAST may. Only a job can judge that.
+   */
+  public static boolean isCertain(Snapshot read, TableSpec table, Predicate partitions) {
+    if (partitions.canEvaluate(column -> Bounds.UNKNOWN)) {
+      return true;
+    }
+    FileFilter filter = new FileFilter(read.metadata(), partitions, table.zone());
+    try (CloseableIterator<AddFile> doubtful =
+        read.files().mapNonNull(file -> filter.isCertainAbout(file) ? null : file)) {
+      return !doubtful.hasNext();
+    }
+  }
 
   /** Returns the rows deleted, unless a file has no row count. */
   public static Optional<Long> run(

@@ -43,10 +43,9 @@ final class ReservedWords {
   String quote(String opening, String text) {
     String sql = opening + text;
     List<Token> tokens = Lexer.tokenize(sql);
-    // Backwards, so that the offsets hold. Flink parses USER as a function, which it does not have.
-    for (int i = tokens.size() - 1; i >= 0; i--) {
-      boolean isKeyword = i == 1 && tokens.get(0).is("SHOW");
-      sql = tokens.get(i).is("USER") && !isKeyword ? quoted(sql, tokens.get(i)) : sql;
+    // Backwards, so that the offsets hold.
+    for (int i = tokens.size() - 1; i > 0; i--) {
+      sql = isMisread(tokens, i) ? quoted(sql, tokens.get(i)) : sql;
     }
     int stop = stop(sql);
     while (stop != PARSES) {
@@ -68,6 +67,17 @@ final class ReservedWords {
       stop = reached;
     }
     return sql.substring(opening.length());
+  }
+
+  /**
+   * The parser gives no place for these. It reads USER as a function that Flink lacks, and VALUE
+   * after a parenthesis as a form of VALUES that Flink refuses.
+   */
+  private static boolean isMisread(List<Token> tokens, int index) {
+    Token token = tokens.get(index);
+    return token.is("VALUE")
+        ? tokens.get(index - 1).is("(")
+        : token.is("USER") && !tokens.get(index - 1).is("SHOW");
   }
 
   private static boolean mayBeName(List<Token> tokens, int index) {

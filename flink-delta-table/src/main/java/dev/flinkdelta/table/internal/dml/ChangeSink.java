@@ -17,7 +17,10 @@ import dev.flinkdelta.table.internal.change.Effect;
 import dev.flinkdelta.table.internal.change.Operation;
 import dev.flinkdelta.table.internal.change.PartitionDelete;
 import dev.flinkdelta.table.internal.source.Condition;
+import dev.flinkdelta.table.internal.source.Evaluator;
 import dev.flinkdelta.table.internal.source.FilterTranslator;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -70,11 +73,16 @@ public final class ChangeSink
     Snapshot snapshot = table.table().log().latest();
     List<ScanColumn> columns =
         table.schema().getColumns().stream().map(ChangeSink::scanned).toList();
-    FilterTranslator translator = new FilterTranslator(snapshot.schema(), columns);
+    FilterTranslator translator =
+        FilterTranslator.forDelete(
+            new Evaluator(
+                snapshot.metadata(), table.zone(), Instant.now().truncatedTo(ChronoUnit.MILLIS)),
+            columns);
     List<Condition> terms = filters.stream().map(translator::translate).toList();
     Predicate predicate = Predicate.and(terms.stream().map(Condition::predicate).toList());
     if (!terms.stream().allMatch(Condition::exact)
-        || !predicate.columns().stream().allMatch(path -> decidesFiles(snapshot, path))) {
+        || !predicate.columns().stream().allMatch(path -> decidesFiles(snapshot, path))
+        || !PartitionDelete.isCertain(snapshot, table, predicate)) {
       return false;
     }
     Operation delete = describe("DELETE", filters.isEmpty() ? null : predicate.toString());

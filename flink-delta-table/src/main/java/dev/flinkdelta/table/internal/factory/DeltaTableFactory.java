@@ -4,7 +4,6 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.metastore.Reservation;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
-import dev.flinkdelta.rows.internal.options.DeltaOptions.PartitionOverwriteMode;
 import dev.flinkdelta.table.internal.Staging;
 import dev.flinkdelta.table.internal.TableSpec;
 import dev.flinkdelta.table.internal.session.CatalogedOptions;
@@ -41,21 +40,22 @@ public class DeltaTableFactory extends SelfCheckingFactory
 
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
-    return new DeltaTableSource(
-        spec(context), Session.of(context.getConfiguration()).isStreaming());
+    Session session = Session.of(context.getConfiguration());
+    return new DeltaTableSource(spec(context), session.isStreaming())
+        .withClock(session::queryStart);
   }
 
   @Override
   public DynamicTableSink createDynamicTableSink(Context context) {
-    PartitionOverwriteMode mode = Session.of(context.getConfiguration()).partitionOverwriteMode();
+    Session session = Session.of(context.getConfiguration());
     UnityDeclaration unity =
         UnityDeclaration.in(context.getCatalogTable().getOptions()).orElse(null);
     if (unity == null || unity.find().isPresent()) {
-      return new DeltaTableSink(spec(context), mode);
+      return new DeltaTableSink(spec(context), session);
     }
     Reservation place = unity.reserve();
     TableSpec spec = unity.complete(spec(context, place.table()), place.properties());
-    DeltaTableSink sink = new DeltaTableSink(spec, mode);
+    DeltaTableSink sink = new DeltaTableSink(spec, session);
     sink.createWhenPlanned(() -> unity.create(spec));
     return sink;
   }

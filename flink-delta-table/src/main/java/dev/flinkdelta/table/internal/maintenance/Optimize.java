@@ -62,7 +62,7 @@ public final class Optimize {
     Maintenance.OPTIMIZE.checkPermittedOn(table);
     Snapshot snapshot = table.log().latest();
     snapshot.checkWritable();
-    Predicate<AddFile> chosen = PartitionChoice.of(snapshot, where, session.zone());
+    Predicate<AddFile> chosen = PartitionChoice.of(snapshot, where, session);
     Optimize optimize = new Optimize(session, snapshot, where, zOrderBy);
     if (zOrderBy.isEmpty()) {
       optimize.pack(chosen);

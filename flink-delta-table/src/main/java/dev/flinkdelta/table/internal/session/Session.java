@@ -1,9 +1,11 @@
 package dev.flinkdelta.table.internal.session;
 
 import dev.flinkdelta.rows.internal.options.DeltaOptions.PartitionOverwriteMode;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ConfigOption;
@@ -31,6 +33,10 @@ public final class Session {
           .enumType(PartitionOverwriteMode.class)
           .defaultValue(PartitionOverwriteMode.STATIC);
 
+  /** Flink sets this while it plans a query, and gives it to a batch job's clock functions. */
+  private static final ConfigOption<Long> QUERY_START =
+      ConfigOptions.key("__table.query-start.epoch-time__").longType().noDefaultValue();
+
   private final ReadableConfig config;
 
   private Session(ReadableConfig config) {
@@ -55,6 +61,16 @@ public final class Session {
 
   public boolean isStreaming() {
     return config.get(ExecutionOptions.RUNTIME_MODE) != RuntimeExecutionMode.BATCH;
+  }
+
+  /**
+   * Returns the one time that the query being planned sees. A stream reads the clock for each row.
+   */
+  public Optional<Instant> queryStart() {
+    return config
+        .getOptional(QUERY_START)
+        .filter(start -> !isStreaming())
+        .map(Instant::ofEpochMilli);
   }
 
   /** Returns the zone of timestamps that are typed without one. */

@@ -8,7 +8,6 @@ import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
-import dev.flinkdelta.rows.internal.options.DeltaOptions.PartitionOverwriteMode;
 import dev.flinkdelta.sink.internal.SinkTopology;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import dev.flinkdelta.sink.internal.plan.WriteModes;
@@ -17,6 +16,8 @@ import dev.flinkdelta.sink.internal.write.RowInput;
 import dev.flinkdelta.table.internal.TableSpec;
 import dev.flinkdelta.table.internal.command.Truncate;
 import dev.flinkdelta.table.internal.dml.ChangeSink;
+import dev.flinkdelta.table.internal.session.Session;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -56,17 +57,16 @@ public final class DeltaTableSink
         SupportsRowLevelDelete,
         SupportsRowLevelUpdate {
   private final TableSpec spec;
-  private final PartitionOverwriteMode sessionMode;
+  private final Session session;
   private Map<String, String> staticPartition = Map.of();
   private boolean overwrite;
   private @Nullable StagingPurpose staging;
   private ChangeSink changes;
   private Supplier<TableRef> target;
 
-  /** Takes what the session's overwrites replace where no option says. */
-  public DeltaTableSink(TableSpec spec, PartitionOverwriteMode sessionMode) {
+  public DeltaTableSink(TableSpec spec, Session session) {
     this.spec = spec;
-    this.sessionMode = sessionMode;
+    this.session = session;
     this.changes = new ChangeSink(spec);
     this.target = spec::table;
   }
@@ -126,9 +126,13 @@ public final class DeltaTableSink
     // As in Spark, the options of a table or a statement beat the session's.
     if (!options.contains(DeltaOptions.PARTITION_OVERWRITE_MODE)
         && WriteModes.forOverwritesOnly(options).isEmpty()) {
-      chosen.set(DeltaOptions.PARTITION_OVERWRITE_MODE, sessionMode);
+      chosen.set(DeltaOptions.PARTITION_OVERWRITE_MODE, session.partitionOverwriteMode());
     }
-    return WriteModes.overwrite(spec.table(), chosen, partitionValues());
+    return WriteModes.overwrite(
+        spec.table(),
+        chosen,
+        partitionValues(),
+        session.queryStart().orElseGet(Instant::now).atZone(spec.zone()));
   }
 
   /** Returns the PARTITION clause as the log spells values. */
@@ -208,7 +212,7 @@ public final class DeltaTableSink
 
   @Override
   public DynamicTableSink copy() {
-    DeltaTableSink copy = new DeltaTableSink(spec, sessionMode);
+    DeltaTableSink copy = new DeltaTableSink(spec, session);
     copy.staticPartition = staticPartition;
     copy.overwrite = overwrite;
     copy.staging = staging;

@@ -6,32 +6,61 @@ import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.internal.types.DataType;
 import dev.flinkdelta.core.internal.types.DecimalType;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
+import dev.flinkdelta.core.internal.types.Timestamps;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.jspecify.annotations.Nullable;
 
 /** Restates Flink's comparison of a column with a literal in the type that the table stores. */
 final class Comparisons {
-  /** More than any time zone is from UTC. */
-  private static final Duration ZONE_MARGIN = Duration.ofHours(19);
 
   /**
    * A column as the table stores it and as the query sees it.
    *
    * @param declared may be wider than the stored type, or a timestamp of lower precision
+   * @param zone the session's
+   * @param shifted whether it is cast between an instant and the time on that zone's wall clock
    */
-  record Column(ColumnPath path, DataType stored, LogicalType declared) {}
+  record Column(
+      ColumnPath path, DataType stored, LogicalType declared, ZoneId zone, boolean shifted) {}
 
   private Comparisons() {}
+
+  /** Reads text that is compared with a date or a timestamp, where Flink's cast leaves no doubt. */
+  static @Nullable Object readText(Column column, @Nullable Object literal) {
+    LogicalType type = column.declared();
+    if (!(literal instanceof String text) || !type.is(LogicalTypeFamily.DATETIME)) {
+      return literal;
+    } else if (column.shifted() || !text.matches("\\d{4}-\\d\\d-\\d\\d( \\d\\d:\\d\\d:\\d\\d)?")) {
+      return null;
+    }
+    try {
+      LocalDateTime time =
+          LocalDateTime.ofInstant(Timestamps.parse(text, ZoneOffset.UTC), ZoneOffset.UTC);
+      if (type.is(LogicalTypeRoot.DATE)) {
+        return time.toLocalDate();
+      }
+      return type.is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE)
+          ? time.atZone(column.zone()).toInstant()
+          : time;
+    } catch (DateTimeException noSuchDay) {
+      return null;
+    }
+  }
 
   static Condition compare(Column column, Op op, Object literal) {
     DataType stored = column.stored();
@@ -81,11 +110,21 @@ final class Comparisons {
     }
     boolean zoned = column.declared().is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE);
     if (zoned != (literal instanceof Instant)) {
+      // Without a cast Flink compares the two as if the session were in UTC.
+      List<Instant> readings = new ArrayList<>(column.shifted() ? List.of() : List.of(time));
+      for (int days = -1; days <= 1; days++) {
+        int offset =
+            column.zone().getRules().getOffset(time.plus(Duration.ofDays(days))).getTotalSeconds();
+        readings.add(time.plusSeconds(zoned ? -offset : offset));
+      }
+      // The query may see the column rounded down to a second.
       return around(
           column,
           op,
-          micros(time.minus(ZONE_MARGIN)).longValue(),
-          micros(time.plus(ZONE_MARGIN)).longValue());
+          micros(Collections.min(readings)).longValue() - 1,
+          micros(Collections.max(readings).plusSeconds(1)).longValue());
+    } else if (column.shifted()) {
+      return Condition.UNKNOWN;
     }
     int precision = Math.min(6, LogicalTypeChecks.getPrecision(column.declared()));
     return stepped(column, op, micros(time), precision - 6, BigDecimal.TEN.pow(6 - precision));
@@ -115,7 +154,10 @@ final class Comparisons {
         case NE -> Condition.or(List.of(exact(column, Op.LT, from), exact(column, Op.GE, to)));
       };
     } catch (ArithmeticException outOfRange) {
-      return Condition.UNKNOWN;
+      // No stored integer equals a number that is beyond them or has a fraction.
+      return op == Op.EQ && column.declared().is(LogicalTypeFamily.EXACT_NUMERIC)
+          ? new Condition(Predicate.FALSE, false)
+          : Condition.UNKNOWN;
     }
   }
 

@@ -14,18 +14,24 @@ import dev.flinkdelta.source.internal.spec.ScanColumn;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
 import dev.flinkdelta.source.internal.time.EventTime;
 import dev.flinkdelta.table.internal.TableSpec;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.LookupTableSource;
+import org.apache.flink.table.connector.source.LookupTableSource.LookupRuntimeProvider;
 import org.apache.flink.table.connector.source.ScanTableSource;
+import org.apache.flink.table.connector.source.ScanTableSource.ScanContext;
+import org.apache.flink.table.connector.source.ScanTableSource.ScanRuntimeProvider;
 import org.apache.flink.table.connector.source.abilities.SupportsAggregatePushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsDynamicFiltering;
 import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
@@ -61,6 +67,7 @@ public final class DeltaTableSource
   private final TableSpec table;
   private final DeclaredColumns declared;
   private final Set<List<String>> joinedBy = new HashSet<>();
+  private Supplier<Optional<Instant>> clock = Optional::empty;
   private ScanSpec scan;
   private List<ScanColumn> physical;
   private LogAggregates.@Nullable Answer answer;
@@ -91,7 +98,14 @@ public final class DeltaTableSource
     this.physical = other.physical;
     this.scan = other.scan;
     this.answer = other.answer;
+    this.clock = other.clock;
     this.joinedBy.addAll(other.joinedBy);
+  }
+
+  /** Lets filters with clock functions skip files, by telling the time that the query will see. */
+  public DeltaTableSource withClock(Supplier<Optional<Instant>> queryStart) {
+    clock = queryStart;
+    return this;
   }
 
   @Override
@@ -140,7 +154,9 @@ public final class DeltaTableSource
   @Override
   public Result applyFilters(List<ResolvedExpression> filters) {
     FilterTranslator translator =
-        new FilterTranslator(scan.metadata().schema(), scan.query().columns());
+        FilterTranslator.forScan(
+            new Evaluator(scan.metadata(), table.zone(), clock.get().orElse(null)),
+            scan.query().columns());
     List<Predicate> predicates = new ArrayList<>(List.of(scan.query().filter()));
     List<ResolvedExpression> accepted = new ArrayList<>();
     List<ResolvedExpression> remaining = new ArrayList<>();

@@ -14,9 +14,9 @@ import dev.flinkdelta.core.internal.expr.Predicate;
 import dev.flinkdelta.core.internal.expr.Predicate.Op;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
-import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Types;
 import dev.flinkdelta.source.internal.spec.ScanColumn;
+import dev.flinkdelta.table.internal.dialect.InListFunction;
 import dev.flinkdelta.table.internal.source.Comparisons.Column;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -29,7 +29,6 @@ import org.apache.flink.table.expressions.CallExpression;
 import org.apache.flink.table.expressions.FieldReferenceExpression;
 import org.apache.flink.table.expressions.NestedFieldReferenceExpression;
 import org.apache.flink.table.expressions.ResolvedExpression;
-import org.apache.flink.table.expressions.ValueLiteralExpression;
 import org.apache.flink.table.functions.BuiltInFunctionDefinitions;
 import org.apache.flink.table.functions.FunctionDefinition;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -50,13 +49,29 @@ public final class FilterTranslator {
           BuiltInFunctionDefinitions.GREATER_THAN_OR_EQUAL, Op.GE);
   private static final Pattern LIKE_PREFIX = Pattern.compile("([^%_\\\\]+)(.*)", Pattern.DOTALL);
 
-  private final StructType schema;
+  private final Evaluator evaluator;
   private final List<ScanColumn> columns;
 
-  /** Takes the table's schema, and the columns that the filters' field indexes refer to. */
-  public FilterTranslator(StructType schema, List<ScanColumn> columns) {
-    this.schema = schema;
+  private final boolean evaluationIsExact;
+
+  private FilterTranslator(
+      Evaluator evaluator, List<ScanColumn> columns, boolean evaluationIsExact) {
+    this.evaluator = evaluator;
     this.columns = columns;
+    this.evaluationIsExact = evaluationIsExact;
+  }
+
+  /**
+   * Takes the columns that the filters' field indexes refer to. What had to be evaluated is never
+   * exact, so Flink still applies it, and a job keeps the operators that its savepoint has.
+   */
+  static FilterTranslator forScan(Evaluator evaluator, List<ScanColumn> columns) {
+    return new FilterTranslator(evaluator, columns, false);
+  }
+
+  /** What had to be evaluated is exact for each file that the predicate can be evaluated on. */
+  public static FilterTranslator forDelete(Evaluator evaluator, List<ScanColumn> columns) {
+    return new FilterTranslator(evaluator, columns, true);
   }
 
   public Condition translate(ResolvedExpression filter) {
@@ -65,6 +80,23 @@ public final class FilterTranslator {
 
   /** Returns the condition under which an expression has a truth value, and so is not NULL. */
   private Condition holds(ResolvedExpression expression, boolean truth) {
+    Condition byBounds = byBounds(expression, truth);
+    return byBounds.exact()
+        ? byBounds
+        : evaluator
+            .onPartitions(expression, truth, columns)
+            .map(
+                test ->
+                    new Condition(
+                        Predicate.and(List.of(byBounds.predicate(), test)), evaluationIsExact))
+            .orElse(byBounds);
+  }
+
+  private Condition evaluated(Condition condition) {
+    return new Condition(condition.predicate(), condition.exact() && evaluationIsExact);
+  }
+
+  private Condition byBounds(ResolvedExpression expression, boolean truth) {
     if (!(expression instanceof CallExpression call)) {
       Column flag = column(expression);
       return flag == null ? Condition.UNKNOWN : Comparisons.compare(flag, Op.EQ, truth);
@@ -85,6 +117,8 @@ public final class FilterTranslator {
       return holds(arguments.get(0), function.equals(IS_TRUE));
     } else if (truth && function.equals(LIKE) && arguments.size() == 2) {
       return like(arguments.get(0), arguments.get(1));
+    } else if (truth && function instanceof InListFunction list) {
+      return evaluated(among(column(arguments.get(0)), list));
     }
     return Condition.UNKNOWN;
   }
@@ -107,9 +141,14 @@ public final class FilterTranslator {
 
   private Condition comparison(
       ResolvedExpression left, Op op, ResolvedExpression right, boolean truth) {
-    boolean flipped = left instanceof ValueLiteralExpression;
+    boolean flipped = column(left) == null;
     Column column = column(flipped ? right : left);
-    Object literal = literal(flipped ? left : right);
+    ResolvedExpression other = flipped ? left : right;
+    Object typed = literal(other);
+    Object literal =
+        column == null
+            ? null
+            : Comparisons.readText(column, typed != null ? typed : evaluator.constant(other));
     // With NaN, that a comparison is false does not make its opposite true.
     if (column == null
         || literal == null
@@ -117,12 +156,22 @@ public final class FilterTranslator {
       return Condition.UNKNOWN;
     }
     Op applied = flipped ? op.flip() : op;
-    return Comparisons.compare(column, truth ? applied : applied.negate(), literal);
+    Condition condition = Comparisons.compare(column, truth ? applied : applied.negate(), literal);
+    return literal.equals(typed) ? condition : evaluated(condition);
+  }
+
+  private static Condition among(@Nullable Column column, InListFunction list) {
+    return column == null
+        ? Condition.UNKNOWN
+        : Condition.or(
+            list.valuesLike(column.declared().getDefaultConversion()).stream()
+                .map(value -> Comparisons.compare(column, Op.EQ, value))
+                .toList());
   }
 
   private Condition nullTest(ResolvedExpression operand, boolean isNull) {
     Column column = column(operand);
-    if (column == null) {
+    if (column == null || column.shifted()) {
       return Condition.UNKNOWN;
     }
     ColumnPath path = column.path();
@@ -153,7 +202,12 @@ public final class FilterTranslator {
     } else if (expression instanceof CallExpression call
         && call.getFunctionDefinition().equals(CAST)) {
       Column inner = column(call.getResolvedChildren().get(0));
-      return inner != null && keepsValues(inner.declared(), type) ? inner : null;
+      if (inner != null && isShift(inner, type)) {
+        return new Column(inner.path(), inner.stored(), inner.declared(), inner.zone(), true);
+      }
+      return inner != null && !inner.shifted() && keepsValues(inner.declared(), type)
+          ? inner
+          : null;
     }
     return null;
   }
@@ -165,11 +219,20 @@ public final class FilterTranslator {
     List<String> names = new ArrayList<>(data.path().names());
     names.addAll(inside);
     ColumnPath path = new ColumnPath(names);
-    return schema
+    return evaluator
+        .metadata()
+        .schema()
         .find(path)
         .filter(field -> Types.isScalar(field.type()))
-        .map(field -> new Column(path, field.type(), declared))
+        .map(field -> new Column(path, field.type(), declared, evaluator.zone(), false))
         .orElse(null);
+  }
+
+  private static boolean isShift(Column column, LogicalType to) {
+    return !column.shifted()
+        && column.declared().is(LogicalTypeFamily.TIMESTAMP)
+        && to.is(LogicalTypeFamily.TIMESTAMP)
+        && !to.is(column.declared().getTypeRoot());
   }
 
   /** Tells whether a cast, such as the planner adds to compare unlike types, changes no value. */
@@ -188,8 +251,6 @@ public final class FilterTranslator {
   }
 
   private static @Nullable Object literal(ResolvedExpression expression) {
-    return expression instanceof ValueLiteralExpression literal
-        ? literal.getValueAs(Object.class).orElse(null)
-        : null;
+    return SparkText.value(expression);
   }
 }

@@ -29,8 +29,7 @@ final class UnknownStatements {
           "REPAIR TABLE", "A Delta table's partitions are in its log, and need no repair.",
           "REFRESH", "Each statement reads the latest version by itself.",
           "CACHE", "Flink keeps no tables in memory. Leave it out.",
-          "UNDROP", "Create the table again with its LOCATION, if its files are still there.",
-          "SHOW TBLPROPERTIES", "DESCRIBE DETAIL shows the properties.");
+          "UNDROP", "Create the table again with its LOCATION, if its files are still there.");
 
   private UnknownStatements() {}
 

@@ -2,16 +2,18 @@ package dev.flinkdelta.core.internal.sql;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The tokens of a Spark SQL expression, with a cursor. */
-final class Tokens {
-  private static final int MAX_TOKENS = 20_000;
+final class ExpressionScanner {
+  private static final int MAX_TOKENS = 500_000;
   private static final Pattern TOKEN =
       Pattern.compile(
-          "(?<skip>\\s+|--[^\\n]*|/\\*.*?\\*/)"
+          "(?<skip>[\\s\\p{Z}\\u200B\\uFEFF]+|--[^\\n]*|/\\*.*?\\*/)"
               + "|(?<number>(?:\\d+\\.?\\d*|\\.\\d+)(?:[eE][+-]?\\d{1,3})?[A-Za-z]{0,2})"
               + "|(?<word>[\\p{L}_][\\p{L}\\p{N}_]*)"
               + "|<=>|<>|<=|>=|!=|==|\\|\\||::|[-+*/%=<>(),.!]",
@@ -26,12 +28,16 @@ final class Tokens {
     END
   }
 
-  record Token(Kind kind, String text) {}
+  /** A token, with the offset at which it starts. */
+  record Token(Kind kind, String text, int start) {}
+
+  private final String source;
 
   private final List<Token> tokens = new ArrayList<>();
   private int position;
 
-  Tokens(String text) {
+  ExpressionScanner(String text) {
+    source = text;
     Matcher matcher = TOKEN.matcher(text);
     int at = 0;
     while (at < text.length()) {
@@ -46,14 +52,15 @@ final class Tokens {
                   matcher.group("number") != null
                       ? Kind.NUMBER
                       : matcher.group("word") != null ? Kind.WORD : Kind.SYMBOL,
-                  matcher.group()));
+                  matcher.group(),
+                  at));
         }
         at = matcher.end();
       } else {
         throw new IllegalArgumentException("the operator " + text.charAt(at) + " is not supported");
       }
     }
-    tokens.add(new Token(Kind.END, "the end"));
+    tokens.add(new Token(Kind.END, "the end", text.length()));
   }
 
   private int quoted(String text, int start) {
@@ -63,7 +70,8 @@ final class Tokens {
     while (at < text.length()) {
       char c = text.charAt(at++);
       if (c == quote && (at == text.length() || text.charAt(at) != quote)) {
-        tokens.add(new Token(quote == '`' ? Kind.QUOTED_NAME : Kind.STRING, value.toString()));
+        tokens.add(
+            new Token(quote == '`' ? Kind.QUOTED_NAME : Kind.STRING, value.toString(), start));
         return at;
       } else if (c == '\\' && quote != '`' && at < text.length()) {
         at = escape(text, at, value);
@@ -92,6 +100,27 @@ final class Tokens {
         .append(c == '%' || c == '_' ? "\\" : "")
         .append(named < 0 ? c : "\0\b\n\r\t\032".charAt(named));
     return at + 1;
+  }
+
+  /** Returns the text with other text for calls without arguments, keyed by their names. */
+  String replaceCalls(Map<String, String> calls) {
+    StringBuilder out = new StringBuilder();
+    int copied = 0;
+    while (peek().kind != Kind.END) {
+      boolean isField = accept(".");
+      Token token = take();
+      String replacement = calls.get(token.text.toLowerCase(Locale.ROOT));
+      // Without its parentheses, "now" is a column.
+      if (replacement != null
+          && token.kind == Kind.WORD
+          && !isField
+          && (accept("(", ")") || !token.text.equalsIgnoreCase("now"))) {
+        Token last = tokens.get(position - 1);
+        out.append(source, copied, token.start).append(replacement);
+        copied = last.start + last.text.length();
+      }
+    }
+    return out.append(source, copied, source.length()).toString();
   }
 
   Token peek() {

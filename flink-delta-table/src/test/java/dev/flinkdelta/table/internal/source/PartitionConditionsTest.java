@@ -1,0 +1,158 @@
+package dev.flinkdelta.table.internal.source;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.format.testing.TestCluster;
+import dev.flinkdelta.table.internal.session.TableHandle;
+import dev.flinkdelta.table.testing.SqlSession;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.table.api.ExplainDetail;
+import org.apache.flink.table.api.TableResult;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Conditions that are more than a column and a literal, in each statement that takes one. */
+@ExtendWith(TestCluster.class)
+class PartitionConditionsTest {
+  /** A zone where it is now about noon, so that the date holds, and which is never UTC. */
+  private final ZoneOffset zone =
+      ZoneOffset.ofHoursMinutes(12 - LocalTime.now(ZoneOffset.UTC).getHour(), 0);
+
+  private final LocalDate today = LocalDate.now(zone);
+  private SqlSession sql;
+
+  /** Four files: of today, yesterday, and 40 and 400 days ago. */
+  @BeforeEach
+  void createTable(@TempDir Path dir) {
+    sql =
+        SqlSession.batch()
+            .withCatalog(dir)
+            .set("table.local-time-zone", "GMT" + (zone.getTotalSeconds() == 0 ? "+01:00" : zone));
+    sql.run(
+        "CREATE TABLE t (age INT, ltz TIMESTAMP_LTZ(6), ts TIMESTAMP(6), dt DATE, p STRING) PARTITIONED BY (dt, p)",
+        """
+        INSERT INTO t SELECT age, CAST(ts AS TIMESTAMP_LTZ(6)), ts, CAST(ts AS DATE), CAST(CAST(ts AS DATE) AS STRING)
+        FROM (SELECT age, TIMESTAMPADD(DAY, -age, TIMESTAMP '%s 15:00:00') AS ts FROM (VALUES 0, 1, 40, 400) AS v (age))"""
+            .formatted(today));
+  }
+
+  @Test
+  void scansSkipWhatAConditionRulesOut() {
+    Map<String, Integer> files = new LinkedHashMap<>();
+    files.put("dt = '" + today + "'", 1);
+    files.put("dt = CURRENT_DATE", 1);
+    files.put("dt >= CURRENT_DATE - INTERVAL '1' DAY", 2);
+    files.put("dt < current_date() - INTERVAL 1 YEAR", 1);
+    files.put("dt < NOW() - INTERVAL 30 DAYS", 2);
+    files.put("p = CAST(CURRENT_DATE AS STRING)", 1);
+    files.put("p = DATE_FORMAT(NOW(), 'yyyy-MM-dd')", 1);
+    files.put("p < date_sub(current_date(), 30)", 2);
+    files.put(
+        "SUBSTRING(p, 1, 4) = '" + today.minusDays(400).getYear() + "' AND dt < CURRENT_DATE - 100",
+        1);
+    files.put(
+        "YEAR(dt) * 1000 + DAYOFYEAR(dt) = " + (today.getYear() * 1000 + today.getDayOfYear()), 1);
+    files.put("REPLACE(p, '-', '') NOT LIKE '" + today.toString().replace("-", "") + "'", 3);
+    files.put("ltz >= NOW() - INTERVAL '1' HOUR", 1);
+    files.put("ts >= NOW() - INTERVAL '1' HOUR", 1);
+    files.put("ltz = TIMESTAMP '" + today + " 15:00:00'", 1);
+    files.put("age IN (40, 7.5, 4294967301)", 1);
+    files.put("age IN (" + "2, 3, ".repeat(200) + "400)", 1);
+
+    Map<String, String> read = new LinkedHashMap<>();
+    Map<String, String> wanted = new LinkedHashMap<>();
+    files.forEach(
+        (condition, count) -> {
+          String plan = sql.query("EXPLAIN SELECT age FROM t WHERE " + condition).get(0);
+          read.put(condition, plan.replaceAll("(?s).*reads (\\d+) of.*", "$1"));
+          wanted.put(condition, count.toString());
+        });
+    assertThat(read).containsExactlyEntriesOf(wanted);
+    assertThat(
+            sql.query("SELECT age FROM t WHERE p >= date_sub(current_date(), 1) AND ltz < NOW()"))
+        .containsExactly("1");
+    // Flink's own client has no rewriter, and the source alone skips.
+    assertThat(
+            sql.env()
+                .explainSql(
+                    "SELECT age FROM t WHERE dt = CURRENT_DATE AND p LIKE '%-%'",
+                    ExplainDetail.ESTIMATED_COST))
+        .containsPattern("TableSourceScan.*rowcount = 1.0,");
+  }
+
+  @Test
+  void aRetentionDeleteTouchesOnlyTheLog() throws IOException {
+    TableHandle table = TableHandle.resolve(sql.env(), List.of("t"));
+
+    for (AddFile file : table.latest().files().toList()) {
+      table.ref().storage().delete(table.ref().root().resolve(file.path()));
+    }
+
+    sql.run("DELETE FROM t WHERE CAST(p AS DATE) < date_sub(current_date(), 365)");
+    sql.env()
+        .executeSql("DELETE FROM t WHERE p < CAST(CURRENT_DATE - INTERVAL '30' DAY AS STRING)");
+
+    assertThat(table.latest().files().toList())
+        .extracting(file -> file.partitionValues().get("p"))
+        .containsExactlyInAnyOrder(today.toString(), today.minusDays(1).toString());
+  }
+
+  @Test
+  void aRetentionDeleteCommitsBesideAStream() throws Exception {
+    TableHandle table = TableHandle.resolve(sql.env(), List.of("t"));
+    SqlSession stream = SqlSession.streaming().set("execution.checkpointing.interval", "50 ms");
+    stream.run(
+        "CREATE TABLE ages (age INT) WITH ('connector' = 'datagen', 'rows-per-second' = '200')");
+    TableResult job =
+        stream.start(
+            "INSERT INTO delta.`%s` (age, dt, p) SELECT age, DATE '%2$s', '%2$s' FROM ages"
+                .formatted(table.ref(), today));
+    try {
+      while (table.latest().version() < 3) {
+        assertThat(job.getJobClient().orElseThrow().getJobStatus().get().isTerminalState())
+            .isFalse();
+        Thread.sleep(50);
+      }
+      for (int days : List.of(365, 30, 0)) {
+        String delete =
+            "DELETE FROM t /*+ OPTIONS('sink.isolation-level' = 'Serializable') */ WHERE CAST(p AS DATE) < CURRENT_DATE - INTERVAL %d DAYS";
+        assertThat(sql.query(delete.formatted(days))).containsExactly("1");
+      }
+    } finally {
+      job.getJobClient().orElseThrow().cancel().get();
+    }
+  }
+
+  @Test
+  void aPartitionThatTheConditionFailsOnIsNotDeleted() {
+    sql.run(
+        "INSERT INTO t (age, p) VALUES (-1, 'unknown')",
+        "DELETE FROM t WHERE TO_DATE(p) < CURRENT_DATE");
+
+    assertThat(sql.query("SELECT age FROM t")).containsExactlyInAnyOrder("-1", "0");
+  }
+
+  @Test
+  void optimizeAndReplaceWhereTakeTheSameConditions() {
+    String old = "dt < CURRENT_DATE - INTERVAL '1' DAY";
+    TableHandle table = TableHandle.resolve(sql.env(), List.of("t"));
+    sql.run("INSERT INTO t SELECT * FROM t", "OPTIMIZE t WHERE " + old);
+    assertThat(table.latest().files().toList()).hasSize(6);
+
+    sql.run("OPTIMIZE t WHERE SPLIT_INDEX(p, '-', 2) = '%02d'".formatted(today.getDayOfMonth()));
+    assertThat(table.latest().files().toList()).hasSize(5);
+
+    sql.run("INSERT INTO t REPLACE WHERE " + old + " SELECT DISTINCT * FROM t WHERE age = 40");
+    assertThat(sql.query("SELECT age FROM t")).containsExactlyInAnyOrder("0", "0", "1", "1", "40");
+  }
+}
