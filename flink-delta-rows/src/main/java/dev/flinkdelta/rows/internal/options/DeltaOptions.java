@@ -13,6 +13,9 @@ import org.apache.flink.configuration.ReadableConfig;
 
 /** Every option of the connector, for SQL and DataStream alike. docs/options.md is made from it. */
 public final class DeltaOptions {
+  /** Goes before the name of an option that is stored as a table property. */
+  public static final String STORED_PREFIX = "flink.option.";
+
   private static final Map<ConfigOption<?>, Scope> ALL = new LinkedHashMap<>();
 
   /** What an option affects. */

@@ -10,7 +10,7 @@ import dev.flinkdelta.core.internal.types.Types;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.rows.internal.enforce.BadRowException;
 import dev.flinkdelta.rows.internal.enforce.RowEnforcer;
-import dev.flinkdelta.sink.internal.plan.PrimaryKeys;
+import dev.flinkdelta.rows.internal.index.PrimaryKeys;
 import dev.flinkdelta.sink.internal.plan.SchemaAgreement;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import dev.flinkdelta.sink.internal.plan.TableCreation;

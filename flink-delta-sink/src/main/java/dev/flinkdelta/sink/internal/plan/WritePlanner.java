@@ -30,9 +30,6 @@ public final class WritePlanner {
   /** Marks a table that was made for evolving records, and so may take the widening feature. */
   public static final String WIDEN_ON_DEMAND = "flink.widenOnDemand";
 
-  /** Starts the properties in which a catalog keeps a table's options. */
-  public static final String OPTION_PREFIX = "flink.option.";
-
   private WritePlanner() {}
 
   /** Plans a write of rows with the given columns into a table, which may not exist. */
@@ -145,8 +142,9 @@ public final class WritePlanner {
   /** Tells the key, its ordering, watermarks and computed columns from other properties. */
   private static boolean describesColumns(String property) {
     return property.startsWith("flink.")
-        && (!property.startsWith(OPTION_PREFIX)
-            || property.equals(OPTION_PREFIX + DeltaOptions.SINK_ORDERING_COLUMN.key()));
+        && (!property.startsWith(DeltaOptions.STORED_PREFIX)
+            || property.equals(
+                DeltaOptions.STORED_PREFIX + DeltaOptions.SINK_ORDERING_COLUMN.key()));
   }
 
   private static List<String> lowerCase(List<String> names) {

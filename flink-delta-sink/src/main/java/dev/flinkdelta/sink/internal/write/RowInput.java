@@ -10,9 +10,10 @@ import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.rows.internal.enforce.RowEnforcer;
 import dev.flinkdelta.rows.internal.enforce.RowText;
+import dev.flinkdelta.rows.internal.index.PrimaryKeys;
 import dev.flinkdelta.rows.internal.index.UpsertKey;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
-import dev.flinkdelta.sink.internal.plan.PrimaryKeys;
+import dev.flinkdelta.sink.internal.plan.JobKey;
 import dev.flinkdelta.sink.internal.plan.SchemaAgreement;
 import dev.flinkdelta.sink.internal.plan.SinkPlan;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
@@ -47,7 +48,7 @@ public record RowInput(RowType type, Set<String> omitted) implements SinkInput<R
     Metadata metadata = basis.metadata();
     if (!SinkPlan.of(basis).writesNothing()) {
       enforcer(spec, spec.table(), basis);
-      UpsertKey key = PrimaryKeys.forJob(spec, metadata);
+      UpsertKey key = JobKey.of(spec, metadata);
       if (key != null) {
         key.check(spec.table(), type, metadata);
         Duration ttl = spec.options().get(DeltaOptions.SINK_TOMBSTONE_TTL);

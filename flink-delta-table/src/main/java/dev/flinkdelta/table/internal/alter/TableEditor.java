@@ -15,7 +15,6 @@ import dev.flinkdelta.core.internal.protocol.TableProperty;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.rows.internal.options.ForeignOptions;
-import dev.flinkdelta.sink.internal.plan.WritePlanner;
 import dev.flinkdelta.table.internal.definition.FlinkDeclarations;
 import dev.flinkdelta.table.internal.definition.UpsertRules;
 import dev.flinkdelta.table.internal.session.Session;
@@ -122,7 +121,7 @@ public final class TableEditor {
             metadata.partitionColumns(),
             metadata
                 .configuration()
-                .get(WritePlanner.OPTION_PREFIX + DeltaOptions.SINK_ORDERING_COLUMN.key())));
+                .get(DeltaOptions.STORED_PREFIX + DeltaOptions.SINK_ORDERING_COLUMN.key())));
   }
 
   public void unsetProperties(List<String> keys, boolean ifExists) {

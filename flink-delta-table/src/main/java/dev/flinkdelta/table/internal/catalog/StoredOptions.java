@@ -5,7 +5,6 @@ import dev.flinkdelta.core.internal.metastore.Entry;
 import dev.flinkdelta.core.internal.protocol.Protocols;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
-import dev.flinkdelta.sink.internal.plan.WritePlanner;
 import dev.flinkdelta.table.internal.definition.FlinkDeclarations;
 import dev.flinkdelta.table.internal.factory.DeclaredOptions;
 import dev.flinkdelta.table.internal.factory.DeltaTableFactory;
@@ -19,7 +18,7 @@ import org.apache.flink.table.catalog.CatalogTable;
  * names.
  */
 final class StoredOptions {
-  static final String PREFIX = WritePlanner.OPTION_PREFIX;
+  static final String PREFIX = DeltaOptions.STORED_PREFIX;
 
   private StoredOptions() {}
 

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.json.Json;
-import dev.flinkdelta.sink.internal.plan.PrimaryKeys;
+import dev.flinkdelta.rows.internal.index.PrimaryKeys;
 import dev.flinkdelta.table.internal.sql.Lexer;
 import dev.flinkdelta.table.internal.sql.Token;
 import java.util.List;

@@ -6,7 +6,6 @@ import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.rows.internal.index.KeyEncoder;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
-import dev.flinkdelta.sink.internal.plan.WritePlanner;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -17,7 +16,7 @@ public final class UpsertRules {
   /** The option that names the ordering column. */
   public static final String ORDERING = DeltaOptions.SINK_ORDERING_COLUMN.key();
 
-  private static final String STORED_ORDERING = WritePlanner.OPTION_PREFIX + ORDERING;
+  private static final String STORED_ORDERING = DeltaOptions.STORED_PREFIX + ORDERING;
 
   private UpsertRules() {}
 

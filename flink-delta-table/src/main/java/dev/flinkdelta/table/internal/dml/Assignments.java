@@ -10,7 +10,7 @@ import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
-import dev.flinkdelta.sink.internal.plan.PrimaryKeys;
+import dev.flinkdelta.rows.internal.index.PrimaryKeys;
 import dev.flinkdelta.table.internal.TableSpec;
 import dev.flinkdelta.table.internal.change.Operation;
 import java.util.Collection;

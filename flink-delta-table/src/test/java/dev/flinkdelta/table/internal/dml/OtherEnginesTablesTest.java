@@ -8,7 +8,7 @@ import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
-import dev.flinkdelta.sink.internal.plan.PrimaryKeys;
+import dev.flinkdelta.rows.internal.index.PrimaryKeys;
 import dev.flinkdelta.table.testing.CatalogTestBase;
 import java.io.IOException;
 import java.nio.file.Files;
