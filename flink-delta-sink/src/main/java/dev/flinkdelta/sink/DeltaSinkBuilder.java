@@ -119,6 +119,14 @@ public final class DeltaSinkBuilder<T> {
                     table, checked.config(), Map.of(), ZonedDateTime.now(ZoneId.systemDefault()))
                 : WriteModes.append(table, checked.config()),
             ZoneId.systemDefault());
-    return new SinkTopology<>(spec, router == null ? input : new RoutedInput<>(input, router));
+    return new Built<>(spec, router == null ? input : new RoutedInput<>(input, router::tableOf));
+  }
+
+  private static final class Built<T> extends SinkTopology<T> implements DeltaSink<T> {
+    private static final long serialVersionUID = 1L;
+
+    Built(SinkSpec spec, SinkInput<T> input) {
+      super(spec, input);
+    }
   }
 }

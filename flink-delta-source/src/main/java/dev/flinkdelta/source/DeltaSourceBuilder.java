@@ -3,11 +3,12 @@ package dev.flinkdelta.source;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
+import dev.flinkdelta.source.internal.Changelogs;
 import dev.flinkdelta.source.internal.ScanSource;
-import dev.flinkdelta.source.internal.changelog.Changelogs;
+import dev.flinkdelta.source.internal.plan.LogAccess;
+import dev.flinkdelta.source.internal.spec.EventTime;
 import dev.flinkdelta.source.internal.spec.ReadOptions;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
-import dev.flinkdelta.source.internal.time.EventTime;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.HashMap;
@@ -172,7 +173,7 @@ public final class DeltaSourceBuilder {
   private ScanSpec spec(Map<String, String> given) {
     TableRef table = TableRef.of(tablePath, given);
     ReadOptions read = ReadOptions.ofBuilder(table, given, continuous, ZoneId.systemDefault());
-    ScanSpec spec = ScanSpec.open(table, read).select(columns);
+    ScanSpec spec = LogAccess.open(table, read).select(columns);
     return timeColumn == null
         ? spec
         : spec.with(spec.query().withEventTime(EventTime.of(spec, timeColumn, maxOutOfOrderness)));

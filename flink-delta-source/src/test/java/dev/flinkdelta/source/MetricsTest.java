@@ -8,6 +8,7 @@ import dev.flinkdelta.core.internal.expr.Predicate;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.format.testing.ModelTable;
 import dev.flinkdelta.source.internal.ScanSource;
+import dev.flinkdelta.source.internal.plan.LogAccess;
 import dev.flinkdelta.source.internal.spec.ReadOptions;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
 import java.nio.file.Path;
@@ -93,7 +94,7 @@ class MetricsTest {
     ModelTable table = ModelTable.create(dir).withSmallRowGroups();
     table.append(ids(0, 10)).append(ids(10, 30_000));
     ReadOptions options = ReadOptions.ofBuilder(table.ref(), Map.of(), true, ZoneOffset.UTC);
-    ScanSpec all = ScanSpec.open(table.ref(), options).select(List.of());
+    ScanSpec all = LogAccess.open(table.ref(), options).select(List.of());
     Predicate last = new Predicate.Compare(ColumnPath.of("id"), Predicate.Op.EQ, 29_999L);
     ScanSource source = new ScanSource(all.with(all.query().withFilter(last)));
     StreamExecutionEnvironment env = new TestStreamEnvironment(cluster, 1);

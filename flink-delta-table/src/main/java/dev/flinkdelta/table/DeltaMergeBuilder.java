@@ -7,7 +7,7 @@ import dev.flinkdelta.table.internal.dml.Clause.When;
 import dev.flinkdelta.table.internal.dml.Merge;
 import dev.flinkdelta.table.internal.dml.Target;
 import dev.flinkdelta.table.internal.session.Failures;
-import dev.flinkdelta.table.internal.session.TableHandle;
+import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -89,7 +89,7 @@ public final class DeltaMergeBuilder {
     try {
       return Failures.plainly(
           () -> {
-            Target target = Target.of(env, TableHandle.resolve(env, table), options, "t");
+            Target target = Target.of(env, NamedTable.resolve(env, table), options, "t");
             return new Merge(target, view, "s", joinCondition, List.copyOf(clauses)).execute(env);
           });
     } finally {

@@ -10,9 +10,9 @@ import dev.flinkdelta.table.internal.dml.RowChanges;
 import dev.flinkdelta.table.internal.dml.Target;
 import dev.flinkdelta.table.internal.maintenance.VacuumCommand;
 import dev.flinkdelta.table.internal.session.Failures;
+import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.internal.session.PathCatalog;
 import dev.flinkdelta.table.internal.session.Session;
-import dev.flinkdelta.table.internal.session.TableHandle;
 import dev.flinkdelta.table.internal.sql.RowsResult;
 import java.time.Duration;
 import java.util.List;
@@ -34,11 +34,11 @@ import org.apache.flink.table.api.TableResult;
  */
 public final class DeltaTable {
   private final TableEnvironment env;
-  private final TableHandle table;
+  private final NamedTable table;
 
   private DeltaTable(TableEnvironment env, List<String> name) {
     this.env = env;
-    this.table = Failures.plainly(() -> TableHandle.resolve(env, name));
+    this.table = Failures.plainly(() -> NamedTable.resolve(env, name));
   }
 
   /** Opens the table in a folder, with the {@code fs.*} options of the current Delta catalog. */
@@ -53,7 +53,7 @@ public final class DeltaTable {
 
   /** Opens a table of a Delta catalog, or one declared with {@code 'connector' = 'delta'}. */
   public static DeltaTable forName(TableEnvironment env, String name) {
-    return new DeltaTable(env, TableHandle.parseName(name));
+    return new DeltaTable(env, NamedTable.parseName(name));
   }
 
   /** Tells whether a folder holds a Delta table. */
@@ -158,7 +158,7 @@ public final class DeltaTable {
   }
 
   private Target target() {
-    return Target.of(env, TableHandle.resolve(env, table.name()), Map.of(), "t");
+    return Target.of(env, NamedTable.resolve(env, table.name()), Map.of(), "t");
   }
 
   private PointInTime at(String timestamp) {

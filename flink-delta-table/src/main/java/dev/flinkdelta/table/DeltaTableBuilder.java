@@ -3,11 +3,11 @@ package dev.flinkdelta.table;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.table.internal.definition.TypeSyntax;
-import dev.flinkdelta.table.internal.factory.DeltaTableFactory;
+import dev.flinkdelta.table.internal.option.DeclaredOptions;
 import dev.flinkdelta.table.internal.session.Failures;
 import dev.flinkdelta.table.internal.session.FlinkTables;
+import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.internal.session.PathCatalog;
-import dev.flinkdelta.table.internal.session.TableHandle;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import dev.flinkdelta.table.internal.sql.Tokens;
 import java.util.LinkedHashMap;
@@ -83,12 +83,12 @@ public final class DeltaTableBuilder {
   /** Creates the table as version 0, and opens it. A table that exists is left as it is. */
   public DeltaTable execute() {
     TableDescriptor.Builder table =
-        TableDescriptor.forConnector(DeltaTableFactory.IDENTIFIER)
+        TableDescriptor.forConnector(DeclaredOptions.CONNECTOR)
             .schema(schema.build())
             .partitionedBy(partitionColumns.toArray(String[]::new))
             .comment(comment);
     properties.forEach(table::option);
-    List<String> parts = name == null ? List.of() : TableHandle.parseName(name);
+    List<String> parts = name == null ? List.of() : NamedTable.parseName(name);
     boolean inDeltaCatalog =
         !parts.isEmpty()
             && FlinkTables.deltaCatalog(env, FlinkTables.qualify(env, parts).getCatalogName())

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.rows.internal.index.UpsertKey;
 import dev.flinkdelta.rows.internal.lineage.TableLineage;
-import dev.flinkdelta.sink.DeltaSink;
 import dev.flinkdelta.sink.internal.commit.DeltaCommitter;
 import dev.flinkdelta.sink.internal.commit.GatherOperator;
 import dev.flinkdelta.sink.internal.plan.SinkPlan;
@@ -22,6 +21,7 @@ import java.io.IOException;
 import java.util.stream.Stream;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
+import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.SupportsCommitter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
@@ -39,8 +39,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Wires the sink: an optional shuffle, the writers, one gather, and the committer. */
-public final class SinkTopology<T>
-    implements DeltaSink<T>,
+public class SinkTopology<T>
+    implements Sink<T>,
         SupportsPreWriteTopology<T>,
         SupportsPreCommitTopology<WriteResult, Committable>,
         SupportsCommitter<Committable>,

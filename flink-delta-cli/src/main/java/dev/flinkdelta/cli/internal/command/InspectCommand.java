@@ -6,7 +6,7 @@ import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.table.internal.maintenance.TableHealth;
-import dev.flinkdelta.table.internal.session.TableHandle;
+import dev.flinkdelta.table.internal.session.NamedTable;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -38,10 +38,10 @@ final class InspectCommand implements Callable<Integer> {
         return show(log.latest());
       }
     }
-    List<String> name = TableHandle.parseName(table);
+    List<String> name = NamedTable.parseName(table);
     return Sessions.run(
         warehouse.folder,
-        (session, cluster) -> show(TableHandle.resolve(session.env(), name).latest()));
+        (session, cluster) -> show(NamedTable.resolve(session.env(), name).latest()));
   }
 
   private int show(Snapshot snapshot) throws IOException {

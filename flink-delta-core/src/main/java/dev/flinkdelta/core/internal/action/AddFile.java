@@ -1,7 +1,5 @@
 package dev.flinkdelta.core.internal.action;
 
-import dev.flinkdelta.core.internal.stats.StatsJson;
-import dev.flinkdelta.core.internal.stats.StatsReader;
 import java.util.Map;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
@@ -44,7 +42,7 @@ public record AddFile(
 
   /** Returns the rows in the file, deleted ones too, if the statistics tell. */
   public OptionalLong numRecords() {
-    return StatsReader.numRecords(stats);
+    return StatsText.numRecords(stats);
   }
 
   public long deletedRecords() {
@@ -138,7 +136,7 @@ public record AddFile(
         size,
         modificationTime,
         dataChange,
-        StatsJson.widen(stats, numRecords),
+        StatsText.widen(stats, numRecords),
         tags,
         vector,
         baseRowId,

@@ -1,8 +1,6 @@
 package dev.flinkdelta.core.internal.action;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.core.internal.protocol.ColumnMappingMode;
-import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Types;
@@ -39,7 +37,7 @@ public record Metadata(
   public Metadata {
     partitionColumns = List.copyOf(partitionColumns);
     configuration = Collections.unmodifiableMap(new TreeMap<>(configuration));
-    if (TableProperties.COLUMN_MAPPING_MODE.get(configuration) == ColumnMappingMode.NONE) {
+    if (ColumnMappingMode.PROPERTY.get(configuration) == ColumnMappingMode.NONE) {
       schema =
           Types.mapFields(
               schema,
@@ -86,7 +84,7 @@ public record Metadata(
   }
 
   public ColumnMappingMode columnMappingMode() {
-    return TableProperties.COLUMN_MAPPING_MODE.get(this);
+    return ColumnMappingMode.PROPERTY.get(this);
   }
 
   public boolean isPartitionColumn(String column) {

@@ -10,11 +10,11 @@ import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.action.RemoveFile;
+import dev.flinkdelta.core.internal.action.StatsText;
 import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.parquet.JsonRecordWriter;
 import dev.flinkdelta.core.internal.protocol.TableFeature;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
-import dev.flinkdelta.core.internal.stats.StatsJson;
 import dev.flinkdelta.core.internal.storage.CloseableIterator;
 import dev.flinkdelta.core.internal.storage.Storage;
 import java.io.IOException;
@@ -127,7 +127,7 @@ public final class CheckpointWriter {
       if (parsedStats) {
         body.set(
             CheckpointSchema.STATS_PARSED,
-            add.stats() == null ? null : StatsJson.parseLeniently(add.stats()));
+            add.stats() == null ? null : StatsText.parseLeniently(add.stats()));
         Map<String, @Nullable String> values = new HashMap<>(add.partitionValues());
         values.values().removeIf(""::equals);
         body.set(CheckpointSchema.PARTITION_VALUES_PARSED, Json.object(values));

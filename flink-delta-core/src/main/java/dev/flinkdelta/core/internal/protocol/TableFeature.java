@@ -1,5 +1,6 @@
 package dev.flinkdelta.core.internal.protocol;
 
+import dev.flinkdelta.core.internal.action.ColumnMappingMode;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.action.Protocol;
 import dev.flinkdelta.core.internal.types.DataType;

@@ -1,5 +1,7 @@
 package dev.flinkdelta.core.internal.protocol;
 
+import dev.flinkdelta.core.internal.action.ColumnMappingMode;
+import dev.flinkdelta.core.internal.action.TableProperty;
 import dev.flinkdelta.core.internal.text.Quantities;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
@@ -10,7 +12,6 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -50,11 +51,7 @@ public final class TableProperties {
   public static final TableProperty<Long> IN_COMMIT_TIMESTAMPS_SINCE =
       number("delta.inCommitTimestampEnablementTimestamp", 0, 0);
   public static final TableProperty<ColumnMappingMode> COLUMN_MAPPING_MODE =
-      declare(
-          "delta.columnMapping.mode",
-          "none",
-          "none, name or id",
-          text -> ColumnMappingMode.valueOf(text.toUpperCase(Locale.ROOT)));
+      register(ColumnMappingMode.PROPERTY);
   public static final TableProperty<Long> MAX_COLUMN_ID =
       number("delta.columnMapping.maxColumnId", 0, 0);
   public static final TableProperty<Long> PROTECTED_BEFORE_VERSION =

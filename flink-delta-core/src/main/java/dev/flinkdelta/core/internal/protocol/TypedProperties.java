@@ -1,6 +1,7 @@
 package dev.flinkdelta.core.internal.protocol;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.TableProperty;
 import dev.flinkdelta.core.internal.text.Spelling;
 import java.util.List;
 

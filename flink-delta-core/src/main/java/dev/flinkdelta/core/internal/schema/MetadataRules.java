@@ -2,11 +2,11 @@ package dev.flinkdelta.core.internal.schema;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.ChangeFile;
+import dev.flinkdelta.core.internal.action.ColumnMappingMode;
 import dev.flinkdelta.core.internal.action.Metadata;
-import dev.flinkdelta.core.internal.protocol.ColumnMappingMode;
+import dev.flinkdelta.core.internal.action.TableProperty;
 import dev.flinkdelta.core.internal.protocol.TableFeature;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
-import dev.flinkdelta.core.internal.protocol.TableProperty;
 import dev.flinkdelta.core.internal.types.SchemaJson;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;

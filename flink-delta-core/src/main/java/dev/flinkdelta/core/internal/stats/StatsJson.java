@@ -2,11 +2,11 @@ package dev.flinkdelta.core.internal.stats;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.action.StatsText;
 import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.types.ColumnPath;
@@ -27,11 +27,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes a file's statistics for the log. {@link StatsReader} reads them. */
 public final class StatsJson {
-  static final String NUM_RECORDS = "numRecords";
+
   static final String MIN = "minValues";
   static final String MAX = "maxValues";
   static final String NULL_COUNT = "nullCount";
-  static final String TIGHT_BOUNDS = "tightBounds";
 
   private static final DateTimeFormatter MILLIS =
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS", Locale.ROOT);
@@ -60,7 +59,7 @@ public final class StatsJson {
    * <p>For a column that holds NaN, pass NaN as the maximum, or no bounds.
    */
   public String write(FileStats stats) {
-    ObjectNode json = Json.object().put(NUM_RECORDS, stats.numRecords());
+    ObjectNode json = Json.object().put(StatsText.NUM_RECORDS, stats.numRecords());
     ObjectNode mins = json.putObject(MIN);
     ObjectNode maxes = json.putObject(MAX);
     ObjectNode nulls = json.putObject(NULL_COUNT);
@@ -86,7 +85,7 @@ public final class StatsJson {
             set(nulls, path, json.numberNode(found.nullCount()));
           }
         });
-    return Json.write(json.put(TIGHT_BOUNDS, stats.tightBounds()));
+    return Json.write(json.put(StatsText.TIGHT_BOUNDS, stats.tightBounds()));
   }
 
   static void set(ObjectNode root, List<String> path, JsonNode value) {
@@ -141,21 +140,5 @@ public final class StatsJson {
     }
     return text.substring(0, end)
         + Character.toString(text.charAt(end) < 0x7F ? 0x7F : Character.MAX_CODE_POINT);
-  }
-
-  /** Returns the statistics of a file from which rows were deleted. */
-  public static String widen(@Nullable String stats, long numRecords) {
-    return Json.write(parseLeniently(stats).put(NUM_RECORDS, numRecords).put(TIGHT_BOUNDS, false));
-  }
-
-  /** Statistics are only an aid, so unreadable ones count as absent. */
-  public static ObjectNode parseLeniently(@Nullable String stats) {
-    try {
-      return stats != null && Json.MAPPER.readTree(stats) instanceof ObjectNode object
-          ? object
-          : Json.object();
-    } catch (JsonProcessingException e) {
-      return Json.object();
-    }
   }
 }

@@ -2,6 +2,7 @@ package dev.flinkdelta.core.internal.stats;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import dev.flinkdelta.core.internal.action.StatsText;
 import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.internal.types.DataType;
@@ -20,7 +21,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -89,8 +89,8 @@ public final class StatsReader {
           case StatsJson.MIN -> collect(parser, root, min);
           case StatsJson.MAX -> collect(parser, root, max);
           case StatsJson.NULL_COUNT -> collect(parser, root, nulls);
-          case StatsJson.NUM_RECORDS -> records = parser.getValueAsLong(-1);
-          case StatsJson.TIGHT_BOUNDS -> tight = parser.getValueAsBoolean(true);
+          case StatsText.NUM_RECORDS -> records = parser.getValueAsLong(-1);
+          case StatsText.TIGHT_BOUNDS -> tight = parser.getValueAsBoolean(true);
           default -> {}
         }
         parser.skipChildren();
@@ -106,26 +106,6 @@ public final class StatsReader {
           new ColumnStats(bound(min[i], column, -1), bound(max[i], column, 1), count(nulls[i])));
     }
     return new FileStats(records, found, tight);
-  }
-
-  /** Returns the row count. It stops there, which is usually the first field. */
-  public static OptionalLong numRecords(@Nullable String stats) {
-    if (stats == null) {
-      return OptionalLong.empty();
-    }
-    try (JsonParser parser = Json.MAPPER.createParser(stats)) {
-      parser.nextToken();
-      for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-        if (parser.nextToken() == JsonToken.VALUE_NUMBER_INT
-            && name.equals(StatsJson.NUM_RECORDS)) {
-          return OptionalLong.of(parser.getLongValue());
-        }
-        parser.skipChildren();
-      }
-      return OptionalLong.empty();
-    } catch (IOException e) {
-      return OptionalLong.empty();
-    }
   }
 
   /** Consumes the value that the parser is at, and keeps the text of each wanted column in it. */

@@ -1,7 +1,7 @@
 package dev.flinkdelta.format.internal.read;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.core.internal.protocol.ColumnMappingMode;
+import dev.flinkdelta.core.internal.action.ColumnMappingMode;
 import dev.flinkdelta.core.internal.storage.ReadableFile;
 import dev.flinkdelta.format.internal.decode.LeafReader;
 import dev.flinkdelta.format.internal.decode.MalformedFileException;

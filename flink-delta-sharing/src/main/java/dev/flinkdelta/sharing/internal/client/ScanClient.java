@@ -5,10 +5,10 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.expr.Predicate;
 import dev.flinkdelta.core.internal.json.Json;
-import dev.flinkdelta.source.internal.plan.Versions;
 import dev.flinkdelta.source.internal.spec.Query;
 import dev.flinkdelta.source.internal.spec.ReadOptions;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
+import dev.flinkdelta.source.internal.spec.Versions;
 import org.jspecify.annotations.Nullable;
 
 /** Lists the files that one scan needs, and makes sure that they are of the scan's table. */

@@ -3,7 +3,7 @@ package dev.flinkdelta.sharing.internal.client;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.table.internal.Staging;
 import dev.flinkdelta.table.internal.TableSpec;
-import dev.flinkdelta.table.internal.factory.SelfCheckingFactory;
+import dev.flinkdelta.table.internal.option.SelfCheckingFactory;
 import dev.flinkdelta.table.internal.session.FlinkTables;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.source.DeltaTableSource;

@@ -3,7 +3,7 @@ package dev.flinkdelta.sharing.internal.client;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
-import dev.flinkdelta.source.internal.plan.Versions;
+import dev.flinkdelta.source.internal.spec.Versions;
 import dev.flinkdelta.table.internal.catalog.TableName;
 import dev.flinkdelta.table.internal.command.PointInTime;
 import dev.flinkdelta.table.internal.definition.FlinkSchemas;

@@ -1,6 +1,6 @@
 package dev.flinkdelta.sharing.internal.client;
 
-import dev.flinkdelta.table.internal.factory.SelfCheckingFactory;
+import dev.flinkdelta.table.internal.option.SelfCheckingFactory;
 import dev.flinkdelta.table.internal.session.FlinkTables;
 import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.factories.CatalogFactory;

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.log.TableRef;
-import dev.flinkdelta.source.internal.plan.Versions;
+import dev.flinkdelta.source.internal.spec.Versions;
 import dev.flinkdelta.table.internal.command.PointInTime;
 import java.io.IOException;
 import java.net.http.HttpResponse;

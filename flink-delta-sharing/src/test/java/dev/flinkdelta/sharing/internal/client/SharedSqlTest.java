@@ -10,6 +10,7 @@ import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.testing.GoldenTables;
 import dev.flinkdelta.format.testing.ModelTable;
 import dev.flinkdelta.format.testing.TestCluster;
+import dev.flinkdelta.source.internal.plan.LogAccess;
 import dev.flinkdelta.source.internal.spec.ReadOptions;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
 import dev.flinkdelta.table.internal.session.Session;
@@ -158,7 +159,7 @@ class SharedSqlTest extends SharingTestBase {
     Path golden = GoldenTables.table(name);
     serve(golden);
     TableRef own = TableRef.of(golden.toString());
-    ScanSpec local = ScanSpec.open(own, ReadOptions.ofSql(own, Map.of(), false, ZoneOffset.UTC));
+    ScanSpec local = LogAccess.open(own, ReadOptions.ofSql(own, Map.of(), false, ZoneOffset.UTC));
     List<String> flat =
         local.metadata().schema().fields().stream()
             .filter(

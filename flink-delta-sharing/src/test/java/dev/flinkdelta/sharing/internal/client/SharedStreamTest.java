@@ -10,8 +10,8 @@ import dev.flinkdelta.format.testing.ModelTable;
 import dev.flinkdelta.format.testing.TestCluster;
 import dev.flinkdelta.sink.DeltaSink;
 import dev.flinkdelta.source.internal.ScanSource;
+import dev.flinkdelta.source.internal.plan.LogAccess;
 import dev.flinkdelta.source.internal.spec.ReadOptions;
-import dev.flinkdelta.source.internal.spec.ScanSpec;
 import dev.flinkdelta.table.internal.session.Session;
 import java.io.IOException;
 import java.net.URI;
@@ -71,7 +71,7 @@ class SharedStreamTest extends SharingTestBase {
       return List.of();
     }
     ReadOptions options = ReadOptions.ofSql(table, Map.of(), false, ZoneOffset.UTC);
-    return read(ScanSpec.open(table, options).select(List.of()));
+    return read(LogAccess.open(table, options).select(List.of()));
   }
 
   private static void await(JobClient job, Callable<Boolean> condition) throws Exception {

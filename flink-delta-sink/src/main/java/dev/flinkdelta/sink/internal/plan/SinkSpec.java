@@ -1,8 +1,8 @@
 package dev.flinkdelta.sink.internal.plan;
 
 import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.action.TableProperty;
 import dev.flinkdelta.core.internal.log.TableRef;
-import dev.flinkdelta.core.internal.protocol.TableProperty;
 import dev.flinkdelta.sink.internal.state.WriteMode;
 import java.io.Serializable;
 import java.time.ZoneId;

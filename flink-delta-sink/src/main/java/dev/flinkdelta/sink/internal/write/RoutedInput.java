@@ -4,10 +4,10 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.rows.internal.enforce.BadRowException;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
-import dev.flinkdelta.sink.DeltaSink;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import dev.flinkdelta.sink.internal.state.WriteResult;
 import java.io.IOException;
+import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,8 +17,12 @@ import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Sends each record to the table that a function names, in the sink's folder. */
-public record RoutedInput<T>(SinkInput<T> input, DeltaSink.Router<T> router)
-    implements SinkInput<T> {
+public record RoutedInput<T>(SinkInput<T> input, TableNames<T> router) implements SinkInput<T> {
+  /** Names a record's table. */
+  public interface TableNames<T> extends Serializable {
+    @Nullable String tableOf(T record) throws Exception;
+  }
+
   /** Names come from data, so none may leave the folder or lead into another table. */
   private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}][\\p{L}\\p{N}_.-]{0,79}");
 

@@ -1,6 +1,6 @@
 package dev.flinkdelta.source.internal.changelog;
 
-import dev.flinkdelta.source.internal.enumerator.CaughtUp;
+import dev.flinkdelta.source.internal.event.CaughtUp;
 import dev.flinkdelta.source.internal.reader.RowEmitter;
 import dev.flinkdelta.source.internal.split.FileSplit;
 import dev.flinkdelta.source.internal.split.Origin;

@@ -1,6 +1,6 @@
 package dev.flinkdelta.source.internal.changelog;
 
-import dev.flinkdelta.source.internal.time.EventTime;
+import dev.flinkdelta.source.internal.spec.EventTime;
 import dev.flinkdelta.source.internal.time.WatermarkTracker;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * key's changes leave in version order, retractions first. A row that a version both removes and
  * adds, as a rewritten file does with the rows it keeps, cancels out while it waits.
  */
-final class VersionOrderOperator extends AbstractStreamOperator<RowData>
+public final class VersionOrderOperator extends AbstractStreamOperator<RowData>
     implements OneInputStreamOperator<RowData, RowData>, Triggerable<Integer, Long> {
   private static final long serialVersionUID = 1L;
 
@@ -52,7 +52,7 @@ final class VersionOrderOperator extends AbstractStreamOperator<RowData>
   private transient PacedRelease release;
   private transient boolean idle;
 
-  VersionOrderOperator(RowType rowType, KeyProjection key, @Nullable EventTime eventTime) {
+  public VersionOrderOperator(RowType rowType, KeyProjection key, @Nullable EventTime eventTime) {
     this.rowType = rowType;
     this.key = key;
     this.eventTime = eventTime;

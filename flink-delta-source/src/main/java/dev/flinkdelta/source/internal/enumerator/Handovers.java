@@ -1,5 +1,6 @@
 package dev.flinkdelta.source.internal.enumerator;
 
+import dev.flinkdelta.source.internal.event.HeldSplits;
 import dev.flinkdelta.source.internal.split.FileSplit;
 import java.util.ArrayList;
 import java.util.HashMap;

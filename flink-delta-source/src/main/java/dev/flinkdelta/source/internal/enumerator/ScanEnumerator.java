@@ -1,9 +1,13 @@
 package dev.flinkdelta.source.internal.enumerator;
 
+import dev.flinkdelta.source.internal.event.CaughtUp;
+import dev.flinkdelta.source.internal.event.HeldSplits;
+import dev.flinkdelta.source.internal.event.WatermarkReport;
 import dev.flinkdelta.source.internal.plan.SplitPlanner;
 import dev.flinkdelta.source.internal.plan.SplitPlanner.Backlog;
 import dev.flinkdelta.source.internal.plan.SplitPlanner.Page;
 import dev.flinkdelta.source.internal.plan.SplitPlanner.Status;
+import dev.flinkdelta.source.internal.spec.Pace;
 import dev.flinkdelta.source.internal.split.FileSplit;
 import java.io.IOException;
 import java.util.HashMap;

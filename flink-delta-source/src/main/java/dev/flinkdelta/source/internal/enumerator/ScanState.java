@@ -1,8 +1,8 @@
 package dev.flinkdelta.source.internal.enumerator;
 
-import dev.flinkdelta.source.internal.plan.Cursor;
-import dev.flinkdelta.source.internal.plan.ScanPosition;
+import dev.flinkdelta.source.internal.split.Cursor;
 import dev.flinkdelta.source.internal.split.FileSplit;
+import dev.flinkdelta.source.internal.split.ScanPosition;
 import java.util.List;
 
 /**

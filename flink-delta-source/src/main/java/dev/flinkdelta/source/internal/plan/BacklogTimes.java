@@ -1,6 +1,7 @@
 package dev.flinkdelta.source.internal.plan;
 
 import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.source.internal.spec.Versions;
 import dev.flinkdelta.source.internal.split.DataFile;
 import dev.flinkdelta.source.internal.split.Origin;
 import java.util.NavigableMap;

@@ -2,13 +2,23 @@ package dev.flinkdelta.source.internal.plan;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.History;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.CloseableIterator;
 import dev.flinkdelta.format.internal.read.ReadCounters;
-import dev.flinkdelta.source.internal.reader.SplitOpener;
+import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.source.internal.reader.TableSplitOpener;
+import dev.flinkdelta.source.internal.spec.Query;
+import dev.flinkdelta.source.internal.spec.ReadOptions;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
+import dev.flinkdelta.source.internal.spec.TableAccess;
+import dev.flinkdelta.source.internal.spec.Versions;
+import dev.flinkdelta.source.internal.split.ScanPosition;
+import dev.flinkdelta.source.internal.split.SplitOpener;
 import java.time.Instant;
+import java.util.List;
 
 /** Reaches a table's log and files in its own storage. */
 public record LogAccess() implements TableAccess {
@@ -82,5 +92,32 @@ public record LogAccess() implements TableAccess {
             + " to "
             + Instant.ofEpochMilli(history.timestampOf(history.latestVersion()))
             + ". Choose from that range.");
+  }
+
+  /** Reads the log, and returns a scan of no columns yet. */
+  public static ScanSpec open(TableRef table, ReadOptions options) {
+    DeltaLog log = table.log();
+    Snapshot snapshot =
+        options
+            .config()
+            .getOptional(DeltaOptions.VERSION_AS_OF)
+            .or(
+                () ->
+                    options
+                        .time(DeltaOptions.TIMESTAMP_AS_OF)
+                        .map(time -> log.history().versionAsOf(time)))
+            .map(log::snapshotAt)
+            .orElseGet(log::latest);
+    if (snapshot.schema().size() == 0) {
+      throw new DeltaException(
+          "Cannot read " + snapshot + ": it has no columns. Write to it, or add a column, first.");
+    }
+    return new ScanSpec(
+        table,
+        new LogAccess(),
+        snapshot.metadata(),
+        snapshot.version(),
+        options,
+        Query.of(List.of()));
   }
 }

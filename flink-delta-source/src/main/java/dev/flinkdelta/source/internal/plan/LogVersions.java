@@ -3,6 +3,8 @@ package dev.flinkdelta.source.internal.plan;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.source.internal.spec.Versions;
+import dev.flinkdelta.source.internal.split.Cursor;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -7,9 +7,11 @@ import static dev.flinkdelta.rows.internal.options.DeltaOptions.STARTING_VERSION
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.types.StructField;
+import dev.flinkdelta.source.internal.spec.EventTime;
 import dev.flinkdelta.source.internal.spec.ReadOptions;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
-import dev.flinkdelta.source.internal.time.EventTime;
+import dev.flinkdelta.source.internal.split.Cursor;
+import dev.flinkdelta.source.internal.split.ScanPosition;
 import java.util.Optional;
 
 /**

@@ -1,5 +1,6 @@
 package dev.flinkdelta.source.internal.plan;
 
+import dev.flinkdelta.source.internal.split.Cursor;
 import dev.flinkdelta.source.internal.split.FileSplit;
 import java.io.Closeable;
 import java.io.IOException;

@@ -1,6 +1,8 @@
 package dev.flinkdelta.source.internal.reader;
 
 import dev.flinkdelta.source.internal.split.FileSplit;
+import dev.flinkdelta.source.internal.split.SplitOpener;
+import dev.flinkdelta.source.internal.split.SplitRows;
 import java.io.IOException;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;

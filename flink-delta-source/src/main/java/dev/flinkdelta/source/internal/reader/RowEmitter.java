@@ -1,6 +1,6 @@
 package dev.flinkdelta.source.internal.reader;
 
-import dev.flinkdelta.source.internal.enumerator.CaughtUp;
+import dev.flinkdelta.source.internal.event.CaughtUp;
 import dev.flinkdelta.source.internal.split.FileSplit;
 import java.util.Collection;
 import org.apache.flink.api.connector.source.SourceOutput;

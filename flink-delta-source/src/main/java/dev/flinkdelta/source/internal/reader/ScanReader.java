@@ -1,9 +1,11 @@
 package dev.flinkdelta.source.internal.reader;
 
 import dev.flinkdelta.format.internal.read.ReadCounters;
-import dev.flinkdelta.source.internal.enumerator.CaughtUp;
-import dev.flinkdelta.source.internal.enumerator.HeldSplits;
+import dev.flinkdelta.source.internal.event.CaughtUp;
+import dev.flinkdelta.source.internal.event.HeldSplits;
 import dev.flinkdelta.source.internal.split.FileSplit;
+import dev.flinkdelta.source.internal.split.SplitOpener;
+import dev.flinkdelta.source.internal.split.SplitRows;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -19,6 +19,8 @@ import dev.flinkdelta.source.internal.spec.ScanColumn;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
 import dev.flinkdelta.source.internal.split.FileSplit;
 import dev.flinkdelta.source.internal.split.RowSelection;
+import dev.flinkdelta.source.internal.split.SplitOpener;
+import dev.flinkdelta.source.internal.split.SplitRows;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,6 @@
 package dev.flinkdelta.source.internal.spec;
 
 import dev.flinkdelta.core.internal.expr.Predicate;
-import dev.flinkdelta.source.internal.time.EventTime;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -15,7 +15,6 @@ import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.internal.types.Timestamps;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.rows.internal.options.ValidatedOptions;
-import dev.flinkdelta.source.internal.enumerator.Pace;
 import java.io.Serializable;
 import java.time.DateTimeException;
 import java.time.Instant;

@@ -1,7 +1,7 @@
 package dev.flinkdelta.source.internal.spec;
 
+import dev.flinkdelta.core.internal.action.ColumnMappingMode;
 import dev.flinkdelta.core.internal.action.Metadata;
-import dev.flinkdelta.core.internal.protocol.ColumnMappingMode;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.types.ArrayType;
 import dev.flinkdelta.core.internal.types.DataType;

@@ -3,17 +3,11 @@ package dev.flinkdelta.source.internal.spec;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.Metadata;
-import dev.flinkdelta.core.internal.log.DeltaLog;
-import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.scan.FileFilter;
 import dev.flinkdelta.core.internal.storage.CloseableIterator;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
-import dev.flinkdelta.rows.internal.options.DeltaOptions;
-import dev.flinkdelta.source.internal.plan.LogAccess;
-import dev.flinkdelta.source.internal.plan.TableAccess;
-import dev.flinkdelta.source.internal.plan.Versions;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -35,33 +29,6 @@ public record ScanSpec(
     ReadOptions options,
     Query query)
     implements Serializable {
-
-  /** Reads the log, and returns a scan of no columns yet. */
-  public static ScanSpec open(TableRef table, ReadOptions options) {
-    DeltaLog log = table.log();
-    Snapshot snapshot =
-        options
-            .config()
-            .getOptional(DeltaOptions.VERSION_AS_OF)
-            .or(
-                () ->
-                    options
-                        .time(DeltaOptions.TIMESTAMP_AS_OF)
-                        .map(time -> log.history().versionAsOf(time)))
-            .map(log::snapshotAt)
-            .orElseGet(log::latest);
-    if (snapshot.schema().size() == 0) {
-      throw new DeltaException(
-          "Cannot read " + snapshot + ": it has no columns. Write to it, or add a column, first.");
-    }
-    return new ScanSpec(
-        table,
-        new LogAccess(),
-        snapshot.metadata(),
-        snapshot.version(),
-        options,
-        Query.of(List.of()));
-  }
 
   public ScanSpec with(Query next) {
     return new ScanSpec(table, access, metadata, version, options, next);

@@ -1,8 +1,9 @@
 package dev.flinkdelta.source.internal.time;
 
-import dev.flinkdelta.source.internal.enumerator.CaughtUp;
-import dev.flinkdelta.source.internal.enumerator.WatermarkReport;
+import dev.flinkdelta.source.internal.event.CaughtUp;
+import dev.flinkdelta.source.internal.event.WatermarkReport;
 import dev.flinkdelta.source.internal.reader.RowEmitter;
+import dev.flinkdelta.source.internal.spec.EventTime;
 import dev.flinkdelta.source.internal.split.DataFile;
 import dev.flinkdelta.source.internal.split.FileSplit;
 import java.util.Collection;

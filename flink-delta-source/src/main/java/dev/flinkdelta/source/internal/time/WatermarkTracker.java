@@ -1,5 +1,6 @@
 package dev.flinkdelta.source.internal.time;
 
+import dev.flinkdelta.source.internal.spec.EventTime;
 import org.apache.flink.api.common.eventtime.TimestampAssigner;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.common.eventtime.WatermarkGenerator;

@@ -2,6 +2,7 @@ package dev.flinkdelta.source.internal.enumerator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flinkdelta.source.internal.event.HeldSplits;
 import dev.flinkdelta.source.internal.split.FileSplit;
 import dev.flinkdelta.source.internal.split.Splits;
 import java.util.List;

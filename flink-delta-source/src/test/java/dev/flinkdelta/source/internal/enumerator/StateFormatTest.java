@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkdelta.core.internal.action.DeletionVector;
-import dev.flinkdelta.source.internal.plan.Cursor;
-import dev.flinkdelta.source.internal.plan.ScanPosition;
 import dev.flinkdelta.source.internal.plan.SplitPlanner;
+import dev.flinkdelta.source.internal.split.Cursor;
 import dev.flinkdelta.source.internal.split.DataFile;
 import dev.flinkdelta.source.internal.split.FileSplit;
 import dev.flinkdelta.source.internal.split.Origin;
 import dev.flinkdelta.source.internal.split.RowSelection;
+import dev.flinkdelta.source.internal.split.ScanPosition;
 import dev.flinkdelta.source.internal.split.SplitCodec;
 import java.io.IOException;
 import java.io.InputStream;

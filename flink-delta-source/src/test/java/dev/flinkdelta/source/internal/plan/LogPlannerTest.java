@@ -12,6 +12,7 @@ import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.testing.ModelTable;
+import dev.flinkdelta.source.internal.split.Cursor;
 import dev.flinkdelta.source.internal.split.FileSplit;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.format.testing.ModelTable;
+import dev.flinkdelta.source.internal.spec.EventTime;
 import dev.flinkdelta.source.internal.spec.ReadOptions;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
-import dev.flinkdelta.source.internal.time.EventTime;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -61,7 +61,7 @@ class MillionFilesTest {
   public static void main(String[] arguments) throws IOException {
     TableRef table = TableRef.of(arguments[0]);
     ScanSpec spec =
-        ScanSpec.open(table, ReadOptions.ofBuilder(table, Map.of(), false, ZoneOffset.UTC))
+        LogAccess.open(table, ReadOptions.ofBuilder(table, Map.of(), false, ZoneOffset.UTC))
             .select(List.of());
     spec = spec.with(spec.query().withEventTime(EventTime.of(spec, "id", Duration.ZERO)));
     long splits = 0;

@@ -2,11 +2,13 @@ package dev.flinkdelta.source.internal.plan;
 
 import dev.flinkdelta.format.internal.read.ReadCounters;
 import dev.flinkdelta.format.testing.ModelTable;
-import dev.flinkdelta.source.internal.reader.SplitRows;
 import dev.flinkdelta.source.internal.reader.TableSplitOpener;
 import dev.flinkdelta.source.internal.spec.ReadOptions;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
+import dev.flinkdelta.source.internal.split.Cursor;
 import dev.flinkdelta.source.internal.split.FileSplit;
+import dev.flinkdelta.source.internal.split.ScanPosition;
+import dev.flinkdelta.source.internal.split.SplitRows;
 import java.io.IOException;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -35,7 +37,7 @@ final class Scan {
       given.put(options[i], options[i + 1]);
     }
     ReadOptions read = ReadOptions.ofBuilder(table.ref(), given, true, ZoneOffset.UTC);
-    ScanSpec spec = ScanSpec.open(table.ref(), read).select(List.of());
+    ScanSpec spec = LogAccess.open(table.ref(), read).select(List.of());
     return new Scan(spec, ScanRanges.start(spec));
   }
 

@@ -4,9 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkdelta.format.internal.read.ReadCounters;
 import dev.flinkdelta.source.internal.changelog.StepEmitter;
+import dev.flinkdelta.source.internal.spec.EventTime;
 import dev.flinkdelta.source.internal.split.FileSplit;
+import dev.flinkdelta.source.internal.split.SplitRows;
 import dev.flinkdelta.source.internal.split.Splits;
-import dev.flinkdelta.source.internal.time.EventTime;
 import dev.flinkdelta.source.internal.time.EventTimeEmitter;
 import java.io.IOException;
 import java.util.ArrayList;

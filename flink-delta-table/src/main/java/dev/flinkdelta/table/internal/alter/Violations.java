@@ -6,6 +6,7 @@ import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.rows.internal.enforce.RowExpression;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.source.internal.ScanSource;
+import dev.flinkdelta.source.internal.plan.LogAccess;
 import dev.flinkdelta.source.internal.spec.ReadOptions;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
 import dev.flinkdelta.table.internal.session.Session;
@@ -48,7 +49,7 @@ final class Violations extends RichFilterFunction<RowData> {
     Map<String, String> version =
         Map.of(DeltaOptions.VERSION_AS_OF.key(), String.valueOf(snapshot.version()));
     ScanSpec scan =
-        ScanSpec.open(
+        LogAccess.open(
                 snapshot.table(),
                 ReadOptions.ofBuilder(snapshot.table(), version, false, session.zone()))
             .select(read.length == 0 ? List.of(schema.field(0).name()) : List.of(read));

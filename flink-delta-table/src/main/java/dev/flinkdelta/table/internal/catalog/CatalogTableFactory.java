@@ -3,8 +3,8 @@ package dev.flinkdelta.table.internal.catalog;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.table.internal.TableSpec;
-import dev.flinkdelta.table.internal.factory.DeclaredOptions;
 import dev.flinkdelta.table.internal.factory.DeltaTableFactory;
+import dev.flinkdelta.table.internal.option.DeclaredOptions;
 import dev.flinkdelta.table.internal.session.CatalogedTable;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.sink.DeltaTableSink;
@@ -42,7 +42,7 @@ final class CatalogTableFactory extends DeltaTableFactory {
     }
     Map<String, String> options = context.getCatalogTable().getOptions();
     if (isSuffixedNameOfACompiledPlan(context)) {
-      TableRef located = locate(options);
+      TableRef located = DeclaredOptions.locate(options);
       ObjectPath name = context.getObjectIdentifier().toObjectPath();
       String base = TableName.parse(name.getObjectName()).base();
       TableRef table =

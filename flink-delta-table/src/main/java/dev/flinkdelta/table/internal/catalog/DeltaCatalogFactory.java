@@ -4,7 +4,7 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.metastore.Metastore;
 import dev.flinkdelta.core.internal.metastore.Metastores;
 import dev.flinkdelta.core.internal.text.Spelling;
-import dev.flinkdelta.table.internal.factory.SelfCheckingFactory;
+import dev.flinkdelta.table.internal.option.SelfCheckingFactory;
 import dev.flinkdelta.table.internal.session.DeltaCatalog;
 import dev.flinkdelta.table.internal.session.Session;
 import java.util.ArrayList;

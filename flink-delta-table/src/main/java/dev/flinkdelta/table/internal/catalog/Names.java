@@ -6,7 +6,7 @@ import dev.flinkdelta.core.internal.metastore.Metastore;
 import dev.flinkdelta.core.internal.metastore.Metastores;
 import dev.flinkdelta.core.internal.metastore.ObjectName;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.table.internal.factory.DeltaTableFactory;
+import dev.flinkdelta.table.internal.option.DeclaredOptions;
 import dev.flinkdelta.table.internal.session.PathCatalog;
 import java.util.Map;
 import java.util.Optional;
@@ -38,8 +38,8 @@ final class Names {
 
   static boolean isDelta(Map<String, String> options) {
     return options
-        .getOrDefault("connector", DeltaTableFactory.IDENTIFIER)
-        .equalsIgnoreCase(DeltaTableFactory.IDENTIFIER);
+        .getOrDefault("connector", DeclaredOptions.CONNECTOR)
+        .equalsIgnoreCase(DeclaredOptions.CONNECTOR);
   }
 
   static ObjectName inMetastore(ObjectPath name) {
@@ -105,7 +105,7 @@ final class Names {
 
   private @Nullable TableRef tableOf(Entry entry) {
     if (entry instanceof Entry.Declared declared && isDelta(declared.properties())) {
-      return locate(DeltaTableFactory.locate(declared.properties()).root());
+      return locate(DeclaredOptions.locate(declared.properties()).root());
     }
     return entry instanceof Entry.Table found ? found.table() : null;
   }

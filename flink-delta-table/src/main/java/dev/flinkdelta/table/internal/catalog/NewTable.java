@@ -3,7 +3,7 @@ package dev.flinkdelta.table.internal.catalog;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.metastore.Entry;
-import dev.flinkdelta.table.internal.factory.DeclaredOptions;
+import dev.flinkdelta.table.internal.option.DeclaredOptions;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.flink.table.catalog.ObjectPath;

@@ -4,7 +4,7 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.table.internal.procedure.TableResolver;
 import dev.flinkdelta.table.internal.session.DeltaCatalog;
-import dev.flinkdelta.table.internal.session.TableHandle;
+import dev.flinkdelta.table.internal.session.NamedTable;
 import java.util.List;
 import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.catalog.ObjectPath;
@@ -27,7 +27,7 @@ final class ProcedureTables implements TableResolver {
     if (nameOrPath == null) {
       throw new DeltaException("The table is missing. Give a name such as 'db.events', or a path.");
     }
-    List<String> parts = TableHandle.parseName(nameOrPath);
+    List<String> parts = NamedTable.parseName(nameOrPath);
     int size = parts.size();
     ObjectPath table =
         new ObjectPath(

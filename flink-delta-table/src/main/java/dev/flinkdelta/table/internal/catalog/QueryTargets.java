@@ -4,13 +4,12 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.table.internal.definition.FlinkDeclarations;
-import dev.flinkdelta.table.internal.factory.DeclaredOptions;
-import dev.flinkdelta.table.internal.factory.DeltaTableFactory;
+import dev.flinkdelta.table.internal.flink.CallingStatement;
+import dev.flinkdelta.table.internal.option.DeclaredOptions;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Predicate;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogTable;
 import org.apache.flink.table.catalog.ObjectPath;
@@ -32,9 +31,6 @@ final class QueryTargets {
   static final String CREATE = "create";
   static final String REPLACE = "replace";
 
-  private static final String CREATE_AS = "CreateTableASOperation";
-  private static final String REPLACE_AS = "ReplaceTableAsOperation";
-
   private final Names names;
 
   /** The marked declaration, between createTable and getTable of one statement. */
@@ -46,15 +42,15 @@ final class QueryTargets {
 
   /** Whether a drop is only the first step of REPLACE TABLE AS, and must not happen. */
   boolean postponesDrop(Placement placement) {
-    return placement.table() != null && isRunning(REPLACE_AS);
+    return placement.table() != null && CallingStatement.isReplaceTableAs();
   }
 
   /** Returns true if the table is the target of a query, and is left to that query's sink. */
   boolean postponeCreate(ObjectPath name, CatalogBaseTable declaration) {
     marked.remove(Thread.currentThread());
-    boolean replaces = isRunning(REPLACE_AS);
+    boolean replaces = CallingStatement.isReplaceTableAs();
     if (!(declaration instanceof ResolvedCatalogTable table)
-        || !(replaces || isRunning(CREATE_AS))) {
+        || !(replaces || CallingStatement.isCreateTableAs())) {
       return false;
     }
     boolean isDelta = Names.isDelta(table.getOptions());
@@ -90,26 +86,12 @@ final class QueryTargets {
   /** Returns the marked declaration, if Flink is now asking for the target of its query. */
   Optional<CatalogBaseTable> take() {
     boolean asked =
-        marked.containsKey(Thread.currentThread())
-            && isCalledBy(frame -> frame.getMethodName().equals("toSinkModifyOperation"));
+        marked.containsKey(Thread.currentThread()) && CallingStatement.asksForItsTarget();
     return Optional.ofNullable(asked ? marked.remove(Thread.currentThread()) : null);
   }
 
   private boolean holdsTable(ObjectPath name, Location path, CatalogTable table) {
-    Map<String, String> fsOptions = DeltaTableFactory.locate(table.getOptions()).fsOptions();
+    Map<String, String> fsOptions = DeclaredOptions.locate(table.getOptions()).fsOptions();
     return names.locateFor(name, path).withFsOptions(fsOptions).log().exists();
-  }
-
-  /** Flink tells a catalog nothing about the statement, so only the call stack can. */
-  private static boolean isRunning(String operation) {
-    return isCalledBy(
-        frame ->
-            frame.getMethodName().equals("getModifyOperation")
-                && frame.getDescriptor().contains(operation));
-  }
-
-  private static boolean isCalledBy(Predicate<StackWalker.StackFrame> caller) {
-    return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
-        .walk(frames -> frames.anyMatch(caller));
   }
 }

@@ -6,8 +6,7 @@ import dev.flinkdelta.core.internal.protocol.Protocols;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.table.internal.definition.FlinkDeclarations;
-import dev.flinkdelta.table.internal.factory.DeclaredOptions;
-import dev.flinkdelta.table.internal.factory.DeltaTableFactory;
+import dev.flinkdelta.table.internal.option.DeclaredOptions;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.flink.table.catalog.CatalogTable;
@@ -35,7 +34,7 @@ final class StoredOptions {
   static Map<String, String> address(Placement placement, String location) {
     boolean linked = placement.isLink();
     String key = linked ? DeltaOptions.TABLE_PATH.key() : DeclaredOptions.MANAGED_PATH;
-    return new TreeMap<>(Map.of("connector", DeltaTableFactory.IDENTIFIER, key, location));
+    return new TreeMap<>(Map.of("connector", DeclaredOptions.CONNECTOR, key, location));
   }
 
   /** Returns the connector's options that were declared for the table. */

@@ -8,7 +8,7 @@ import dev.flinkdelta.rows.internal.options.ValidatedOptions;
 import dev.flinkdelta.table.internal.alter.FlinkChanges;
 import dev.flinkdelta.table.internal.alter.TableEditor;
 import dev.flinkdelta.table.internal.definition.UpsertRules;
-import dev.flinkdelta.table.internal.factory.DeclaredOptions;
+import dev.flinkdelta.table.internal.option.DeclaredOptions;
 import dev.flinkdelta.table.internal.session.Session;
 import java.util.ArrayList;
 import java.util.HashMap;

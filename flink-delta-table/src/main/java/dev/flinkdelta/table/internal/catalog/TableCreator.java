@@ -15,7 +15,7 @@ import dev.flinkdelta.table.internal.Staging;
 import dev.flinkdelta.table.internal.command.CreateTable;
 import dev.flinkdelta.table.internal.definition.TableDefinitions;
 import dev.flinkdelta.table.internal.definition.UpsertRules;
-import dev.flinkdelta.table.internal.factory.DeclaredOptions;
+import dev.flinkdelta.table.internal.option.DeclaredOptions;
 import dev.flinkdelta.table.internal.session.Failures;
 import java.util.Map;
 import java.util.Optional;

@@ -6,6 +6,7 @@ import dev.flinkdelta.source.internal.ScanSource;
 import dev.flinkdelta.source.internal.spec.Provenance;
 import dev.flinkdelta.source.internal.spec.ScanColumn;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
+import dev.flinkdelta.table.internal.flink.FlinkTexts;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -40,7 +41,7 @@ record Reads(long version, long oldestVersion, Predicate targets, Predicate rows
         }
       } else if (step.getInputs().isEmpty()) {
         // An aggregate that was answered from some table's log has left no scan behind.
-        unknown |= String.valueOf(step.getDescription()).contains("aggregates=[");
+        unknown |= FlinkTexts.hasPushedAggregates(step);
       }
     }
     List<ScanSpec> locating = scans.stream().filter(Reads::locatesRows).toList();

@@ -1,12 +1,12 @@
 package dev.flinkdelta.table.internal.command;
 
+import dev.flinkdelta.core.internal.action.ColumnMappingMode;
 import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.action.TableProperty;
 import dev.flinkdelta.core.internal.log.Snapshot;
-import dev.flinkdelta.core.internal.protocol.ColumnMappingMode;
 import dev.flinkdelta.core.internal.protocol.Protocols;
 import dev.flinkdelta.core.internal.protocol.TableFeature;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
-import dev.flinkdelta.core.internal.protocol.TableProperty;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Types;

@@ -4,7 +4,7 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.table.internal.TableSpec;
 import dev.flinkdelta.table.internal.change.ChangeLayout;
 import dev.flinkdelta.table.internal.change.Operation;
-import dev.flinkdelta.table.internal.factory.SelfCheckingFactory;
+import dev.flinkdelta.table.internal.option.SelfCheckingFactory;
 import dev.flinkdelta.table.internal.source.DeltaTableSource;
 import java.util.Map;
 import java.util.UUID;

@@ -14,6 +14,7 @@ import dev.flinkdelta.table.internal.change.ChangeLayout;
 import dev.flinkdelta.table.internal.change.Operation;
 import dev.flinkdelta.table.internal.dialect.Dialect;
 import dev.flinkdelta.table.internal.dml.ChangeTableFactory.Planned;
+import dev.flinkdelta.table.internal.flink.FlinkTexts;
 import dev.flinkdelta.table.internal.session.Failures;
 import dev.flinkdelta.table.internal.sql.FlinkSql;
 import dev.flinkdelta.table.internal.sql.SqlText;
@@ -46,7 +47,7 @@ record StatementRun(TableEnvironment batch, Target target, Operation operation) 
     try (Dialect dialect = new Dialect(batch)) {
       return action.apply(batch, dialect.with(target.alias(), target.spec().schema()));
     } catch (ValidationException e) {
-      if (batch == env || !String.valueOf(e.getMessage()).matches("(?s).*(not found|No match).*")) {
+      if (batch == env || !FlinkTexts.isUnknownObject(e)) {
         throw Failures.unwrap(e);
       }
       throw new DeltaException(

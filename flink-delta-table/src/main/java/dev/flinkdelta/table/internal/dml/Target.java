@@ -6,9 +6,9 @@ import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.table.internal.Staging;
 import dev.flinkdelta.table.internal.TableSpec;
-import dev.flinkdelta.table.internal.factory.DeclaredOptions;
+import dev.flinkdelta.table.internal.option.DeclaredOptions;
+import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.internal.session.Session;
-import dev.flinkdelta.table.internal.session.TableHandle;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,7 +29,7 @@ public record Target(TableSpec spec, Snapshot snapshot, String alias) {
   /** Loads a table, with options that take precedence over its own. */
   @SuppressWarnings("deprecation") // The schema constructor that replaces it is not in Flink 2.0.
   public static Target of(
-      TableEnvironment env, TableHandle table, Map<String, String> hints, String alias) {
+      TableEnvironment env, NamedTable table, Map<String, String> hints, String alias) {
     Map<String, String> options =
         new HashMap<>(DeclaredOptions.withOwnProperties(table.options()).options());
     options.putAll(DeclaredOptions.strict(hints).options());

@@ -6,13 +6,15 @@ import dev.flinkdelta.core.internal.metastore.Reservation;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.table.internal.Staging;
 import dev.flinkdelta.table.internal.TableSpec;
+import dev.flinkdelta.table.internal.option.DeclaredOptions;
+import dev.flinkdelta.table.internal.option.SelfCheckingFactory;
+import dev.flinkdelta.table.internal.option.UnityDeclaration;
 import dev.flinkdelta.table.internal.session.CatalogedOptions;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.sink.DeltaTableSink;
 import dev.flinkdelta.table.internal.source.DeltaTableSource;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.flink.configuration.ConfigOption;
@@ -26,11 +28,10 @@ import org.apache.flink.table.factories.DynamicTableSourceFactory;
 /** The connector {@code 'connector' = 'delta'}, for tables declared in any catalog. */
 public class DeltaTableFactory extends SelfCheckingFactory
     implements DynamicTableSourceFactory, DynamicTableSinkFactory {
-  public static final String IDENTIFIER = "delta";
 
   @Override
   public String factoryIdentifier() {
-    return IDENTIFIER;
+    return DeclaredOptions.CONNECTOR;
   }
 
   @Override
@@ -60,29 +61,12 @@ public class DeltaTableFactory extends SelfCheckingFactory
     return sink;
   }
 
-  /** Returns the table that a declaration's options point to. */
-  public static TableRef locate(Map<String, String> options) {
-    Optional<UnityDeclaration> unity = UnityDeclaration.in(options);
-    if (unity.isPresent()) {
-      return unity.get().locate();
-    }
-    String path =
-        DeclaredOptions.pathIn(options)
-            .orElseThrow(
-                () -> {
-                  // A mistyped key is the likelier cause, and has the better message.
-                  DeclaredOptions.strict(options);
-                  return new DeltaException(
-                      "The option 'table-path' is missing. Set it to the table's folder.");
-                });
-    return TableRef.of(path, options);
-  }
-
   /** Checks the declaration and describes it. */
   protected TableSpec spec(Context context) {
     Map<String, String> options = context.getCatalogTable().getOptions();
     TableRef table =
-        CatalogedOptions.handle(locate(options), List.of(options, context.getEnrichmentOptions()));
+        CatalogedOptions.handle(
+            DeclaredOptions.locate(options), List.of(options, context.getEnrichmentOptions()));
     TableSpec spec = spec(context, table);
     return UnityDeclaration.in(options).map(unity -> unity.complete(spec, Map.of())).orElse(spec);
   }

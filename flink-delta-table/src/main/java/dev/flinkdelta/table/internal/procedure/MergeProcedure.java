@@ -5,9 +5,10 @@ import dev.flinkdelta.table.internal.dml.BatchSessions;
 import dev.flinkdelta.table.internal.dml.Clause;
 import dev.flinkdelta.table.internal.dml.Merge;
 import dev.flinkdelta.table.internal.dml.Target;
+import dev.flinkdelta.table.internal.flink.FlinkTexts;
+import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.internal.session.PathCatalog;
 import dev.flinkdelta.table.internal.session.Session;
-import dev.flinkdelta.table.internal.session.TableHandle;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import dev.flinkdelta.table.internal.sql.Tokens;
 import java.util.List;
@@ -58,12 +59,12 @@ public final class MergeProcedure implements Procedure {
             Map.of(tables.catalogName(), tables.catalog()),
             tables.catalogName());
     Target target =
-        Target.of(env, TableHandle.resolve(env, TableHandle.parseName(table)), Map.of(), "t");
+        Target.of(env, NamedTable.resolve(env, NamedTable.parseName(table)), Map.of(), "t");
     String rows = from(env, source);
     try {
       return new Row[] {new Merge(target, rows, "s", condition, parsed).run(env)};
     } catch (ValidationException e) {
-      if (!String.valueOf(e.getMessage()).matches("(?s).*(Object '.*' not found|No match).*")) {
+      if (!FlinkTexts.isUnknownObject(e)) {
         throw e;
       }
       throw new DeltaException(
@@ -76,6 +77,6 @@ public final class MergeProcedure implements Procedure {
   private static String from(TableEnvironment env, String source) {
     return Tokens.of(source).sees("SELECT", "WITH", "(")
         ? "(" + source + "\n)"
-        : SqlText.qualifiedName(PathCatalog.qualify(env, TableHandle.parseName(source)));
+        : SqlText.qualifiedName(PathCatalog.qualify(env, NamedTable.parseName(source)));
   }
 }

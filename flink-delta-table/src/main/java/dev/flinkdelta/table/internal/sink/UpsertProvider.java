@@ -1,5 +1,6 @@
 package dev.flinkdelta.table.internal.sink;
 
+import dev.flinkdelta.table.internal.flink.Materializers;
 import java.util.Optional;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.dag.Transformation;

@@ -5,14 +5,15 @@ import dev.flinkdelta.core.internal.scan.CharPredicates;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StringLimits;
+import dev.flinkdelta.source.internal.plan.LogAccess;
 import dev.flinkdelta.source.internal.plan.ScanSummary;
+import dev.flinkdelta.source.internal.spec.EventTime;
 import dev.flinkdelta.source.internal.spec.Provenance;
 import dev.flinkdelta.source.internal.spec.Query;
 import dev.flinkdelta.source.internal.spec.ReadOptions;
 import dev.flinkdelta.source.internal.spec.RenamedColumns;
 import dev.flinkdelta.source.internal.spec.ScanColumn;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
-import dev.flinkdelta.source.internal.time.EventTime;
 import dev.flinkdelta.table.internal.TableSpec;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -78,7 +79,7 @@ public final class DeltaTableSource
         table,
         streaming,
         options ->
-            RenamedColumns.follow(ScanSpec.open(table.table(), options), table.physicalType()));
+            RenamedColumns.follow(LogAccess.open(table.table(), options), table.physicalType()));
   }
 
   /** Reads a table that is reached in another way than through its log. */

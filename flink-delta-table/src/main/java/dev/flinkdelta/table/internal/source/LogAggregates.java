@@ -14,6 +14,7 @@ import dev.flinkdelta.core.internal.types.Values;
 import dev.flinkdelta.format.internal.types.FlinkValues;
 import dev.flinkdelta.source.internal.spec.ScanColumn;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
+import dev.flinkdelta.table.internal.flink.FlinkTexts;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
@@ -92,21 +93,14 @@ final class LogAggregates {
     return rows;
   }
 
-  // The functions are classes of the planner, which only their names identify from outside it.
-  private static String function(AggregateExpression aggregate) {
-    return aggregate.getFunctionDefinition().getClass().getSimpleName();
-  }
-
   private static boolean isCountOfRows(AggregateExpression aggregate) {
-    return function(aggregate).equals("Count1AggFunction");
+    return FlinkTexts.kindOf(aggregate) == FlinkTexts.Aggregate.COUNT_OF_ROWS;
   }
 
   private static @Nullable Extreme extreme(ScanSpec scan, AggregateExpression aggregate) {
-    boolean max = function(aggregate).endsWith("MaxAggFunction");
-    boolean builtIn =
-        aggregate.getFunctionDefinition().getClass().getName().startsWith("org.apache.flink.");
-    if (!builtIn
-        || !(max || function(aggregate).endsWith("MinAggFunction"))
+    FlinkTexts.Aggregate kind = FlinkTexts.kindOf(aggregate);
+    boolean max = kind == FlinkTexts.Aggregate.MAX;
+    if (!(max || kind == FlinkTexts.Aggregate.MIN)
         || !(scan.query().columns().get(aggregate.getArgs().get(0).getFieldIndex())
             instanceof ScanColumn.Data column)) {
       return null;

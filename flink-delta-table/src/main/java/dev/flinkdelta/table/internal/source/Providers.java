@@ -1,13 +1,13 @@
 package dev.flinkdelta.table.internal.source;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.source.internal.Changelogs;
 import dev.flinkdelta.source.internal.ScanSource;
-import dev.flinkdelta.source.internal.changelog.Changelogs;
 import dev.flinkdelta.source.internal.lookup.CachingLookup;
+import dev.flinkdelta.source.internal.spec.EventTime;
 import dev.flinkdelta.source.internal.spec.ReadOptions;
 import dev.flinkdelta.source.internal.spec.ScanColumn;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
-import dev.flinkdelta.source.internal.time.EventTime;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;

@@ -1,6 +1,7 @@
 package dev.flinkdelta.table.internal.sql;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.table.internal.flink.FlinkTexts;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.regex.MatchResult;
@@ -16,16 +17,13 @@ import org.jspecify.annotations.Nullable;
  * nothing of how the text was rewritten.
  */
 public final class ErrorPositions {
-  private static final String PLACE = "line (\\d+), column (\\d+)";
-  private static final Pattern POSITION =
-      Pattern.compile("( ?\\b(?:From|At|at)) " + PLACE + "(?: to " + PLACE + ")?(:?)");
   private static final int NEIGHBOURS = 50;
 
   private ErrorPositions() {}
 
   /** Returns the offset that an error in this very text names. */
   public static OptionalInt offsetIn(String sql, RuntimeException failure) {
-    Matcher position = POSITION.matcher(String.valueOf(failure.getMessage()));
+    Matcher position = FlinkTexts.POSITION.matcher(String.valueOf(failure.getMessage()));
     return position.find() ? OptionalInt.of(offset(sql, position, 2)) : OptionalInt.empty();
   }
 
@@ -36,7 +34,7 @@ public final class ErrorPositions {
   }
 
   private static Throwable relocate(Throwable failure, String planned, String typed) {
-    Matcher position = POSITION.matcher(String.valueOf(failure.getMessage()));
+    Matcher position = FlinkTexts.POSITION.matcher(String.valueOf(failure.getMessage()));
     if (!position.find()) {
       return failure;
     }

@@ -6,10 +6,10 @@ import dev.flinkdelta.table.internal.alter.ColumnEditor;
 import dev.flinkdelta.table.internal.alter.TableEditor;
 import dev.flinkdelta.table.internal.definition.UpsertRules;
 import dev.flinkdelta.table.internal.dialect.Dialect;
-import dev.flinkdelta.table.internal.factory.DeclaredOptions;
+import dev.flinkdelta.table.internal.option.DeclaredOptions;
 import dev.flinkdelta.table.internal.session.FlinkTables;
+import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.internal.session.Session;
-import dev.flinkdelta.table.internal.session.TableHandle;
 import dev.flinkdelta.table.internal.sql.RowsResult;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import dev.flinkdelta.table.internal.sql.Statement;
@@ -42,17 +42,17 @@ final class AlterTableStatement implements Statement {
     }
     boolean ifExists = sql.accept("IF EXISTS");
     List<String> name = sql.tableName();
-    Optional<TableHandle> table = TableHandle.find(env, name);
+    Optional<NamedTable> table = NamedTable.find(env, name);
     if (table.isEmpty() && !FlinkTables.exists(env, name)) {
       if (!ifExists) {
-        throw TableHandle.absent(env, name);
+        throw NamedTable.absent(env, name);
       }
       return Optional.of(RowsResult.ok());
     }
     return table.flatMap(found -> alter(sql, env, found));
   }
 
-  private static Optional<TableResult> alter(Tokens sql, TableEnvironment env, TableHandle table) {
+  private static Optional<TableResult> alter(Tokens sql, TableEnvironment env, NamedTable table) {
     UNSUPPORTED.forEach(
         (phrase, remedy) -> {
           if (sql.sees(phrase)) {
@@ -88,7 +88,7 @@ final class AlterTableStatement implements Statement {
   }
 
   /** Gives Flink's words for a change to what only Flink knows: options and computed columns. */
-  private static Optional<String> respell(Tokens sql, TableHandle table) {
+  private static Optional<String> respell(Tokens sql, NamedTable table) {
     if (sql.accept("SET TBLPROPERTIES")) {
       return Optional.of(PropertySyntax.read(sql))
           .filter(set -> set.keySet().stream().anyMatch(DeclaredOptions::isOption))
@@ -115,13 +115,13 @@ final class AlterTableStatement implements Statement {
   }
 
   /** Returns the ordering column that the catalog keeps with the name of an outside table. */
-  private static @Nullable String orderingOfLink(TableHandle table) {
+  private static @Nullable String orderingOfLink(NamedTable table) {
     return table.followsLog() && table.options().containsKey(DeltaOptions.TABLE_PATH.key())
         ? table.options().get(UpsertRules.ORDERING)
         : null;
   }
 
-  private static Optional<Consumer<TableEditor>> tableChange(Tokens sql, TableHandle table) {
+  private static Optional<Consumer<TableEditor>> tableChange(Tokens sql, NamedTable table) {
     if (sql.accept("SET TBLPROPERTIES")) {
       // A mistyped option must not become a property that nothing reads.
       Map<String, String> properties =
@@ -151,7 +151,7 @@ final class AlterTableStatement implements Statement {
     return Optional.empty();
   }
 
-  private static Optional<Consumer<TableEditor>> columnChange(Tokens sql, TableHandle table) {
+  private static Optional<Consumer<TableEditor>> columnChange(Tokens sql, NamedTable table) {
     Optional<Consumer<ColumnEditor>> change = ColumnChangeSyntax.read(sql);
     if (change.isPresent() && !table.followsLog()) {
       throw TableEditor.declaresOwnColumns(table.toString(), table.ref());

@@ -5,8 +5,8 @@ import dev.flinkdelta.table.internal.definition.TypeSyntax;
 import dev.flinkdelta.table.internal.guard.BareNulls;
 import dev.flinkdelta.table.internal.guard.Guards;
 import dev.flinkdelta.table.internal.guard.Ranges;
+import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.internal.session.Session;
-import dev.flinkdelta.table.internal.session.TableHandle;
 import dev.flinkdelta.table.internal.sql.FlinkSql;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import dev.flinkdelta.table.internal.sql.Token;
@@ -92,8 +92,8 @@ final class CheckedInsert implements AutoCloseable {
   private String insert(String text) {
     Tokens sql = Tokens.of(text);
     sql.expect("INSERT INTO", "INSERT OVERWRITE");
-    TableHandle table =
-        sql.peek().isName() ? TableHandle.find(env, sql.qualifiedName()).orElse(null) : null;
+    NamedTable table =
+        sql.peek().isName() ? NamedTable.find(env, sql.qualifiedName()).orElse(null) : null;
     if (table == null) {
       return text;
     } else if (sql.peek().kind() == Token.Kind.HINT) {

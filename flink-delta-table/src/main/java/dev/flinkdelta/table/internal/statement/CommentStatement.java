@@ -2,8 +2,8 @@ package dev.flinkdelta.table.internal.statement;
 
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.table.internal.alter.TableEditor;
+import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.internal.session.Session;
-import dev.flinkdelta.table.internal.session.TableHandle;
 import dev.flinkdelta.table.internal.sql.RowsResult;
 import dev.flinkdelta.table.internal.sql.Statement;
 import dev.flinkdelta.table.internal.sql.Tokens;
@@ -32,7 +32,7 @@ final class CommentStatement implements Statement {
     List<String> table = onColumn ? name.subList(0, name.size() - 1) : name;
     TableEditor.alter(
         Session.of(env),
-        TableHandle.resolve(env, table).ref(),
+        NamedTable.resolve(env, table).ref(),
         editor -> {
           if (onColumn) {
             editor.columns().comment(ColumnPath.of(name.get(name.size() - 1)), comment);

@@ -3,7 +3,7 @@ package dev.flinkdelta.table.internal.statement;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.table.internal.dialect.Dialect;
-import dev.flinkdelta.table.internal.factory.DeclaredOptions;
+import dev.flinkdelta.table.internal.option.DeclaredOptions;
 import dev.flinkdelta.table.internal.session.DeltaCatalog;
 import dev.flinkdelta.table.internal.session.FlinkTables;
 import dev.flinkdelta.table.internal.session.PathCatalog;

@@ -1,6 +1,6 @@
 package dev.flinkdelta.table.internal.statement;
 
-import dev.flinkdelta.table.internal.session.TableHandle;
+import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.internal.sql.RowsResult;
 import dev.flinkdelta.table.internal.sql.Statement;
 import dev.flinkdelta.table.internal.sql.Token;
@@ -44,7 +44,7 @@ final class DescribeStatement implements Statement {
   private static TableResult describe(
       Tokens sql, TableEnvironment env, List<String> name, SystemTable facet) {
     sql.expectEnd();
-    return RowsResult.of(facet.rowType(), facet.rows(TableHandle.resolve(env, name).latest()));
+    return RowsResult.of(facet.rowType(), facet.rows(NamedTable.resolve(env, name).latest()));
   }
 
   private static TableResult properties(Tokens sql, TableEnvironment env) {
@@ -53,7 +53,7 @@ final class DescribeStatement implements Statement {
     sql.expectEnd();
     return RowsResult.of(
         PROPERTY,
-        TableHandle.resolve(env, name).latest().metadata().configuration().entrySet().stream()
+        NamedTable.resolve(env, name).latest().metadata().configuration().entrySet().stream()
             .filter(property -> only == null || property.getKey().equalsIgnoreCase(only))
             .map(property -> Row.of(property.getKey(), property.getValue()))
             .toList());

@@ -6,7 +6,7 @@ import dev.flinkdelta.table.internal.dml.Clause;
 import dev.flinkdelta.table.internal.dml.Merge;
 import dev.flinkdelta.table.internal.dml.RowChanges;
 import dev.flinkdelta.table.internal.dml.Target;
-import dev.flinkdelta.table.internal.session.TableHandle;
+import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.internal.sql.Statement;
 import dev.flinkdelta.table.internal.sql.Token;
 import dev.flinkdelta.table.internal.sql.Tokens;
@@ -25,11 +25,11 @@ final class DmlStatement implements Statement {
       return Optional.of(merge(sql, env));
     } else if (sql.accept("DELETE FROM")) {
       sql.usage("DELETE FROM t [AS a] [WHERE condition]");
-      return TableHandle.find(env, sql.tableName())
+      return NamedTable.find(env, sql.tableName())
           .map(table -> RowChanges.delete(env, target(sql, env, table), where(sql)));
     } else if (sql.accept("UPDATE")) {
       sql.usage("UPDATE t [AS a] SET column = value [, ...] [WHERE condition]");
-      return TableHandle.find(env, sql.tableName())
+      return NamedTable.find(env, sql.tableName())
           .map(
               table -> {
                 Target target = target(sql, env, table);
@@ -49,7 +49,7 @@ final class DmlStatement implements Statement {
     sql.usage(
         "MERGE INTO t USING s ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *");
     sql.expect("INTO");
-    Target target = target(sql, env, TableHandle.resolve(env, sql.tableName()));
+    Target target = target(sql, env, NamedTable.resolve(env, sql.tableName()));
     sql.expect("USING");
     String alias = lastName(sql.fork().until("ON"));
     String source = sql.expression("ON");
@@ -59,7 +59,7 @@ final class DmlStatement implements Statement {
   }
 
   /** Reads the hint and the alias that may follow a table's name. */
-  private static Target target(Tokens sql, TableEnvironment env, TableHandle table) {
+  private static Target target(Tokens sql, TableEnvironment env, NamedTable table) {
     String alias = sql.peek(-1).value();
     Map<String, String> options = Map.of();
     if (sql.peek().kind() == Token.Kind.HINT) {

@@ -2,8 +2,8 @@ package dev.flinkdelta.table.internal.statement;
 
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.table.internal.maintenance.Optimize;
+import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.internal.session.Session;
-import dev.flinkdelta.table.internal.session.TableHandle;
 import dev.flinkdelta.table.internal.sql.RowsResult;
 import dev.flinkdelta.table.internal.sql.Statement;
 import dev.flinkdelta.table.internal.sql.Tokens;
@@ -32,8 +32,7 @@ final class OptimizeStatement implements Statement {
       }
     }
     sql.expectEnd();
-    Row result =
-        Optimize.run(Session.of(env), TableHandle.resolve(env, name).ref(), where, columns);
+    Row result = Optimize.run(Session.of(env), NamedTable.resolve(env, name).ref(), where, columns);
     return Optional.of(RowsResult.of(Optimize.RESULT, List.of(result)));
   }
 }

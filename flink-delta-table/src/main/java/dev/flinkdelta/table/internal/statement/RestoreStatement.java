@@ -2,8 +2,8 @@ package dev.flinkdelta.table.internal.statement;
 
 import dev.flinkdelta.table.internal.command.PointInTime;
 import dev.flinkdelta.table.internal.command.Restore;
+import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.internal.session.Session;
-import dev.flinkdelta.table.internal.session.TableHandle;
 import dev.flinkdelta.table.internal.sql.RowsResult;
 import dev.flinkdelta.table.internal.sql.Statement;
 import dev.flinkdelta.table.internal.sql.Tokens;
@@ -26,6 +26,6 @@ final class RestoreStatement implements Statement {
     sql.expectEnd();
     return Optional.of(
         RowsResult.of(
-            Restore.RESULT, List.of(Restore.run(TableHandle.resolve(env, name).ref(), point))));
+            Restore.RESULT, List.of(Restore.run(NamedTable.resolve(env, name).ref(), point))));
   }
 }

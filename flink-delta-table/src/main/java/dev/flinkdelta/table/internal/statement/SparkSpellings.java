@@ -4,7 +4,7 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.table.internal.dialect.Dialect;
 import dev.flinkdelta.table.internal.session.FlinkTables;
-import dev.flinkdelta.table.internal.session.TableHandle;
+import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import dev.flinkdelta.table.internal.sql.Statement;
 import dev.flinkdelta.table.internal.sql.Token;
@@ -103,7 +103,7 @@ final class SparkSpellings implements Statement {
     if (dynamic.isEmpty()) {
       return Optional.empty();
     }
-    TableHandle target = TableHandle.resolve(env, table.tableName());
+    NamedTable target = NamedTable.resolve(env, table.tableName());
     target.log().latestIfExists().ifPresent(latest -> requirePartitionColumns(latest, dynamic));
     String clause = fixed.isEmpty() ? " " : " PARTITION (" + String.join(", ", fixed) + ") ";
     return Optional.of(head + clause + sql.rest());

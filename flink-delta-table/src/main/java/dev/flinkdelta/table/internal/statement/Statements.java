@@ -2,6 +2,7 @@ package dev.flinkdelta.table.internal.statement;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.table.internal.dialect.Dialect;
+import dev.flinkdelta.table.internal.flink.FlinkTexts;
 import dev.flinkdelta.table.internal.source.ExplainStatement;
 import dev.flinkdelta.table.internal.sql.ErrorPositions;
 import dev.flinkdelta.table.internal.sql.Lexer;
@@ -75,7 +76,7 @@ public final class Statements {
         Lexer.tokenize(sql).stream()
             .filter(token -> token.kind() == Token.Kind.HINT)
             .anyMatch(hint -> hint.value().matches("(?is).*(merge|overwrite)Schema.*"));
-    if (!asksForNewSchema || !String.valueOf(failure.getMessage()).contains("do not match")) {
+    if (!asksForNewSchema || !FlinkTexts.isColumnMismatch(failure)) {
       return failure;
     }
     return new DeltaException(

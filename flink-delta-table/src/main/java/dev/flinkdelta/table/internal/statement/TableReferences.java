@@ -2,9 +2,9 @@ package dev.flinkdelta.table.internal.statement;
 
 import dev.flinkdelta.table.internal.command.PointInTime;
 import dev.flinkdelta.table.internal.session.FlinkTables;
+import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.internal.session.PathCatalog;
 import dev.flinkdelta.table.internal.session.Session;
-import dev.flinkdelta.table.internal.session.TableHandle;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import dev.flinkdelta.table.internal.sql.Token;
 import dev.flinkdelta.table.internal.sql.Tokens;
@@ -115,7 +115,7 @@ final class TableReferences {
       replace(start, SqlText.qualifiedName(name) + " " + withPoint(hint, point));
       return true;
     }
-    TableHandle table = TableHandle.resolve(env, name);
+    NamedTable table = NamedTable.resolve(env, name);
     long version = point.versionIn(table.log());
     if (table.followsLog()) {
       boolean aliased = sql.peek().isName() && !sql.sees(CLAUSES);
@@ -145,7 +145,7 @@ final class TableReferences {
             || time.sees("TIMESTAMP", "CURRENT_TIMESTAMP", "LOCALTIMESTAMP", "NOW (", "CAST (")
             || time.sees("TO_TIMESTAMP (", "TO_TIMESTAMP_LTZ (", "TIMESTAMPADD (");
     return isConstant
-        && (TableHandle.find(env, name).isPresent() || FlinkTables.isShared(env, name));
+        && (NamedTable.find(env, name).isPresent() || FlinkTables.isShared(env, name));
   }
 
   private static String withPoint(String hint, PointInTime point) {
@@ -161,7 +161,7 @@ final class TableReferences {
 
   private String changes(Tokens arguments) {
     arguments.usage("table_changes('table', from [, to]), with versions or 'timestamps'");
-    List<String> name = TableHandle.parseName(arguments.string());
+    List<String> name = NamedTable.parseName(arguments.string());
     Map<String, String> range = new LinkedHashMap<>();
     for (String end : List.of("starting", "ending")) {
       if (range.isEmpty() || !arguments.atEnd()) {
@@ -178,7 +178,7 @@ final class TableReferences {
   }
 
   private String withSuffix(List<String> name, String suffix) {
-    return TableHandle.resolve(env, name).sqlName(env, suffix);
+    return NamedTable.resolve(env, name).sqlName(env, suffix);
   }
 
   /** Replaces the text from the offset to the end of the last token read. */

@@ -1,7 +1,7 @@
 package dev.flinkdelta.table.internal.statement;
 
 import dev.flinkdelta.table.internal.command.Truncate;
-import dev.flinkdelta.table.internal.session.TableHandle;
+import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.internal.sql.RowsResult;
 import dev.flinkdelta.table.internal.sql.Statement;
 import dev.flinkdelta.table.internal.sql.Tokens;
@@ -17,7 +17,7 @@ final class TruncateStatement implements Statement {
       return Optional.empty();
     }
     sql.usage("TRUNCATE TABLE t. For some of the rows, DELETE FROM t WHERE condition");
-    return TableHandle.find(env, sql.tableName())
+    return NamedTable.find(env, sql.tableName())
         .map(
             table -> {
               sql.expectEnd();

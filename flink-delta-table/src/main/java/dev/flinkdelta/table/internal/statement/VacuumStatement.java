@@ -1,8 +1,8 @@
 package dev.flinkdelta.table.internal.statement;
 
 import dev.flinkdelta.table.internal.maintenance.VacuumCommand;
+import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.internal.session.Session;
-import dev.flinkdelta.table.internal.session.TableHandle;
 import dev.flinkdelta.table.internal.sql.Statement;
 import dev.flinkdelta.table.internal.sql.Token;
 import dev.flinkdelta.table.internal.sql.Tokens;
@@ -37,7 +37,7 @@ final class VacuumStatement implements Statement {
       }
     }
     VacuumCommand vacuum = new VacuumCommand(retention, force, dryRun);
-    return Optional.of(vacuum.execute(Session.of(env), TableHandle.resolve(env, name).ref()));
+    return Optional.of(vacuum.execute(Session.of(env), NamedTable.resolve(env, name).ref()));
   }
 
   private static Duration hours(Tokens sql) {

@@ -1,10 +1,10 @@
 package dev.flinkdelta.sharing.internal.server.view;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.ColumnMappingMode;
 import dev.flinkdelta.core.internal.action.Metadata;
-import dev.flinkdelta.core.internal.protocol.ColumnMappingMode;
+import dev.flinkdelta.core.internal.action.TableProperty;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
-import dev.flinkdelta.core.internal.protocol.TableProperty;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;

@@ -1,4 +1,4 @@
-package dev.flinkdelta.source.internal.reader;
+package dev.flinkdelta.source.internal.split;
 
 import java.io.Closeable;
 import java.io.IOException;

@@ -1,6 +1,7 @@
-package dev.flinkdelta.source.internal.changelog;
+package dev.flinkdelta.source.internal;
 
-import dev.flinkdelta.source.internal.ScanSource;
+import dev.flinkdelta.source.internal.changelog.KeyProjection;
+import dev.flinkdelta.source.internal.changelog.VersionOrderOperator;
 import dev.flinkdelta.source.internal.spec.ScanColumn;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.flinkdelta.table.internal.factory;
+package dev.flinkdelta.table.internal.option;
 
 import java.util.Set;
 import org.apache.flink.configuration.ConfigOption;

@@ -1,7 +1,6 @@
-package dev.flinkdelta.source.internal.time;
+package dev.flinkdelta.source.internal.spec;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.source.internal.spec.ScanSpec;
 import java.io.Serializable;
 import java.time.Duration;
 import org.apache.flink.api.common.eventtime.SerializableTimestampAssigner;

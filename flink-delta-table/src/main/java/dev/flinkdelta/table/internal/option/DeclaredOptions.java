@@ -1,6 +1,7 @@
-package dev.flinkdelta.table.internal.factory;
+package dev.flinkdelta.table.internal.option;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.text.Spelling;
@@ -30,6 +31,8 @@ public record DeclaredOptions(
     Map<String, String> options,
     Map<String, String> properties,
     Map<String, String> fsOptions) {
+  /** The value of the option {@code connector}. */
+  public static final String CONNECTOR = "delta";
 
   /**
    * Where a catalog keeps one of its own tables. It is not {@code table-path}, or CREATE TABLE LIKE
@@ -126,5 +129,23 @@ public record DeclaredOptions(
   @Override
   public String toString() {
     return path + " " + options + " " + properties;
+  }
+
+  /** Returns the table that a declaration's options point to. */
+  public static TableRef locate(Map<String, String> options) {
+    Optional<UnityDeclaration> unity = UnityDeclaration.in(options);
+    if (unity.isPresent()) {
+      return unity.get().locate();
+    }
+    String path =
+        pathIn(options)
+            .orElseThrow(
+                () -> {
+                  // A mistyped key is the likelier cause, and has the better message.
+                  strict(options);
+                  return new DeltaException(
+                      "The option 'table-path' is missing. Set it to the table's folder.");
+                });
+    return TableRef.of(path, options);
   }
 }

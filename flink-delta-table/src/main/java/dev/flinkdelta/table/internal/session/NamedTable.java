@@ -4,8 +4,8 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
-import dev.flinkdelta.table.internal.factory.DeltaTableFactory;
-import dev.flinkdelta.table.internal.factory.UnityDeclaration;
+import dev.flinkdelta.table.internal.option.DeclaredOptions;
+import dev.flinkdelta.table.internal.option.UnityDeclaration;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import dev.flinkdelta.table.internal.sql.Tokens;
 import java.util.List;
@@ -24,7 +24,7 @@ import org.apache.flink.table.catalog.ResolvedSchema;
  * @param options the options that Flink sees, to carry over into another declaration
  * @param followsLog whether a Delta catalog takes the schema from the log
  */
-public record TableHandle(
+public record NamedTable(
     List<String> name,
     TableRef ref,
     ResolvedSchema schema,
@@ -32,7 +32,7 @@ public record TableHandle(
     boolean followsLog) {
 
   /** Finds the table, or fails with the reason that the name is not one. */
-  public static TableHandle resolve(TableEnvironment env, List<String> name) {
+  public static NamedTable resolve(TableEnvironment env, List<String> name) {
     return find(env, name).orElseThrow(() -> absent(env, name));
   }
 
@@ -50,7 +50,7 @@ public record TableHandle(
   }
 
   /** Finds the table, if the name is that of a Delta table at its latest version. */
-  public static Optional<TableHandle> find(TableEnvironment env, List<String> typed) {
+  public static Optional<NamedTable> find(TableEnvironment env, List<String> typed) {
     List<String> name = FlinkTables.qualify(env, PathCatalog.qualify(env, typed)).toList();
     if (!(FlinkTables.find(env, name).orElse(null) instanceof ResolvedCatalogTable table)) {
       return Optional.empty();
@@ -61,13 +61,13 @@ public record TableHandle(
       return cataloged.isReadOnly()
           ? Optional.empty()
           : Optional.of(
-              new TableHandle(name, cataloged.ref(), schema, options, cataloged.followsLog()));
+              new NamedTable(name, cataloged.ref(), schema, options, cataloged.followsLog()));
     }
-    return DeltaTableFactory.IDENTIFIER.equals(options.get("connector"))
+    return DeclaredOptions.CONNECTOR.equals(options.get("connector"))
         ? Optional.of(
-            new TableHandle(
+            new NamedTable(
                 name,
-                DeltaTableFactory.locate(options),
+                DeclaredOptions.locate(options),
                 schema,
                 UnityDeclaration.strip(options),
                 false))

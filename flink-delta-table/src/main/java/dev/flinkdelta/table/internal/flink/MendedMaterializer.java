@@ -1,4 +1,4 @@
-package dev.flinkdelta.table.internal.sink;
+package dev.flinkdelta.table.internal.flink;
 
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;

@@ -1,7 +1,6 @@
-package dev.flinkdelta.core.internal.protocol;
+package dev.flinkdelta.core.internal.action;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.core.internal.action.Metadata;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +45,7 @@ public record TableProperty<T>(
     return metadata.configuration().containsKey(key);
   }
 
-  T parse(String text) {
+  public T parse(String text) {
     try {
       return parser.apply(text.strip());
     } catch (IllegalArgumentException | ArithmeticException e) {

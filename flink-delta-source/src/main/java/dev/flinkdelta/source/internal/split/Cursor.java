@@ -1,8 +1,5 @@
-package dev.flinkdelta.source.internal.plan;
+package dev.flinkdelta.source.internal.split;
 
-import dev.flinkdelta.source.internal.split.FileSplit;
-import dev.flinkdelta.source.internal.split.Origin;
-import dev.flinkdelta.source.internal.split.SplitKey;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,9 +1,10 @@
-package dev.flinkdelta.source.internal.plan;
+package dev.flinkdelta.source.internal.spec;
 
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.storage.CloseableIterator;
+import dev.flinkdelta.source.internal.split.Cursor;
 import java.util.List;
 import java.util.Optional;
 

@@ -1,4 +1,4 @@
-package dev.flinkdelta.source.internal.enumerator;
+package dev.flinkdelta.source.internal.spec;
 
 import java.io.Serializable;
 

@@ -1,4 +1,4 @@
-package dev.flinkdelta.table.internal.factory;
+package dev.flinkdelta.table.internal.option;
 
 import static java.util.Objects.requireNonNull;
 
@@ -109,7 +109,7 @@ public final class UnityDeclaration {
             parts.get(parts.size() - 1));
   }
 
-  static Optional<UnityDeclaration> in(Map<String, String> typed) {
+  public static Optional<UnityDeclaration> in(Map<String, String> typed) {
     return typed.keySet().stream().anyMatch(UnityDeclaration::isUnityKey)
         ? Optional.of(new UnityDeclaration(typed))
         : Optional.empty();
@@ -129,7 +129,7 @@ public final class UnityDeclaration {
     return rest;
   }
 
-  Optional<TableRef> find() {
+  public Optional<TableRef> find() {
     try (Metastore metastore = Metastores.open(catalogOptions)) {
       Entry entry = metastore.find(name).orElse(null);
       if (entry instanceof Entry.Foreign foreign) {
@@ -148,14 +148,14 @@ public final class UnityDeclaration {
                     new Location("unity", "", "/" + this), Map.of(), new Absent(toString())));
   }
 
-  Reservation reserve() {
+  public Reservation reserve() {
     try (Metastore metastore = Metastores.open(catalogOptions)) {
       return metastore.reserve(name);
     }
   }
 
   /** Applies the official connector's options for partitions and upserts to a table's use. */
-  TableSpec complete(TableSpec spec, Map<String, String> requiredProperties) {
+  public TableSpec complete(TableSpec spec, Map<String, String> requiredProperties) {
     List<String> partitions = spec.partitionKeys();
     if (partitions.isEmpty() && !typed.getOrDefault(PARTITIONS, "").isBlank()) {
       partitions =
@@ -181,7 +181,7 @@ public final class UnityDeclaration {
   }
 
   /** Creates the managed table at its reserved place, unless another session has been quicker. */
-  TableRef create(TableSpec reserved) {
+  public TableRef create(TableSpec reserved) {
     try (Metastore metastore = Metastores.open(catalogOptions)) {
       if (metastore.find(name).isEmpty()) {
         Transaction.create(reserved.table().log(), reserved.definition())

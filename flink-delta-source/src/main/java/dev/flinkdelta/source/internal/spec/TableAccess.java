@@ -1,10 +1,10 @@
-package dev.flinkdelta.source.internal.plan;
+package dev.flinkdelta.source.internal.spec;
 
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.storage.CloseableIterator;
 import dev.flinkdelta.format.internal.read.ReadCounters;
-import dev.flinkdelta.source.internal.reader.SplitOpener;
-import dev.flinkdelta.source.internal.spec.ScanSpec;
+import dev.flinkdelta.source.internal.split.ScanPosition;
+import dev.flinkdelta.source.internal.split.SplitOpener;
 import java.io.Serializable;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,6 +1,6 @@
-package dev.flinkdelta.table.internal.sink;
+package dev.flinkdelta.table.internal.flink;
 
-import dev.flinkdelta.table.internal.sink.MendedMaterializer.Mode;
+import dev.flinkdelta.table.internal.flink.MendedMaterializer.Mode;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
 import org.apache.flink.streaming.api.transformations.OneInputTransformation;
@@ -12,14 +12,15 @@ import org.slf4j.LoggerFactory;
  * Finds the planner's materializer before a sink, and puts a {@link MendedMaterializer} in its
  * place. The graph keeps its shape and its uids, so the savepoints of either restore the other.
  */
-final class Materializers {
+public final class Materializers {
   private static final Logger LOG = LoggerFactory.getLogger(Materializers.class);
 
   private Materializers() {}
 
   /** Returns what the sink should read in place of {@code last}. */
   @SuppressWarnings("unchecked")
-  static Transformation<RowData> mend(Transformation<RowData> last, boolean ordered, String table) {
+  public static Transformation<RowData> mend(
+      Transformation<RowData> last, boolean ordered, String table) {
     if (!(last instanceof OneInputTransformation<?, ?>)) {
       return last;
     }

@@ -1,4 +1,4 @@
-package dev.flinkdelta.source.internal.enumerator;
+package dev.flinkdelta.source.internal.event;
 
 import org.apache.flink.api.connector.source.SourceEvent;
 

@@ -1,4 +1,4 @@
-package dev.flinkdelta.source.internal.plan;
+package dev.flinkdelta.source.internal.split;
 
 /**
  * A cursor, with what gives it its meaning. A restored job keeps all of it, whatever its options

@@ -1,6 +1,5 @@
-package dev.flinkdelta.source.internal.reader;
+package dev.flinkdelta.source.internal.split;
 
-import dev.flinkdelta.source.internal.split.FileSplit;
 import java.io.IOException;
 
 /** Knows where a split's files are and which columns to read from them. */
