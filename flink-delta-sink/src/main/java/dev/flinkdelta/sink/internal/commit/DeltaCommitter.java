@@ -1,4 +1,5 @@
 package dev.flinkdelta.sink.internal.commit;
+import dev.flinkdelta.core.internal.storage.StorageClients;
 
 import dev.flinkdelta.core.ConcurrentCommitException;
 import dev.flinkdelta.core.DeltaException;
@@ -48,6 +49,7 @@ public final class DeltaCommitter implements Committer<Committable> {
   private final RetryPolicy retries;
   private final LogUpkeep upkeep = LogUpkeep.background();
   private final CommitMetrics metrics;
+private final StorageClients.Lease storage;
   private final Map<Location, Upserts> upserts = new HashMap<>();
 
   /** For routed tables and dead letters. The writers share the upkeep of a sink's own table. */
@@ -62,6 +64,7 @@ public final class DeltaCommitter implements Committer<Committable> {
     this.retries = DeltaOptions.retryPolicy(spec.options());
     this.metrics = new CommitMetrics(group, upkeep, DeadLetters.table(spec).orElse(null));
     this.otherTables = Upkeep.sole(spec, group);
+this.storage = spec.table().ownStorage();
   }
 
   @Override
@@ -223,5 +226,5 @@ public final class DeltaCommitter implements Committer<Committable> {
     upserts.values().forEach(Upserts::close);
     otherTables.close();
     upkeep.close();
-  }
+storage.close(); }
 }

@@ -1,4 +1,5 @@
 package dev.flinkdelta.sink.internal.write;
+import dev.flinkdelta.core.internal.storage.StorageClients;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.RemoveFile;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DeltaSinkWriter<T> implements CommittingSinkWriter<T, WriteResult> {
   private final Location table;
+private final StorageClients.Lease storage;
   private final SinkInput<T> input;
   private final TableWriter<T> writer;
   private final @Nullable AppendWriter deadLetters;
@@ -48,6 +50,7 @@ public final class DeltaSinkWriter<T> implements CommittingSinkWriter<T, WriteRe
     records = metrics.getNumRecordsSendCounter();
     badRecords = metrics.getNumRecordsSendErrorsCounter();
     bytes = metrics.getNumBytesSendCounter();
+storage = context.spec().table().ownStorage();
     files = metrics.counter("numFilesWritten");
     metrics.setCurrentSendTimeGauge(() -> flushMillis);
   }
@@ -103,6 +106,6 @@ public final class DeltaSinkWriter<T> implements CommittingSinkWriter<T, WriteRe
 
   @Override
   public void close() {
-    IOUtils.closeAllQuietly(upkeep, writer, deadLetters);
+    IOUtils.closeAllQuietly(upkeep, writer, deadLetters, storage);
   }
 }

@@ -1,4 +1,6 @@
 package dev.flinkdelta.source.internal.plan;
+import dev.flinkdelta.sink.internal.upsert.ItemTable.Change;
+import dev.flinkdelta.core.internal.storage.StorageClients;
 
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.log.DeltaLog;
@@ -12,10 +14,12 @@ import org.jspecify.annotations.Nullable;
 /** Takes a table's versions from its log. */
 final class LogVersions implements Versions {
   private final DeltaLog log;
-  private @Nullable CommitTail tail;
+  private final StorageClients.Lease storage;
+private @Nullable CommitTail tail;
 
   LogVersions(DeltaLog log) {
     this.log = log;
+this.storage = log.table().ownStorage();
   }
 
   @Override
@@ -42,6 +46,8 @@ final class LogVersions implements Versions {
 
   @Override
   public List<AddFile> addedBy(long version) {
-    return log.commitIfPresent(version).map(commit -> commit.all(AddFile.class)).orElse(List.of());
-  }
+    return log.commitIfPresent(version).map(commit -> commit.all(AddFile.class)).orElse(List.of()); }
+
+@Override
+public void close() { storage.close(); }
 }

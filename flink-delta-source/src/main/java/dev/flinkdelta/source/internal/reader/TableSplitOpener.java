@@ -1,4 +1,5 @@
 package dev.flinkdelta.source.internal.reader;
+import dev.flinkdelta.core.internal.storage.StorageClients;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -44,6 +45,7 @@ public final class TableSplitOpener implements SplitOpener {
   private final int[] emitted;
   private final NullCheck nulls;
   private final CharColumns chars;
+private final StorageClients.Lease storage;
 
   public TableSplitOpener(ScanSpec spec, ReadCounters counters) {
     List<ScanColumn> columns = new ArrayList<>(spec.query().columns());
@@ -59,7 +61,10 @@ public final class TableSplitOpener implements SplitOpener {
       columns.add(ScanColumn.of(Provenance.CHANGE_TYPE));
     }
     this.changeFiles = plan(spec, columns, true);
-  }
+this.storage = table.ownStorage(); }
+
+@Override
+public void close() { storage.close(); }
 
   @Override
   public SplitRows open(FileSplit split) throws IOException {
