@@ -110,7 +110,11 @@ public final class DeltaTableBuilder {
 
   private DeltaTable create(List<String> parts, TableDescriptor table) {
     String quoted = SqlText.qualifiedName(parts);
-    Failures.plainly(() -> env.createTable(quoted, table, true));
+    // Flink 1.20's createTable cannot be told to ignore a table that exists.
+if (!FlinkTables.exists(env, parts)) {
+try { env.createTable(quoted, table); } catch (RuntimeException e) {
+ if (!FlinkTables.exists(env, parts)) { throw Failures.unwrap(e); }
+} }
     return DeltaTable.forName(env, quoted);
   }
 }

@@ -1,4 +1,5 @@
 package dev.flinkdelta.e2e.cluster;
+import java.nio.file.Files;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -23,10 +24,39 @@ import org.junit.jupiter.api.io.TempDir;
 /** The same bundle on each release of Flink. */
 class SmokeTest {
   @Nested
-  class Flink20 extends Suite {
-    Flink20() {
-      super("2.0.0");
-    }
+class Flink120 extends WithoutVariants {
+Flink120() { super(FlinkCluster.OLDEST); }
+
+@Test
+void aSavepointRestoresOnFlink2() throws Exception {
+ batch.sql("CREATE TABLE input (id INT, revision INT)", "CREATE TABLE appended (id INT, revision INT)",
+  """
+  CREATE TABLE upserted (id INT PRIMARY KEY NOT ENFORCED, revision INT)
+  WITH ('sink.ordering-column' = 'revision')""",
+  "INSERT INTO input VALUES (1, 1), (2, 5)");
+ String copy =
+  """
+  EXECUTE STATEMENT SET BEGIN
+    INSERT INTO appended SELECT * FROM input;
+    INSERT INTO upserted SELECT * FROM input;
+  END""";
+ Job job = session().streaming("200 ms").submit(copy);
+ job.await(() -> batch.sql("SELECT * FROM upserted").size() == 2);
+ String savepoint = job.stop(warehouse.resolve("savepoints"));
+ batch.sql("INSERT INTO input VALUES (1, 2), (2, 4), (3, 1)");
+
+ job = Shared.flink().session().inWarehouse(warehouse, Map.of()).streaming("200 ms").set("execution.state-recovery.path", savepoint).submit(copy);
+ job.await(() -> batch.sql("SELECT * FROM appended").contains("3,1"));
+ job.stop(warehouse.resolve("savepoints"));
+
+ assertThat(batch.sql("SELECT * FROM appended")).containsExactlyInAnyOrder("1,1", "2,5", "1,2", "2,4", "3,1");
+ assertThat(batch.sql("SELECT * FROM upserted")).containsExactlyInAnyOrder("1,2", "2,5", "3,1");
+}
+}
+
+@Nested class Flink20 extends WithoutVariants { Flink20() { super("2.0.0"); } }
+
+abstract static class WithoutVariants extends Suite { WithoutVariants(String release) { super(release); }
 
     @Test
     @Override
@@ -91,7 +121,7 @@ class SmokeTest {
       batch = session();
     }
 
-    private Session session() throws Exception {
+    Session session() throws Exception {
       Session session = cluster.session().inWarehouse(warehouse, Map.of());
       // Flink 2.3 otherwise wants an ON CONFLICT clause, which earlier releases cannot parse.
       return session.set("table.exec.sink.require-on-conflict", false);
@@ -110,7 +140,7 @@ class SmokeTest {
           "DELETE FROM t WHERE id = 3",
           "ALTER TABLE t ADD note STRING",
           "INSERT INTO t (id, dt, note) VALUES (4, DATE '2024-02-29', 'new')",
-          "CALL sys.optimize('default.t')");
+          "CALL sys.optimize('default.t')", "CALL sys.vacuum('default.t')");
 
       assertThat(batch.sql("SELECT id, price, tags[1], t.seen.n, dt, note FROM t WHERE id > 1"))
           .containsExactlyInAnyOrder(
@@ -139,9 +169,21 @@ class SmokeTest {
       assertThat(batch.sql("SELECT * FROM totals")).containsExactlyInAnyOrder("a,14", "b,2", "c,5");
     }
 
-    @Test
-    void variants() throws Exception {
-      batch.sql("CREATE TABLE documents AS SELECT PARSE_JSON('{\"a\":[1]}') AS v");
+    /** Each step rests on a guess about Flink that no API backs. */
+@Test
+void aReplaceKeepsItsTableAndAMirrorLosesNoDelete() throws Exception {
+ batch.sql("CREATE TABLE t AS SELECT 1 AS id", "CREATE OR REPLACE TABLE t AS SELECT id + 1 AS id FROM t");
+ assertThat(batch.sql("SELECT a.id, b.id FROM t a, `t@v1` b")).containsExactly("2,1");
+
+ Path events = Files.writeString(warehouse.resolve("events.json"), "{\"op\":\"d\",\"before\":{\"id\":2,\"n\":0}}");
+ batch.sql("CREATE TABLE mirror (id INT PRIMARY KEY NOT ENFORCED, n INT)", "INSERT INTO mirror VALUES (1, 0), (2, 0)");
+ session().streaming("200 ms").sql(
+   "CREATE TEMPORARY TABLE events (id INT, n INT) WITH ('connector' = 'filesystem', 'format' = 'debezium-json', 'path' = '%s')".formatted(events),
+   "INSERT INTO mirror SELECT * FROM events");
+ assertThat(batch.sql("SELECT id FROM mirror")).containsExactly("1");
+}
+
+@Test void variants() throws Exception { batch.sql("CREATE TABLE documents AS SELECT PARSE_JSON('{\"a\":[1]}') AS v");
       batch.sql("CREATE TABLE copied AS SELECT * FROM documents");
       assertThat(Spark.read(warehouse.resolve("copied"))).containsExactly("{\"v\":{\"a\":[1]}}");
     }

@@ -1,4 +1,8 @@
 package dev.flinkdelta.table.internal.dml;
+import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.connector.ProviderContext;
 
 import static java.util.Objects.requireNonNull;
 
@@ -183,8 +187,10 @@ public final class ChangeSink
   public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
     Operation statement = requireNonNull(operation);
     ChangeLayout rows = requireNonNull(layout);
-    return (DataStreamSinkProvider)
-        (provider, changes) -> ChangeJob.attach(changes, table, statement, rows);
+    // Not a lambda, since this interface has no single abstract method on Flink 1.20.
+return new DataStreamSinkProvider() {
+@Override
+public DataStreamSink<?> consumeDataStream(ProviderContext context, DataStream<RowData> changes) { return ChangeJob.attach(changes, table, statement, rows); } };
   }
 
   @Override

@@ -17,6 +17,8 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.windowing.assigners.GlobalWindows;
 import org.apache.flink.util.Collector;
+import org.apache.flink.streaming.api.functions.windowing.WindowFunction;
+import org.apache.flink.streaming.api.windowing.windows.GlobalWindow;
 
 /**
  * Lists a table's folder in parallel, joins it with the log by file name, and deletes in parallel.
@@ -29,12 +31,15 @@ final class VacuumJob {
   private static final byte FILE = 0;
   private static final byte EMPTY_FOLDER = 1;
   private static final byte UNLISTED_FOLDER = 2;
+private static final byte NAME_IN_LOG = 3;
 
   /** The path, size, modification time and kind of an entry. */
   private static final TypeInformation<Tuple4<String, Long, Long, Byte>> ENTRY =
       Types.TUPLE(Types.STRING, Types.LONG, Types.LONG, Types.BYTE);
 
-  private VacuumJob() {}
+  private static final TypeInformation<Tuple2<Tuple4<String, Long, Long, Byte>, FileReference>> JUDGED = Types.TUPLE(ENTRY, Types.ENUM(FileReference.class));
+
+private VacuumJob() {}
 
   @SuppressWarnings("serial") // Its lambdas travel only in the graph of this job.
   static VacuumReport run(Session session, VacuumPlan plan, boolean dryRun) {
@@ -61,13 +66,14 @@ final class VacuumJob {
               .name("List");
     }
 
-    DataStream<Tuple2<Tuple4<String, Long, Long, Byte>, FileReference>> judged =
+    // A union stands in for coGroup, whose signatures differ between Flink 1.20 and 2.
+DataStream<Tuple2<Tuple4<String, Long, Long, Byte>, FileReference>> judged =
         entries
-            .coGroup(references)
-            .where(entry -> file(plan, entry).name(), Types.STRING)
-            .equalTo(reference -> reference.f0, Types.STRING)
+            .map(entry -> Tuple2.of(entry, FileReference.NONE), JUDGED).setParallelism(JobMessages.parallelism(entries))
+.union(references.map(named -> Tuple2.of(Tuple4.of(named.f0, 0L, 0L, NAME_IN_LOG), named.f1), JUDGED).setParallelism(1))
+.keyBy(each -> file(plan, each.f0).name(), Types.STRING)
             .window(GlobalWindows.createWithEndOfStreamTrigger())
-            .apply(new Judge(), Types.TUPLE(ENTRY, Types.ENUM(FileReference.class)));
+            .apply(new Judge(), JUDGED);
 
     VacuumReport total = new VacuumReport();
     Reports.collect(judged, "VACUUM " + plan.table(), () -> new Sweeper(plan, dryRun))
@@ -106,27 +112,17 @@ final class VacuumJob {
         entry.f3 != FILE);
   }
 
-  private static final class Judge
-      implements CoGroupFunction<
-          Tuple4<String, Long, Long, Byte>,
-          Tuple2<String, FileReference>,
-          Tuple2<Tuple4<String, Long, Long, Byte>, FileReference>> {
-    private static final long serialVersionUID = 1L;
+  /** Gives each entry of one file name the strongest of the log's references to that name. */
+private static final class Judge implements WindowFunction<Tuple2<Tuple4<String, Long, Long, Byte>, FileReference>, Tuple2<Tuple4<String, Long, Long, Byte>, FileReference>, String, GlobalWindow> {
+private static final long serialVersionUID = 1L;
 
-    @Override
-    public void coGroup(
-        Iterable<Tuple4<String, Long, Long, Byte>> entries,
-        Iterable<Tuple2<String, FileReference>> references,
-        Collector<Tuple2<Tuple4<String, Long, Long, Byte>, FileReference>> out) {
-      FileReference strongest = FileReference.NONE;
-      for (Tuple2<String, FileReference> reference : references) {
-        strongest = strongest.max(reference.f1);
-      }
-      for (Tuple4<String, Long, Long, Byte> entry : entries) {
-        out.collect(Tuple2.of(entry, strongest));
-      }
-    }
-  }
+@Override
+public void apply(String name, GlobalWindow window, Iterable<Tuple2<Tuple4<String, Long, Long, Byte>, FileReference>> all, Collector<Tuple2<Tuple4<String, Long, Long, Byte>, FileReference>> out) {
+ FileReference strongest = FileReference.NONE;
+ for (var each : all) { strongest = strongest.max(each.f1); }
+ for (var each : all) { if (each.f0.f3 != NAME_IN_LOG) { out.collect(Tuple2.of(each.f0, strongest)); } }
+}
+}
 
   private record Sweeper(VacuumPlan plan, boolean dryRun, VacuumReport report)
       implements Reports.Worker<

@@ -21,7 +21,10 @@ public final class FlinkCluster implements AutoCloseable {
   /** The release that the connector is compiled against. */
   public static final String BUILT_ON = "2.2.1";
 
-  private static final List<String> OPENED =
+  /** The oldest release that the connector runs on. */
+public static final String OLDEST = "1.20.3";
+
+private static final List<String> OPENED =
       List.of("java.lang", "java.net", "java.nio", "java.util", "java.util.concurrent.atomic");
 
   private final Path folder;

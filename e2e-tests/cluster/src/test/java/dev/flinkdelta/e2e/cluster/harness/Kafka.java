@@ -57,7 +57,12 @@ public final class Kafka {
     return Tools.path("kafka-connector/lib").resolve("*");
   }
 
-  public String address() {
+  /** Returns the connector for a release of Flink. */
+public static Path connector(String release) {
+ return release.startsWith("1.") ? Tools.path("kafka-connector-1.20/lib").resolve("*") : connector();
+}
+
+public String address() {
     return address;
   }
 
