@@ -37,6 +37,7 @@ final class SharedOpener implements SplitOpener {
 
   @Override
   public void close() {
+    reader.close();
     if (links != null) {
       links.release();
       links = null;
