@@ -87,7 +87,7 @@ final class CommitBuilder {
     ObjectNode tags =
         info.withObjectProperty("tags").put(CommitInfo.ACTION_COUNT_TAG, String.valueOf(lineCount));
     if (TableProperties.ROW_TRACKING.get(metadata) && !tags.has(ROWS_PRESERVED)) {
-      tags.put(ROWS_PRESERVED, String.valueOf(!removes));
+      tags.put(ROWS_PRESERVED, String.valueOf(txn.keepsRowIds || !removes));
     }
     return new CommitInfo(info.removeNulls());
   }

@@ -41,6 +41,7 @@ public final class Transaction {
   @Nullable Protocol protocol;
 
   @Nullable Plan plan;
+  boolean keepsRowIds;
   BiPredicate<Metadata, Metadata> toleratedChange = Metadata::equals;
   RetryPolicy retries = RetryPolicy.DEFAULT;
   LogUpkeep upkeep = LogUpkeep.inline();
@@ -133,6 +134,12 @@ public final class Transaction {
   /** Adds actions that are worked out for each version tried. The plan finds its own conflicts. */
   public Transaction planned(Plan planner) {
     plan = planner;
+    return this;
+  }
+
+  /** Declares that, under row tracking, the rows that are updated or copied keep their ids. */
+  public Transaction keepsRowIds() {
+    keepsRowIds = true;
     return this;
   }
 

@@ -1,6 +1,7 @@
 package dev.flinkdelta.rows.internal.commit;
 
 import dev.flinkdelta.core.internal.action.Action;
+import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.rows.internal.files.LiveFile;
@@ -39,6 +40,11 @@ public final class RowDelta {
     added.add(file);
   }
 
+  /** Adds data files that are made from some input, unless the last attempt made them already. */
+  public void add(Object input, FileWriter writer) throws IOException {
+    writtenFor(input, writer).forEach(file -> add(LiveFile.of(table, (AddFile) file)));
+  }
+
   /** Adds actions that need no more work. */
   public void include(Collection<? extends Action> actions) {
     included.addAll(actions);
@@ -49,12 +55,17 @@ public final class RowDelta {
    * equal one.
    */
   public void include(Object input, FileWriter writer) throws IOException {
+    include(writtenFor(input, writer));
+  }
+
+  private List<? extends FileAction> writtenFor(Object input, FileWriter writer)
+      throws IOException {
     List<? extends FileAction> files = written.get(input);
     if (files == null) {
       files = writer.write();
       written.put(input, files);
     }
-    include(files);
+    return files;
   }
 
   List<Action> included() {
@@ -78,6 +89,11 @@ public final class RowDelta {
   /** Deletes one row of a new file. */
   public void withdraw(LiveFile file, int position) {
     deleted.computeIfAbsent(file, absent -> new RoaringBitmap()).add(position);
+  }
+
+  /** Deletes rows of a new file. What {@link #withDeletions} has returned does not change. */
+  public void withdraw(LiveFile file, RoaringBitmap positions) {
+    deleted.put(file, RoaringBitmap.or(deletedHere(file), positions));
   }
 
   public RoaringBitmap deletedHere(LiveFile file) {

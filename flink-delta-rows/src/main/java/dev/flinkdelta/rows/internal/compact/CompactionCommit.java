@@ -69,10 +69,7 @@ public final class CompactionCommit implements RowChange {
       Map<String, ? extends Number> metrics) {
     Transaction txn = Transaction.on(read).operation("OPTIMIZE", parameters).metrics(metrics);
     rewrites.forEach(rewrite -> checkRowCount(read.table(), rewrite));
-    txn.retries(RETRIES).tolerates(CompactionCommit::storesRowsAlike);
-    if (TableProperties.ROW_TRACKING.get(read.metadata())) {
-      txn.tag("delta.rowTracking.preserved", "true");
-    }
+    txn.retries(RETRIES).tolerates(CompactionCommit::storesRowsAlike).keepsRowIds();
     CommitResult result;
     try {
       result = new RowCommit(read.table()).commit(txn, new CompactionCommit(read, rewrites));

@@ -37,13 +37,17 @@ public final class RewriteReader {
   }
 
   public RewriteReader(TableRef table, Metadata metadata, ZoneId zone) {
+    this(table, metadata, FlinkTypes.toFlink(metadata.schema()), zone);
+  }
+
+  /** Reads only some of the table's columns. The row's id and version follow those. */
+  public RewriteReader(TableRef table, Metadata metadata, RowType wanted, ZoneId zone) {
     List<String> tracking = trackingColumns(table, metadata);
-    List<ReadColumn> read =
-        new ArrayList<>(ReadColumn.allOf(FlinkTypes.toFlink(metadata.schema())));
+    List<ReadColumn> read = new ArrayList<>(ReadColumn.allOf(wanted));
     tracking.forEach(name -> read.add(ReadColumn.stored(name, new BigIntType())));
     this.table = table;
     this.rows = new FileRows(table, metadata, read).in(zone);
-    this.columns = metadata.schema().size();
+    this.columns = wanted.getFieldCount();
     this.tracked = !tracking.isEmpty();
   }
 
@@ -57,7 +61,8 @@ public final class RewriteReader {
     return new RowType(fields);
   }
 
-  static List<String> trackingColumns(TableRef table, Metadata metadata) {
+  /** Returns the names under which files store row ids and versions, if the table tracks rows. */
+  public static List<String> trackingColumns(TableRef table, Metadata metadata) {
     if (!TableProperties.ROW_TRACKING.get(metadata)) {
       return List.of();
     }

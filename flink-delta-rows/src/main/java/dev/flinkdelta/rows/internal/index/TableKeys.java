@@ -22,6 +22,7 @@ import org.roaringbitmap.RoaringBitmap;
 public final class TableKeys {
   private final TableRef table;
   private final Metadata metadata;
+  private final RowType columns;
   private final KeyEncoder encoder;
   private final FileRows rows;
 
@@ -35,14 +36,14 @@ public final class TableKeys {
     this.table = table;
     this.metadata = metadata;
     RowType all = FlinkTypes.toFlink(metadata.schema());
-    RowType needed =
+    this.columns =
         new RowType(
             key.encoder(table, all).columns().stream()
                 .map(column -> all.getFields().get(column.index()))
                 .distinct()
                 .toList());
-    this.encoder = key.encoder(table, needed);
-    this.rows = new FileRows(table, metadata, needed).in(zone);
+    this.encoder = key.encoder(table, columns);
+    this.rows = new FileRows(table, metadata, columns).in(zone);
   }
 
   /** Fails unless the table's properties allow upserts. */
@@ -54,14 +55,15 @@ public final class TableKeys {
       problem =
           "upserts need deletion vectors. Set the table property 'delta.enableDeletionVectors' ="
               + " 'true', if all its readers support them";
-    } else if (TableProperties.ROW_TRACKING.get(metadata)) {
-      problem =
-          "it has row tracking (rowTracking), and upserts would not keep row ids. Set"
-              + " 'delta.enableRowTracking' = 'false'";
     } else {
       return;
     }
     throw new DeltaException("Cannot upsert into " + table + ": " + problem + ".");
+  }
+
+  /** Returns the type of the rows that {@link #encoder} takes. */
+  public RowType columns() {
+    return columns;
   }
 
   public KeyEncoder encoder() {
@@ -96,9 +98,9 @@ public final class TableKeys {
     return fingerprint(encoder.columns());
   }
 
-  private String fingerprint(List<KeyEncoder.Column> columns) {
+  private String fingerprint(List<KeyEncoder.Column> encoded) {
     StringBuilder text = new StringBuilder();
-    for (KeyEncoder.Column column : columns) {
+    for (KeyEncoder.Column column : encoded) {
       String stored = metadata.schema().find(column.name()).orElseThrow().physicalName();
       text.append(stored).append('\0').append(column.form()).append('\0');
     }

@@ -149,7 +149,8 @@ this.storage = spec.table().ownStorage();
 
   private Upserts upserts(Committable committable) {
     return upserts.computeIfAbsent(
-        committable.table(), table -> new Upserts(tables.log(table), spec.zone()));
+        committable.table(),
+        table -> new Upserts(tables.log(table), spec, committable.basis().metadata()));
   }
 
   private CommitResult overwrite(Committable committable) throws IOException {

@@ -48,6 +48,8 @@ record Overwrites(ZoneId zone) {
     } else if (read != null) {
       files.addAll(removePartitions(transaction, read, committable));
     }
+    // Only replaceWhere copies rows, and it copies their ids with them.
+    transaction.keepsRowIds();
     transaction.add(files).metrics(Appends.outputMetrics(files, "numFiles"));
     List<FileAction> removed = files.stream().filter(RemoveFile.class::isInstance).toList();
     transaction.metrics(

@@ -8,20 +8,23 @@ import dev.flinkdelta.core.internal.txn.CommitResult;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.format.internal.write.WriteOptions;
 import dev.flinkdelta.sink.internal.plan.SchemaDrift;
+import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import dev.flinkdelta.sink.internal.state.Committable;
 import dev.flinkdelta.sink.internal.state.WriteResult;
 import dev.flinkdelta.sink.internal.upsert.UpsertCommitter;
 import java.io.IOException;
-import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 
 /** Commits one table's upserts. It remembers the table's files from commit to commit. */
 final class Upserts implements CommitAction {
+  private final SinkSpec spec;
   private final UpsertCommitter committer;
 
-  Upserts(DeltaLog log, ZoneId zone) {
-    this.committer = new UpsertCommitter(log, WriteOptions.DEFAULT, zone);
+  Upserts(DeltaLog log, SinkSpec spec, Metadata metadata) {
+    WriteOptions options = WriteOptions.DEFAULT.withTargetFileSize(spec.targetFileSize(metadata));
+    this.spec = spec;
+    this.committer = new UpsertCommitter(log, options, spec.zone());
   }
 
   @Override
@@ -38,7 +41,8 @@ final class Upserts implements CommitAction {
       transaction.operation("WRITE", Map.of("mode", "Upsert"));
     }
     Metadata metadata = SchemaDrift.metadataToCommit(snapshot, committable.results());
-    committer.stage(transaction, metadata, committable.files(), committable.upserts());
+    committer.stage(
+        transaction, spec.withCodec(metadata), committable.files(), committable.upserts());
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.flinkdelta.sink.internal.upsert;
 import dev.flinkdelta.core.internal.action.Action;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
@@ -24,6 +25,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -38,6 +40,7 @@ final class UpsertChange implements RowChange, AutoCloseable {
   private final WriteOptions options;
   private final ZoneId zone;
   private final UpsertKey key;
+  private final @Nullable RowIdKeeper rowIds;
   private final Map<String, LiveFile> newFiles = new HashMap<>();
 
   /** The batches in their order, cut into lists within which no two share a key. */
@@ -59,6 +62,10 @@ final class UpsertChange implements RowChange, AutoCloseable {
     this.options = options;
     this.zone = zone;
     this.key = batches.get(0).key().logical(table, metadata);
+    this.rowIds =
+        TableProperties.ROW_TRACKING.get(metadata)
+            ? new RowIdKeeper(table, metadata, key, options, zone)
+            : null;
     List<AppliedBatch> round = new ArrayList<>();
     rounds.add(round);
     for (UpsertBatch batch : batches) {
@@ -75,10 +82,43 @@ final class UpsertChange implements RowChange, AutoCloseable {
 
   @Override
   public void applyTo(Snapshot tip, RowDelta delta) throws IOException {
-    applyRows(filesAt.apply(tip), delta);
-    if (!TableProperties.CHANGE_DATA_FEED.get(metadata)) {
+    LiveFiles live = filesAt.apply(tip);
+    applyRows(live, delta);
+    if (TableProperties.CHANGE_DATA_FEED.get(metadata)) {
+      recordChanges(delta);
+    }
+    if (rowIds != null && !delta.removed().isEmpty()) {
+      keepRowIds(rowIds, delta);
+      removeEmptyFiles(live, delta);
+    }
+  }
+
+  private void keepRowIds(RowIdKeeper keeper, RowDelta delta) throws IOException {
+    if (rounds.size() > 1) {
+      keeper.handOn(delta.removed(), delta.added(), delta);
       return;
     }
+    // After a lost race, only the batches whose old rows have changed are copied again.
+    for (AppliedBatch batch : rounds.get(0)) {
+      keeper.handOn(batch.removed(), batch.files(), delta);
+    }
+  }
+
+  /**
+   * A writer's file that held only updates has landed with no live row, and would stay for good.
+   */
+  private static void removeEmptyFiles(LiveFiles live, RowDelta delta) {
+    long now = System.currentTimeMillis();
+    delta.include(
+        live.all().stream()
+            .map(LiveFile::add)
+            .filter(file -> file.deletedRecords() > 0)
+            .filter(file -> file.deletedRecords() == file.numRecords().orElse(-1))
+            .map(file -> file.remove(now, true))
+            .toList());
+  }
+
+  private void recordChanges(RowDelta delta) throws IOException {
     ChangeFeedWriter feed = new ChangeFeedWriter(table, metadata, key, options, zone);
     if (rounds.size() > 1) {
       // The changes of one version have no order, so a key must not have two.
@@ -160,7 +200,7 @@ final class UpsertChange implements RowChange, AutoCloseable {
         "numAddedFiles",
         (long) delta.added().size(),
         "numRemovedFiles",
-        removed.size() - vectors,
+        actions.stream().filter(RemoveFile.class::isInstance).count() - vectors,
         "numDeletedRows",
         removed.values().stream().mapToLong(RoaringBitmap::getLongCardinality).sum(),
         "numDeletionVectorsAdded",

@@ -63,7 +63,7 @@ public final class UpsertCommitter implements AutoCloseable {
     }
     change = new UpsertChange(log.table(), metadata, batches, this::filesAt, options, zone);
     commit = new RowCommit(log.table());
-    commit.stage(txn, change);
+    commit.stage(txn.keepsRowIds(), change);
   }
 
   /** Returns the files of batches that meet no other rows, less the rows that they replace. */

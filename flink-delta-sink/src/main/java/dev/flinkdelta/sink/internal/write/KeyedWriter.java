@@ -3,7 +3,6 @@ package dev.flinkdelta.sink.internal.write;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.TableRef;
-import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.format.internal.write.MemoryBudget;
 import dev.flinkdelta.format.internal.write.WriteOptions;
 import dev.flinkdelta.rows.internal.enforce.BadRowException;
@@ -44,8 +43,7 @@ final class KeyedWriter implements TableWriter<RowData>, MemoryBudget.Member {
     this.table = table;
     this.basis = basis;
     this.enforcer = enforcer;
-    String codec = context.spec().tuning(TableProperties.CODEC, basis.metadata());
-    Metadata metadata = basis.metadata().withProperty(TableProperties.CODEC.key(), codec);
+    Metadata metadata = context.spec().withCodec(basis.metadata());
     this.budget = context.budget();
     WriteOptions options = context.writeOptions(metadata);
     UpsertWriter.Target target =

@@ -1,10 +1,8 @@
 package dev.flinkdelta.sink.internal.write;
 
-import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.Metadata;
-import dev.flinkdelta.core.internal.dv.DeletionVectors;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.scan.FileFilter;
@@ -12,18 +10,21 @@ import dev.flinkdelta.core.internal.sql.SparkExpression;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.format.internal.write.TableFileWriter;
+import dev.flinkdelta.format.internal.write.WriteOptions;
 import dev.flinkdelta.rows.internal.commit.ChangeFileWriter;
 import dev.flinkdelta.rows.internal.commit.ChangeFileWriter.ChangeType;
+import dev.flinkdelta.rows.internal.compact.RewriteReader;
 import dev.flinkdelta.rows.internal.enforce.RowEnforcer;
 import dev.flinkdelta.rows.internal.enforce.RowExpression;
-import dev.flinkdelta.rows.internal.files.FileRows;
 import dev.flinkdelta.sink.internal.state.WriteBasis;
 import dev.flinkdelta.sink.internal.state.WriteResult;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.utils.ProjectedRowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
@@ -116,16 +117,20 @@ final class ReplaceWhereWriter implements TableWriter<RowData> {
   private List<FileAction> split(AddFile file) throws IOException {
     RowType type = FlinkTypes.toFlink(metadata.schema());
     RowExpression replaced = RowExpression.asStored(condition, metadata, type);
+    WriteOptions options =
+        context
+            .writeOptions(metadata)
+            .withExtraColumns(RewriteReader.trackingColumns(table, metadata));
+    ProjectedRowData withoutIds =
+        ProjectedRowData.from(IntStream.range(0, type.getFieldCount()).toArray());
     long[] matches = {0};
     try (TableFileWriter kept =
-            context.fileWriter(table, metadata, type, context.writeOptions(metadata));
+            context.fileWriter(table, metadata, RewriteReader.rowType(table, metadata), options);
         ChangeFileWriter deletes =
             inserts == null ? null : context.changeFileWriter(table, metadata, type)) {
-      new FileRows(table, metadata, type)
-          .in(context.spec().zone())
-          .allBut(
+      new RewriteReader(table, metadata, context.spec().zone())
+          .read(
               file,
-              DeletionVectors.read(table, file.deletionVector()),
               (row, position) -> {
                 if (!replaced.isTrue(row)) {
                   kept.write(row);
@@ -133,18 +138,13 @@ final class ReplaceWhereWriter implements TableWriter<RowData> {
                 }
                 matches[0]++;
                 if (deletes != null) {
-                  deletes.write(row, ChangeType.DELETE);
+                  deletes.write(withoutIds.replaceRow(row), ChangeType.DELETE);
                 }
               });
       if (matches[0] == 0) {
         return List.of();
       }
       List<FileAction> actions = new ArrayList<>(kept.finish().addFiles(true));
-      if (!actions.isEmpty() && TableProperties.ROW_TRACKING.get(metadata)) {
-        throw new DeltaException(
-            "Cannot overwrite a part of the file %s in %s: its other rows would lose the ids of 'delta.enableRowTracking'. Replace whole partitions, or use DELETE and INSERT."
-                .formatted(file.path(), table));
-      }
       actions.add(file.remove(System.currentTimeMillis(), true));
       if (deletes != null) {
         actions.addAll(deletes.finish());

@@ -2,7 +2,6 @@ package dev.flinkdelta.sink.internal.write;
 
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.TableRef;
-import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.txn.RetryPolicy;
 import dev.flinkdelta.format.internal.write.MemoryBudget;
 import dev.flinkdelta.format.internal.write.TableFileWriter;
@@ -12,7 +11,6 @@ import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.sink.internal.plan.SinkPlan;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
-import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.table.types.logical.RowType;
 
 /** What the writers of all tables in one subtask share. */
@@ -25,26 +23,19 @@ public record WriterContext(
   }
 
   public WriteOptions writeOptions(Metadata table) {
-    long fileSize =
-        spec.options()
-            .getOptional(DeltaOptions.SINK_TARGET_FILE_SIZE)
-            .map(MemorySize::getBytes)
-            .orElseGet(() -> spec.tuning(TableProperties.TARGET_FILE_SIZE, table));
-    return WriteOptions.DEFAULT.withMemoryBudget(budget).withTargetFileSize(fileSize);
+    return WriteOptions.DEFAULT
+        .withMemoryBudget(budget)
+        .withTargetFileSize(spec.targetFileSize(table));
   }
 
   public TableFileWriter fileWriter(
       TableRef table, Metadata metadata, RowType rows, WriteOptions options) {
-    return new TableFileWriter(table.storage(), table.root(), withCodec(metadata), rows, options);
+    return new TableFileWriter(
+        table.storage(), table.root(), spec.withCodec(metadata), rows, options);
   }
 
   ChangeFileWriter changeFileWriter(TableRef table, Metadata metadata, RowType rows) {
-    return new ChangeFileWriter(table, withCodec(metadata), rows, writeOptions(metadata));
-  }
-
-  private Metadata withCodec(Metadata table) {
-    return table.withProperty(
-        TableProperties.CODEC.key(), spec.tuning(TableProperties.CODEC, table));
+    return new ChangeFileWriter(table, spec.withCodec(metadata), rows, writeOptions(metadata));
   }
 
   public RetryPolicy retries() {

@@ -16,6 +16,7 @@ import dev.flinkdelta.format.internal.write.WriteOptions;
 import dev.flinkdelta.rows.internal.compact.Bins;
 import dev.flinkdelta.rows.internal.compact.CompactionCommit;
 import dev.flinkdelta.rows.internal.compact.Rewrite;
+import dev.flinkdelta.rows.internal.compact.RewriteReader;
 import dev.flinkdelta.rows.internal.files.FileRows;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -44,6 +45,9 @@ public final class ItemTable {
 
   /** A row of the change data feed. */
   public record Change(String type, Item item) {}
+
+  /** What row tracking says of a row. */
+  public record Tracked(long rowId, long commitVersion) {}
 
   private final TableRef table;
   private final DeltaLog log;
@@ -93,6 +97,18 @@ public final class ItemTable {
       rows.allBut(file, deleted(file), (row, position) -> items.add(Item.from(row)));
     }
     return items;
+  }
+
+  /** Returns the rows of a table with row tracking, which must all differ. */
+  public Map<Item, Tracked> trackedRows() throws IOException {
+    Map<Item, Tracked> tracked = new HashMap<>();
+    RewriteReader reader = new RewriteReader(table, latest().metadata());
+    for (AddFile file : files()) {
+      reader.read(
+          file,
+          (row, at) -> tracked.put(Item.from(row), new Tracked(row.getLong(4), row.getLong(5))));
+    }
+    return tracked;
   }
 
   /** Returns what the change files of the newest version hold. */

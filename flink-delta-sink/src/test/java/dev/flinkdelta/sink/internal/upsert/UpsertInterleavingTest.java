@@ -11,6 +11,7 @@ import dev.flinkdelta.core.testing.MemoryTempDir;
 import dev.flinkdelta.rows.internal.compact.CompactionCommit;
 import dev.flinkdelta.rows.internal.index.UpsertKey;
 import dev.flinkdelta.sink.internal.upsert.ItemTable.Change;
+import dev.flinkdelta.sink.internal.upsert.ItemTable.Tracked;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,9 +19,11 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.flink.types.RowKind;
@@ -30,8 +33,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Interleaves checkpoints, commits, lost races, restarts, compactions and other writers at random,
- * and compares every version and its change feed with a map. {@code -Dseeds=N} runs more, and
- * {@code -Dsteps=N} longer ones.
+ * and compares every version and its change feed and its row ids with a map. {@code -Dseeds=N} runs
+ * more, and {@code -Dsteps=N} longer ones.
  */
 class UpsertInterleavingTest {
   private static final int KEYS = 60;
@@ -43,6 +46,7 @@ class UpsertInterleavingTest {
 
   private final Map<Object, Item> model = new HashMap<>();
   private final Map<Object, Integer> tombstones = new HashMap<>();
+  private final Set<Long> usedRowIds = new HashSet<>();
   private final Deque<Unlanded> unlanded = new ArrayDeque<>();
   private final List<Supplier<CompactionCommit.Result>> compactions = new ArrayList<>();
 
@@ -54,6 +58,8 @@ class UpsertInterleavingTest {
   private UpsertRig rig;
   private boolean ordered;
   private boolean composite;
+  private boolean tracksRows;
+  private Map<Item, Tracked> tracked = Map.of();
   private int clock;
   private int racesToLose;
   private int racesLost;
@@ -69,6 +75,7 @@ class UpsertInterleavingTest {
     random = new Random(31L * seed + 7);
     ordered = seed % 2 == 1;
     composite = seed % 4 >= 2;
+    tracksRows = seed % 8 >= 4;
     String mapping = seed % 3 == 0 ? "name" : "none";
     table =
         new ItemTable(
@@ -77,6 +84,8 @@ class UpsertInterleavingTest {
             "true",
             "delta.columnMapping.mode",
             mapping,
+            "delta.enableRowTracking",
+            String.valueOf(tracksRows),
             "delta.checkpointInterval",
             seed % 5 == 0 ? "10" : "1000");
     List<String> columns = composite ? List.of("region", "id") : List.of("id");
@@ -135,7 +144,7 @@ class UpsertInterleavingTest {
     racesLost += races;
     Map<Object, Item> before = new HashMap<>(model);
     together.forEach(next -> unlanded.remove().steps().forEach(this::apply));
-    checkRows();
+    checkRows(before);
     assertThat(table.lastChanges()).containsExactlyInAnyOrderElementsOf(changesSince(before));
   }
 
@@ -202,7 +211,7 @@ class UpsertInterleavingTest {
     table.merge(other -> other >= id && other < id + 10, written);
     model.values().removeIf(old -> old.id() >= id && old.id() < id + 10);
     written.forEach(item -> model.put(key(item), item));
-    checkRows();
+    checkRows(Map.of());
   }
 
   private void finishCompaction() throws IOException {
@@ -212,12 +221,33 @@ class UpsertInterleavingTest {
       } catch (ConcurrentCommitException e) {
         assertThat(e).hasMessageContaining("removed or rewritten the same files");
       }
-      checkRows();
+      checkRows(Map.of());
     }
   }
 
-  private void checkRows() throws IOException {
+  /** Takes the rows whose ids the last commit had to hand on if it updated them. */
+  private void checkRows(Map<Object, Item> updatable) throws IOException {
     assertThat(table.rows()).containsExactlyInAnyOrderElementsOf(model.values());
+    if (!tracksRows) {
+      return;
+    }
+    long version = table.log().latest().version();
+    Map<Item, Tracked> before = tracked;
+    tracked = table.trackedRows();
+    tracked.forEach(
+        (item, now) -> {
+          Item old = updatable.get(key(item));
+          if (before.containsKey(item)) {
+            assertThat(now).as("untouched %s", item).isEqualTo(before.get(item));
+          } else if (old != null) {
+            assertThat(now)
+                .as("updated %s", item)
+                .isEqualTo(new Tracked(before.get(old).rowId(), version));
+          } else {
+            assertThat(usedRowIds.add(now.rowId())).as("inserted %s has a fresh id", item).isTrue();
+            assertThat(now.commitVersion()).isEqualTo(version);
+          }
+        });
   }
 
   private Item randomItem() {

@@ -383,11 +383,7 @@ class UpsertStoriesTest {
   }
 
   @ParameterizedTest
-  @CsvSource({
-    "delta.enableDeletionVectors, false",
-    "delta.appendOnly, true",
-    "delta.enableRowTracking, true"
-  })
+  @CsvSource({"delta.enableDeletionVectors, false", "delta.appendOnly, true"})
   void aTableThatRulesOutUpsertsIsRefusedWithTheProperty(String property, String value) {
     ItemTable other = new ItemTable(folder.resolve("other"), property, value);
 
