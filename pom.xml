@@ -35,6 +35,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <flink.version>2.2.1</flink.version>
+    <gcs.version>4.0.4</gcs.version>
     <hadoop.version>3.4.2</hadoop.version>
     <!-- The version that hadoop-aws is built with. Its single modules replace a 600 MB bundle. -->
     <aws.version>2.29.52</aws.version>

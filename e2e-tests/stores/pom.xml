@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>e2e-stores</artifactId>
-  <description>The storage layer against MinIO, Azurite and HDFS, and fixtures that start them.</description>
+  <description>The storage layer against MinIO, Azurite, HDFS and a stand-in for GCS, and fixtures that start them.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
@@ -62,6 +62,19 @@
       <artifactId>hadoop-client-minicluster</artifactId>
       <version>${hadoop.version}</version>
       <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.google.cloud.bigdataoss</groupId>
+      <artifactId>gcs-connector</artifactId>
+      <version>${gcs.version}</version>
+      <classifier>shaded</classifier>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 

@@ -38,7 +38,11 @@ class S3SharingTest {
   @BeforeAll
   static void start(@TempDir Path data) throws Exception {
     minio = new Minio(data);
-    TableRef table = minio.table("shared table");
+    fill(minio);
+  }
+
+  private static void fill(Store store) throws IOException {
+    TableRef table = store.table("shared table");
     for (String name : NAMES) {
       table.storage().put(table.root().child(name), Storage.Content.of(name.getBytes(UTF_8)));
     }
@@ -53,15 +57,19 @@ class S3SharingTest {
   }
 
   private SharingServer serve(String settings, Clock clock) throws IOException {
+    return serve(minio, settings, clock);
+  }
+
+  private SharingServer serve(Store store, String settings, Clock clock) throws IOException {
     String yaml =
         """
         port: 0
         auditLog: audit.jsonl
         authorization: {bearerToken: token}
         storage: %s
-        shares: [{name: s, schemas: [{name: d, tables: [{name: t, location: "s3a://lake/shared table"}]}]}]
+        shares: [{name: s, schemas: [{name: d, tables: [{name: t, location: "%s/shared table"}]}]}]
         """
-            .formatted(Json.object(minio.options()));
+            .formatted(Json.object(store.options()), store.root());
     return SharingServer.start(
         Files.writeString(folder.resolve("server.yaml"), yaml + settings), clock);
   }
@@ -74,7 +82,7 @@ class S3SharingTest {
                 .header("Authorization", "Bearer token")
                 .POST(HttpRequest.BodyPublishers.ofString("{}")));
     assertThat(answer.statusCode()).as(answer.body()).isEqualTo(200);
-    assertThat(answer.body()).doesNotContain(Minio.SECRET_KEY);
+    assertThat(answer.body()).doesNotContain(Minio.SECRET_KEY, Gcs.TOKEN);
     return answer
         .body()
         .lines()
@@ -123,6 +131,18 @@ class S3SharingTest {
       List<String> urls = urls(server);
       assertThat(urls).allMatch(url -> url.startsWith(server.endpoint() + "/files/"));
       assertThat(urls).map(url -> get(url).body()).containsExactlyInAnyOrderElementsOf(NAMES);
+    }
+  }
+
+  @Test
+  void filesOnGcsAreRelayed() throws IOException {
+    try (Gcs gcs = new Gcs()) {
+      fill(gcs);
+      try (SharingServer server = serve(gcs, "", Clock.systemUTC())) {
+        List<String> urls = urls(server);
+        assertThat(urls).allMatch(url -> url.startsWith(server.endpoint() + "/files/"));
+        assertThat(urls).map(url -> get(url).body()).containsExactlyInAnyOrderElementsOf(NAMES);
+      }
     }
   }
 }

@@ -19,6 +19,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -149,6 +150,34 @@ class UnityCredentialsTest {
       Logs.append(UnityTestTables.managed(options), 1);
 
       assertThat(Logs.paths(UnityTestTables.find(options))).containsExactly("f1");
+    }
+  }
+
+  @Test
+  void aVendedTokenReachesGcsAndIsRenewedWhenItExpires() throws Exception {
+    try (Gcs gcs = new Gcs();
+        UnityServer unity = new UnityServer(Location.parse(gcs.root() + "/managed"))) {
+      gcs.acceptsToken = token -> vended.contains(token) && !expired.contains(token);
+      Supplier<Map<String, String>> newToken =
+          () -> {
+            String token = "ya29." + UUID.randomUUID();
+            vended.add(token);
+            return Map.of("gcs.oauth-token", token);
+          };
+      unity.intercept(
+          (request, answer) -> {
+            if (request.isCommit()) {
+              expired.addAll(vended);
+            }
+            return withKeys(request, answer.get(), newToken);
+          });
+      Map<String, String> options = unity.options();
+      options.putAll(gcs.anonymousOptions());
+
+      Logs.append(UnityTestTables.managed(options), 2);
+
+      assertThat(Logs.paths(UnityTestTables.find(options))).containsExactlyInAnyOrder("f1", "f2");
+      assertThat(expired).hasSizeGreaterThan(1);
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.flinkdelta.e2e.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkdelta.e2e.cluster.harness.Checkout;
 import dev.flinkdelta.e2e.cluster.harness.FlinkCluster;
@@ -9,6 +10,7 @@ import dev.flinkdelta.e2e.cluster.harness.Session;
 import dev.flinkdelta.e2e.cluster.harness.Shared;
 import dev.flinkdelta.e2e.harness.Spark;
 import dev.flinkdelta.stores.Azurite;
+import dev.flinkdelta.stores.Gcs;
 import dev.flinkdelta.stores.Hdfs;
 import dev.flinkdelta.stores.Store;
 import dev.flinkdelta.stores.TokenIssuer;
@@ -71,6 +73,25 @@ class StoresTest {
       Session bundled = Shared.flink().session().inWarehouse(hdfs.root() + "/stores", Map.of());
       assertThat(bundled.sql("INSERT INTO t VALUES (3, 'c')", "SELECT * FROM t"))
           .containsExactlyInAnyOrder("1,new", "2,b", "3,c");
+    }
+  }
+
+  @Test
+  void theBundleReachesGcsBesideGooglesJar() throws Exception {
+    Path[] lib = {Checkout.BUNDLE, Gcs.connector()};
+    try (Store gcs = new Gcs();
+        FlinkCluster cluster = new FlinkCluster("flink-gcs", FlinkCluster.BUILT_ON, 1, lib)) {
+      check(gcs, cluster);
+    }
+  }
+
+  @Test
+  void withoutGooglesJarTheErrorSaysWhereToPutIt() throws Exception {
+    try (Store gcs = new Gcs()) {
+      FlinkCluster cluster = Shared.flink();
+      assertThatThrownBy(() -> check(gcs, cluster))
+          .hasStackTraceContaining(Gcs.connector().getFileName().toString())
+          .hasStackTraceContaining("Flink's lib folder");
     }
   }
 

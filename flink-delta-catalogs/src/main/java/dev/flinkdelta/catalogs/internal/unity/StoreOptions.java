@@ -54,6 +54,9 @@ final class StoreOptions {
     }
     if (keys.getGcsOauthToken() != null) {
       options.put("fs.gs.auth.access.token", keys.getGcsOauthToken());
+      // To delete, the connector would ask about the bucket and the parent, which are out of reach.
+      options.put("fs.gs.hierarchical.namespace.folders.enable", "false");
+      options.put("fs.gs.implicit.dir.repair.enable", "false");
     }
     return options;
   }

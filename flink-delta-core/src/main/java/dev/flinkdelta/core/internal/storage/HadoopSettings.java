@@ -38,7 +38,9 @@ public final class HadoopSettings {
         configuration.addResource(new Path(file.toURI()));
       }
     }
-    DEFAULTS.forEach(
+    boolean gcs = scheme.equals(GcsConnector.SCHEME);
+    Map<String, String> defaults = gcs ? GcsConnector.DEFAULTS : DEFAULTS;
+    defaults.forEach(
         (key, value) -> {
           String[] sources = configuration.getPropertySources(key);
           if (sources == null || List.of(sources).equals(List.of("core-default.xml"))) {
@@ -48,6 +50,9 @@ public final class HadoopSettings {
     ServiceLoader.load(EngineSettings.class, ours)
         .forEach(engine -> engine.hadoopSettings().forEach(configuration::set));
     options.forEach(configuration::set);
+    if (gcs) {
+      GcsConnector.useAccessToken(configuration);
+    }
     configuration
         .getPropsWithPrefix("fs.s3a.")
         .forEach(

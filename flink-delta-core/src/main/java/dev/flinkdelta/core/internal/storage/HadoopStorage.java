@@ -4,6 +4,7 @@ import dev.flinkdelta.core.DeltaException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.util.Arrays;
@@ -33,6 +34,7 @@ final class HadoopStorage implements Storage {
 
   private final Configuration configuration;
   private final boolean s3;
+  private final boolean gcs;
   private final boolean singleWriter;
   private final Map<String, FileSystem> byAuthority = new HashMap<>();
   private final Set<String> provenBuckets = ConcurrentHashMap.newKeySet();
@@ -40,6 +42,7 @@ final class HadoopStorage implements Storage {
   HadoopStorage(String scheme, Map<String, String> options) {
     configuration = HadoopSettings.of(scheme, options);
     s3 = scheme.equals("s3") || scheme.equals("s3a");
+    gcs = scheme.equals(GcsConnector.SCHEME);
     singleWriter = configuration.getBoolean(SINGLE_WRITER, false);
   }
 
@@ -69,7 +72,8 @@ final class HadoopStorage implements Storage {
             + location.scheme()
             + "://' ("
             + cause.getMessage()
-            + "). Check the path, use the bundle jar, or add the store's Hadoop module to the class path");
+            + "). "
+            + (location.scheme().equals(GcsConnector.SCHEME) ? GcsConnector.HOW_TO_INSTALL : "Check the path, use the bundle jar, or add the store's Hadoop module to the class path"));
   }
 
   static Path path(Location location) {
@@ -98,6 +102,10 @@ final class HadoopStorage implements Storage {
 
   @Override
   public void putIfAbsent(Location file, Content content) throws IOException {
+    if (gcs) {
+      GcsPuts.put(fs(file), file, content, true);
+      return;
+    }
     if (!singleWriter && !isExclusive(file)) {
       throw new DeltaException(
           "Cannot write "
@@ -142,6 +150,9 @@ final class HadoopStorage implements Storage {
   public void put(Location file, Content content) throws IOException {
     if (s3) {
       S3Puts.put(fs(file), file, content, false);
+      return;
+    } else if (gcs) {
+      GcsPuts.put(fs(file), file, content, false);
       return;
     }
     Location temporary = stage(file, content);
@@ -203,15 +214,18 @@ final class HadoopStorage implements Storage {
   public boolean delete(Location file) throws IOException {
     try {
       return fs(file).delete(path(file), false);
-    } catch (PathIsNotEmptyDirectoryException | org.apache.hadoop.fs.FileAlreadyExistsException e) {
-      // The second is how Azure says that a folder is not empty.
+    } catch (PathIsNotEmptyDirectoryException | org.apache.hadoop.fs.FileAlreadyExistsException | DirectoryNotEmptyException e) {
+      // The second is how Azure says that a folder is not empty, and the third is Google's way.
       return false;
     }
   }
 
   @Override
   public void deleteRecursively(Location folder) throws IOException {
-    fs(folder).delete(path(folder), true);
+    // Google's connector reports some failures only by returning false.
+    if (!fs(folder).delete(path(folder), true) && gcs && stat(folder).isPresent()) {
+      throw new IOException("The store refused to delete " + folder);
+    }
   }
 
   @Override

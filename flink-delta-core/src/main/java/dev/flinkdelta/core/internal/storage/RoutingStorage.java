@@ -97,6 +97,7 @@ public final class RoutingStorage implements Storage {
     return failure != null
         && (failure instanceof AccessDeniedException
             || failure.getClass().getSimpleName().equals("AWSBadRequestException")
+            || GcsConnector.isRefusal(failure)
             || isRefusal(failure.getCause()));
   }
 

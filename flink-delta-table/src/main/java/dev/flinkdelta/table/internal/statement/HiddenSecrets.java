@@ -17,7 +17,7 @@ final class HiddenSecrets implements Statement {
   private static final String HIDDEN = "******";
   private static final String SECRET_KEY =
       "(?:(?:unitycatalog\\.)?(?:token|oauth\\.client[-_]secret)"
-          + "|fs\\.[\\w.-]*(?:secret|password|account\\.key|(?:session|fixed|access)\\.token)[\\w.-]*)";
+          + "|fs\\.[\\w.-]*(?:secret|password|(?:account|encryption)\\.key|(?:session|fixed|access|refresh)\\.token)[\\w.-]*)";
   private static final Pattern DESCRIBED = Pattern.compile("(?i)option:" + SECRET_KEY);
   private static final Pattern ASSIGNED =
       Pattern.compile("(?im)^(\\s*'" + SECRET_KEY + "' = ')(?:[^']++|'')*+'");
