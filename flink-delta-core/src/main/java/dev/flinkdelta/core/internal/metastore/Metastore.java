@@ -2,6 +2,7 @@ package dev.flinkdelta.core.internal.metastore;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.log.TableRef;
 import java.util.List;
 import java.util.Optional;
 
@@ -92,6 +93,11 @@ public interface Metastore extends AutoCloseable {
     throw new DeltaException(
         "Cannot create %s: a catalog of type '%s' keeps no %s. Create it as TEMPORARY."
             .formatted(name, type(), what));
+  }
+
+  /** Returns the handle through which a declaration reaches the Delta table at its path. */
+  default TableRef declaredTable(ObjectName name, TableRef byPath) {
+    return byPath;
   }
 
   /** Changes the options of an external table, or a definition. It is never a managed table. */

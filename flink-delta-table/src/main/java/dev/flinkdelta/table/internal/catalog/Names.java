@@ -96,16 +96,17 @@ final class Names {
   Optional<Placement> find(ObjectPath path) {
     ObjectName name = inMetastore(path);
     if (!isPath(path)) {
-      return metastore.find(name).map(entry -> new Placement(name, entry, tableOf(entry)));
+      return metastore.find(name).map(entry -> new Placement(name, entry, tableOf(name, entry)));
     }
     TableRef plain = locate(Location.parse(name.name()));
     TableRef table = remembered.getOrDefault(plain.root(), plain).withFsOptions(plain.fsOptions());
     return table.log().exists() ? Optional.of(new Placement(name, null, table)) : Optional.empty();
   }
 
-  private @Nullable TableRef tableOf(Entry entry) {
+  private @Nullable TableRef tableOf(ObjectName name, Entry entry) {
     if (entry instanceof Entry.Declared declared && isDelta(declared.properties())) {
-      return locate(DeclaredOptions.locate(declared.properties()).root());
+      Location root = DeclaredOptions.locate(declared.properties()).root();
+      return metastore.declaredTable(name, locate(root));
     }
     return entry instanceof Entry.Table found ? found.table() : null;
   }
