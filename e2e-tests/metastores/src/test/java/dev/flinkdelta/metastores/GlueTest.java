@@ -55,12 +55,18 @@ class GlueTest extends HiveStyleContract {
   @Override
   protected Map<String, String> options() {
     return Map.of(
-        "catalog-type", "glue",
-        "region", "eu-west-1",
-        "uri", "http://127.0.0.1:" + relay.port(),
-        "warehouse", warehouse.toString(),
-        "fs.s3a.access.key", "dummy",
-        "fs.s3a.secret.key", SECRET);
+        "catalog-type",
+        "glue",
+        "region",
+        "eu-west-1",
+        "uri",
+        "http://127.0.0.1:" + relay.port(),
+        "warehouse",
+        warehouse.toString(),
+        "fs.s3a.access.key",
+        "dummy",
+        "fs.s3a.secret.key",
+        SECRET);
   }
 
   @Override

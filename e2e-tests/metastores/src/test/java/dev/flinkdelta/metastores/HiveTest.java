@@ -143,7 +143,8 @@ class HiveTest extends HiveStyleContract {
     assertThat(answers.subList(3, answers.size())).containsOnly("[]").hasSize(4);
 
     sql.run("INSERT INTO theirs VALUES (5)");
-    assertThat(sql.rows("SELECT id FROM theirs UNION ALL SELECT id FROM linked WHERE extra IS NULL"))
+    assertThat(
+            sql.rows("SELECT id FROM theirs UNION ALL SELECT id FROM linked WHERE extra IS NULL"))
         .containsExactlyInAnyOrder("+I[4]", "+I[5]", "+I[3]");
     assertThat(metastore.find(new ObjectName(database, "plain")))
         .contains(new Entry.Foreign("a table of the format 'parquet'"));

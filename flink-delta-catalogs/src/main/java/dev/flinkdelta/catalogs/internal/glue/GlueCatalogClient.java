@@ -118,7 +118,8 @@ final class GlueCatalogClient implements CatalogClient {
             "create " + name,
             () ->
                 glue.createTable(
-                    request -> request.catalogId(id).databaseName(name.database()).tableInput(input)))
+                    request ->
+                        request.catalogId(id).databaseName(name.database()).tableInput(input)))
         .isPresent();
   }
 
@@ -166,7 +167,9 @@ final class GlueCatalogClient implements CatalogClient {
     return call(
         "list the tables of " + database,
         () ->
-            glue.getTablesPaginator(request -> request.catalogId(id).databaseName(database)).stream()
+            glue
+                .getTablesPaginator(request -> request.catalogId(id).databaseName(database))
+                .stream()
                 .flatMap(page -> page.tableList().stream().filter(wanted).map(Table::name))
                 .toList());
   }
@@ -177,7 +180,8 @@ final class GlueCatalogClient implements CatalogClient {
             "read " + name,
             () ->
                 glue.getTable(
-                    request -> request.catalogId(id).databaseName(name.database()).name(name.name())))
+                    request ->
+                        request.catalogId(id).databaseName(name.database()).name(name.name())))
         .map(response -> response.table());
   }
 

@@ -19,7 +19,10 @@ public final class GlueProvider implements MetastoreProvider {
   @Override
   public List<String> optionKeys() {
     return List.of(
-        GlueServer.REGION, GlueServer.ENDPOINT, GlueServer.CATALOG_ID, HiveStyleMetastore.WAREHOUSE);
+        GlueServer.REGION,
+        GlueServer.ENDPOINT,
+        GlueServer.CATALOG_ID,
+        HiveStyleMetastore.WAREHOUSE);
   }
 
   @Override

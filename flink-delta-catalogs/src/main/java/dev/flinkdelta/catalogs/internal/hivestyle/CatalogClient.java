@@ -39,8 +39,8 @@ public interface CatalogClient extends AutoCloseable {
   boolean createTable(ObjectName name, StoredTable table);
 
   /**
-   * Reads a table and writes it back if it changed. What {@link StoredTable} leaves out, such as the
-   * owner, is kept.
+   * Reads a table and writes it back if it changed. What {@link StoredTable} leaves out, such as
+   * the owner, is kept.
    *
    * @return false if there is no such table
    */

@@ -39,7 +39,11 @@ final class ColumnCopyingBackend implements LogBackend {
   private record Found(List<StoredColumn> columns, List<String> partitionKeys)
       implements Serializable {}
 
-  ColumnCopyingBackend(CatalogServer server, ObjectName name, List<StoredColumn> columns, List<String> partitionKeys) {
+  ColumnCopyingBackend(
+      CatalogServer server,
+      ObjectName name,
+      List<StoredColumn> columns,
+      List<String> partitionKeys) {
     this.server = server;
     this.name = name;
     this.found = new Found(List.copyOf(columns), List.copyOf(partitionKeys));

@@ -18,8 +18,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Spells a table's schema as Hive's columns. Delta readers take the schema from the log, so a column
- * that the catalog cannot keep is left out, and does not stop the table from being registered.
+ * Spells a table's schema as Hive's columns. Delta readers take the schema from the log, so a
+ * column that the catalog cannot keep is left out, and does not stop the table from being
+ * registered.
  */
 final class HiveColumns {
   /** What Spark and Trino register in the place of a schema. */

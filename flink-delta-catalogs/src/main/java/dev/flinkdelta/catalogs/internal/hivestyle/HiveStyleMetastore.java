@@ -179,10 +179,10 @@ public final class HiveStyleMetastore implements Metastore {
   }
 
   private Entry entry(ObjectName name, StoredTable stored) {
-    LogBackend backend = new ColumnCopyingBackend(server, name, stored.columns(), stored.partitionKeys());
+    LogBackend backend =
+        new ColumnCopyingBackend(server, name, stored.columns(), stored.partitionKeys());
     try {
-      return Registrations.entry(
-          stored, locator.andThen(table -> withBackend(table, backend)));
+      return Registrations.entry(stored, locator.andThen(table -> withBackend(table, backend)));
     } catch (DeltaException e) {
       throw new DeltaException("Cannot use " + backend + ". " + e.getMessage(), e);
     }

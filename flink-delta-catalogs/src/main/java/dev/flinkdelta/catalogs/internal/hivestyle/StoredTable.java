@@ -22,7 +22,8 @@ public record StoredTable(
   public static final String EXTERNAL = "EXTERNAL_TABLE";
   public static final String VIEW = "VIRTUAL_VIEW";
 
-  // Spark and Trino give a Delta table these, so that Hive does not read its files as plain Parquet.
+  // Spark and Trino give a Delta table these, so that Hive does not read its files as plain
+  // Parquet.
   public static final String SERDE = "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe";
   public static final String INPUT_FORMAT = "org.apache.hadoop.mapred.SequenceFileInputFormat";
   public static final String OUTPUT_FORMAT =

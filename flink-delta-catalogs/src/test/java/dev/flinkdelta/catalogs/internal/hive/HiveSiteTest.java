@@ -36,7 +36,9 @@ class HiveSiteTest {
     write();
     assertThatThrownBy(this::server).hasMessageContaining("'uri' = 'thrift://host:9083'");
     write("hive.metastore.uris=thrift://me:secret@a:1");
-    assertThatThrownBy(this::server).hasMessageContaining("'uri'").hasMessageNotContaining("secret");
+    assertThatThrownBy(this::server)
+        .hasMessageContaining("'uri'")
+        .hasMessageNotContaining("secret");
     write("hive.metastore.client.transport.mode=http");
     assertThatThrownBy(this::server).hasMessageContaining("transport.mode = http is not supported");
     write("hive.metastore.uris=thrift://a:1", "hive.metastore.sasl.enabled=true");

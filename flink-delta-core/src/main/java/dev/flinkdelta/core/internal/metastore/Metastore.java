@@ -2,7 +2,6 @@ package dev.flinkdelta.core.internal.metastore;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
-import dev.flinkdelta.core.internal.log.TableRef;
 import java.util.List;
 import java.util.Optional;
 
