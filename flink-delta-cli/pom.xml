@@ -24,6 +24,11 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>dev.flinkdelta</groupId>
+      <artifactId>flink-delta-catalogs</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-streaming-java</artifactId>
     </dependency>
@@ -103,6 +108,12 @@
     <dependency>
       <groupId>dev.flinkdelta</groupId>
       <artifactId>flink-delta-format</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.flinkdelta</groupId>
+      <artifactId>flink-delta-catalogs</artifactId>
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>

@@ -26,6 +26,11 @@
       <optional>true</optional>
     </dependency>
     <dependency>
+      <groupId>dev.flinkdelta</groupId>
+      <artifactId>flink-delta-catalogs</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-streaming-java</artifactId>
       <scope>test</scope>
@@ -138,7 +143,7 @@
           </transformers>
         </configuration>
         <executions>
-          <!-- First, because the other execution replaces the jar that this one starts from. -->
+          <!-- The thin jar comes last, because it replaces the jar that the others start from. -->
           <execution>
             <id>bundle</id>
             <goals>
@@ -147,6 +152,19 @@
             <configuration>
               <shadedArtifactAttached>true</shadedArtifactAttached>
               <shadedClassifierName>bundle</shadedClassifierName>
+              <artifactSet>
+                <!-- These are in the jar of the catalogs. -->
+                <excludes combine.children="append">
+                  <exclude>dev.flinkdelta:flink-delta-catalogs</exclude>
+                  <exclude>io.unitycatalog:*</exclude>
+                  <exclude>org.openapitools:*</exclude>
+                  <exclude>com.fasterxml.jackson.datatype:*</exclude>
+                  <exclude>org.apache.hive:*</exclude>
+                  <exclude>org.apache.thrift:*</exclude>
+                  <exclude>software.amazon.awssdk:glue</exclude>
+                  <exclude>software.amazon.awssdk:aws-json-protocol</exclude>
+                </excludes>
+              </artifactSet>
               <!-- Not Hadoop: its class names are in users' files and in its wire protocol. -->
               <relocations combine.children="append">
                 <relocation>
@@ -190,6 +208,109 @@
               </transformers>
             </configuration>
           </execution>
+          <!-- It goes beside either other jar, and takes Jackson and the core from that one. -->
+          <execution>
+            <id>catalogs</id>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <shadedArtifactAttached>true</shadedArtifactAttached>
+              <shadedClassifierName>catalogs</shadedClassifierName>
+              <artifactSet>
+                <includes>
+                  <include>dev.flinkdelta:flink-delta-catalogs</include>
+                  <include>io.unitycatalog:*</include>
+                  <include>org.openapitools:*</include>
+                  <include>com.fasterxml.jackson.datatype:*</include>
+                  <include>org.apache.hive:*</include>
+                  <include>org.apache.thrift:*</include>
+                  <!-- The thin jar has no AWS SDK. The bundle has the same classes, so either copy serves. -->
+                  <include>software.amazon.*:*</include>
+                  <include>org.reactivestreams:*</include>
+                  <include>org.apache.httpcomponents:*</include>
+                  <include>commons-codec:*</include>
+                  <include>commons-logging:*</include>
+                </includes>
+                <excludes combine.children="append">
+                  <exclude>software.amazon.awssdk:s3*</exclude>
+                  <exclude>software.amazon.awssdk:arns</exclude>
+                  <exclude>software.amazon.awssdk:aws-xml-protocol</exclude>
+                  <exclude>software.amazon.awssdk:crt-core</exclude>
+                  <exclude>software.amazon.awssdk:netty-nio-client</exclude>
+                </excludes>
+              </artifactSet>
+              <filters combine.children="append">
+                <filter>
+                  <artifact>org.apache.hive:*</artifact>
+                  <includes>
+                    <include>org/apache/hadoop/hive/metastore/api/*</include>
+                    <include>META-INF/NOTICE</include>
+                  </includes>
+                  <excludes>
+                    <exclude>**/ThriftHiveMetastore$Async*</exclude>
+                    <exclude>**/ThriftHiveMetastore$Processor*</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>software.amazon.awssdk:*</artifact>
+                  <excludes>
+                    <exclude>codegen-resources/**</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+              <!-- Text is relocated too. Wider patterns would change Unity's table properties, and the
+                   names of Hive's formats that we store in the metastore. -->
+              <relocations combine.children="append">
+                <relocation>
+                  <pattern>io.unitycatalog.client</pattern>
+                  <shadedPattern>dev.flinkdelta.shaded.io.unitycatalog.client</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.hadoop.hive.metastore.api</pattern>
+                  <shadedPattern>dev.flinkdelta.shaded.org.apache.hadoop.hive.metastore.api</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.openapitools</pattern>
+                  <shadedPattern>dev.flinkdelta.shaded.org.openapitools</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.thrift</pattern>
+                  <shadedPattern>dev.flinkdelta.shaded.org.apache.thrift</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.facebook.fb303</pattern>
+                  <shadedPattern>dev.flinkdelta.shaded.com.facebook.fb303</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>software.amazon</pattern>
+                  <shadedPattern>dev.flinkdelta.shaded.software.amazon</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.reactivestreams</pattern>
+                  <shadedPattern>dev.flinkdelta.shaded.org.reactivestreams</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.http</pattern>
+                  <shadedPattern>dev.flinkdelta.shaded.org.apache.http</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.commons.codec</pattern>
+                  <shadedPattern>dev.flinkdelta.shaded.org.apache.commons.codec</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.commons.logging</pattern>
+                  <shadedPattern>dev.flinkdelta.shaded.org.apache.commons.logging</shadedPattern>
+                </relocation>
+              </relocations>
+              <transformers combine.children="append">
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/THIRD-PARTY</resource>
+                  <file>src/notices/catalogs.txt</file>
+                </transformer>
+              </transformers>
+            </configuration>
+          </execution>
           <execution>
             <id>thin</id>
             <goals>
@@ -207,6 +328,9 @@
                   <include>commons-pool:*</include>
                   <include>com.github.luben:*</include>
                 </includes>
+                <excludes combine.children="append">
+                  <exclude>dev.flinkdelta:flink-delta-catalogs</exclude>
+                </excludes>
               </artifactSet>
               <transformers combine.children="append">
                 <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">

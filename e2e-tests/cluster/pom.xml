@@ -44,6 +44,12 @@
     </dependency>
     <dependency>
       <groupId>dev.flinkdelta</groupId>
+      <artifactId>flink-delta-catalogs</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.flinkdelta</groupId>
       <artifactId>flink-delta-filesystems</artifactId>
       <version>${project.version}</version>
       <type>pom</type>

@@ -3,12 +3,16 @@ package dev.flinkdelta.sink;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.metastore.Entry;
+import dev.flinkdelta.core.internal.metastore.TableName;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.rows.internal.index.PrimaryKeys;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
+import dev.flinkdelta.rows.internal.options.NameOptions;
 import dev.flinkdelta.rows.internal.options.ValidatedOptions;
 import dev.flinkdelta.sink.internal.SinkTopology;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
+import dev.flinkdelta.sink.internal.plan.TableCreation;
 import dev.flinkdelta.sink.internal.plan.WriteModes;
 import dev.flinkdelta.sink.internal.write.RoutedInput;
 import dev.flinkdelta.sink.internal.write.RowInput;
@@ -35,12 +39,25 @@ public final class DeltaSinkBuilder<T> {
   private List<String> partitionColumns = List.of();
   private DeltaSink.@Nullable Router<T> router;
   private List<String> primaryKey = List.of();
+  private @Nullable Map<String, String> catalog;
   private boolean overwrite;
 
   DeltaSinkBuilder(String path, StructType schema, SinkInput<T> input) {
     this.path = path;
     this.schema = schema;
     this.input = input;
+  }
+
+  /**
+   * Takes the table from a catalog, so that the path is a name such as {@code sales.orders}. The
+   * options that the table was created with apply, unless this builder sets them. For {@code
+   * forRowData}, {@link #build} creates a missing table; the other sinks need one that exists.
+   *
+   * @param catalogOptions the options of {@code CREATE CATALOG}
+   */
+  public DeltaSinkBuilder<T> catalog(Map<String, String> catalogOptions) {
+    catalog = Map.copyOf(catalogOptions);
+    return this;
   }
 
   /** Partitions a new table. An existing one must be partitioned the same way. */
@@ -92,11 +109,41 @@ public final class DeltaSinkBuilder<T> {
   /**
    * Returns the sink.
    *
-   * @throws DeltaException if an option is unknown or has a wrong value
+   * @throws DeltaException if an option is unknown or has a wrong value, or the catalog refuses
    */
   public DeltaSink<T> build() {
     ValidatedOptions checked = ValidatedOptions.of(options);
-    TableRef table = TableRef.of(path, checked.fsOptions());
+    if (catalog == null) {
+      return build(TableRef.of(path, checked.fsOptions()), checked);
+    }
+    TableName name = new TableName(catalog, path, checked.fsOptions());
+    if (router != null) {
+      throw new DeltaException(
+          "Cannot route records to %s: routeBy needs a folder of tables. Leave out the catalog, or use one sink for each table."
+              .formatted(name));
+    }
+    Entry.Table named =
+        input instanceof RowInput
+            ? name.find().orElseGet(() -> create(name, checked))
+            : name.require();
+    return build(named.table(), ValidatedOptions.of(NameOptions.under(options, named)));
+  }
+
+  private Entry.Table create(TableName name, ValidatedOptions checked) {
+    return name.create(
+        place -> {
+          // A sink that is refused must leave no table behind.
+          var unused = build(place.table(), checked);
+          TableCreation.atReservedPlace(name, place, definition(checked));
+        });
+  }
+
+  private Metadata definition(ValidatedOptions checked) {
+    return PrimaryKeys.define(
+        Metadata.create(schema, partitionColumns, checked.tableProperties()), primaryKey);
+  }
+
+  private DeltaSink<T> build(TableRef table, ValidatedOptions checked) {
     if (checked.config().contains(DeltaOptions.SINK_PARALLELISM)) {
       throw new DeltaException(
           "The option 'sink.parallelism' is for SQL. Use sinkTo(sink).setParallelism(n).");
@@ -112,8 +159,7 @@ public final class DeltaSinkBuilder<T> {
         new SinkSpec(
             table,
             checked.config(),
-            PrimaryKeys.define(
-                Metadata.create(schema, partitionColumns, checked.tableProperties()), primaryKey),
+            definition(checked),
             overwrite
                 ? WriteModes.overwrite(
                     table, checked.config(), Map.of(), ZonedDateTime.now(ZoneId.systemDefault()))

@@ -2,8 +2,12 @@ package dev.flinkdelta.source;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.metastore.Entry;
+import dev.flinkdelta.core.internal.metastore.TableName;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.source.internal.Changelogs;
+import dev.flinkdelta.rows.internal.options.NameOptions;
+import dev.flinkdelta.rows.internal.options.ValidatedOptions;
 import dev.flinkdelta.source.internal.ScanSource;
 import dev.flinkdelta.source.internal.plan.LogAccess;
 import dev.flinkdelta.source.internal.spec.EventTime;
@@ -30,12 +34,24 @@ public final class DeltaSourceBuilder {
   private final boolean continuous;
   private final Map<String, String> options = new HashMap<>();
   private List<String> columns = List.of();
+  private @Nullable Map<String, String> catalog;
   private @Nullable String timeColumn;
   private Duration maxOutOfOrderness = Duration.ZERO;
 
   DeltaSourceBuilder(String tablePath, boolean continuous) {
     this.tablePath = tablePath;
     this.continuous = continuous;
+  }
+
+  /**
+   * Takes the table from a catalog, so that the path is a name such as {@code sales.orders}. The
+   * options that the table was created with apply, unless this builder sets them.
+   *
+   * @param catalogOptions the options of {@code CREATE CATALOG}
+   */
+  public DeltaSourceBuilder catalog(Map<String, String> catalogOptions) {
+    catalog = Map.copyOf(catalogOptions);
+    return this;
   }
 
   /** Reads only these columns, in this order. */
@@ -171,7 +187,15 @@ public final class DeltaSourceBuilder {
   }
 
   private ScanSpec spec(Map<String, String> given) {
-    TableRef table = TableRef.of(tablePath, given);
+    if (catalog == null) {
+      return spec(TableRef.of(tablePath, given), given);
+    }
+    Entry.Table named =
+        new TableName(catalog, tablePath, ValidatedOptions.of(given).fsOptions()).require();
+    return spec(named.table(), NameOptions.under(given, named));
+  }
+
+  private ScanSpec spec(TableRef table, Map<String, String> given) {
     ReadOptions read = ReadOptions.ofBuilder(table, given, continuous, ZoneId.systemDefault());
     ScanSpec spec = LogAccess.open(table, read).select(columns);
     return timeColumn == null

@@ -9,7 +9,9 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.zip.ZipFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -28,8 +30,39 @@ class ContentsTest {
         .containsExactly("com/github/luben", "org/apache/hadoop");
   }
 
+  @Test
+  void theCatalogsAreOnlyInTheirOwnJarWhichSharesNothing() throws IOException {
+    assertThat(foreignPackages(ShadedJar.CATALOGS)).isEmpty();
+    for (ShadedJar jar : List.of(ShadedJar.THIN, ShadedJar.BUNDLE)) {
+      assertThat(jar.classes())
+          .noneMatch(name -> name.matches("dev/.*/(catalogs|unitycatalog|hive|glue)/.*"));
+    }
+  }
+
+  @Test
+  void aClassThatTheCatalogsShareWithTheBundleIsTheSameInBoth() throws IOException {
+    try (ZipFile bundle = new ZipFile(ShadedJar.BUNDLE.path().toFile());
+        ZipFile catalogs = new ZipFile(ShadedJar.CATALOGS.path().toFile())) {
+      assertThat(ShadedJar.CATALOGS.classes())
+          .filteredOn(name -> bundle.getEntry(name) != null)
+          .isNotEmpty()
+          .allMatch(name -> bundle.getEntry(name).getCrc() == catalogs.getEntry(name).getCrc());
+    }
+  }
+
+  @Test
+  void theProvidersOfVendedCredentialsAreInTheBundleUnderTheNamesThatTheCatalogsUse()
+      throws IOException {
+    String options =
+        ShadedJar.CATALOGS.text("dev/flinkdelta/catalogs/internal/unity/StoreOptions.class");
+    assertThat(Pattern.compile("[a-z][a-z0-9.]+\\w+CredentialsProvider").matcher(options).results())
+        .map(found -> found.group().replace('.', '/') + ".class")
+        .hasSize(2)
+        .isSubsetOf(ShadedJar.BUNDLE.classes());
+  }
+
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(names = {"THIN", "BUNDLE"})
   void theSharingClientIsInsideAndTheServerIsNot(ShadedJar jar) throws IOException {
     assertThat(jar.classes())
         .filteredOn(name -> name.matches(".*/(flinkdelta/sharing|eclipse/jetty|yaml)/.*"))
@@ -53,7 +86,10 @@ class ContentsTest {
     List<String> services =
         ShadedJar.entries(jar.path()).stream().filter(name -> name.startsWith(SERVICES)).toList();
     assertThat(services)
-        .contains(SERVICES + "org.apache.flink.table.factories.Factory")
+        .contains(
+            jar == ShadedJar.CATALOGS
+                ? SERVICES + "dev.flinkdelta.core.internal.metastore.MetastoreProvider"
+                : SERVICES + "org.apache.flink.table.factories.Factory")
         .allMatch(
             name -> name.matches(SERVICES + "(dev.flinkdelta|org.apache.(flink|hadoop))\\..*"));
     Set<String> classes = Set.copyOf(jar.classes());

@@ -7,10 +7,11 @@ import java.util.List;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
-/** The two jars that this module builds. */
+/** The jars that this module builds. */
 enum ShadedJar {
   THIN(".jar"),
-  BUNDLE("-bundle.jar");
+  BUNDLE("-bundle.jar"),
+  CATALOGS("-catalogs.jar");
 
   private final String suffix;
 

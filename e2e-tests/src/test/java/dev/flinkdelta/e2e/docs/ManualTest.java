@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.flink.core.execution.JobClient;
@@ -57,7 +58,8 @@ class ManualTest {
   @ParameterizedTest(name = "{0}")
   @MethodSource("pages")
   void everyBlockDoesWhatThePageSays(String page) throws Exception {
-    try (SqlSession session = new SqlSession(cluster, scratch.resolve("warehouse").toString())) {
+    try (SqlSession session =
+        new SqlSession(cluster, Map.of("warehouse", scratch.resolve("warehouse").toString()))) {
       for (SqlBlock block : SqlBlock.in(Files.readString(ROOT.resolve(page)))) {
         try {
           check(block, session);

@@ -1,5 +1,7 @@
 package dev.flinkdelta.e2e.cluster;
 
+import java.util.StringJoiner;
+import dev.flinkdelta.catalogs.testing.UnityServer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkdelta.e2e.cluster.harness.Checkout;
@@ -27,13 +29,14 @@ class NeighboursTest {
 
   @Test
   void theBundleComesFirstAndLendsItsHadoop() throws Exception {
-    exchangeRows("neighbours-bundle", List.of(Checkout.BUNDLE, PARQUET, ICEBERG, PAIMON));
+    exchangeRows("neighbours-bundle", List.of(Checkout.BUNDLE, Checkout.CATALOGS, PARQUET, ICEBERG, PAIMON));
   }
 
   @Test
   void theThinJarComesLast() throws Exception {
     List<Path> lib = new ArrayList<>(List.of(PAIMON, ICEBERG, PARQUET));
     lib.addAll(Checkout.thinWithHadoop());
+    lib.add(Checkout.CATALOGS);
     exchangeRows("neighbours-thin", lib);
   }
 
@@ -56,6 +59,26 @@ class NeighboursTest {
               UNION ALL SELECT * FROM iceberg.db.t UNION ALL SELECT * FROM paimon.db.t""",
               "SELECT * FROM t");
       assertThat(rows).containsExactlyInAnyOrder("1,delta", "2,parquet", "3,iceberg", "4,paimon");
+      writeThroughEachMetastore(session, name.replace('-', '_'));
+    }
+  }
+
+  private void writeThroughEachMetastore(Session session, String database) throws Exception {
+    try (UnityServer unity = new UnityServer(home.resolve("unity"))) {
+      Map<String, Map<String, String>> catalogs = Map.of("unity", unity.oauthOptions());
+      StringJoiner inserts = new StringJoiner("; ", "EXECUTE STATEMENT SET BEGIN ", "; END");
+      StringJoiner query = new StringJoiner(" UNION ALL ");
+      for (String catalog : catalogs.keySet()) {
+        String table = catalog + "." + database + ".t";
+        session.sql(
+            UnityServer.createCatalog(catalog, catalogs.get(catalog)),
+            "CREATE DATABASE " + catalog + "." + database,
+            "CREATE TABLE " + table + " (id INT, name STRING)");
+        inserts.add("INSERT INTO %s SELECT id, '%s' FROM iceberg.db.t".formatted(table, catalog));
+        query.add("SELECT * FROM " + table);
+      }
+      assertThat(session.sql(inserts.toString(), query.toString()))
+          .containsExactlyInAnyOrder("3,unity");
     }
   }
 

@@ -4,6 +4,7 @@ import dev.flinkdelta.cli.internal.demo.Demo;
 import dev.flinkdelta.cli.internal.output.Console;
 import dev.flinkdelta.core.DeltaException;
 import java.nio.file.Files;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -41,7 +42,7 @@ final class DemoCommand implements Callable<Integer> {
             ? Sessions.location(warehouse)
             : Files.createTempDirectory("flink-delta-demo-").toString();
     return Sessions.run(
-        folder,
+        Map.of("warehouse", folder),
         (session, cluster) -> {
           new Demo(session, console, events).run(folder);
           return 0;

@@ -5,11 +5,15 @@ import dev.flinkdelta.cli.internal.output.HealthReport;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.metastore.TableName;
+import dev.flinkdelta.core.internal.metastore.ObjectName;
 import dev.flinkdelta.table.internal.maintenance.TableHealth;
 import dev.flinkdelta.table.internal.session.NamedTable;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -20,10 +24,10 @@ import picocli.CommandLine.Parameters;
 final class InspectCommand implements Callable<Integer> {
   private final Console console;
 
-  @Parameters(paramLabel = "TABLE", description = "A path, or a name in the warehouse.")
+  @Parameters(paramLabel = "TABLE", description = "A path, or a name in the catalog.")
   String table = "";
 
-  @Mixin WarehouseOption warehouse = new WarehouseOption();
+  @Mixin CatalogOption catalog = new CatalogOption();
 
   InspectCommand(Console console) {
     this.console = console;
@@ -31,21 +35,26 @@ final class InspectCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
+    Map<String, String> options = catalog.options();
+    if (catalog.file != null && !table.contains("/")) {
+      TableName name = new TableName(options, table, Map.of());
+      return show(name.require().table().log().latest(), name.name());
+    }
     // A path needs no Flink, which saves seconds.
     if (!table.contains("`")) {
-      DeltaLog log = TableRef.of(table).log();
+      DeltaLog log = TableRef.of(table, options).log();
       if (table.contains("/") || log.exists()) {
-        return show(log.latest());
+        return show(log.latest(), null);
       }
     }
     List<String> name = NamedTable.parseName(table);
     return Sessions.run(
-        warehouse.folder,
-        (session, cluster) -> show(NamedTable.resolve(session.env(), name).latest()));
+        options,
+        (session, cluster) -> show(NamedTable.resolve(session.env(), name).latest(), null));
   }
 
-  private int show(Snapshot snapshot) throws IOException {
-    console.print(HealthReport.of(new TableHealth(snapshot)));
+  private int show(Snapshot snapshot, @Nullable ObjectName name) throws IOException {
+    console.print(HealthReport.of(new TableHealth(snapshot, name)));
     console.checkOutput();
     return 0;
   }

@@ -3,6 +3,7 @@ package dev.flinkdelta.cli.internal.command;
 import dev.flinkdelta.cli.internal.cluster.EmbeddedCluster;
 import dev.flinkdelta.cli.internal.session.SqlSession;
 import java.nio.file.Path;
+import java.util.Map;
 
 /** Gives a subcommand a session on a cluster, and cleans up however the process ends. */
 final class Sessions {
@@ -13,9 +14,9 @@ final class Sessions {
     int run(SqlSession session, EmbeddedCluster cluster) throws Exception;
   }
 
-  static int run(String warehouse, Work work) throws Exception {
+  static int run(Map<String, String> catalog, Work work) throws Exception {
     try (EmbeddedCluster cluster = new EmbeddedCluster();
-        SqlSession session = new SqlSession(cluster, location(warehouse))) {
+        SqlSession session = new SqlSession(cluster, catalog)) {
       Runtime.getRuntime().addShutdownHook(new Thread(cluster::shutDown));
       return work.run(session, cluster);
     }

@@ -40,7 +40,7 @@ final class SqlCommand implements Callable<Integer> {
   @Option(names = "--format", paramLabel = "table|json", description = "How rows are printed.")
   Format format = Format.TABLE;
 
-  @Mixin WarehouseOption warehouse = new WarehouseOption();
+  @Mixin CatalogOption catalog = new CatalogOption();
 
   /** One -e or -f. As a group, they keep their order. */
   static final class Input {
@@ -66,7 +66,7 @@ final class SqlCommand implements Callable<Integer> {
   public Integer call() throws Exception {
     if (inputs.isEmpty() && console.isTerminal()) {
       return Sessions.run(
-          warehouse.folder,
+          catalog.options(),
           (session, cluster) -> {
             new Prompt(session, cluster, console, format, root::describe).run();
             return 0;
@@ -81,7 +81,7 @@ final class SqlCommand implements Callable<Integer> {
       statements.addAll(script.statements());
     }
     return Sessions.run(
-        warehouse.folder,
+        catalog.options(),
         (session, cluster) -> cluster.whileOpen(() -> run(statements, session, cluster)));
   }
 

@@ -2,6 +2,7 @@ package dev.flinkdelta.cli.internal.output;
 
 import dev.flinkdelta.core.internal.action.SetTransaction;
 import dev.flinkdelta.core.internal.log.History;
+import dev.flinkdelta.core.internal.log.Maintenance;
 import dev.flinkdelta.table.internal.maintenance.TableHealth;
 import java.io.IOException;
 import java.time.Duration;
@@ -96,7 +97,13 @@ public final class HealthReport {
 
   private void advice() throws IOException {
     List<TableHealth.Advice> advice = health.advice();
-    text.add(advice.isEmpty() ? "\nNothing needs doing." : "\nWhat would help");
+    boolean isOurs = Maintenance.OPTIMIZE.isPermittedOn(health.snapshot().table());
+    if (!isOurs) {
+      text.add("\nOPTIMIZE and VACUUM are left to the table's catalog.");
+    }
+    if (isOurs || !advice.isEmpty()) {
+      text.add(advice.isEmpty() ? "\nNothing needs doing." : "\nWhat would help");
+    }
     advice.forEach(step -> line("  -- %s%n  %s;", step.reason(), step.statement()));
   }
 

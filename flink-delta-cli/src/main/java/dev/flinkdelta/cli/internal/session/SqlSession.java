@@ -10,6 +10,8 @@ import dev.flinkdelta.table.internal.sql.Tokens;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
@@ -28,16 +30,19 @@ public final class SqlSession implements AutoCloseable {
   private Settings settings;
   private TableEnvironment env;
 
-  /** Opens a session in batch mode, whose current catalog is a Delta catalog on the warehouse. */
-  public SqlSession(EmbeddedCluster cluster, String warehouse) {
+  /** Opens a session in batch mode, whose current catalog is a Delta catalog with these options. */
+  public SqlSession(EmbeddedCluster cluster, Map<String, String> catalog) {
     this.cluster = cluster;
     environments = new Environments(cluster);
     settings = new Settings(cluster.scratch().resolve("checkpoints"));
     env = environments.create(settings.toConfiguration());
+    Map<String, String> options = new TreeMap<>(catalog);
+    options.putIfAbsent("type", "delta");
     DeltaSql.execute(
         env,
-        "CREATE CATALOG %s WITH ('type' = 'delta', 'warehouse' = %s)"
-            .formatted(CATALOG, SqlText.string(warehouse)));
+        options.entrySet().stream()
+            .map(e -> SqlText.string(e.getKey()) + " = " + SqlText.string(e.getValue()))
+            .collect(Collectors.joining(", ", "CREATE CATALOG " + CATALOG + " WITH (", ")")));
     env.useCatalog(CATALOG);
   }
 

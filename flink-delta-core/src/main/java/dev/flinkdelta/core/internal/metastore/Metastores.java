@@ -3,6 +3,7 @@ package dev.flinkdelta.core.internal.metastore;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.text.Spelling;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +13,7 @@ import java.util.function.Function;
 /** Opens the metastore that a catalog's options describe. */
 public final class Metastores {
   public static final String TYPE = "catalog-type";
+  private static final String DEFAULT_DATABASE = "default-database";
 
   private Metastores() {}
 
@@ -39,8 +41,35 @@ public final class Metastores {
         .orElseThrow(
             () ->
                 new DeltaException(
-                    "Unknown 'catalog-type' = '%s'. The class path has %s. Choose one of those, or declare tables with 'connector' = 'delta' in another catalog."
+                    "Unknown 'catalog-type' = '%s'. The class path has %s. %s"
                         .formatted(
-                            type, providers.stream().map(MetastoreProvider::type).toList())));
+                            type,
+                            providers.stream().map(MetastoreProvider::type).toList(),
+                            providers.size() > 1
+                                ? "Choose one of those, or declare tables with 'connector' = 'delta' in another catalog."
+                                : "For 'unity', 'hive' and 'glue', put flink-sql-connector-delta-VERSION-catalogs.jar beside the connector's jar in Flink's lib/, or depend on flink-delta-catalogs.")));
+  }
+
+  /** Refuses a key that neither the chosen metastore nor every Delta catalog takes. */
+  public static void checkKeys(Map<String, String> options) {
+    List<String> keys = new ArrayList<>(provider(options).optionKeys());
+    keys.addAll(List.of(DEFAULT_DATABASE, TYPE, "type", "property-version"));
+    for (String key : options.keySet()) {
+      if (!keys.contains(key) && !key.startsWith("fs.")) {
+        throw new DeltaException(
+            "Unknown catalog option '%s'. %s"
+                .formatted(
+                    key, Spelling.suggest(key, keys).orElse("Its options are " + keys + ".")));
+      }
+    }
+    if (!options.getOrDefault("type", "delta").matches("(?i)delta(-catalog)?")) {
+      throw new DeltaException(
+          "A Delta catalog's 'type' is 'delta'. Choose its metastore with 'catalog-type'.");
+    }
+  }
+
+  /** Returns the database of a name that gives none. */
+  public static String defaultDatabase(Map<String, String> options) {
+    return options.getOrDefault(DEFAULT_DATABASE, Metastore.DEFAULT_DATABASE);
   }
 }

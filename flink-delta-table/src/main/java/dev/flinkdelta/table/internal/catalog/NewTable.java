@@ -1,11 +1,10 @@
 package dev.flinkdelta.table.internal.catalog;
 
-import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.metastore.Entry;
 import dev.flinkdelta.table.internal.option.DeclaredOptions;
+import dev.flinkdelta.core.internal.metastore.Reservation;
 import java.util.Map;
-import java.util.TreeMap;
 import org.apache.flink.table.catalog.ObjectPath;
 
 /**
@@ -16,16 +15,7 @@ import org.apache.flink.table.catalog.ObjectPath;
 record NewTable(ObjectPath name, TableRef table, Map<String, String> required) {
   /** Returns the declaration with the required properties, which it must not contradict. */
   DeclaredOptions complete(DeclaredOptions declared) {
-    Map<String, String> properties = new TreeMap<>(declared.properties());
-    required.forEach(
-        (key, value) -> {
-          String typed = properties.put(key, value);
-          if (typed != null && !typed.equalsIgnoreCase(value)) {
-            throw new DeltaException(
-                "Cannot create %s: its catalog requires '%s' = '%s'. Leave that property out."
-                    .formatted(name, key, value));
-          }
-        });
+    Map<String, String> properties = Reservation.complete(name, declared.properties(), required);
     return new DeclaredOptions(
         declared.path(), declared.options(), properties, declared.fsOptions());
   }

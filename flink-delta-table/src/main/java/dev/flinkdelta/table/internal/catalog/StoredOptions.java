@@ -1,10 +1,11 @@
 package dev.flinkdelta.table.internal.catalog;
 
 import dev.flinkdelta.core.internal.action.Metadata;
-import dev.flinkdelta.core.internal.metastore.Entry;
 import dev.flinkdelta.core.internal.protocol.Protocols;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
+import dev.flinkdelta.rows.internal.options.NameOptions;
+import dev.flinkdelta.sink.internal.plan.WritePlanner;
 import dev.flinkdelta.table.internal.definition.FlinkDeclarations;
 import dev.flinkdelta.table.internal.option.DeclaredOptions;
 import java.util.Map;
@@ -39,22 +40,7 @@ final class StoredOptions {
 
   /** Returns the connector's options that were declared for the table. */
   static Map<String, String> options(Placement placement, Metadata metadata) {
-    Map<String, String> options = new TreeMap<>();
-    metadata
-        .configuration()
-        .forEach(
-            (key, value) -> {
-              // Anyone who can write the table can set these, so they must not redirect a reader.
-              String option = key.startsWith(PREFIX) ? key.substring(PREFIX.length()) : "";
-              if (DeltaOptions.all().keySet().stream().anyMatch(o -> o.key().equals(option))
-                  && !option.equals(DeltaOptions.TABLE_PATH.key())) {
-                options.put(option, value);
-              }
-            });
-    if (placement.entry() instanceof Entry.External link) {
-      options.putAll(link.options());
-    }
-    return options;
+    return NameOptions.of(placement.entry(), metadata);
   }
 
   /**

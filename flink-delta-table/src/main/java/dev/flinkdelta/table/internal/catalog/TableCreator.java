@@ -11,6 +11,7 @@ import dev.flinkdelta.core.internal.metastore.Metastore;
 import dev.flinkdelta.core.internal.metastore.ObjectName;
 import dev.flinkdelta.core.internal.metastore.Reservation;
 import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.sink.internal.plan.TableCreation;
 import dev.flinkdelta.table.internal.Staging;
 import dev.flinkdelta.table.internal.command.CreateTable;
 import dev.flinkdelta.table.internal.definition.TableDefinitions;
@@ -151,7 +152,7 @@ final class TableCreator {
               + " already holds a Delta table."
               + " Use CREATE OR REPLACE TABLE, or another location.");
     }
-    CreateTable.requireNoStrangeFiles(target);
+    TableCreation.requireNoStrangeFiles(target);
     // Marks the folder as a table's, so that the files of a failed job do not stop the next try.
     Failures.write(log.folder(), () -> target.storage().createFolder(log.folder()));
     ObjectName stored = Names.inMetastore(name);

@@ -4,7 +4,9 @@ import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.log.History;
+import dev.flinkdelta.core.internal.log.Maintenance;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.metastore.ObjectName;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.storage.FileInfo;
 import dev.flinkdelta.core.internal.storage.Storage;
@@ -16,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The figures that tell whether a table needs upkeep, from its log alone. */
 public final class TableHealth {
@@ -29,6 +32,7 @@ public final class TableHealth {
   private static final int REMOVED_FILES_CHECKED = 20;
 
   private final Snapshot snapshot;
+  private final @Nullable ObjectName name;
   private final History history;
   private final long[] histogram = new long[SIZE_LIMITS.size() + 1];
   private final List<AddFile> candidates = new ArrayList<>();
@@ -45,7 +49,9 @@ public final class TableHealth {
   /** Something to run, and why. */
   public record Advice(String statement, String reason) {}
 
-  public TableHealth(Snapshot snapshot) throws IOException {
+  /** Reads the log. The advice calls the table by the given name, or without one by its path. */
+  public TableHealth(Snapshot snapshot, @Nullable ObjectName name) throws IOException {
+    this.name = name;
     this.snapshot = snapshot;
     history = snapshot.log().history();
     logFiles = snapshot.table().storage().list(snapshot.log().folder());
@@ -121,14 +127,18 @@ public final class TableHealth {
   /** Returns the statements that would help, the most useful first. */
   public List<Advice> advice() throws IOException {
     String path = snapshot.table().toString();
-    String table = "delta." + SqlText.name(path);
+    String table =
+        name == null
+            ? "delta." + SqlText.name(path)
+            : SqlText.name(name.database()) + "." + SqlText.name(name.name());
+    boolean mayOptimize = Maintenance.OPTIMIZE.isPermittedOn(snapshot.table());
     List<Advice> advice = new ArrayList<>();
     int packable =
         Bins.all(candidates, targetSize).stream()
             .mapToInt(List::size)
             .filter(size -> size > 1)
             .sum();
-    if (packable >= SMALL_FILES_WORTH_A_JOB) {
+    if (mayOptimize && packable >= SMALL_FILES_WORTH_A_JOB) {
       advice.add(new Advice("OPTIMIZE " + table, packable + " small files can be merged"));
       if (!TableProperties.AUTO_COMPACT.get(snapshot.metadata())) {
         advice.add(
@@ -140,11 +150,11 @@ public final class TableHealth {
                     + "' = 'true')",
                 "streaming jobs would merge their files as they run"));
       }
-    } else if (deletedShare() >= DELETED_SHARE_WORTH_A_JOB) {
+    } else if (mayOptimize && deletedShare() >= DELETED_SHARE_WORTH_A_JOB) {
       String share = String.format(Locale.ROOT, "%.0f%%", 100 * deletedShare());
       advice.add(new Advice("OPTIMIZE " + table, share + " of the stored rows are deleted"));
     }
-    if (hasExpiredFiles()) {
+    if (Maintenance.VACUUM.isPermittedOn(snapshot.table()) && hasExpiredFiles()) {
       advice.add(
           new Advice(
               "VACUUM " + table,
@@ -153,7 +163,7 @@ public final class TableHealth {
     if (commitsSinceCheckpoint() >= COMMITS_WORTH_A_CHECKPOINT) {
       advice.add(
           new Advice(
-              "CALL sys.checkpoint(" + SqlText.string(path) + ")",
+              "CALL sys.checkpoint(" + SqlText.string(name == null ? path : table) + ")",
               "readers replay " + commitsSinceCheckpoint() + " commits"));
     }
     return advice;

@@ -13,6 +13,7 @@ public final class Checkout {
   public static final String VERSION = System.getProperty("project.version");
   public static final Path THIN = connector("");
   public static final Path BUNDLE = connector("-bundle");
+  public static final Path CATALOGS = connector("-catalogs");
 
   private Checkout() {}
 

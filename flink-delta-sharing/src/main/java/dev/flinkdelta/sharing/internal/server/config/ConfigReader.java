@@ -41,6 +41,7 @@ final class ConfigReader {
                 "signingKeyFile",
                 "presignS3",
                 "storage",
+                "catalog",
                 "viewsLocation");
   }
 

@@ -2,6 +2,7 @@ package dev.flinkdelta.sharing.internal.server.config;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.metastore.TableName;
 import dev.flinkdelta.core.internal.storage.Location;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the shares, schemas and tables of a config file. */
 final class ShareReader {
@@ -25,11 +27,13 @@ final class ShareReader {
 
   private final YamlValue root;
   private final Map<String, String> storage;
+  private final @Nullable Map<String, String> catalog;
   private final Location views;
 
   ShareReader(YamlValue root, Path defaultViews) {
     this.root = root;
     this.storage = storage(root, Map.of());
+    this.catalog = root.find("catalog").map(CatalogOptions::of).orElse(null);
     this.views =
         root.find("viewsLocation").map(ShareReader::location).orElse(Location.of(defaultViews));
   }
@@ -60,6 +64,7 @@ final class ShareReader {
     table.only(
         "name",
         "location",
+        "catalogTable",
         "id",
         "historyShared",
         "cdfEnabled",
@@ -77,13 +82,31 @@ final class ShareReader {
         table.optional("id").map(YamlValue::textOrEmpty).filter(t -> !t.isEmpty()).orElse(null);
     return new TableConfig(
         new TableConfig.Name(share, schema, name(table, OTHER_NAME, taken), id),
-        table.required("location").place(),
-        new TableRef(location(table.required("location")), storage(table, storage)),
+        table.find("catalogTable").orElseGet(() -> table.required("location")).place(),
+        source(table),
         table.items("auxiliaryLocations").stream().map(ShareReader::location).toList(),
         table.flag("historyShared", table.flag("cdfEnabled", false)),
         table.number("startVersion", 0, 0, Long.MAX_VALUE),
         table.find("partitionFilter").map(ShareReader::filter).orElse(null),
         table.find("view").map(this::view).orElse(null));
+  }
+
+  private TableSource source(YamlValue table) {
+    Map<String, String> fsOptions = storage(table, storage);
+    YamlValue name = table.find("catalogTable").orElse(null);
+    if (name == null) {
+      return TableSource.at(new TableRef(location(table.required("location")), fsOptions));
+    } else if (table.find("location").isPresent()) {
+      throw name.mistake("cannot go with 'location'. Keep one.");
+    } else if (catalog == null) {
+      throw name.mistake("needs 'catalog' at the top of the config, with the catalog's options.");
+    }
+    String text = name.text();
+    try {
+      return TableSource.named(new TableName(catalog, text, fsOptions));
+    } catch (DeltaException e) {
+      throw name.mistake("is wrong. " + e.getMessage());
+    }
   }
 
   private TableConfig.View view(YamlValue view) {
@@ -126,7 +149,7 @@ final class ShareReader {
     return name.text();
   }
 
-  private static Location location(YamlValue value) {
+  static Location location(YamlValue value) {
     String text = value.text();
     if (!text.matches("(?s)[A-Za-z][A-Za-z0-9+.-]+:/.*")) {
       return Location.of(value.path());

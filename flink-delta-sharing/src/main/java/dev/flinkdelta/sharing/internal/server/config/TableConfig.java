@@ -12,18 +12,23 @@ import org.jspecify.annotations.Nullable;
 /**
  * A shared table.
  *
- * @param place the file and line of its location
+ * @param place the file and line of its location or its name in the catalog
  * @param auxiliaryLocations other folders from which its files may be served
  */
 public record TableConfig(
     Name name,
     String place,
-    TableRef source,
+    TableSource origin,
     List<Location> auxiliaryLocations,
     boolean historyShared,
     long startVersion,
     @Nullable Filter partitionFilter,
     @Nullable View view) {
+
+  /** Returns the table as the last request found it. */
+  public TableRef source() {
+    return origin.last();
+  }
 
   /** The share, schema and table name under which recipients see a table. */
   public record Name(String share, String schema, String table, @Nullable String id) {

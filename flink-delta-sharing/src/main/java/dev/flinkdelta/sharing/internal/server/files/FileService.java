@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.storage.ReadableFile;
@@ -49,13 +50,24 @@ public final class FileService implements AutoCloseable {
     Instant now = clock.instant();
     Instant expiry = recipient.cap(now.plus(config.limits().urlLife()));
     AllowedFolders roots = AllowedFolders.served(table);
-    if (config.presign() && roots.folders().stream().allMatch(f -> f.scheme().matches("s3a?"))) {
+    if (config.presign()
+        && roots.folders().stream().allMatch(f -> f.scheme().matches("s3a?"))
+        && !usesVendedCredentials(roots.table())) {
       return presigned(roots, now, expiry);
     }
     String endpoint =
         Objects.requireNonNullElse(
             config.address().publicUrl(), exchange.origin() + config.address().prefix());
     return new SignedUrls(signer, endpoint, recipient, table.name(), expiry);
+  }
+
+  /** A URL that such a credential signed would end with it, at a time that we could not state. */
+  private static boolean usesVendedCredentials(TableRef table) {
+    try {
+      return !table.backend().storageOptions(table).equals(table.fsOptions());
+    } catch (IOException e) {
+      throw new DeltaException("Cannot get the credentials of " + table + ": " + e, e);
+    }
   }
 
   private UrlMaker presigned(AllowedFolders roots, Instant now, Instant expiry) {

@@ -19,13 +19,11 @@ public final class ServedTable {
   private static final Logger LOG = LoggerFactory.getLogger(ServedTable.class);
 
   private final TableConfig config;
-  private final DeltaLog log;
   private final @Nullable View view;
   private volatile @Nullable Snapshot known;
 
   public ServedTable(TableConfig config, ExecutorService viewThreads, Clock clock) {
     this.config = config;
-    this.log = config.source().log();
     this.view = config.view() == null ? null : new View(config, viewThreads, clock);
   }
 
@@ -44,11 +42,11 @@ public final class ServedTable {
    * @return a warning if the table cannot be read, which it may be later
    */
   public Optional<String> check() {
-    if (view == null && config.partitionFilter() == null && !config.source().root().isLocal()) {
-      return Optional.empty();
-    }
     Metadata metadata;
     try {
+      if (view == null && config.partitionFilter() == null && !config.source().root().isLocal()) {
+        return Optional.empty();
+      }
       metadata = latest().metadata();
     } catch (DeltaException e) {
       return Optional.of(config.place() + ": " + e.getMessage());
@@ -74,10 +72,14 @@ public final class ServedTable {
   }
 
   private Snapshot latest() {
+    DeltaLog log = config.origin().refresh().log();
     Snapshot before = known;
+    if (before != null && !before.log().folder().equals(log.folder())) {
+      before = null;
+    }
     Snapshot latest;
     try {
-      latest = before == null ? log.latest() : log.advance(before);
+      latest = before == null ? log.latest() : before.log().advance(before);
     } catch (DeltaException e) {
       if (before == null) {
         throw e;

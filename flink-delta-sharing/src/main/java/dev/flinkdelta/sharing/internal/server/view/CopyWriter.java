@@ -34,14 +34,14 @@ final class CopyWriter {
   private static final String APP_ID = "flink-delta-view";
 
   private final TableConfig.View view;
-  private final AllowedFolders roots;
+  private final TableConfig config;
 
   /** The hashes of the source's files that may have copies. Most commits touch none of them. */
   private final RoaringBitmap origins = new RoaringBitmap();
 
   CopyWriter(TableConfig config) {
     this.view = requireNonNull(config.view());
-    this.roots = AllowedFolders.ofSource(config);
+    this.config = config;
   }
 
   /** Returns the version of the source that a view's table shows. */
@@ -93,7 +93,7 @@ final class CopyWriter {
 
   private List<FileAction> copyAll(Snapshot source, FileCopier copier) throws IOException {
     try (CloseableIterator<AddFile> files = source.files()) {
-      return CopyJob.run(copier, roots, files);
+      return CopyJob.run(copier, AllowedFolders.ofSource(config), files);
     }
   }
 
@@ -114,7 +114,7 @@ final class CopyWriter {
         due.add(file);
       }
     }
-    List<FileAction> written = CopyJob.run(copier, roots, due.iterator());
+    List<FileAction> written = CopyJob.run(copier, AllowedFolders.ofSource(config), due.iterator());
     boolean dataChange =
         commit.first(ChangeFile.class).isPresent()
             ? written.stream().anyMatch(ChangeFile.class::isInstance)

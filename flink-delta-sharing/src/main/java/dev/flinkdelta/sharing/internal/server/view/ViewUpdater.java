@@ -85,7 +85,7 @@ final class ViewUpdater {
   private ViewVersion open(Snapshot latest) throws IOException {
     History history = latest.log().history();
     List<Long> starts =
-        config.source().storage().list(folder(latest)).stream()
+        config.source().at(folder(latest)).storage().list(folder(latest)).stream()
             .map(FileInfo::name)
             .filter(name -> name.matches("\\d{1,18}"))
             .map(Long::valueOf)
