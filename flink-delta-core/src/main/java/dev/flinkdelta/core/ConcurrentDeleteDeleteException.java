@@ -1,9 +1,17 @@
 package dev.flinkdelta.core;
 
-/** Another writer removed or changed data that this operation changes too. */
+/**
+ * Thrown when another writer removed or changed data that this operation removes or changes too.
+ */
 public final class ConcurrentDeleteDeleteException extends ConcurrentCommitException {
   private static final long serialVersionUID = 1L;
 
+  /**
+   * Creates the exception.
+   *
+   * @param message names the table, the other writer's commit and the remedy
+   * @param winningVersion the version that the other writer committed
+   */
   public ConcurrentDeleteDeleteException(String message, long winningVersion) {
     super(message, winningVersion);
   }

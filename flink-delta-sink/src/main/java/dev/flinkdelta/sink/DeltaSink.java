@@ -1,5 +1,6 @@
 package dev.flinkdelta.sink;
 
+import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.sink.internal.evolve.AvroFormat;
@@ -8,7 +9,7 @@ import dev.flinkdelta.sink.internal.evolve.RecordInput;
 import dev.flinkdelta.sink.internal.write.RowInput;
 import java.io.Serializable;
 import org.apache.avro.generic.GenericRecord;
-import org.apache.flink.annotation.PublicEvolving;
+import org.apache.flink.annotation.Public;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.table.data.RowData;
@@ -25,26 +26,53 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the records of the stream
  */
-@PublicEvolving
+@Public
 public interface DeltaSink<T> extends Sink<T> {
-  /** Starts a sink for rows of one type, whose columns match the table's by name. */
+  /**
+   * Starts a sink for rows of one type.
+   *
+   * @param path the table's folder or URI, such as {@code s3://lake/events}
+   * @param rowType the type of the rows, whose columns match the table's by name. It is also the
+   *     schema of a table that the sink creates.
+   * @return a builder for the sink's other settings
+   * @throws DeltaException if a column has a type that Delta cannot store
+   */
   static DeltaSinkBuilder<RowData> forRowData(String path, RowType rowType) {
     return new DeltaSinkBuilder<>(path, FlinkTypes.toDelta(rowType), new RowInput(rowType));
   }
 
-  /** Starts a sink for rows of one type, whose columns match the table's by name. */
+  /**
+   * Does the same as {@link #forRowData(String, RowType)} for a Flink path.
+   *
+   * @param path the table's folder
+   * @param rowType the type of the rows, whose columns match the table's by name
+   * @return a builder for the sink's other settings
+   */
   static DeltaSinkBuilder<RowData> forRowData(Path path, RowType rowType) {
     return forRowData(path.toString(), rowType);
   }
 
-  /** Starts a sink for JSON objects. The table grows with their fields. */
+  /**
+   * Starts a sink for strings that each hold one JSON object. The sink infers the columns from the
+   * records, and adds a column to the table when a new field appears.
+   *
+   * <pre>{@code
+   * lines.sinkTo(DeltaSink.forJson("s3://lake/clicks").build()).uid("clicks");
+   * }</pre>
+   *
+   * @param path the table's folder or URI, such as {@code s3://lake/events}
+   * @return a builder for the sink's other settings
+   */
   static DeltaSinkBuilder<String> forJson(String path) {
     return new DeltaSinkBuilder<>(path, StructType.of(), new RecordInput<>(new JsonFormat()));
   }
 
   /**
-   * Starts a sink for Avro records. The table grows with their schemas. Only this method needs Avro
-   * on the class path.
+   * Starts a sink for Avro records. The sink takes the columns from the records' schemas, and adds
+   * a column to the table when a new field appears. Only this method needs Avro on the class path.
+   *
+   * @param path the table's folder or URI, such as {@code s3://lake/events}
+   * @return a builder for the sink's other settings
    */
   static DeltaSinkBuilder<GenericRecord> forAvro(String path) {
     return new DeltaSinkBuilder<>(path, StructType.of(), new RecordInput<>(new AvroFormat()));
@@ -56,8 +84,16 @@ public interface DeltaSink<T> extends Sink<T> {
    * @param <T> the records of the stream
    */
   @FunctionalInterface
+  @Public
   interface Router<T> extends Serializable {
-    /** Returns the name of a table in the sink's folder. Null or a failure makes it a bad row. */
+    /**
+     * Chooses the table for one record. If this throws, the record is a bad row: it fails the job,
+     * or goes to the dead-letter table if the sink has one.
+     *
+     * @param record a record of the stream
+     * @return the name of a table in the sink's folder; null makes the record a bad row
+     * @throws Exception if the record's table cannot be told
+     */
     @Nullable String tableOf(T record) throws Exception;
   }
 }

@@ -1,5 +1,6 @@
 package dev.flinkdelta.source;
 
+import org.apache.flink.annotation.Public;
 import dev.flinkdelta.source.internal.ScanSource;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.connector.source.Boundedness;
@@ -28,6 +29,7 @@ import org.apache.flink.table.types.logical.RowType;
  *
  * <p>Its splits and its enumerator's state are opaque.
  */
+@Public
 public final class DeltaSource
     implements Source<RowData, SourceSplit, Object>,
         ResultTypeQueryable<RowData>,
@@ -41,27 +43,52 @@ public final class DeltaSource
     this.scan = scan;
   }
 
-  /** Starts a source that reads one version of a table, or a range of its changes, and ends. */
+  /**
+   * Starts a source that reads one version of a table, or a range of its commits, and then ends. By
+   * default it reads the newest version.
+   *
+   * @param tablePath the table's folder or URI, such as {@code s3://lake/events}
+   * @return a builder for the source's other settings
+   */
   public static DeltaSourceBuilder forBoundedRowData(String tablePath) {
     return new DeltaSourceBuilder(tablePath, false);
   }
 
-  /** Does what {@link #forBoundedRowData(String)} does. */
+  /**
+   * Does the same as {@link #forBoundedRowData(String)} for a Flink path.
+   *
+   * @param tablePath the table's folder
+   * @return a builder for the source's other settings
+   */
   public static DeltaSourceBuilder forBoundedRowData(Path tablePath) {
     return forBoundedRowData(tablePath.toString());
   }
 
-  /** Starts a source that reads a table's rows and then follows its commits. */
+  /**
+   * Starts a source that reads a table's rows and then follows its commits.
+   *
+   * <p>By default a commit that updates or deletes rows fails the job. To follow such a table, use
+   * {@link DeltaSourceBuilder#buildChangelog}, {@link DeltaSourceBuilder#readChangeFeed} or {@link
+   * DeltaSourceBuilder#skipChangeCommits}.
+   *
+   * @param tablePath the table's folder or URI, such as {@code s3://lake/events}
+   * @return a builder for the source's other settings
+   */
   public static DeltaSourceBuilder forContinuousRowData(String tablePath) {
     return new DeltaSourceBuilder(tablePath, true);
   }
 
-  /** Does what {@link #forContinuousRowData(String)} does. */
+  /**
+   * Does the same as {@link #forContinuousRowData(String)} for a Flink path.
+   *
+   * @param tablePath the table's folder
+   * @return a builder for the source's other settings
+   */
   public static DeltaSourceBuilder forContinuousRowData(Path tablePath) {
     return forContinuousRowData(tablePath.toString());
   }
 
-  /** Returns the type of the rows. */
+  /** Returns the names and types of the fields of the rows that this source emits. */
   public RowType rowType() {
     return scan.spec().rowType();
   }

@@ -1,5 +1,7 @@
 package dev.flinkdelta.table;
 
+import dev.flinkdelta.core.DeltaException;
+import org.apache.flink.annotation.Public;
 import dev.flinkdelta.table.internal.change.Effect.Kind;
 import dev.flinkdelta.table.internal.dml.Assignment;
 import dev.flinkdelta.table.internal.dml.Clause;
@@ -31,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  *     .execute();
  * }</pre>
  */
+@Public
 public final class DeltaMergeBuilder {
   private final TableEnvironment env;
   private final List<String> table;
@@ -46,43 +49,85 @@ public final class DeltaMergeBuilder {
     this.joinCondition = joinCondition;
   }
 
-  /** Starts a clause for the table's rows that a source row matches. */
+  /**
+   * Starts a clause for the table's rows that a source row matches.
+   *
+   * @return the choice of what to do with those rows
+   */
   public Matched whenMatched() {
     return new Matched(null);
   }
 
-  /** Starts a clause for the matched rows for which a condition holds. */
+  /**
+   * Starts a clause for the matched rows for which a condition holds.
+   *
+   * @param condition may name columns of {@code t} and of {@code s}
+   * @return the choice of what to do with those rows
+   */
   public Matched whenMatched(String condition) {
     return new Matched(condition);
   }
 
-  /** Starts a clause for the source's rows that match no row of the table. */
+  /**
+   * Starts a clause for the source's rows that match no row of the table.
+   *
+   * @return the choice of what to do with those rows
+   */
   public NotMatched whenNotMatched() {
     return new NotMatched(null);
   }
 
-  /** Starts a clause for the source's unmatched rows for which a condition holds. */
+  /**
+   * Starts a clause for the source's unmatched rows for which a condition holds.
+   *
+   * @param condition may name columns of {@code s}
+   * @return the choice of what to do with those rows
+   */
   public NotMatched whenNotMatched(String condition) {
     return new NotMatched(condition);
   }
 
-  /** Starts a clause for the table's rows that no source row matches. */
+  /**
+   * Starts a clause for the table's rows that no source row matches.
+   *
+   * @return the choice of what to do with those rows
+   */
   public NotMatchedBySource whenNotMatchedBySource() {
     return new NotMatchedBySource(null);
   }
 
-  /** Starts a clause for the table's unmatched rows for which a condition holds. */
+  /**
+   * Starts a clause for the table's unmatched rows for which a condition holds.
+   *
+   * @param condition may name columns of {@code t}
+   * @return the choice of what to do with those rows
+   */
   public NotMatchedBySource whenNotMatchedBySource(String condition) {
     return new NotMatchedBySource(condition);
   }
 
-  /** Sets a write option, such as {@code sink.isolation-level} or {@code userMetadata}. */
+  /**
+   * Sets a write option, such as {@code sink.isolation-level} or {@code userMetadata}.
+   *
+   * @param key the option's name in SQL
+   * @param value its value as text
+   * @return this builder
+   */
   public DeltaMergeBuilder option(String key, String value) {
     options.put(key, value);
     return this;
   }
 
-  /** Runs the MERGE to its end, and returns one row with the counts of the rows it changed. */
+  /**
+   * Runs the MERGE to its end, and commits its changes as one version.
+   *
+   * @return one row with {@code num_affected_rows}, {@code num_updated_rows}, {@code
+   *     num_deleted_rows} and {@code num_inserted_rows}
+   * @throws dev.flinkdelta.core.ConcurrentCommitException if another writer's commit conflicts with
+   *     this one
+   * @throws DeltaException if the clauses do not fit the table, several source rows would update
+   *     one row, or a new row breaks a constraint
+   */
   public TableResult execute() {
     String view = SqlText.name("delta_source_" + UUID.randomUUID());
     env.createTemporaryView(view, source);
@@ -105,6 +150,7 @@ public final class DeltaMergeBuilder {
   }
 
   /** The choices for a matched row. */
+  @Public
   public final class Matched {
     private final @Nullable String condition;
 
@@ -112,23 +158,37 @@ public final class DeltaMergeBuilder {
       this.condition = condition;
     }
 
-    /** Sets columns, or fields such as {@code address.city}, to expressions. */
+    /**
+     * Sets columns, or fields such as {@code address.city}, to expressions.
+     *
+     * @param values an expression in Flink SQL for each column to set, such as {@code s.name}
+     * @return the builder of the MERGE, for the next clause
+     */
     public DeltaMergeBuilder update(Map<String, String> values) {
       return add(When.MATCHED, condition, Kind.UPDATE, values);
     }
 
-    /** Sets every column to the source's column of the same name. */
+    /**
+     * Sets every column to the source's column of the same name.
+     *
+     * @return the builder of the MERGE, for the next clause
+     */
     public DeltaMergeBuilder updateAll() {
       return add(When.MATCHED, condition, Kind.UPDATE, null);
     }
 
-    /** Deletes the row. */
+    /**
+     * Deletes the row.
+     *
+     * @return the builder of the MERGE, for the next clause
+     */
     public DeltaMergeBuilder delete() {
       return add(When.MATCHED, condition, Kind.DELETE, Map.of());
     }
   }
 
   /** The choices for a source row without a match. */
+  @Public
   public final class NotMatched {
     private final @Nullable String condition;
 
@@ -136,18 +196,28 @@ public final class DeltaMergeBuilder {
       this.condition = condition;
     }
 
-    /** Inserts a row of these expressions. Other columns get their default, or NULL. */
+    /**
+     * Inserts a row of these expressions. Other columns get their default, or NULL.
+     *
+     * @param values an expression in Flink SQL for each column to fill, such as {@code s.id}
+     * @return the builder of the MERGE, for the next clause
+     */
     public DeltaMergeBuilder insert(Map<String, String> values) {
       return add(When.NOT_MATCHED, condition, Kind.INSERT, values);
     }
 
-    /** Inserts a row with the source's columns of the same names. */
+    /**
+     * Inserts a row with the source's columns of the same names.
+     *
+     * @return the builder of the MERGE, for the next clause
+     */
     public DeltaMergeBuilder insertAll() {
       return add(When.NOT_MATCHED, condition, Kind.INSERT, null);
     }
   }
 
   /** The choices for a row of the table without a match. */
+  @Public
   public final class NotMatchedBySource {
     private final @Nullable String condition;
 
@@ -155,12 +225,21 @@ public final class DeltaMergeBuilder {
       this.condition = condition;
     }
 
-    /** Sets columns to expressions of the row's own values. */
+    /**
+     * Sets columns to expressions of the row's own values.
+     *
+     * @param values an expression in Flink SQL for each column to set, which cannot name {@code s}
+     * @return the builder of the MERGE, for the next clause
+     */
     public DeltaMergeBuilder update(Map<String, String> values) {
       return add(When.NOT_MATCHED_BY_SOURCE, condition, Kind.UPDATE, values);
     }
 
-    /** Deletes the row. */
+    /**
+     * Deletes the row.
+     *
+     * @return the builder of the MERGE, for the next clause
+     */
     public DeltaMergeBuilder delete() {
       return add(When.NOT_MATCHED_BY_SOURCE, condition, Kind.DELETE, Map.of());
     }

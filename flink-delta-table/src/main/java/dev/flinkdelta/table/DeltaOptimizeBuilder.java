@@ -1,5 +1,6 @@
 package dev.flinkdelta.table;
 
+import org.apache.flink.annotation.Public;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.types.ColumnPath;
@@ -11,9 +12,17 @@ import org.apache.flink.table.api.TableResult;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rewrites a table's files without changing its rows. Each {@code execute} method runs a batch job
- * to its end, and returns one row with the version and the files and bytes removed and added.
+ * Rewrites a table's files without changing its rows. {@link DeltaTable#optimize} gives one.
+ *
+ * <pre>{@code
+ * events.optimize().where("dt = '2024-01-15'").executeZOrderBy("user_id");
+ * }</pre>
+ *
+ * <p>Each {@code execute} method runs Flink batch jobs to their end. It returns one row with {@code
+ * path}, {@code version}, {@code num_removed_files}, {@code num_added_files}, {@code
+ * num_removed_bytes} and {@code num_added_bytes}. The version is NULL if there was nothing to do.
  */
+@Public
 public final class DeltaOptimizeBuilder {
   private final Session session;
   private final TableRef table;
@@ -25,18 +34,36 @@ public final class DeltaOptimizeBuilder {
     this.where = where;
   }
 
-  /** Returns a builder for just the partitions that also meet a SQL condition. */
+  /**
+   * Limits the work to some partitions. After several calls, a partition must meet all conditions.
+   *
+   * @param condition a SQL condition that names only partition columns
+   * @return a new builder; this one is unchanged
+   */
   public DeltaOptimizeBuilder where(String condition) {
     return new DeltaOptimizeBuilder(
         session, table, where == null ? condition : "(" + where + ") AND (" + condition + ")");
   }
 
-  /** Packs small files up to {@code delta.targetFileSize}, and drops deleted rows. */
+  /**
+   * Packs small files up to {@code delta.targetFileSize}, and drops deleted rows.
+   *
+   * @return one row with the new version, and the files and bytes removed and added
+   * @throws DeltaException if the condition names other than partition columns, or the table cannot
+   *     be written
+   */
   public TableResult executeCompaction() {
     return execute(List.of());
   }
 
-  /** Clusters rows so that a filter on any of these columns skips most files. */
+  /**
+   * Clusters rows so that a filter on any of these columns skips most files.
+   *
+   * @param columns the columns, or fields such as {@code address.city}. A name that holds a dot or
+   *     a comma needs backticks.
+   * @return one row with the new version, and the files and bytes removed and added
+   * @throws DeltaException if no column is given, or the table cannot be ordered by one of them
+   */
   public TableResult executeZOrderBy(String... columns) {
     List<ColumnPath> paths = ColumnPath.parseList(String.join(",", columns));
     if (paths.isEmpty()) {

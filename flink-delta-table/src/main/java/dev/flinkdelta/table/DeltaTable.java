@@ -2,6 +2,8 @@ package dev.flinkdelta.table;
 
 import static org.apache.flink.table.api.Expressions.$;
 
+import dev.flinkdelta.core.DeltaException;
+import org.apache.flink.annotation.Public;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.table.internal.command.PointInTime;
 import dev.flinkdelta.table.internal.command.Restore;
@@ -22,16 +24,20 @@ import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
 
 /**
- * A Delta table in a {@link TableEnvironment}. It keeps no state: every call sees the table as it
- * is then. A timestamp is text such as {@code 2024-01-15 10:00:00}, in the session's zone unless it
- * names one.
+ * A Delta table in a {@link TableEnvironment}, with methods to read, change and maintain it.
  *
  * <pre>{@code
  * DeltaTable events = DeltaTable.forPath(tableEnv, "/data/events");
+ * events.update("kind = 'test'", Map.of("amount", "0"));
  * events.history().execute().print();
  * events.restoreToVersion(3);
  * }</pre>
+ *
+ * <p>Every call sees the table as it is at that moment. A method that returns a {@link TableResult}
+ * has finished its work when it returns. A timestamp is text such as {@code 2024-01-15 10:00:00},
+ * in the session's time zone unless it names one.
  */
+@Public
 public final class DeltaTable {
   private final TableEnvironment env;
   private final NamedTable table;
@@ -41,27 +47,60 @@ public final class DeltaTable {
     this.table = Failures.plainly(() -> NamedTable.resolve(env, name));
   }
 
-  /** Opens the table in a folder, with the {@code fs.*} options of the current Delta catalog. */
+  /**
+   * Opens the table in a folder, with the {@code fs.*} options of the current Delta catalog.
+   *
+   * @param env the environment that runs the table's queries and jobs
+   * @param path the table's folder or URI, such as {@code s3://lake/events}
+   * @return the table
+   * @throws DeltaException if the folder holds no Delta table
+   */
   public static DeltaTable forPath(TableEnvironment env, String path) {
     return forPath(env, path, Map.of());
   }
 
-  /** Opens the table in a folder, with {@code fs.*} options such as credentials. */
+  /**
+   * Opens the table in a folder, with {@code fs.*} options such as credentials.
+   *
+   * @param env the environment that runs the table's queries and jobs
+   * @param path the table's folder or URI, such as {@code s3://lake/events}
+   * @param options the {@code fs.*} options of the file system; other keys are ignored
+   * @return the table
+   * @throws DeltaException if the folder holds no Delta table
+   */
   public static DeltaTable forPath(TableEnvironment env, String path, Map<String, String> options) {
     return new DeltaTable(env, PathCatalog.nameOf(env, TableRef.of(path, options)));
   }
 
-  /** Opens a table of a Delta catalog, or one declared with {@code 'connector' = 'delta'}. */
+  /**
+   * Opens a table of a Delta catalog, or one declared with {@code 'connector' = 'delta'}.
+   *
+   * @param env the environment whose catalogs know the name
+   * @param name the name as SQL spells it, such as {@code events} or {@code lake.db.events}
+   * @return the table
+   * @throws DeltaException if the name does not lead to a Delta table
+   */
   public static DeltaTable forName(TableEnvironment env, String name) {
     return new DeltaTable(env, NamedTable.parseName(name));
   }
 
-  /** Tells whether a folder holds a Delta table. */
+  /**
+   * Tells whether a folder holds a Delta table.
+   *
+   * @param env the environment whose current Delta catalog gives the {@code fs.*} options
+   * @param path a folder or URI
+   * @return true if the folder has a Delta log, even one that this library cannot read
+   */
   public static boolean isDeltaTable(TableEnvironment env, String path) {
     return PathCatalog.locate(env, path).log().exists();
   }
 
-  /** Starts to describe a table that is created unless it exists. */
+  /**
+   * Starts to describe a table that is created unless it exists.
+   *
+   * @param env the environment whose catalogs get the table
+   * @return a builder, which creates nothing before {@link DeltaTableBuilder#execute}
+   */
   public static DeltaTableBuilder createIfNotExists(TableEnvironment env) {
     return new DeltaTableBuilder(env);
   }
@@ -71,12 +110,24 @@ public final class DeltaTable {
     return read("");
   }
 
-  /** Returns the rows at a version, with the schema of that version. */
+  /**
+   * Returns the rows at a version, with the schema of that version.
+   *
+   * @param version a version that the log still has
+   * @return the rows, for use in a query
+   * @throws DeltaException if the version does not exist or has been cleaned up
+   */
   public Table toTable(long version) {
     return read("@v" + table.log().snapshotAt(version).version());
   }
 
-  /** Returns the rows at the version that was current at a time. */
+  /**
+   * Returns the rows at the version that was current at a time.
+   *
+   * @param timestamp a time such as {@code 2024-01-15 10:00:00}
+   * @return the rows, with the schema of that version
+   * @throws DeltaException if the text is not a time, or the log has no version for it
+   */
   public Table toTable(String timestamp) {
     return toTable(at(timestamp).versionIn(table.log()));
   }
@@ -86,7 +137,12 @@ public final class DeltaTable {
     return read("$history");
   }
 
-  /** Returns the newest commits. */
+  /**
+   * Returns the newest commits.
+   *
+   * @param limit the most commits to return
+   * @return the same columns as {@link #history()}
+   */
   public Table history(int limit) {
     long version = table.latest().version();
     return read("@v" + version + "$history").where($("version").isGreater(version - limit));
@@ -97,53 +153,126 @@ public final class DeltaTable {
     return read("$detail");
   }
 
-  /** Deletes every row, and returns one row with their count. */
+  /**
+   * Deletes every row in one commit. Earlier versions stay readable.
+   *
+   * @return one row with the column {@code num_affected_rows}, which is NULL if the files have no
+   *     statistics to count by
+   * @throws DeltaException if the table is append-only
+   */
   public TableResult delete() {
     return Failures.plainly(() -> RowChanges.delete(env, target(), null));
   }
 
-  /** Deletes the rows for which a condition in Flink SQL holds. */
+  /**
+   * Deletes the rows for which a condition holds, in one commit.
+   *
+   * @param condition a condition in Flink SQL, such as {@code dt < '2024-01-01'}
+   * @return one row with the column {@code num_affected_rows}
+   * @throws dev.flinkdelta.core.ConcurrentCommitException if another writer's commit conflicts with
+   *     this one
+   * @throws DeltaException if the table is append-only
+   */
   public TableResult delete(String condition) {
     return Failures.plainly(() -> RowChanges.delete(env, target(), condition));
   }
 
-  /** Sets columns of every row to expressions in Flink SQL, and returns the count of rows. */
+  /**
+   * Updates every row, as {@link #update(String, Map)} does with a condition that always holds.
+   *
+   * @param values an expression in Flink SQL for each column to set
+   * @return one row with the column {@code num_affected_rows}
+   */
   public TableResult update(Map<String, String> values) {
     return Failures.plainly(() -> RowChanges.update(env, target(), Assignment.allOf(values), null));
   }
 
-  /** Sets columns of the rows for which a condition holds. */
+  /**
+   * Updates the rows for which a condition holds, in one commit.
+   *
+   * <pre>{@code
+   * orders.update("id = 7", Map.of("status", "'paid'", "total", "total - discount"));
+   * }</pre>
+   *
+   * @param condition a condition in Flink SQL
+   * @param values an expression in Flink SQL for each column to set, so a string constant needs its
+   *     quotes
+   * @return one row with the column {@code num_affected_rows}
+   * @throws dev.flinkdelta.core.ConcurrentCommitException if another writer's commit conflicts with
+   *     this one
+   * @throws DeltaException if no column is set, a new row breaks a constraint, or the table is
+   *     append-only
+   */
   public TableResult update(String condition, Map<String, String> values) {
     return Failures.plainly(
         () -> RowChanges.update(env, target(), Assignment.allOf(values), condition));
   }
 
-  /** Starts a MERGE, in whose condition this table is {@code t} and the source is {@code s}. */
+  /**
+   * Starts to describe a MERGE of other rows into this table.
+   *
+   * @param source the rows to merge, which must be bounded
+   * @param condition matches the source's rows with the table's, such as {@code t.id = s.id}. The
+   *     table is {@code t} and the source is {@code s}.
+   * @return a builder, which changes nothing before {@link DeltaMergeBuilder#execute}
+   */
   public DeltaMergeBuilder merge(Table source, String condition) {
     return new DeltaMergeBuilder(env, table.name(), source, condition);
   }
 
-  /** Makes a version current again by a new commit, and returns one row of what that changed. */
+  /**
+   * Makes an earlier version current again by a new commit. No data is copied, and the versions in
+   * between stay in the history.
+   *
+   * @param version the version whose rows and schema to bring back
+   * @return one row with {@code table_size_after_restore}, {@code num_of_files_after_restore},
+   *     {@code num_removed_files}, {@code num_restored_files}, {@code removed_files_size} and
+   *     {@code restored_files_size}
+   * @throws DeltaException if the log no longer has the version, or VACUUM has deleted its files
+   */
   public TableResult restoreToVersion(long version) {
     return restore(new PointInTime.Version(version));
   }
 
-  /** Restores the version that was current at a time. */
+  /**
+   * Restores the version that was current at a time, as {@link #restoreToVersion} does.
+   *
+   * @param timestamp a time such as {@code 2024-01-15 10:00:00}
+   * @return the same row as {@link #restoreToVersion}
+   * @throws DeltaException if the text is not a time, or its version cannot be restored
+   */
   public TableResult restoreToTimestamp(String timestamp) {
     return restore(at(timestamp));
   }
 
-  /** Starts to describe a compaction or a Z-order. */
+  /**
+   * Starts to describe a compaction or a Z-order.
+   *
+   * @return a builder that covers all partitions until it is given a condition
+   */
   public DeltaOptimizeBuilder optimize() {
     return new DeltaOptimizeBuilder(Session.of(env), table.ref(), null);
   }
 
-  /** Deletes the files that no version within the table's retention needs, and reports them. */
+  /**
+   * Deletes the files that no version within {@code delta.deletedFileRetentionDuration} needs.
+   * Older versions may no longer be readable afterwards.
+   *
+   * @return one row with {@code path}, {@code num_deleted_files}, {@code num_deleted_bytes}, {@code
+   *     num_files_after} and {@code num_bytes_after}
+   */
   public TableResult vacuum() {
     return new VacuumCommand(null, false, false).execute(Session.of(env), table.ref());
   }
 
-  /** Vacuums with a longer retention than the table's. A shorter one is refused. */
+  /**
+   * Does the same as {@link #vacuum()} with another retention than the table's.
+   *
+   * @param retention how far back versions must stay readable
+   * @return the same row as {@link #vacuum()}
+   * @throws DeltaException if the retention is shorter than the table's, unless the session sets
+   *     {@code spark.databricks.delta.retentionDurationCheck.enabled} to false
+   */
   public TableResult vacuum(Duration retention) {
     return new VacuumCommand(retention, false, false).execute(Session.of(env), table.ref());
   }

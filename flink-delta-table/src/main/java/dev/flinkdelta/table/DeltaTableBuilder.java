@@ -1,5 +1,6 @@
 package dev.flinkdelta.table;
 
+import org.apache.flink.annotation.Public;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.table.internal.definition.TypeSyntax;
@@ -19,7 +20,20 @@ import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.types.DataType;
 import org.jspecify.annotations.Nullable;
 
-/** Describes a table to create: by its name in a Delta catalog, by its location, or by both. */
+/**
+ * Describes a table to create: by its name in a Delta catalog, by its location, or by both.
+ *
+ * <pre>{@code
+ * DeltaTable events = DeltaTable.createIfNotExists(tableEnv)
+ *     .location("/data/events")
+ *     .addColumn("id", "BIGINT NOT NULL")
+ *     .addColumn("dt", DataTypes.DATE())
+ *     .partitionedBy("dt")
+ *     .property("delta.enableChangeDataFeed", "true")
+ *     .execute();
+ * }</pre>
+ */
+@Public
 public final class DeltaTableBuilder {
   private final TableEnvironment env;
   private final Schema.Builder schema = Schema.newBuilder();
@@ -33,24 +47,48 @@ public final class DeltaTableBuilder {
     this.env = env;
   }
 
-  /** Sets the name, such as {@code db.events}. */
+  /**
+   * Sets the table's name. Outside a Delta catalog, the table needs a {@link #location} too.
+   *
+   * @param name the name as SQL spells it, such as {@code db.events}
+   * @return this builder
+   */
   public DeltaTableBuilder tableName(String name) {
     this.name = name;
     return this;
   }
 
-  /** Sets the folder. Without one, the table is kept in the catalog's warehouse. */
+  /**
+   * Sets the folder. Without one, the table is kept in the catalog's warehouse.
+   *
+   * @param path the table's folder or URI, such as {@code s3://lake/events}
+   * @return this builder
+   */
   public DeltaTableBuilder location(String path) {
     this.location = path;
     return this;
   }
 
+  /**
+   * Adds a column after those added so far.
+   *
+   * @param column the column's name
+   * @param type its type, such as {@code DataTypes.BIGINT().notNull()}
+   * @return this builder
+   */
   public DeltaTableBuilder addColumn(String column, DataType type) {
     schema.column(column, type);
     return this;
   }
 
-  /** Adds a column with a type in SQL, such as {@code DECIMAL(12, 2) NOT NULL}. */
+  /**
+   * Adds a column with a type in SQL, such as {@code DECIMAL(12, 2) NOT NULL}.
+   *
+   * @param column the column's name
+   * @param type its type as CREATE TABLE spells it
+   * @return this builder
+   * @throws DeltaException if the text is not a type
+   */
   public DeltaTableBuilder addColumn(String column, String type) {
     Tokens tokens = Tokens.of(type);
     DataType parsed = TypeSyntax.readColumn(column, tokens).getDataType();
@@ -58,29 +96,58 @@ public final class DeltaTableBuilder {
     return addColumn(column, parsed);
   }
 
-  /** Adds a schema's columns, with their comments, its primary key and its watermark. */
+  /**
+   * Adds a schema's columns, with their comments, its primary key and its watermark.
+   *
+   * @param columns the schema to copy from
+   * @return this builder
+   */
   public DeltaTableBuilder addColumns(Schema columns) {
     schema.fromSchema(columns);
     return this;
   }
 
+  /**
+   * Partitions the table. A second call replaces the columns of the first.
+   *
+   * @param columns names of the table's columns, from the outermost folder inwards
+   * @return this builder
+   */
   public DeltaTableBuilder partitionedBy(String... columns) {
     partitionColumns = List.of(columns);
     return this;
   }
 
+  /**
+   * Sets the table's description.
+   *
+   * @param text the description, as a COMMENT clause would give it
+   * @return this builder
+   */
   public DeltaTableBuilder comment(String text) {
     comment = text;
     return this;
   }
 
-  /** Sets anything that a WITH clause takes: a property, an option or an {@code fs.*} option. */
+  /**
+   * Sets anything that a WITH clause takes: a property, an option or an {@code fs.*} option.
+   *
+   * @param key the name, such as {@code delta.appendOnly}
+   * @param value the value as text
+   * @return this builder
+   */
   public DeltaTableBuilder property(String key, String value) {
     properties.put(key, value);
     return this;
   }
 
-  /** Creates the table as version 0, and opens it. A table that exists is left as it is. */
+  /**
+   * Creates the table as version 0, and opens it. A table that exists is left as it is.
+   *
+   * @return the table, whether it is new or not
+   * @throws DeltaException if there is neither a location nor a name in a Delta catalog, or Delta
+   *     does not allow a column or property
+   */
   public DeltaTable execute() {
     TableDescriptor.Builder table =
         TableDescriptor.forConnector(DeclaredOptions.CONNECTOR)
