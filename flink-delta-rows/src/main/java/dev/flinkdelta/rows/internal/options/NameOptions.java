@@ -8,9 +8,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The connector's options that CREATE TABLE stored for a name in a catalog. */
 public final class NameOptions {
-  /** Starts the properties in which a catalog keeps a table's options. */
-  public static final String PREFIX = "flink.option.";
-
   private NameOptions() {}
 
   /** Returns those among the table's properties, and those of an outside table's link. */
@@ -21,7 +18,7 @@ public final class NameOptions {
         .forEach(
             (key, value) -> {
               // Anyone who can write the table can set these, so they must not redirect a reader.
-              String option = key.startsWith(PREFIX) ? key.substring(PREFIX.length()) : "";
+              String option = key.startsWith(DeltaOptions.STORED_PREFIX) ? key.substring(DeltaOptions.STORED_PREFIX.length()) : "";
               if (DeltaOptions.all().keySet().stream().anyMatch(o -> o.key().equals(option))
                   && !option.equals(DeltaOptions.TABLE_PATH.key())) {
                 options.put(option, value);

@@ -1,5 +1,4 @@
 package dev.flinkdelta.source.internal.plan;
-import dev.flinkdelta.sink.internal.upsert.ItemTable.Change;
 import dev.flinkdelta.core.internal.storage.StorageClients;
 
 import dev.flinkdelta.core.internal.action.AddFile;

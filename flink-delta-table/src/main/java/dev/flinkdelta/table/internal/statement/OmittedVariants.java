@@ -1,6 +1,6 @@
 package dev.flinkdelta.table.internal.statement;
 
-import dev.flinkdelta.table.internal.session.TableHandle;
+import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import dev.flinkdelta.table.internal.sql.Token;
 import dev.flinkdelta.table.internal.sql.Tokens;
@@ -34,7 +34,7 @@ final class OmittedVariants {
     StringBuilder names = new StringBuilder();
     StringBuilder nulls = new StringBuilder();
     for (Column column :
-        TableHandle.find(env, table).map(t -> t.schema().getColumns()).orElse(List.of())) {
+        NamedTable.find(env, table).map(t -> t.schema().getColumns()).orElse(List.of())) {
       LogicalType type = column.getDataType().getLogicalType();
       if (column.isPhysical() && !listed.contains(column.getName()) && holdsVariant(type)) {
         names.append(SqlText.name(column.getName())).append(", ");

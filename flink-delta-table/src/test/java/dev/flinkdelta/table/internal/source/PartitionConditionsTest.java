@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.format.testing.TestCluster;
-import dev.flinkdelta.table.internal.session.TableHandle;
+import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.testing.SqlSession;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -92,7 +92,7 @@ class PartitionConditionsTest {
 
   @Test
   void aRetentionDeleteTouchesOnlyTheLog() throws IOException {
-    TableHandle table = TableHandle.resolve(sql.env(), List.of("t"));
+    NamedTable table = NamedTable.resolve(sql.env(), List.of("t"));
 
     for (AddFile file : table.latest().files().toList()) {
       table.ref().storage().delete(table.ref().root().resolve(file.path()));
@@ -109,7 +109,7 @@ class PartitionConditionsTest {
 
   @Test
   void aRetentionDeleteCommitsBesideAStream() throws Exception {
-    TableHandle table = TableHandle.resolve(sql.env(), List.of("t"));
+    NamedTable table = NamedTable.resolve(sql.env(), List.of("t"));
     SqlSession stream = SqlSession.streaming().set("execution.checkpointing.interval", "50 ms");
     stream.run(
         "CREATE TABLE ages (age INT) WITH ('connector' = 'datagen', 'rows-per-second' = '200')");
@@ -145,7 +145,7 @@ class PartitionConditionsTest {
   @Test
   void optimizeAndReplaceWhereTakeTheSameConditions() {
     String old = "dt < CURRENT_DATE - INTERVAL '1' DAY";
-    TableHandle table = TableHandle.resolve(sql.env(), List.of("t"));
+    NamedTable table = NamedTable.resolve(sql.env(), List.of("t"));
     sql.run("INSERT INTO t SELECT * FROM t", "OPTIMIZE t WHERE " + old);
     assertThat(table.latest().files().toList()).hasSize(6);
 
