@@ -1,8 +1,8 @@
 package dev.flinkdelta.cli;
 
-import org.apache.flink.annotation.Public;
 import dev.flinkdelta.cli.internal.command.RootCommand;
 import dev.flinkdelta.cli.internal.output.Console;
+import org.apache.flink.annotation.Public;
 
 /** The {@code flink-delta} command. */
 @Public

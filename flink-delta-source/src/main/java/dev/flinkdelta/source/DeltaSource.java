@@ -1,7 +1,7 @@
 package dev.flinkdelta.source;
 
-import org.apache.flink.annotation.Public;
 import dev.flinkdelta.source.internal.ScanSource;
+import org.apache.flink.annotation.Public;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.DynamicParallelismInference;

@@ -1,7 +1,6 @@
 package dev.flinkdelta.table;
 
 import dev.flinkdelta.core.DeltaException;
-import org.apache.flink.annotation.Public;
 import dev.flinkdelta.table.internal.change.Effect.Kind;
 import dev.flinkdelta.table.internal.dml.Assignment;
 import dev.flinkdelta.table.internal.dml.Clause;
@@ -16,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import org.apache.flink.annotation.Public;
 import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;

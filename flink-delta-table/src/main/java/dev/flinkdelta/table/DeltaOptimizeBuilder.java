@@ -1,6 +1,5 @@
 package dev.flinkdelta.table;
 
-import org.apache.flink.annotation.Public;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.types.ColumnPath;
@@ -8,6 +7,7 @@ import dev.flinkdelta.table.internal.maintenance.Optimize;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.sql.RowsResult;
 import java.util.List;
+import org.apache.flink.annotation.Public;
 import org.apache.flink.table.api.TableResult;
 import org.jspecify.annotations.Nullable;
 

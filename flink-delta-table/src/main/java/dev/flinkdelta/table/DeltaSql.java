@@ -1,9 +1,9 @@
 package dev.flinkdelta.table;
 
 import dev.flinkdelta.core.DeltaException;
-import org.apache.flink.annotation.Public;
 import dev.flinkdelta.table.internal.session.Failures;
 import dev.flinkdelta.table.internal.statement.Statements;
+import org.apache.flink.annotation.Public;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
 

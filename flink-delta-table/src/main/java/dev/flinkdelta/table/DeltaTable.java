@@ -3,7 +3,6 @@ package dev.flinkdelta.table;
 import static org.apache.flink.table.api.Expressions.$;
 
 import dev.flinkdelta.core.DeltaException;
-import org.apache.flink.annotation.Public;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.table.internal.command.PointInTime;
 import dev.flinkdelta.table.internal.command.Restore;
@@ -19,6 +18,7 @@ import dev.flinkdelta.table.internal.sql.RowsResult;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.annotation.Public;
 import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;

@@ -1,6 +1,5 @@
 package dev.flinkdelta.table;
 
-import org.apache.flink.annotation.Public;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.table.internal.definition.TypeSyntax;
@@ -14,6 +13,7 @@ import dev.flinkdelta.table.internal.sql.Tokens;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.annotation.Public;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.api.TableDescriptor;
 import org.apache.flink.table.api.TableEnvironment;
@@ -178,10 +178,15 @@ public final class DeltaTableBuilder {
   private DeltaTable create(List<String> parts, TableDescriptor table) {
     String quoted = SqlText.qualifiedName(parts);
     // Flink 1.20's createTable cannot be told to ignore a table that exists.
-if (!FlinkTables.exists(env, parts)) {
-try { env.createTable(quoted, table); } catch (RuntimeException e) {
- if (!FlinkTables.exists(env, parts)) { throw Failures.unwrap(e); }
-} }
+    if (!FlinkTables.exists(env, parts)) {
+      try {
+        env.createTable(quoted, table);
+      } catch (RuntimeException e) {
+        if (!FlinkTables.exists(env, parts)) {
+          throw Failures.unwrap(e);
+        }
+      }
+    }
     return DeltaTable.forName(env, quoted);
   }
 }

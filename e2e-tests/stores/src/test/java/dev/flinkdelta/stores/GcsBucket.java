@@ -27,9 +27,7 @@ final class GcsBucket {
   record Reply(int status, Map<String, String> headers, byte[] body) {
     static Reply of(int status, ObjectNode json) {
       return new Reply(
-          status,
-          Map.of("Content-Type", "application/json"),
-          Json.write(json).getBytes(UTF_8));
+          status, Map.of("Content-Type", "application/json"), Json.write(json).getBytes(UTF_8));
     }
 
     static Reply empty(int status, Map<String, String> headers) {

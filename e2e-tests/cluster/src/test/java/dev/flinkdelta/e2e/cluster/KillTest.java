@@ -31,13 +31,14 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Kafka to two tables on S3, one appended to and one upserted, while processes die and the store's
- * replies are spoiled. {@code -Dkill.long=true} picks the long form, {@code -Dkill.seed} other moments, and {@code -Dkill.flink} another release.
+ * replies are spoiled. {@code -Dkill.long=true} picks the long form, {@code -Dkill.seed} other
+ * moments, and {@code -Dkill.flink} another release.
  */
 class KillTest {
   private static final boolean LONG = Boolean.getBoolean("kill.long");
   private static final long SEED = Long.getLong("kill.seed", 1);
   private static final String FLINK = System.getProperty("kill.flink", FlinkCluster.BUILT_ON);
-private static final long RECORDS = LONG ? 5_000_000 : 100_000;
+  private static final long RECORDS = LONG ? 5_000_000 : 100_000;
   private static final int TASK_MANAGER_KILLS = LONG ? 20 : 2;
   private static final int CLUSTER_KILLS = LONG ? 3 : 1;
   // A key comes two or three times, and the keys of a checkpoint are spread over all files.
@@ -62,8 +63,7 @@ private static final long RECORDS = LONG ? 5_000_000 : 100_000;
     try (FaultyProxy proxy = new FaultyProxy(Shared.minio().port(), SEED);
         KafkaProducer<String, String> producer = kafka.producer();
         FlinkCluster cluster =
-            new FlinkCluster(
-                "kill", FLINK, 2, Checkout.BUNDLE, Kafka.connector(FLINK))) {
+            new FlinkCluster("kill", FLINK, 2, Checkout.BUNDLE, Kafka.connector(FLINK))) {
       Session session = declareTables(cluster, proxy);
       Job job = submit(session, proxy);
       for (boolean all : wholeCluster) {

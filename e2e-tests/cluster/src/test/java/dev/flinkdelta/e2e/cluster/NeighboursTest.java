@@ -1,9 +1,8 @@
 package dev.flinkdelta.e2e.cluster;
 
-import java.util.StringJoiner;
-import dev.flinkdelta.catalogs.testing.UnityServer;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flinkdelta.catalogs.testing.UnityServer;
 import dev.flinkdelta.e2e.cluster.harness.Checkout;
 import dev.flinkdelta.e2e.cluster.harness.FlinkCluster;
 import dev.flinkdelta.e2e.cluster.harness.Session;
@@ -12,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -29,7 +29,8 @@ class NeighboursTest {
 
   @Test
   void theBundleComesFirstAndLendsItsHadoop() throws Exception {
-    exchangeRows("neighbours-bundle", List.of(Checkout.BUNDLE, Checkout.CATALOGS, PARQUET, ICEBERG, PAIMON));
+    exchangeRows(
+        "neighbours-bundle", List.of(Checkout.BUNDLE, Checkout.CATALOGS, PARQUET, ICEBERG, PAIMON));
   }
 
   @Test

@@ -1,5 +1,4 @@
 package dev.flinkdelta.e2e.cluster;
-import java.nio.file.Files;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,6 +9,7 @@ import dev.flinkdelta.e2e.cluster.harness.Job;
 import dev.flinkdelta.e2e.cluster.harness.Session;
 import dev.flinkdelta.e2e.cluster.harness.Shared;
 import dev.flinkdelta.e2e.harness.Spark;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -24,39 +24,59 @@ import org.junit.jupiter.api.io.TempDir;
 /** The same bundle on each release of Flink. */
 class SmokeTest {
   @Nested
-class Flink120 extends WithoutVariants {
-Flink120() { super(FlinkCluster.OLDEST); }
+  class Flink120 extends WithoutVariants {
+    Flink120() {
+      super(FlinkCluster.OLDEST);
+    }
 
-@Test
-void aSavepointRestoresOnFlink2() throws Exception {
- batch.sql("CREATE TABLE input (id INT, revision INT)", "CREATE TABLE appended (id INT, revision INT)",
-  """
+    @Test
+    void aSavepointRestoresOnFlink2() throws Exception {
+      batch.sql(
+          "CREATE TABLE input (id INT, revision INT)",
+          "CREATE TABLE appended (id INT, revision INT)",
+          """
   CREATE TABLE upserted (id INT PRIMARY KEY NOT ENFORCED, revision INT)
   WITH ('sink.ordering-column' = 'revision')""",
-  "INSERT INTO input VALUES (1, 1), (2, 5)");
- String copy =
-  """
+          "INSERT INTO input VALUES (1, 1), (2, 5)");
+      String copy =
+          """
   EXECUTE STATEMENT SET BEGIN
     INSERT INTO appended SELECT * FROM input;
     INSERT INTO upserted SELECT * FROM input;
   END""";
- Job job = session().streaming("200 ms").submit(copy);
- job.await(() -> batch.sql("SELECT * FROM upserted").size() == 2);
- String savepoint = job.stop(warehouse.resolve("savepoints"));
- batch.sql("INSERT INTO input VALUES (1, 2), (2, 4), (3, 1)");
+      Job job = session().streaming("200 ms").submit(copy);
+      job.await(() -> batch.sql("SELECT * FROM upserted").size() == 2);
+      String savepoint = job.stop(warehouse.resolve("savepoints"));
+      batch.sql("INSERT INTO input VALUES (1, 2), (2, 4), (3, 1)");
 
- job = Shared.flink().session().inWarehouse(warehouse, Map.of()).streaming("200 ms").set("execution.state-recovery.path", savepoint).submit(copy);
- job.await(() -> batch.sql("SELECT * FROM appended").contains("3,1"));
- job.stop(warehouse.resolve("savepoints"));
+      job =
+          Shared.flink()
+              .session()
+              .inWarehouse(warehouse, Map.of())
+              .streaming("200 ms")
+              .set("execution.state-recovery.path", savepoint)
+              .submit(copy);
+      job.await(() -> batch.sql("SELECT * FROM appended").contains("3,1"));
+      job.stop(warehouse.resolve("savepoints"));
 
- assertThat(batch.sql("SELECT * FROM appended")).containsExactlyInAnyOrder("1,1", "2,5", "1,2", "2,4", "3,1");
- assertThat(batch.sql("SELECT * FROM upserted")).containsExactlyInAnyOrder("1,2", "2,5", "3,1");
-}
-}
+      assertThat(batch.sql("SELECT * FROM appended"))
+          .containsExactlyInAnyOrder("1,1", "2,5", "1,2", "2,4", "3,1");
+      assertThat(batch.sql("SELECT * FROM upserted"))
+          .containsExactlyInAnyOrder("1,2", "2,5", "3,1");
+    }
+  }
 
-@Nested class Flink20 extends WithoutVariants { Flink20() { super("2.0.0"); } }
+  @Nested
+  class Flink20 extends WithoutVariants {
+    Flink20() {
+      super("2.0.0");
+    }
+  }
 
-abstract static class WithoutVariants extends Suite { WithoutVariants(String release) { super(release); }
+  abstract static class WithoutVariants extends Suite {
+    WithoutVariants(String release) {
+      super(release);
+    }
 
     @Test
     @Override
@@ -140,7 +160,8 @@ abstract static class WithoutVariants extends Suite { WithoutVariants(String rel
           "DELETE FROM t WHERE id = 3",
           "ALTER TABLE t ADD note STRING",
           "INSERT INTO t (id, dt, note) VALUES (4, DATE '2024-02-29', 'new')",
-          "CALL sys.optimize('default.t')", "CALL sys.vacuum('default.t')");
+          "CALL sys.optimize('default.t')",
+          "CALL sys.vacuum('default.t')");
 
       assertThat(batch.sql("SELECT id, price, tags[1], t.seen.n, dt, note FROM t WHERE id > 1"))
           .containsExactlyInAnyOrder(
@@ -170,20 +191,31 @@ abstract static class WithoutVariants extends Suite { WithoutVariants(String rel
     }
 
     /** Each step rests on a guess about Flink that no API backs. */
-@Test
-void aReplaceKeepsItsTableAndAMirrorLosesNoDelete() throws Exception {
- batch.sql("CREATE TABLE t AS SELECT 1 AS id", "CREATE OR REPLACE TABLE t AS SELECT id + 1 AS id FROM t");
- assertThat(batch.sql("SELECT a.id, b.id FROM t a, `t@v1` b")).containsExactly("2,1");
+    @Test
+    void aReplaceKeepsItsTableAndAMirrorLosesNoDelete() throws Exception {
+      batch.sql(
+          "CREATE TABLE t AS SELECT 1 AS id",
+          "CREATE OR REPLACE TABLE t AS SELECT id + 1 AS id FROM t");
+      assertThat(batch.sql("SELECT a.id, b.id FROM t a, `t@v1` b")).containsExactly("2,1");
 
- Path events = Files.writeString(warehouse.resolve("events.json"), "{\"op\":\"d\",\"before\":{\"id\":2,\"n\":0}}");
- batch.sql("CREATE TABLE mirror (id INT PRIMARY KEY NOT ENFORCED, n INT)", "INSERT INTO mirror VALUES (1, 0), (2, 0)");
- session().streaming("200 ms").sql(
-   "CREATE TEMPORARY TABLE events (id INT, n INT) WITH ('connector' = 'filesystem', 'format' = 'debezium-json', 'path' = '%s')".formatted(events),
-   "INSERT INTO mirror SELECT * FROM events");
- assertThat(batch.sql("SELECT id FROM mirror")).containsExactly("1");
-}
+      Path events =
+          Files.writeString(
+              warehouse.resolve("events.json"), "{\"op\":\"d\",\"before\":{\"id\":2,\"n\":0}}");
+      batch.sql(
+          "CREATE TABLE mirror (id INT PRIMARY KEY NOT ENFORCED, n INT)",
+          "INSERT INTO mirror VALUES (1, 0), (2, 0)");
+      session()
+          .streaming("200 ms")
+          .sql(
+              "CREATE TEMPORARY TABLE events (id INT, n INT) WITH ('connector' = 'filesystem', 'format' = 'debezium-json', 'path' = '%s')"
+                  .formatted(events),
+              "INSERT INTO mirror SELECT * FROM events");
+      assertThat(batch.sql("SELECT id FROM mirror")).containsExactly("1");
+    }
 
-@Test void variants() throws Exception { batch.sql("CREATE TABLE documents AS SELECT PARSE_JSON('{\"a\":[1]}') AS v");
+    @Test
+    void variants() throws Exception {
+      batch.sql("CREATE TABLE documents AS SELECT PARSE_JSON('{\"a\":[1]}') AS v");
       batch.sql("CREATE TABLE copied AS SELECT * FROM documents");
       assertThat(Spark.read(warehouse.resolve("copied"))).containsExactly("{\"v\":{\"a\":[1]}}");
     }

@@ -73,7 +73,9 @@ final class HadoopStorage implements Storage {
             + "://' ("
             + cause.getMessage()
             + "). "
-            + (location.scheme().equals(GcsConnector.SCHEME) ? GcsConnector.HOW_TO_INSTALL : "Check the path, use the bundle jar, or add the store's Hadoop module to the class path"));
+            + (location.scheme().equals(GcsConnector.SCHEME)
+                ? GcsConnector.HOW_TO_INSTALL
+                : "Check the path, use the bundle jar, or add the store's Hadoop module to the class path"));
   }
 
   static Path path(Location location) {
@@ -214,7 +216,9 @@ final class HadoopStorage implements Storage {
   public boolean delete(Location file) throws IOException {
     try {
       return fs(file).delete(path(file), false);
-    } catch (PathIsNotEmptyDirectoryException | org.apache.hadoop.fs.FileAlreadyExistsException | DirectoryNotEmptyException e) {
+    } catch (PathIsNotEmptyDirectoryException
+        | org.apache.hadoop.fs.FileAlreadyExistsException
+        | DirectoryNotEmptyException e) {
       // The second is how Azure says that a folder is not empty, and the third is Google's way.
       return false;
     }

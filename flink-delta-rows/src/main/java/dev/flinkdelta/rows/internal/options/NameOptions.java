@@ -18,7 +18,10 @@ public final class NameOptions {
         .forEach(
             (key, value) -> {
               // Anyone who can write the table can set these, so they must not redirect a reader.
-              String option = key.startsWith(DeltaOptions.STORED_PREFIX) ? key.substring(DeltaOptions.STORED_PREFIX.length()) : "";
+              String option =
+                  key.startsWith(DeltaOptions.STORED_PREFIX)
+                      ? key.substring(DeltaOptions.STORED_PREFIX.length())
+                      : "";
               if (DeltaOptions.all().keySet().stream().anyMatch(o -> o.key().equals(option))
                   && !option.equals(DeltaOptions.TABLE_PATH.key())) {
                 options.put(option, value);

@@ -1,5 +1,4 @@
 package dev.flinkdelta.sink.internal.commit;
-import dev.flinkdelta.core.internal.storage.StorageClients;
 
 import dev.flinkdelta.core.ConcurrentCommitException;
 import dev.flinkdelta.core.DeltaException;
@@ -10,6 +9,7 @@ import dev.flinkdelta.core.internal.action.SetTransaction;
 import dev.flinkdelta.core.internal.log.LogUpkeep;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.storage.StorageClients;
 import dev.flinkdelta.core.internal.txn.CommitResult;
 import dev.flinkdelta.core.internal.txn.RetryPolicy;
 import dev.flinkdelta.core.internal.txn.Transaction;
@@ -49,7 +49,7 @@ public final class DeltaCommitter implements Committer<Committable> {
   private final RetryPolicy retries;
   private final LogUpkeep upkeep = LogUpkeep.background();
   private final CommitMetrics metrics;
-private final StorageClients.Lease storage;
+  private final StorageClients.Lease storage;
   private final Map<Location, Upserts> upserts = new HashMap<>();
 
   /** For routed tables and dead letters. The writers share the upkeep of a sink's own table. */
@@ -64,7 +64,7 @@ private final StorageClients.Lease storage;
     this.retries = DeltaOptions.retryPolicy(spec.options());
     this.metrics = new CommitMetrics(group, upkeep, DeadLetters.table(spec).orElse(null));
     this.otherTables = Upkeep.sole(spec, group);
-this.storage = spec.table().ownStorage();
+    this.storage = spec.table().ownStorage();
   }
 
   @Override
@@ -227,5 +227,6 @@ this.storage = spec.table().ownStorage();
     upserts.values().forEach(Upserts::close);
     otherTables.close();
     upkeep.close();
-storage.close(); }
+    storage.close();
+  }
 }

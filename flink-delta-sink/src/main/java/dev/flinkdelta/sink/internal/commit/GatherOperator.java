@@ -148,12 +148,13 @@ public final class GatherOperator extends AbstractStreamOperator<CommittableMess
   }
 
   @SuppressWarnings("deprecation") // Flink 1.20 has only the summary's longer constructor.
-private void emit(long checkpointId, List<Committable> committables) {
+  private void emit(long checkpointId, List<Committable> committables) {
     if (committables.isEmpty()) {
       return;
     }
     output.collect(
-        new StreamRecord<>(new CommittableSummary<>(0, 1, checkpointId, committables.size(), 0, 0)));
+        new StreamRecord<>(
+            new CommittableSummary<>(0, 1, checkpointId, committables.size(), 0, 0)));
     for (Committable committable : committables) {
       output.collect(
           new StreamRecord<>(new CommittableWithLineage<>(committable, checkpointId, 0)));

@@ -12,7 +12,6 @@ import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Types;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
-import dev.flinkdelta.rows.internal.options.NameOptions;
 import dev.flinkdelta.sink.internal.state.WriteBasis;
 import dev.flinkdelta.sink.internal.state.WriteBasis.SchemaChange;
 import dev.flinkdelta.sink.internal.state.WriteMode;

@@ -1,9 +1,9 @@
 package dev.flinkdelta.sink.internal.write;
-import dev.flinkdelta.core.internal.storage.StorageClients;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.storage.StorageClients;
 import dev.flinkdelta.rows.internal.enforce.BadRowException;
 import dev.flinkdelta.sink.internal.state.WriteResult;
 import dev.flinkdelta.sink.internal.upkeep.Upkeep;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DeltaSinkWriter<T> implements CommittingSinkWriter<T, WriteResult> {
   private final Location table;
-private final StorageClients.Lease storage;
+  private final StorageClients.Lease storage;
   private final SinkInput<T> input;
   private final TableWriter<T> writer;
   private final @Nullable AppendWriter deadLetters;
@@ -50,7 +50,7 @@ private final StorageClients.Lease storage;
     records = metrics.getNumRecordsSendCounter();
     badRecords = metrics.getNumRecordsSendErrorsCounter();
     bytes = metrics.getNumBytesSendCounter();
-storage = context.spec().table().ownStorage();
+    storage = context.spec().table().ownStorage();
     files = metrics.counter("numFilesWritten");
     metrics.setCurrentSendTimeGauge(() -> flushMillis);
   }

@@ -1,14 +1,17 @@
 package dev.flinkdelta.sink.internal.upsert;
-import java.util.HexFormat;
-import org.apache.flink.table.types.logical.RowType;
-import org.junit.jupiter.api.Test;
-import org.apache.flink.table.types.logical.IntType;
-import org.apache.flink.table.types.logical.VarCharType;
+
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.HexFormat;
+import org.apache.flink.table.types.logical.IntType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.VarCharType;
+import org.junit.jupiter.api.Test;
 
 class RetractionTest {
   private static final RowType TYPE = RowType.of(new IntType(), VarCharType.STRING_TYPE);
-  private static final String VERSION_1 = "1b594cbc000000020102000000000000000007000000000000006f70656e00000084";
+  private static final String VERSION_1 =
+      "1b594cbc000000020102000000000000000007000000000000006f70656e00000084";
 
   @Test
   void theBytesOfVersion1AreRead() {
@@ -23,7 +26,8 @@ class RetractionTest {
 
   @Test
   void aRowOfOtherColumnsKeepsOnlyItsOrderingValue() {
-    Retraction read = new Retraction.Codec(RowType.of(new IntType())).read(HexFormat.of().parseHex(VERSION_1));
+    Retraction read =
+        new Retraction.Codec(RowType.of(new IntType())).read(HexFormat.of().parseHex(VERSION_1));
 
     assertThat(read.order()).containsExactly(1, 2);
     assertThat(read.row()).isNull();

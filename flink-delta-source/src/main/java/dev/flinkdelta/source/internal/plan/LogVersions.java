@@ -1,9 +1,9 @@
 package dev.flinkdelta.source.internal.plan;
-import dev.flinkdelta.core.internal.storage.StorageClients;
 
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.storage.StorageClients;
 import dev.flinkdelta.source.internal.spec.Versions;
 import dev.flinkdelta.source.internal.split.Cursor;
 import java.util.List;
@@ -14,11 +14,11 @@ import org.jspecify.annotations.Nullable;
 final class LogVersions implements Versions {
   private final DeltaLog log;
   private final StorageClients.Lease storage;
-private @Nullable CommitTail tail;
+  private @Nullable CommitTail tail;
 
   LogVersions(DeltaLog log) {
     this.log = log;
-this.storage = log.table().ownStorage();
+    this.storage = log.table().ownStorage();
   }
 
   @Override
@@ -45,8 +45,11 @@ this.storage = log.table().ownStorage();
 
   @Override
   public List<AddFile> addedBy(long version) {
-    return log.commitIfPresent(version).map(commit -> commit.all(AddFile.class)).orElse(List.of()); }
+    return log.commitIfPresent(version).map(commit -> commit.all(AddFile.class)).orElse(List.of());
+  }
 
-@Override
-public void close() { storage.close(); }
+  @Override
+  public void close() {
+    storage.close();
+  }
 }

@@ -1,5 +1,4 @@
 package dev.flinkdelta.source.internal.reader;
-import dev.flinkdelta.core.internal.storage.StorageClients;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,6 +7,7 @@ import dev.flinkdelta.core.internal.action.ChangeFile;
 import dev.flinkdelta.core.internal.dv.DeletionVectors;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Storage;
+import dev.flinkdelta.core.internal.storage.StorageClients;
 import dev.flinkdelta.format.internal.read.DataFileReader;
 import dev.flinkdelta.format.internal.read.FileRead;
 import dev.flinkdelta.format.internal.read.ReadColumn;
@@ -45,7 +45,7 @@ public final class TableSplitOpener implements SplitOpener {
   private final int[] emitted;
   private final NullCheck nulls;
   private final CharColumns chars;
-private final StorageClients.Lease storage;
+  private final StorageClients.Lease storage;
 
   public TableSplitOpener(ScanSpec spec, ReadCounters counters) {
     List<ScanColumn> columns = new ArrayList<>(spec.query().columns());
@@ -61,10 +61,13 @@ private final StorageClients.Lease storage;
       columns.add(ScanColumn.of(Provenance.CHANGE_TYPE));
     }
     this.changeFiles = plan(spec, columns, true);
-this.storage = table.ownStorage(); }
+    this.storage = table.ownStorage();
+  }
 
-@Override
-public void close() { storage.close(); }
+  @Override
+  public void close() {
+    storage.close();
+  }
 
   @Override
   public SplitRows open(FileSplit split) throws IOException {

@@ -1,7 +1,6 @@
 package dev.flinkdelta.table.internal.catalog;
 
 import dev.flinkdelta.core.internal.metastore.Metastores;
-import dev.flinkdelta.core.internal.text.Spelling;
 import dev.flinkdelta.table.internal.option.SelfCheckingFactory;
 import dev.flinkdelta.table.internal.session.DeltaCatalog;
 import dev.flinkdelta.table.internal.session.Session;

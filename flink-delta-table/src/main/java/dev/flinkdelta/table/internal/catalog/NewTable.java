@@ -2,8 +2,8 @@ package dev.flinkdelta.table.internal.catalog;
 
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.metastore.Entry;
-import dev.flinkdelta.table.internal.option.DeclaredOptions;
 import dev.flinkdelta.core.internal.metastore.Reservation;
+import dev.flinkdelta.table.internal.option.DeclaredOptions;
 import java.util.Map;
 import org.apache.flink.table.catalog.ObjectPath;
 

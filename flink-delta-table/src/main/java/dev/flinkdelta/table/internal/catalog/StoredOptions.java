@@ -5,7 +5,6 @@ import dev.flinkdelta.core.internal.protocol.Protocols;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.rows.internal.options.NameOptions;
-import dev.flinkdelta.sink.internal.plan.WritePlanner;
 import dev.flinkdelta.table.internal.definition.FlinkDeclarations;
 import dev.flinkdelta.table.internal.option.DeclaredOptions;
 import java.util.Map;

@@ -1,8 +1,4 @@
 package dev.flinkdelta.table.internal.dml;
-import org.apache.flink.streaming.api.datastream.DataStreamSink;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.table.connector.ProviderContext;
 
 import static java.util.Objects.requireNonNull;
 
@@ -31,15 +27,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.ProviderContext;
 import org.apache.flink.table.connector.RowLevelModificationScanContext;
 import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.sink.abilities.SupportsDeletePushDown;
 import org.apache.flink.table.connector.sink.abilities.SupportsRowLevelDelete;
 import org.apache.flink.table.connector.sink.abilities.SupportsRowLevelUpdate;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
@@ -188,9 +188,13 @@ public final class ChangeSink
     Operation statement = requireNonNull(operation);
     ChangeLayout rows = requireNonNull(layout);
     // Not a lambda, since this interface has no single abstract method on Flink 1.20.
-return new DataStreamSinkProvider() {
-@Override
-public DataStreamSink<?> consumeDataStream(ProviderContext context, DataStream<RowData> changes) { return ChangeJob.attach(changes, table, statement, rows); } };
+    return new DataStreamSinkProvider() {
+      @Override
+      public DataStreamSink<?> consumeDataStream(
+          ProviderContext context, DataStream<RowData> changes) {
+        return ChangeJob.attach(changes, table, statement, rows);
+      }
+    };
   }
 
   @Override

@@ -8,17 +8,16 @@ import dev.flinkdelta.core.internal.vacuum.VacuumReport;
 import dev.flinkdelta.table.internal.session.Session;
 import java.io.IOException;
 import java.util.function.Consumer;
-import org.apache.flink.api.common.functions.CoGroupFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.api.java.tuple.Tuple4;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.streaming.api.windowing.assigners.GlobalWindows;
-import org.apache.flink.util.Collector;
 import org.apache.flink.streaming.api.functions.windowing.WindowFunction;
+import org.apache.flink.streaming.api.windowing.assigners.GlobalWindows;
 import org.apache.flink.streaming.api.windowing.windows.GlobalWindow;
+import org.apache.flink.util.Collector;
 
 /**
  * Lists a table's folder in parallel, joins it with the log by file name, and deletes in parallel.
@@ -31,15 +30,16 @@ final class VacuumJob {
   private static final byte FILE = 0;
   private static final byte EMPTY_FOLDER = 1;
   private static final byte UNLISTED_FOLDER = 2;
-private static final byte NAME_IN_LOG = 3;
+  private static final byte NAME_IN_LOG = 3;
 
   /** The path, size, modification time and kind of an entry. */
   private static final TypeInformation<Tuple4<String, Long, Long, Byte>> ENTRY =
       Types.TUPLE(Types.STRING, Types.LONG, Types.LONG, Types.BYTE);
 
-  private static final TypeInformation<Tuple2<Tuple4<String, Long, Long, Byte>, FileReference>> JUDGED = Types.TUPLE(ENTRY, Types.ENUM(FileReference.class));
+  private static final TypeInformation<Tuple2<Tuple4<String, Long, Long, Byte>, FileReference>>
+      JUDGED = Types.TUPLE(ENTRY, Types.ENUM(FileReference.class));
 
-private VacuumJob() {}
+  private VacuumJob() {}
 
   @SuppressWarnings("serial") // Its lambdas travel only in the graph of this job.
   static VacuumReport run(Session session, VacuumPlan plan, boolean dryRun) {
@@ -67,11 +67,17 @@ private VacuumJob() {}
     }
 
     // A union stands in for coGroup, whose signatures differ between Flink 1.20 and 2.
-DataStream<Tuple2<Tuple4<String, Long, Long, Byte>, FileReference>> judged =
+    DataStream<Tuple2<Tuple4<String, Long, Long, Byte>, FileReference>> judged =
         entries
-            .map(entry -> Tuple2.of(entry, FileReference.NONE), JUDGED).setParallelism(JobMessages.parallelism(entries))
-.union(references.map(named -> Tuple2.of(Tuple4.of(named.f0, 0L, 0L, NAME_IN_LOG), named.f1), JUDGED).setParallelism(1))
-.keyBy(each -> file(plan, each.f0).name(), Types.STRING)
+            .map(entry -> Tuple2.of(entry, FileReference.NONE), JUDGED)
+            .setParallelism(JobMessages.parallelism(entries))
+            .union(
+                references
+                    .map(
+                        named -> Tuple2.of(Tuple4.of(named.f0, 0L, 0L, NAME_IN_LOG), named.f1),
+                        JUDGED)
+                    .setParallelism(1))
+            .keyBy(each -> file(plan, each.f0).name(), Types.STRING)
             .window(GlobalWindows.createWithEndOfStreamTrigger())
             .apply(new Judge(), JUDGED);
 
@@ -113,16 +119,31 @@ DataStream<Tuple2<Tuple4<String, Long, Long, Byte>, FileReference>> judged =
   }
 
   /** Gives each entry of one file name the strongest of the log's references to that name. */
-private static final class Judge implements WindowFunction<Tuple2<Tuple4<String, Long, Long, Byte>, FileReference>, Tuple2<Tuple4<String, Long, Long, Byte>, FileReference>, String, GlobalWindow> {
-private static final long serialVersionUID = 1L;
+  private static final class Judge
+      implements WindowFunction<
+          Tuple2<Tuple4<String, Long, Long, Byte>, FileReference>,
+          Tuple2<Tuple4<String, Long, Long, Byte>, FileReference>,
+          String,
+          GlobalWindow> {
+    private static final long serialVersionUID = 1L;
 
-@Override
-public void apply(String name, GlobalWindow window, Iterable<Tuple2<Tuple4<String, Long, Long, Byte>, FileReference>> all, Collector<Tuple2<Tuple4<String, Long, Long, Byte>, FileReference>> out) {
- FileReference strongest = FileReference.NONE;
- for (var each : all) { strongest = strongest.max(each.f1); }
- for (var each : all) { if (each.f0.f3 != NAME_IN_LOG) { out.collect(Tuple2.of(each.f0, strongest)); } }
-}
-}
+    @Override
+    public void apply(
+        String name,
+        GlobalWindow window,
+        Iterable<Tuple2<Tuple4<String, Long, Long, Byte>, FileReference>> all,
+        Collector<Tuple2<Tuple4<String, Long, Long, Byte>, FileReference>> out) {
+      FileReference strongest = FileReference.NONE;
+      for (var each : all) {
+        strongest = strongest.max(each.f1);
+      }
+      for (var each : all) {
+        if (each.f0.f3 != NAME_IN_LOG) {
+          out.collect(Tuple2.of(each.f0, strongest));
+        }
+      }
+    }
+  }
 
   private record Sweeper(VacuumPlan plan, boolean dryRun, VacuumReport report)
       implements Reports.Worker<

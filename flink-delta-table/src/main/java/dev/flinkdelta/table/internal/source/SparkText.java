@@ -161,8 +161,8 @@ record SparkText(
           in.stream()
                   .allMatch(
                       e ->
-                          areAlike(type(e), first, false) && type(e).is(first.getTypeRoot())
-                              || isText(type(e)) && isText(first))
+                          (areAlike(type(e), first, false) && type(e).is(first.getTypeRoot()))
+                              || (isText(type(e)) && isText(first)))
               ? "coalesce" + all
               : null;
       case "charlength" -> "length" + all;

@@ -22,9 +22,9 @@ public final class FlinkCluster implements AutoCloseable {
   public static final String BUILT_ON = "2.2.1";
 
   /** The oldest release that the connector runs on. */
-public static final String OLDEST = "1.20.3";
+  public static final String OLDEST = "1.20.3";
 
-private static final List<String> OPENED =
+  private static final List<String> OPENED =
       List.of("java.lang", "java.net", "java.nio", "java.util", "java.util.concurrent.atomic");
 
   private final Path folder;

@@ -58,11 +58,13 @@ public final class Kafka {
   }
 
   /** Returns the connector for a release of Flink. */
-public static Path connector(String release) {
- return release.startsWith("1.") ? Tools.path("kafka-connector-1.20/lib").resolve("*") : connector();
-}
+  public static Path connector(String release) {
+    return release.startsWith("1.")
+        ? Tools.path("kafka-connector-1.20/lib").resolve("*")
+        : connector();
+  }
 
-public String address() {
+  public String address() {
     return address;
   }
 
