@@ -4,7 +4,7 @@
 
   <groupId>dev.flinkdelta</groupId>
   <artifactId>flink-delta-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>Delta Lake for Apache Flink.</description>
 
