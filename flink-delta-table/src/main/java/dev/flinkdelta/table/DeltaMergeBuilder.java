@@ -1,12 +1,12 @@
 package dev.flinkdelta.table;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.table.internal.change.Effect.Kind;
+import dev.flinkdelta.table.internal.change.ClauseEffect.Kind;
 import dev.flinkdelta.table.internal.dml.Assignment;
 import dev.flinkdelta.table.internal.dml.Clause;
 import dev.flinkdelta.table.internal.dml.Clause.When;
 import dev.flinkdelta.table.internal.dml.Merge;
-import dev.flinkdelta.table.internal.dml.Target;
+import dev.flinkdelta.table.internal.dml.TargetTable;
 import dev.flinkdelta.table.internal.session.Failures;
 import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.internal.sql.SqlText;
@@ -134,7 +134,7 @@ public final class DeltaMergeBuilder {
     try {
       return Failures.plainly(
           () -> {
-            Target target = Target.of(env, NamedTable.resolve(env, table), options, "t");
+            TargetTable target = TargetTable.of(env, NamedTable.resolve(env, table), options, "t");
             return new Merge(target, view, "s", joinCondition, List.copyOf(clauses)).execute(env);
           });
     } finally {

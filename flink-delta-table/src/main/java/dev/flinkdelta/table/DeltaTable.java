@@ -7,8 +7,8 @@ import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.table.internal.command.PointInTime;
 import dev.flinkdelta.table.internal.command.Restore;
 import dev.flinkdelta.table.internal.dml.Assignment;
-import dev.flinkdelta.table.internal.dml.RowChanges;
-import dev.flinkdelta.table.internal.dml.Target;
+import dev.flinkdelta.table.internal.dml.TargetTable;
+import dev.flinkdelta.table.internal.dml.UpdateAndDelete;
 import dev.flinkdelta.table.internal.maintenance.VacuumCommand;
 import dev.flinkdelta.table.internal.session.Failures;
 import dev.flinkdelta.table.internal.session.NamedTable;
@@ -161,7 +161,7 @@ public final class DeltaTable {
    * @throws DeltaException if the table is append-only
    */
   public TableResult delete() {
-    return Failures.plainly(() -> RowChanges.delete(env, target(), null));
+    return Failures.plainly(() -> UpdateAndDelete.delete(env, target(), null));
   }
 
   /**
@@ -174,7 +174,7 @@ public final class DeltaTable {
    * @throws DeltaException if the table is append-only
    */
   public TableResult delete(String condition) {
-    return Failures.plainly(() -> RowChanges.delete(env, target(), condition));
+    return Failures.plainly(() -> UpdateAndDelete.delete(env, target(), condition));
   }
 
   /**
@@ -184,7 +184,8 @@ public final class DeltaTable {
    * @return one row with the column {@code num_affected_rows}
    */
   public TableResult update(Map<String, String> values) {
-    return Failures.plainly(() -> RowChanges.update(env, target(), Assignment.allOf(values), null));
+    return Failures.plainly(
+        () -> UpdateAndDelete.update(env, target(), Assignment.allOf(values), null));
   }
 
   /**
@@ -205,7 +206,7 @@ public final class DeltaTable {
    */
   public TableResult update(String condition, Map<String, String> values) {
     return Failures.plainly(
-        () -> RowChanges.update(env, target(), Assignment.allOf(values), condition));
+        () -> UpdateAndDelete.update(env, target(), Assignment.allOf(values), condition));
   }
 
   /**
@@ -286,8 +287,8 @@ public final class DeltaTable {
     return RowsResult.of(Restore.RESULT, List.of(Restore.run(table.ref(), point)));
   }
 
-  private Target target() {
-    return Target.of(env, NamedTable.resolve(env, table.name()), Map.of(), "t");
+  private TargetTable target() {
+    return TargetTable.of(env, NamedTable.resolve(env, table.name()), Map.of(), "t");
   }
 
   private PointInTime at(String timestamp) {

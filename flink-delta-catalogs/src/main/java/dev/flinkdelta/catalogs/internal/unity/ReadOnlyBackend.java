@@ -3,8 +3,8 @@ package dev.flinkdelta.catalogs.internal.unity;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Action;
 import dev.flinkdelta.core.internal.log.CommitOutcome;
-import dev.flinkdelta.core.internal.log.Maintenance;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.log.UpkeepKind;
 import dev.flinkdelta.core.internal.storage.Location;
 import io.unitycatalog.client.delta.model.DeltaStorageCredential;
 import java.io.IOException;
@@ -23,7 +23,7 @@ record ReadOnlyBackend(UnityTable named) implements VendingBackend {
   }
 
   @Override
-  public boolean permits(Maintenance maintenance) {
+  public boolean permits(UpkeepKind maintenance) {
     return false;
   }
 

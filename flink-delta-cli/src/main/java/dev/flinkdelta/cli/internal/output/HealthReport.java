@@ -2,7 +2,7 @@ package dev.flinkdelta.cli.internal.output;
 
 import dev.flinkdelta.core.internal.action.SetTransaction;
 import dev.flinkdelta.core.internal.log.History;
-import dev.flinkdelta.core.internal.log.Maintenance;
+import dev.flinkdelta.core.internal.log.UpkeepKind;
 import dev.flinkdelta.table.internal.maintenance.TableHealth;
 import java.io.IOException;
 import java.time.Duration;
@@ -97,7 +97,7 @@ public final class HealthReport {
 
   private void advice() throws IOException {
     List<TableHealth.Advice> advice = health.advice();
-    boolean isOurs = Maintenance.OPTIMIZE.isPermittedOn(health.snapshot().table());
+    boolean isOurs = UpkeepKind.OPTIMIZE.isPermittedOn(health.snapshot().table());
     if (!isOurs) {
       text.add("\nOPTIMIZE and VACUUM are left to the table's catalog.");
     }

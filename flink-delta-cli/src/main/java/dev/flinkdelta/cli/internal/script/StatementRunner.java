@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs a statement to its end, showing its progress and printing its rows. */
 public final class StatementRunner {
   private final SqlSession session;
-  private final Resumption resumption;
+  private final ResumeHint resumption;
   private final Console console;
   private final Format format;
   private final boolean reportsAreResults;
@@ -35,7 +35,7 @@ public final class StatementRunner {
    */
   public StatementRunner(SqlSession session, Console console, Format format, boolean hasQueries) {
     this.session = session;
-    this.resumption = new Resumption(session);
+    this.resumption = new ResumeHint(session);
     this.console = console;
     this.format = format;
     reportsAreResults = format == Format.TABLE || !hasQueries;

@@ -39,7 +39,7 @@ public interface LogBackend extends Serializable {
     publish(committed.table(), committed.version());
   }
 
-  default boolean permits(Maintenance maintenance) {
+  default boolean permits(UpkeepKind maintenance) {
     return !isCatalogManaged();
   }
 

@@ -32,7 +32,7 @@ public final class LogCleaner {
 
   public static Result clean(Snapshot latest, Instant now) throws IOException {
     latest.checkWritable();
-    Maintenance.LOG_CLEANUP.checkPermittedOn(latest.table());
+    UpkeepKind.LOG_CLEANUP.checkPermittedOn(latest.table());
     DeltaLog log = latest.log();
     Storage storage = log.table().storage();
     List<FileInfo> entries = storage.list(log.folder());

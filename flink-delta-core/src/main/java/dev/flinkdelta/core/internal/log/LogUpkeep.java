@@ -85,7 +85,7 @@ public final class LogUpkeep implements AutoCloseable {
     Instant now = Instant.now();
     Location root = snapshot.table().root();
     if (TableProperties.LOG_CLEANUP.get(snapshot.metadata())
-        && Maintenance.LOG_CLEANUP.isPermittedOn(snapshot.table())
+        && UpkeepKind.LOG_CLEANUP.isPermittedOn(snapshot.table())
         && !now.isBefore(nextCleaning.getOrDefault(root, now))) {
       // Cleaning lists the whole log, so it runs only as often as the retention calls for.
       Duration pause = TableProperties.LOG_RETENTION.get(snapshot.metadata()).dividedBy(10);

@@ -40,7 +40,7 @@ public final class Transaction {
   @Nullable Metadata metadata;
   @Nullable Protocol protocol;
 
-  @Nullable Plan plan;
+  @Nullable ActionPlanner plan;
   boolean keepsRowIds;
   BiPredicate<Metadata, Metadata> toleratedChange = Metadata::equals;
   RetryPolicy retries = RetryPolicy.DEFAULT;
@@ -132,7 +132,7 @@ public final class Transaction {
   }
 
   /** Adds actions that are worked out for each version tried. The plan finds its own conflicts. */
-  public Transaction planned(Plan planner) {
+  public Transaction planned(ActionPlanner planner) {
     plan = planner;
     return this;
   }

@@ -7,9 +7,9 @@ import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.dv.DeletionVectors;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.History;
-import dev.flinkdelta.core.internal.log.Maintenance;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.log.UpkeepKind;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.storage.FileInfo;
 import dev.flinkdelta.core.internal.storage.Location;
@@ -52,7 +52,7 @@ public record VacuumPlan(TableFolder folder, long version, long started, Duratio
    * @param force whether a retention shorter than the table's is allowed
    */
   public static VacuumPlan of(DeltaLog log, @Nullable Duration retention, boolean force) {
-    Maintenance.VACUUM.checkPermittedOn(log.table());
+    UpkeepKind.VACUUM.checkPermittedOn(log.table());
     long started = System.currentTimeMillis();
     Snapshot snapshot = despiteCleanUp(log, log::latest);
     snapshot.checkWritable();

@@ -21,7 +21,7 @@ final class BinaryEncoder extends ValueEncoder {
   }
 
   @Override
-  void add(byte[] data, Entries entries) {
+  void add(byte[] data, FieldEntries entries) {
     int added = entries.present;
     int[] starts = scratch.starts(added);
     int[] lengths = scratch.lengths(added);
@@ -163,7 +163,7 @@ final class BinaryEncoder extends ValueEncoder {
     writePlain(dictionary.values.data, starts, lengths, count, plain);
     usesDictionary = false;
     dictionary = new BinaryDictionary();
-    ids = Entries.NO_ADDRESSES;
+    ids = FieldEntries.NO_ADDRESSES;
   }
 
   @Override

@@ -10,9 +10,9 @@ import org.apache.flink.table.types.logical.LogicalType;
 @FunctionalInterface
 interface BinaryLoader {
   /** Fills in each value's start and length, and returns the array that they refer to. */
-  byte[] load(byte[] data, Entries entries, int[] starts, int[] lengths);
+  byte[] load(byte[] data, FieldEntries entries, int[] starts, int[] lengths);
 
-  static byte[] strings(byte[] data, Entries entries, int[] starts, int[] lengths) {
+  static byte[] strings(byte[] data, FieldEntries entries, int[] starts, int[] lengths) {
     int[] bases = entries.bases;
     int[] slots = entries.slots;
     for (int i = 0; i < entries.present; i++) {

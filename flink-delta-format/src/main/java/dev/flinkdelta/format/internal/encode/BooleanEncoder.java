@@ -3,7 +3,7 @@ package dev.flinkdelta.format.internal.encode;
 /** Encodes booleans, a bit each. */
 final class BooleanEncoder extends ValueEncoder {
   @Override
-  void add(byte[] data, Entries entries) {
+  void add(byte[] data, FieldEntries entries) {
     int[] bits = reserveIds(entries.present);
     int[] slots = entries.slots;
     for (int i = 0; i < entries.present; i++) {

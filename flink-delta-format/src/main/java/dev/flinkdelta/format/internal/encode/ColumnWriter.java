@@ -55,7 +55,7 @@ final class ColumnWriter implements Shredder {
   }
 
   @Override
-  public void write(byte[] data, Entries added) {
+  public void write(byte[] data, FieldEntries added) {
     if (added.present > MAX_BATCH_FOR_DICTIONARY && values.usesDictionary) {
       try {
         endDictionary();
@@ -184,7 +184,7 @@ final class ColumnWriter implements Shredder {
 
   private void padDefinitions() {
     int from = definitions.skip(entries - definitions.size);
-    Arrays.fill(definitions.data, from, entries, Entries.PRESENT);
+    Arrays.fill(definitions.data, from, entries, FieldEntries.PRESENT);
   }
 
   /** Writes and empties levels. An empty buffer means that every entry has the maximum level. */

@@ -6,8 +6,8 @@ import java.util.List;
 final class ListShredder implements Shredder {
   private final StoredField list;
   private final List<Shredder> shredders;
-  private final Entries child = new Entries();
-  private int[] starts = Entries.NO_ADDRESSES;
+  private final FieldEntries child = new FieldEntries();
+  private int[] starts = FieldEntries.NO_ADDRESSES;
 
   ListShredder(StoredField list, List<Shredder> shredders) {
     this.list = list;
@@ -15,9 +15,9 @@ final class ListShredder implements Shredder {
   }
 
   @Override
-  public void write(byte[] data, Entries lists) {
+  public void write(byte[] data, FieldEntries lists) {
     boolean isMap = shredders.size() == 2;
-    starts = Entries.atLeast(starts, lists.present);
+    starts = FieldEntries.atLeast(starts, lists.present);
     for (int part = 0; part < shredders.size(); part++) {
       int elements = 0;
       for (int i = 0; i < lists.present; i++) {
@@ -36,11 +36,11 @@ final class ListShredder implements Shredder {
     }
   }
 
-  private void expand(byte[] data, Entries lists, int elements, int width) {
-    byte[] definitions = Entries.atLeast(child.definitions, lists.count + elements);
-    byte[] repetitions = Entries.atLeast(child.repetitions, lists.count + elements);
-    int[] bases = Entries.atLeast(child.bases, elements);
-    int[] slots = Entries.atLeast(child.slots, elements);
+  private void expand(byte[] data, FieldEntries lists, int elements, int width) {
+    byte[] definitions = FieldEntries.atLeast(child.definitions, lists.count + elements);
+    byte[] repetitions = FieldEntries.atLeast(child.repetitions, lists.count + elements);
+    int[] bases = FieldEntries.atLeast(child.bases, elements);
+    int[] slots = FieldEntries.atLeast(child.slots, elements);
     byte empty = (byte) list.definitionLevel();
     byte again = (byte) (list.repetitionLevel() + 1);
     boolean dense = lists.isDense();
@@ -49,7 +49,7 @@ final class ListShredder implements Shredder {
     int present = 0;
     for (int i = 0; i < lists.count; i++) {
       int first = count;
-      if (dense || lists.definitions[i] == Entries.PRESENT) {
+      if (dense || lists.definitions[i] == FieldEntries.PRESENT) {
         int start = starts[array++];
         int size = Bytes.getInt(data, start);
         int slot = start + RowLayout.arrayHeaderBytes(size);
@@ -61,7 +61,7 @@ final class ListShredder implements Shredder {
           if (RowLayout.isSet(data, start + 4, j)) {
             definitions[count++] = (byte) (empty + 1);
           } else {
-            definitions[count++] = Entries.PRESENT;
+            definitions[count++] = FieldEntries.PRESENT;
             bases[present] = start;
             slots[present++] = slot + width * j;
           }

@@ -31,7 +31,7 @@ final class NumberEncoder extends ValueEncoder {
   }
 
   @Override
-  void add(byte[] data, Entries entries) {
+  void add(byte[] data, FieldEntries entries) {
     int added = entries.present;
     long[] values = scratch.numbers(added);
     loader.load(data, entries, values);
@@ -122,7 +122,7 @@ final class NumberEncoder extends ValueEncoder {
     writePlain(values, count, plain);
     usesDictionary = false;
     dictionary = new NumberDictionary();
-    ids = Entries.NO_ADDRESSES;
+    ids = FieldEntries.NO_ADDRESSES;
   }
 
   @Override

@@ -37,7 +37,7 @@ final class NumberLoader {
   }
 
   /** Fills an array with integers, or with the sign-extended bits of floating-point numbers. */
-  void load(byte[] data, Entries entries, long[] values) {
+  void load(byte[] data, FieldEntries entries, long[] values) {
     int count = entries.present;
     int[] slots = entries.slots;
     if (kind == Kind.NANOS) {

@@ -15,8 +15,8 @@ final class PageWorkspace {
   private final ByteSink compressed = new ByteSink();
   private final ByteSink header = new ByteSink();
   private long[] numbers = {};
-  private int[] starts = Entries.NO_ADDRESSES;
-  private int[] lengths = Entries.NO_ADDRESSES;
+  private int[] starts = FieldEntries.NO_ADDRESSES;
+  private int[] lengths = FieldEntries.NO_ADDRESSES;
 
   PageWorkspace(Codec codec) {
     this.codec = codec;
@@ -30,12 +30,12 @@ final class PageWorkspace {
   }
 
   int[] starts(int count) {
-    starts = Entries.atLeast(starts, count);
+    starts = FieldEntries.atLeast(starts, count);
     return starts;
   }
 
   int[] lengths(int count) {
-    lengths = Entries.atLeast(lengths, count);
+    lengths = FieldEntries.atLeast(lengths, count);
     return lengths;
   }
 

@@ -2,5 +2,5 @@ package dev.flinkdelta.format.internal.encode;
 
 /** Takes one field of a batch of rows apart into Parquet's columns. */
 interface Shredder {
-  void write(byte[] data, Entries entries);
+  void write(byte[] data, FieldEntries entries);
 }

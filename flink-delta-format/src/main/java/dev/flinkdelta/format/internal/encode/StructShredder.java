@@ -8,10 +8,10 @@ final class StructShredder implements Shredder {
   private final List<Shredder> shredders;
   private final byte level;
   private final int header;
-  private final Entries child = new Entries();
-  private int[] starts = Entries.NO_ADDRESSES;
-  private int[] bases = Entries.NO_ADDRESSES;
-  private byte[] definitions = Entries.NO_LEVELS;
+  private final FieldEntries child = new FieldEntries();
+  private int[] starts = FieldEntries.NO_ADDRESSES;
+  private int[] bases = FieldEntries.NO_ADDRESSES;
+  private byte[] definitions = FieldEntries.NO_LEVELS;
 
   StructShredder(StoredField struct, List<Shredder> shredders) {
     this.shredders = shredders;
@@ -26,12 +26,12 @@ final class StructShredder implements Shredder {
   int writeRows(RowBuffer batch) {
     batch.prefetch();
     // No row is shorter than its length, a header and one slot.
-    starts = Entries.atLeast(starts, batch.size / 12);
+    starts = FieldEntries.atLeast(starts, batch.size / 12);
     int count = 0;
     for (int at = 0; at < batch.size; at += 4 + Bytes.getInt(batch.data, at)) {
       starts[count++] = at + 4;
     }
-    Entries rows = new Entries();
+    FieldEntries rows = new FieldEntries();
     rows.count = count;
     rows.present = count;
     writeFields(batch.data, rows);
@@ -39,18 +39,18 @@ final class StructShredder implements Shredder {
   }
 
   @Override
-  public void write(byte[] data, Entries structs) {
-    starts = Entries.atLeast(starts, structs.present);
+  public void write(byte[] data, FieldEntries structs) {
+    starts = FieldEntries.atLeast(starts, structs.present);
     for (int i = 0; i < structs.present; i++) {
       starts[i] = RowLayout.target(data, structs.bases[i], structs.slots[i]);
     }
     writeFields(data, structs);
   }
 
-  private void writeFields(byte[] data, Entries structs) {
+  private void writeFields(byte[] data, FieldEntries structs) {
     child.count = structs.count;
     child.repetitions = structs.repetitions;
-    child.slots = Entries.atLeast(child.slots, structs.present);
+    child.slots = FieldEntries.atLeast(child.slots, structs.present);
     // Most fields have no null in a batch, which one pass over the first null bits shows.
     long anyNull = 0;
     for (int i = 0; i < structs.present; i++) {
@@ -70,7 +70,7 @@ final class StructShredder implements Shredder {
     }
   }
 
-  private void selectAll(Entries structs, int slot) {
+  private void selectAll(FieldEntries structs, int slot) {
     int[] rows = starts;
     int[] slots = child.slots;
     for (int i = 0; i < structs.present; i++) {
@@ -81,9 +81,9 @@ final class StructShredder implements Shredder {
     child.definitions = structs.definitions;
   }
 
-  private void selectNonNull(byte[] data, Entries structs, int index) {
-    bases = Entries.atLeast(bases, structs.present);
-    definitions = Entries.atLeast(definitions, structs.count);
+  private void selectNonNull(byte[] data, FieldEntries structs, int index) {
+    bases = FieldEntries.atLeast(bases, structs.present);
+    definitions = FieldEntries.atLeast(definitions, structs.count);
     int[] slots = child.slots;
     boolean dense = structs.isDense();
     int bit = RowLayout.ROW_HEADER_BITS + index;
@@ -91,11 +91,11 @@ final class StructShredder implements Shredder {
     int struct = 0;
     int present = 0;
     for (int i = 0; i < structs.count; i++) {
-      if (dense || structs.definitions[i] == Entries.PRESENT) {
+      if (dense || structs.definitions[i] == FieldEntries.PRESENT) {
         int start = starts[struct++];
         // Nulls are often random, so this does not branch on them.
         int isNull = index < 0 ? 1 : (data[start + (bit >>> 3)] >>> (bit & 7)) & 1;
-        definitions[i] = (byte) (Entries.PRESENT + isNull * (level - Entries.PRESENT));
+        definitions[i] = (byte) (FieldEntries.PRESENT + isNull * (level - FieldEntries.PRESENT));
         bases[present] = start;
         slots[present] = start + slot;
         present += 1 - isNull;

@@ -8,7 +8,7 @@ abstract class ValueEncoder {
   protected final ByteSink plain = new ByteSink();
 
   /** The page's ids, while the dictionary is in use. */
-  protected int[] ids = Entries.NO_ADDRESSES;
+  protected int[] ids = FieldEntries.NO_ADDRESSES;
 
   /** The number of values in the page. */
   protected int count;
@@ -19,7 +19,7 @@ abstract class ValueEncoder {
   protected boolean usesDictionary;
 
   /** Adds the values of some entries to the page. */
-  abstract void add(byte[] data, Entries entries);
+  abstract void add(byte[] data, FieldEntries entries);
 
   /** Returns the range of a page that has values. */
   abstract ValueRange range();

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 final class Partition {
   private final int number;
   private final PartitionFiles files;
-  private final Backlog backlog = new Backlog();
+  private final PendingBatches backlog = new PendingBatches();
 
   // Only the caller's thread uses these, as only the encoding threads use the above.
   @Nullable RowBuffer open;
@@ -30,7 +30,7 @@ final class Partition {
     return files;
   }
 
-  Backlog backlog() {
+  PendingBatches backlog() {
     return backlog;
   }
 }

@@ -7,8 +7,8 @@ import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.txn.CommitResult;
 import dev.flinkdelta.core.internal.txn.Transaction;
-import dev.flinkdelta.rows.internal.files.Leftovers;
 import dev.flinkdelta.rows.internal.files.LiveFile;
+import dev.flinkdelta.rows.internal.files.UncommittedFiles;
 import dev.flinkdelta.rows.internal.files.VectorUpdates;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -42,7 +42,7 @@ public final class RowCommit {
       return result;
     } catch (ConcurrentCommitException e) {
       vectors.discard();
-      written.values().forEach(files -> Leftovers.delete(table, files));
+      written.values().forEach(files -> UncommittedFiles.delete(table, files));
       throw e;
     }
   }
@@ -90,6 +90,6 @@ public final class RowCommit {
   }
 
   private void discardAllBut(List<Action> actions) {
-    written.values().removeIf(files -> Leftovers.deleteUnlessIn(table, files, actions));
+    written.values().removeIf(files -> UncommittedFiles.deleteUnlessIn(table, files, actions));
   }
 }

@@ -5,8 +5,8 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.format.internal.write.WriteOptions;
 import dev.flinkdelta.rows.internal.files.KeyRange;
-import dev.flinkdelta.rows.internal.files.Leftovers;
 import dev.flinkdelta.rows.internal.files.SideData;
+import dev.flinkdelta.rows.internal.files.UncommittedFiles;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -61,7 +61,7 @@ public record Rewrite(List<AddFile> inputs, List<Output> outputs) implements Ser
   /** Deletes all that was written. Only for a rewrite that certainly was not committed. */
   public void discard(TableRef table) {
     for (Output output : outputs) {
-      Leftovers.delete(table, output.files());
+      UncommittedFiles.delete(table, output.files());
       output.origins().discard(table);
     }
   }

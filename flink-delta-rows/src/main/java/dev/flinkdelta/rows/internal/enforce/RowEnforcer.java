@@ -33,7 +33,7 @@ public final class RowEnforcer {
   private final StructType schema;
   private final ZoneId zone;
   private final RowType output;
-  private final @Nullable Completion completion;
+  private final @Nullable ColumnFiller completion;
   private final @Nullable ValueCheck values;
   private final @Nullable UnaryOperator<RowData> lengths;
   private final Condition[] conditions;
@@ -75,7 +75,7 @@ public final class RowEnforcer {
                 .formatted(table, column.name()));
       }
     }
-    completion = orRefuse(table, "", () -> Completion.of(schema, input, omitted, zone));
+    completion = orRefuse(table, "", () -> ColumnFiller.of(schema, input, omitted, zone));
     RowType complete = completion == null ? input : completion.outputType();
     output = complete;
     values = orRefuse(table, "", () -> ValueCheck.ofStruct(metadata.schema(), complete, ""));
@@ -205,6 +205,7 @@ public final class RowEnforcer {
 
   /** Returns a column's value in a record that leaves it out. */
   public @Nullable Object defaultOf(String column) {
-    return orRefuse(table, "", () -> Completion.defaultOf(schema.find(column).orElseThrow(), zone));
+    return orRefuse(
+        table, "", () -> ColumnFiller.defaultOf(schema.find(column).orElseThrow(), zone));
   }
 }

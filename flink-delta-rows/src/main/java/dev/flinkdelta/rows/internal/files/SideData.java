@@ -56,7 +56,7 @@ public final class SideData implements Serializable {
   /** Deletes the file, if there is one. */
   public void discard(TableRef table) {
     if (file != null) {
-      Leftovers.delete(table, table.root().child(file));
+      UncommittedFiles.delete(table, table.root().child(file));
     }
   }
 

@@ -64,7 +64,7 @@ public final class SideDataWriter implements Closeable {
     if (file != null) {
       file.close();
       file = null;
-      Leftovers.delete(table, table.root().child(name));
+      UncommittedFiles.delete(table, table.root().child(name));
     }
   }
 }

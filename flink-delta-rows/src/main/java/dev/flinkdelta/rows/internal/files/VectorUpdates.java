@@ -55,7 +55,8 @@ public final class VectorUpdates implements Closeable {
   /** Deletes the vectors of an attempt that certainly did not land. */
   public void discard() {
     if (last != null) {
-      DeletionVectors.location(table.root(), last).ifPresent(file -> Leftovers.delete(table, file));
+      DeletionVectors.location(table.root(), last)
+          .ifPresent(file -> UncommittedFiles.delete(table, file));
     }
   }
 

@@ -100,7 +100,7 @@ public final class KeyEncoder implements Serializable {
   }
 
   /** Encodes the key. Returns false if part of it is NULL. */
-  public boolean encodeKey(RowData row, Encoded into) {
+  public boolean encodeKey(RowData row, WordBuffer into) {
     into.clear();
     for (int i = 0; i < key.length; i++) {
       if (row.isNullAt(key[i].index())) {
@@ -117,7 +117,7 @@ public final class KeyEncoder implements Serializable {
   }
 
   /** Appends one value, and returns whether its type has values of different lengths. */
-  private static boolean append(RowData row, Column column, Encoded into) {
+  private static boolean append(RowData row, Column column, WordBuffer into) {
     int at = column.index();
     switch (column.type().getTypeRoot()) {
       case CHAR, VARCHAR -> {
@@ -161,7 +161,7 @@ public final class KeyEncoder implements Serializable {
     return bits ^ ((bits >> 63) & Long.MAX_VALUE);
   }
 
-  private static void appendDecimal(RowData row, Column column, Encoded into) {
+  private static void appendDecimal(RowData row, Column column, WordBuffer into) {
     DecimalData decimal =
         row.getDecimal(
             column.index(),

@@ -69,12 +69,12 @@ final class KeyRecords implements Closeable {
     return words.get(record + NEXT);
   }
 
-  boolean hasKey(long record, Encoded key) {
+  boolean hasKey(long record, WordBuffer key) {
     return compare(record + HEADER, keyLength(record), key) == 0;
   }
 
-  int compareOrder(long record, Encoded order) {
-    long start = record + HEADER + Encoded.wordsFor(keyLength(record));
+  int compareOrder(long record, WordBuffer order) {
+    long start = record + HEADER + WordBuffer.wordsFor(keyLength(record));
     return compare(start, (int) words.get(record + LENGTHS), order);
   }
 
@@ -84,16 +84,16 @@ final class KeyRecords implements Closeable {
     read(record + HEADER + into.key.words(), (int) words.get(record + LENGTHS), into.order);
   }
 
-  private void read(long start, int length, Encoded into) {
+  private void read(long start, int length, WordBuffer into) {
     into.clear();
-    for (int i = 0; i < Encoded.wordsFor(length); i++) {
+    for (int i = 0; i < WordBuffer.wordsFor(length); i++) {
       into.appendWord(words.get(start + i));
     }
     into.truncate(length);
   }
 
-  private int compare(long start, int length, Encoded other) {
-    for (int i = 0, count = Math.min(Encoded.wordsFor(length), other.words()); i < count; i++) {
+  private int compare(long start, int length, WordBuffer other) {
+    for (int i = 0, count = Math.min(WordBuffer.wordsFor(length), other.words()); i < count; i++) {
       int result = Long.compareUnsigned(words.get(start + i), other.word(i));
       if (result != 0) {
         return result;
@@ -108,7 +108,9 @@ final class KeyRecords implements Closeable {
 
   private int sizeOf(long record) {
     long lengths = words.get(record + LENGTHS);
-    return HEADER + Encoded.wordsFor((int) (lengths >>> 32)) + Encoded.wordsFor((int) lengths);
+    return HEADER
+        + WordBuffer.wordsFor((int) (lengths >>> 32))
+        + WordBuffer.wordsFor((int) lengths);
   }
 
   private void write(long record, RowKey key, long location, long next) throws IOException {

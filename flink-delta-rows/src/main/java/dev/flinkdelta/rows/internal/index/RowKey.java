@@ -6,10 +6,10 @@ import java.io.IOException;
 
 /** A reusable holder of one row's encoded key, its hash and its encoded ordering value. */
 public final class RowKey {
-  public final Encoded key = new Encoded();
+  public final WordBuffer key = new WordBuffer();
 
   /** Empty, and so older than anything, for NULL and when there is no ordering column. */
-  public final Encoded order = new Encoded();
+  public final WordBuffer order = new WordBuffer();
 
   public long hash;
 
@@ -26,7 +26,7 @@ public final class RowKey {
     hash = key.hash();
   }
 
-  private static void read(DataInput in, Encoded into) throws IOException {
+  private static void read(DataInput in, WordBuffer into) throws IOException {
     into.clear();
     into.extend(in.readInt());
     in.readFully(into.array(), 0, into.length());

@@ -67,7 +67,7 @@ class KeyEncoderTest {
             null);
     List<String> parts = List.of("", "a", "aa", "\0", "\0\0\0\0\0\0\0\0", "a\0\0\0\0\0\0\0\1");
     Set<BigInteger> seen = new HashSet<>();
-    Encoded key = new Encoded();
+    WordBuffer key = new WordBuffer();
     for (String a : parts) {
       for (String b : parts) {
         encoder.encodeKey(
@@ -80,7 +80,7 @@ class KeyEncoderTest {
 
   @Test
   void theHashThatFileTagsRestOnNeverChanges() {
-    Encoded key = new Encoded();
+    WordBuffer key = new WordBuffer();
     key.append(new byte[] {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}, 0, 12);
     key.set(new byte[] {1, 2, 3, 4, 5, 6, 7, 8, 9}, 0, 9);
     assertThat(key.hash()).isEqualTo(0x2D1CF3B2B690538EL);
@@ -108,7 +108,7 @@ class KeyEncoderTest {
   }
 
   private static byte[] encode(LogicalType type, Object value) {
-    Encoded key = new Encoded();
+    WordBuffer key = new WordBuffer();
     new KeyEncoder(List.of(new KeyEncoder.Column("k", 0, type)), null)
         .encodeKey(GenericRowData.of(value), key);
     return key.toByteArray();

@@ -2,7 +2,7 @@ package dev.flinkdelta.sharing.internal.client;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
-import dev.flinkdelta.source.internal.split.Origin;
+import dev.flinkdelta.source.internal.split.SplitOrigin;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -76,7 +76,7 @@ final class FileUrls {
   /**
    * Returns the URL for a key of a {@link ListedFile}, in place of one that was refused, if any.
    */
-  String url(Origin origin, String key, @Nullable String refused) throws IOException {
+  String url(SplitOrigin origin, String key, @Nullable String refused) throws IOException {
     try {
       lock.lockInterruptibly();
     } catch (InterruptedException e) {
@@ -112,8 +112,8 @@ final class FileUrls {
     return Objects.requireNonNull(known.listing.fileAt(place).urls().get(key));
   }
 
-  private Known list(Origin origin, String key) {
-    if (origin.kind() != Origin.Kind.SNAPSHOT) {
+  private Known list(SplitOrigin origin, String key) {
+    if (origin.kind() != SplitOrigin.Kind.SNAPSHOT) {
       return keep(client.commits(origin.version(), client.routes().latestVersion()).listing());
     }
     Known known = keep(client.snapshot(origin.version(), true));
@@ -142,7 +142,7 @@ final class FileUrls {
     return known;
   }
 
-  private DeltaException missing(Origin origin) {
+  private DeltaException missing(SplitOrigin origin) {
     TableRef table = client.routes().table();
     return wanted.table().history()
         ? new DeltaException(

@@ -4,7 +4,7 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.source.internal.spec.Versions;
-import dev.flinkdelta.table.internal.catalog.TableName;
+import dev.flinkdelta.table.internal.catalog.SuffixedName;
 import dev.flinkdelta.table.internal.command.PointInTime;
 import dev.flinkdelta.table.internal.definition.FlinkSchemas;
 import dev.flinkdelta.table.internal.session.FlinkTables;
@@ -54,18 +54,18 @@ record Shares(SharingOptions options) {
 
   /** Describes a table, as it was at a time in epoch milliseconds if one is given. */
   Optional<CatalogBaseTable> table(ObjectPath path, @Nullable Long time) {
-    TableName parsed = TableName.parse(path.getObjectName());
-    TableName typed =
-        parsed.facet() == null || parsed.facet().equals(TableName.CHANGES)
+    SuffixedName parsed = SuffixedName.parse(path.getObjectName());
+    SuffixedName typed =
+        parsed.facet() == null || parsed.facet().equals(SuffixedName.CHANGES)
             ? parsed
-            : new TableName(path.getObjectName(), null, null);
+            : new SuffixedName(path.getObjectName(), null, null);
     return database(path.getDatabaseName())
         .map(in -> new SharedName(in.share(), in.schema(), typed.base()))
         .filter(SharedName::isValid)
         .flatMap(name -> ifFound(() -> describe(name, typed, time)));
   }
 
-  private CatalogBaseTable describe(SharedName name, TableName typed, @Nullable Long time) {
+  private CatalogBaseTable describe(SharedName name, SuffixedName typed, @Nullable Long time) {
     Long version = typed.version();
     if (Stream.of(version, time, typed.facet()).filter(Objects::nonNull).count() > 1) {
       throw new DeltaException(

@@ -15,8 +15,8 @@ import dev.flinkdelta.source.internal.spec.EventTime;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
 import dev.flinkdelta.source.internal.split.Cursor;
 import dev.flinkdelta.source.internal.split.FileSplit;
-import dev.flinkdelta.source.internal.split.Origin;
 import dev.flinkdelta.source.internal.split.ScanPosition;
+import dev.flinkdelta.source.internal.split.SplitOrigin;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.attribute.FileTime;
@@ -251,7 +251,7 @@ class SharedScanTest extends SharingTestBase {
             plain.query().withEventTime(new EventTime("id", WatermarkStrategy.noWatermarks())));
     assertThat(splits(spec, ScanRanges.start(spec)))
         .extracting(split -> split.origin().oldestAhead())
-        .containsExactly(5L, 5L, 30L, Origin.NOTHING_AHEAD);
+        .containsExactly(5L, 5L, 30L, SplitOrigin.NOTHING_AHEAD);
   }
 
   @Test

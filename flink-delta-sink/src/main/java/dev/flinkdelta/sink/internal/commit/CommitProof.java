@@ -22,7 +22,7 @@ import java.util.stream.Collectors;
 final class CommitProof {
   private CommitProof() {}
 
-  static boolean hasLanded(Committable committable, Snapshot latest, Tables tables) {
+  static boolean hasLanded(Committable committable, Snapshot latest, LatestSnapshots tables) {
     StreamPosition after = committable.after();
     Optional<SetTransaction> mark = latest.transaction(after.appId());
     if (mark.isPresent() && mark.get().version() < committable.version()) {

@@ -45,7 +45,7 @@ public final class DeltaCommitter implements Committer<Committable> {
   private final SinkSpec spec;
   private final String jobId;
   private final long restoredCheckpointId;
-  private final Tables tables;
+  private final LatestSnapshots tables;
   private final RetryPolicy retries;
   private final LogUpkeep upkeep = LogUpkeep.background();
   private final CommitMetrics metrics;
@@ -60,7 +60,7 @@ public final class DeltaCommitter implements Committer<Committable> {
     this.spec = spec;
     this.jobId = jobId;
     this.restoredCheckpointId = restoredCheckpointId;
-    this.tables = new Tables(spec);
+    this.tables = new LatestSnapshots(spec);
     this.retries = DeltaOptions.retryPolicy(spec.options());
     this.metrics = new CommitMetrics(group, upkeep, DeadLetters.table(spec).orElse(null));
     this.otherTables = Upkeep.sole(spec, group);
@@ -120,7 +120,7 @@ public final class DeltaCommitter implements Committer<Committable> {
                 && latest.get().transaction(committable.after().appId()).isPresent()))) {
       return CommitProof.hasLanded(committable, latest.get(), tables);
     } else if (!basis.createsTable()) {
-      throw Tables.replaced(committable.table(), tableId, latest);
+      throw LatestSnapshots.replaced(committable.table(), tableId, latest);
     } else if (latest.isPresent() && basis.mode().kind() != WriteMode.Kind.CREATE_IF_ABSENT) {
       throw new ConcurrentCommitException(
           "Cannot create %s: another writer created it while this job ran. Nothing was committed. Run the statement again."
@@ -136,7 +136,7 @@ public final class DeltaCommitter implements Committer<Committable> {
         SchemaDrift.metadataToCommit(
             latest,
             committable.results(),
-            (rules, result) -> Recheck.rows(latest.table(), rules, result, spec.zone()));
+            (rules, result) -> ConstraintRecheck.rows(latest.table(), rules, result, spec.zone()));
     if (!metadata.equals(latest.metadata())) {
       transaction.metadata(metadata);
     }

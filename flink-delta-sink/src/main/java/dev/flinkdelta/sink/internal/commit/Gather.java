@@ -41,7 +41,7 @@ public final class Gather {
   private static final Logger LOG = LoggerFactory.getLogger(Gather.class);
 
   private final SinkSpec spec;
-  private final Tables tables;
+  private final LatestSnapshots tables;
   private final String appId;
   private final Map<Location, StreamPosition> positions = new LinkedHashMap<>();
   private final Map<Location, List<WriteResult>> pending = new LinkedHashMap<>();
@@ -51,7 +51,7 @@ public final class Gather {
 
   public Gather(SinkSpec spec, GatherState state) {
     this.spec = spec;
-    this.tables = new Tables(spec);
+    this.tables = new LatestSnapshots(spec);
     this.appId = state.appId();
     state.positions().forEach(position -> positions.put(position.table(), position));
     state.held().forEach(this::add);
@@ -182,7 +182,7 @@ public final class Gather {
     for (WriteResult result : results) {
       String id = result.basis().metadata().id();
       if (latest.isEmpty() || !latest.get().metadata().id().equals(id)) {
-        throw Tables.replaced(table, id, latest);
+        throw LatestSnapshots.replaced(table, id, latest);
       }
     }
     Snapshot snapshot = latest.orElseThrow();
@@ -201,7 +201,7 @@ public final class Gather {
             table, new StreamPosition(table, tableId, appId, NONE, snapshot.version()));
     boolean allowRewind = spec.options().get(DeltaOptions.SINK_ALLOW_REWIND);
     if (!position.tableId().equals(tableId) && !allowRewind) {
-      throw Tables.replaced(table, position.tableId(), Optional.of(snapshot));
+      throw LatestSnapshots.replaced(table, position.tableId(), Optional.of(snapshot));
     }
     Optional<String> rewind =
         position.tableId().equals(tableId)

@@ -14,7 +14,8 @@ enum LogSearch {
   LOG_GONE;
 
   /** Looks at the commits after a version, newest first, without their file actions. */
-  static LogSearch after(long version, Snapshot tip, Tables tables, Predicate<Commit> wanted) {
+  static LogSearch after(
+      long version, Snapshot tip, LatestSnapshots tables, Predicate<Commit> wanted) {
     Location table = tip.table().root();
     for (long next = tip.version(); next > version; next--) {
       long current = next;

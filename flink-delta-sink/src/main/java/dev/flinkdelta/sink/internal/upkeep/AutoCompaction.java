@@ -3,8 +3,8 @@ package dev.flinkdelta.sink.internal.upkeep;
 import dev.flinkdelta.core.ConcurrentCommitException;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.log.DeltaLog;
-import dev.flinkdelta.core.internal.log.Maintenance;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.log.UpkeepKind;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.rows.internal.compact.Bins;
 import dev.flinkdelta.rows.internal.compact.CompactionCommit;
@@ -79,10 +79,10 @@ final class AutoCompaction {
     known = snapshot;
     if (!spec.tuning(TableProperties.AUTO_COMPACT, snapshot.metadata())) {
       nextRunNanos = System.nanoTime() + RECHECK.toNanos();
-    } else if (!Maintenance.OPTIMIZE.isPermittedOn(log.table())) {
+    } else if (!UpkeepKind.OPTIMIZE.isPermittedOn(log.table())) {
       skipped = true;
       if (share.worker() == 0) {
-        LOG.warn("{}", Maintenance.OPTIMIZE.skippedOn(log.table()));
+        LOG.warn("{}", UpkeepKind.OPTIMIZE.skippedOn(log.table()));
       }
     } else if (snapshot.version() > plannedVersion) {
       snapshot.checkWritable();

@@ -1,7 +1,7 @@
 package dev.flinkdelta.sink.internal.upkeep;
 
-import dev.flinkdelta.core.internal.log.Maintenance;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.log.UpkeepKind;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.vacuum.Vacuum;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
@@ -90,11 +90,11 @@ public final class Upkeep implements AutoCloseable {
   private void vacuum(Location table, Duration interval) throws IOException {
     nextVacuumNanos = System.nanoTime() + interval.toNanos();
     TableRef handle = spec.table().at(table);
-    if (Maintenance.VACUUM.isPermittedOn(handle)) {
+    if (UpkeepKind.VACUUM.isPermittedOn(handle)) {
       Vacuum.run(handle.log());
       vacuums.inc();
     } else if (neverVacuumed.add(table)) {
-      LOG.warn("{}", Maintenance.VACUUM.skippedOn(handle));
+      LOG.warn("{}", UpkeepKind.VACUUM.skippedOn(handle));
     }
   }
 

@@ -5,10 +5,10 @@ import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.format.internal.write.TableFileWriter;
 import dev.flinkdelta.format.internal.write.WrittenFiles;
 import dev.flinkdelta.rows.internal.files.KeyRange;
-import dev.flinkdelta.rows.internal.files.Leftovers;
 import dev.flinkdelta.rows.internal.files.LiveFile;
 import dev.flinkdelta.rows.internal.files.SideData;
 import dev.flinkdelta.rows.internal.files.SideDataWriter;
+import dev.flinkdelta.rows.internal.files.UncommittedFiles;
 import dev.flinkdelta.rows.internal.index.LayeredIndex;
 import dev.flinkdelta.rows.internal.index.RowKey;
 import dev.flinkdelta.rows.internal.index.TableIndex;
@@ -109,7 +109,7 @@ final class BatchWriter implements Closeable {
         added.put(file, replaced);
       } else {
         index.dropOwn(file);
-        Leftovers.delete(table, List.of(file.add()));
+        UncommittedFiles.delete(table, List.of(file.add()));
       }
     }
     deletedKeys.next().writeBoolean(false);

@@ -1,10 +1,10 @@
 package dev.flinkdelta.sink.internal.upsert;
 
 import dev.flinkdelta.core.internal.log.TableRef;
-import dev.flinkdelta.rows.internal.index.Encoded;
 import dev.flinkdelta.rows.internal.index.KeyEncoder;
 import dev.flinkdelta.rows.internal.index.OwnedKeys;
 import dev.flinkdelta.rows.internal.index.UpsertKey;
+import dev.flinkdelta.rows.internal.index.WordBuffer;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.flink.api.common.RuntimeExecutionMode;
@@ -75,7 +75,7 @@ public final class KeyRouting {
     private static final long serialVersionUID = 1L;
 
     private final KeyEncoder encoder;
-    private transient @Nullable Encoded key;
+    private transient @Nullable WordBuffer key;
 
     KeyHash(KeyEncoder encoder) {
       this.encoder = encoder;
@@ -84,7 +84,7 @@ public final class KeyRouting {
     @Override
     public Integer getKey(RowData row) {
       if (key == null) {
-        key = new Encoded();
+        key = new WordBuffer();
       }
       // A NULL key goes to some writer, which treats it as a bad row.
       return encoder.encodeKey(row, key) ? OwnedKeys.streamKey(key.hash()) : 0;

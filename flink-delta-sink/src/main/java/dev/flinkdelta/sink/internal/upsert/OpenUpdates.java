@@ -1,7 +1,7 @@
 package dev.flinkdelta.sink.internal.upsert;
 
-import dev.flinkdelta.rows.internal.index.Encoded;
 import dev.flinkdelta.rows.internal.index.KeyEncoder;
+import dev.flinkdelta.rows.internal.index.WordBuffer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Iterator;
@@ -36,7 +36,7 @@ public final class OpenUpdates {
   private final RowDataSerializer serializer;
   private final LongSupplier limit;
   private final Deleter deleter;
-  private final Encoded key = new Encoded();
+  private final WordBuffer key = new WordBuffer();
   private final Map<ByteBuffer, Open> open = new LinkedHashMap<>();
   private long bytes;
 

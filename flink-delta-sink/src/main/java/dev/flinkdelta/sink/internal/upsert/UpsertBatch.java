@@ -23,7 +23,7 @@ import org.roaringbitmap.RoaringBitmap;
 record UpsertBatch(
     UpsertKey key,
     String fingerprint,
-    Coverage coverage,
+    LookupCoverage coverage,
     List<AddFile> files,
     Map<String, RoaringBitmap> deleted,
     SideData deletedKeys,

@@ -33,7 +33,7 @@ final class UpsertBatchSerializer {
     writeStrings(out, batch.key().columns());
     StringValue.writeString(batch.key().ordering(), out);
     out.writeUTF(batch.fingerprint());
-    Coverage coverage = batch.coverage();
+    LookupCoverage coverage = batch.coverage();
     out.writeUTF(coverage.range().scheme());
     out.writeInt(coverage.range().first());
     out.writeInt(coverage.range().last());
@@ -65,7 +65,7 @@ final class UpsertBatchSerializer {
     UpsertKey key = new UpsertKey(readStrings(in), StringValue.readString(in));
     String fingerprint = in.readUTF();
     KeyRange range = new KeyRange(in.readUTF(), in.readInt(), in.readInt());
-    Coverage coverage = new Coverage(range, in.readLong(), Set.copyOf(readStrings(in)));
+    LookupCoverage coverage = new LookupCoverage(range, in.readLong(), Set.copyOf(readStrings(in)));
     Map<String, RoaringBitmap> deleted = new LinkedHashMap<>();
     for (String path : readStrings(in)) {
       RoaringBitmap positions = new RoaringBitmap();

@@ -31,7 +31,7 @@ import org.roaringbitmap.RoaringBitmap;
 /**
  * The batches of one commit, applied so that each key has one row whatever was committed since
  * their writers looked. Upserts never conflict: a batch's keys are looked up again in every file
- * that its {@link Coverage} leaves out.
+ * that its {@link LookupCoverage} leaves out.
  */
 final class UpsertChange implements RowChange, AutoCloseable {
   private final TableRef table;
@@ -140,8 +140,8 @@ final class UpsertChange implements RowChange, AutoCloseable {
   void applyRows(LiveFiles live, RowDelta delta) throws IOException {
     for (int i = 0; i < rounds.size(); i++) {
       List<AppliedBatch> round = rounds.get(i);
-      List<Coverage> seen = round.stream().map(batch -> batch.batch().coverage()).toList();
-      long oldest = seen.stream().mapToLong(Coverage::version).min().orElse(-1);
+      List<LookupCoverage> seen = round.stream().map(batch -> batch.batch().coverage()).toList();
+      long oldest = seen.stream().mapToLong(LookupCoverage::version).min().orElse(-1);
       List<LiveFile> unseen =
           Stream.concat(live.all().stream(), delta.added().stream())
               .filter(file -> file.since() > oldest)

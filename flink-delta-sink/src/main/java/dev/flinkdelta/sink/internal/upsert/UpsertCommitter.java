@@ -12,8 +12,8 @@ import dev.flinkdelta.format.internal.write.ScratchFiles;
 import dev.flinkdelta.format.internal.write.WriteOptions;
 import dev.flinkdelta.rows.internal.commit.RowCommit;
 import dev.flinkdelta.rows.internal.commit.RowDelta;
-import dev.flinkdelta.rows.internal.files.Leftovers;
 import dev.flinkdelta.rows.internal.files.LiveFiles;
+import dev.flinkdelta.rows.internal.files.UncommittedFiles;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.time.ZoneId;
@@ -96,7 +96,7 @@ public final class UpsertCommitter implements AutoCloseable {
     for (UpsertBatch batch : batches) {
       batch.deletedKeys().discard(log.table());
       if (batch.changeFeed() != null) {
-        Leftovers.deleteUnlessIn(log.table(), batch.changeFeed().files(), landed.actions());
+        UncommittedFiles.deleteUnlessIn(log.table(), batch.changeFeed().files(), landed.actions());
       }
     }
     batches = List.of();
@@ -114,7 +114,7 @@ public final class UpsertCommitter implements AutoCloseable {
     long oldest =
         batches.stream()
             .mapToLong(batch -> batch.coverage().version())
-            .filter(version -> version != Coverage.NO_VERSION)
+            .filter(version -> version != LookupCoverage.NO_VERSION)
             .reduce(tip.version(), Math::min);
     if (files == null || oldest < knownSince) {
       files = new LiveFiles(log, file -> true, statistics);

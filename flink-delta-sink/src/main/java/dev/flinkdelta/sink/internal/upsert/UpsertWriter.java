@@ -41,7 +41,7 @@ import org.roaringbitmap.RoaringBitmap;
  * Turns one subtask's changes into a batch for each checkpoint. It has no state to checkpoint.
  *
  * <p>The table is read once for each batch, before its first change is resolved, so one {@link
- * Coverage} holds for the whole batch. Batches must be committed in order, and none left out.
+ * LookupCoverage} holds for the whole batch. Batches must be committed in order, and none left out.
  */
 public final class UpsertWriter implements Closeable {
   private static final long MAX_FOLD_BYTES = 32 << 20;
@@ -197,7 +197,8 @@ public final class UpsertWriter implements Closeable {
         new UpsertBatch(
             storedKey,
             tableKeys.orderedFingerprint(),
-            new Coverage(range, seen == null ? Coverage.NO_VERSION : seen.version(), unlanded),
+            new LookupCoverage(
+                range, seen == null ? LookupCoverage.NO_VERSION : seen.version(), unlanded),
             written.added().keySet().stream().map(LiveFile::add).toList(),
             deleted,
             written.deletedKeys(),

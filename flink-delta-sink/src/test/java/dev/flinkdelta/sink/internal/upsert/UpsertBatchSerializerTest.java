@@ -58,7 +58,7 @@ class UpsertBatchSerializerTest {
     assertThat(batch.key()).isEqualTo(new UpsertKey(List.of("id"), "rev"));
     assertThat(batch.fingerprint()).isEqualTo("fp");
     assertThat(batch.coverage())
-        .isEqualTo(new Coverage(new KeyRange("s/8", 2, 5), 41, Set.of("p")));
+        .isEqualTo(new LookupCoverage(new KeyRange("s/8", 2, 5), 41, Set.of("p")));
     assertThat(batch.deleted()).isEqualTo(Map.of("old", RoaringBitmap.bitmapOf(3, 7)));
     assertThat(batch.files()).containsExactly(DATA);
     assertThat(batch.changeFeed()).isEqualTo(new UpsertBatch.ChangeFeed("sc", List.of(CHANGES)));

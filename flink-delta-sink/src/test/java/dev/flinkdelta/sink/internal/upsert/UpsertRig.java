@@ -6,9 +6,9 @@ import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.txn.RetryPolicy;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.format.internal.write.WriteOptions;
-import dev.flinkdelta.rows.internal.index.Encoded;
 import dev.flinkdelta.rows.internal.index.OwnedKeys;
 import dev.flinkdelta.rows.internal.index.UpsertKey;
+import dev.flinkdelta.rows.internal.index.WordBuffer;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.ZoneOffset;
@@ -105,7 +105,7 @@ final class UpsertRig implements AutoCloseable {
   }
 
   void write(RowData row) throws IOException {
-    Encoded bytes = new Encoded();
+    WordBuffer bytes = new WordBuffer();
     key.encoder(table.ref(), ItemTable.ROW_TYPE).encodeKey(row, bytes);
     int group = KeyGroupRangeAssignment.assignToKeyGroup(OwnedKeys.streamKey(bytes.hash()), GROUPS);
     writers

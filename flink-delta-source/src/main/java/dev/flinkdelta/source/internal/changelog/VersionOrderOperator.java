@@ -77,7 +77,7 @@ public final class VersionOrderOperator extends AbstractStreamOperator<RowData>
   @Override
   public void processElement(StreamRecord<RowData> element) throws Exception {
     long step = element.getTimestamp();
-    if (Steps.needNotWait(step, release.released())) {
+    if (VersionSteps.needNotWait(step, release.released())) {
       emit(element.getValue());
       return;
     }

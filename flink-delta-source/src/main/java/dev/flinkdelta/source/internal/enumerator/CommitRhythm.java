@@ -1,6 +1,6 @@
 package dev.flinkdelta.source.internal.enumerator;
 
-import dev.flinkdelta.source.internal.split.Origin;
+import dev.flinkdelta.source.internal.split.SplitOrigin;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.OptionalLong;
@@ -19,7 +19,7 @@ final class CommitRhythm {
 
   private final long interval;
   private final Deque<Long> gaps = new ArrayDeque<>();
-  private @Nullable Origin last;
+  private @Nullable SplitOrigin last;
   private long appearedAt;
   private long emptyAt = Long.MIN_VALUE;
 
@@ -27,7 +27,7 @@ final class CommitRhythm {
     this.interval = interval;
   }
 
-  void found(Origin origin, long now) {
+  void found(SplitOrigin origin, long now) {
     if (last != null && origin.version() <= last.version()) {
       return;
     } else if (last != null) {

@@ -41,7 +41,7 @@ public final class ScanEnumerator
   private final boolean continuous;
   private final PartitionPruner pruner;
   private final SplitQueue queue;
-  private final Handovers handovers;
+  private final InFlightSplits handovers;
   private final TriggerBudget budget;
   private final CommitRhythm rhythm;
   private final EnumeratorMetrics metrics;
@@ -68,7 +68,7 @@ public final class ScanEnumerator
     this.continuous = continuous;
     this.pruner = pruner;
     this.queue = new SplitQueue(state);
-    this.handovers = new Handovers(state.unconfirmed());
+    this.handovers = new InFlightSplits(state.unconfirmed());
     this.budget = new TriggerBudget(pace);
     this.rhythm = new CommitRhythm(pace.intervalMillis());
     this.metrics = new EnumeratorMetrics(context.metricGroup());

@@ -10,7 +10,7 @@ import java.util.List;
  *
  * @param returned splits before the {@link Cursor} that failed readers gave back
  * @param unconfirmed splits before the cursor that may not have reached a reader: see {@link
- *     Handovers}
+ *     InFlightSplits}
  */
 public record ScanState(
     ScanPosition position, List<FileSplit> returned, List<FileSplit> unconfirmed) {

@@ -3,7 +3,7 @@ package dev.flinkdelta.source.internal.plan;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.source.internal.spec.Versions;
 import dev.flinkdelta.source.internal.split.DataFile;
-import dev.flinkdelta.source.internal.split.Origin;
+import dev.flinkdelta.source.internal.split.SplitOrigin;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
@@ -39,6 +39,6 @@ final class BacklogTimes {
 
   long oldestAfter(long version) {
     var next = oldestFrom.higherEntry(version);
-    return next == null ? Origin.NOTHING_AHEAD : next.getValue();
+    return next == null ? SplitOrigin.NOTHING_AHEAD : next.getValue();
   }
 }

@@ -14,9 +14,9 @@ import dev.flinkdelta.source.internal.spec.ScanSpec;
 import dev.flinkdelta.source.internal.spec.Versions;
 import dev.flinkdelta.source.internal.split.Cursor;
 import dev.flinkdelta.source.internal.split.FileSplit;
-import dev.flinkdelta.source.internal.split.Origin;
 import dev.flinkdelta.source.internal.split.RowSelection;
 import dev.flinkdelta.source.internal.split.ScanPosition;
+import dev.flinkdelta.source.internal.split.SplitOrigin;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -136,8 +136,9 @@ public final class LogPlanner implements SplitPlanner {
   private void loadSnapshot() throws IOException {
     long version = cursor.version();
     Versions.Contents snapshot = versions.snapshot(cursor);
-    Origin origin =
-        new Origin(Origin.Kind.SNAPSHOT, version, snapshot.timestamp(), ahead.oldestAfter(version));
+    SplitOrigin origin =
+        new SplitOrigin(
+            SplitOrigin.Kind.SNAPSHOT, version, snapshot.timestamp(), ahead.oldestAfter(version));
     long wanted = spec.query().limit();
     try (CloseableIterator<AddFile> files = snapshot.files()) {
       accept(snapshot.metadata());
@@ -162,9 +163,9 @@ public final class LogPlanner implements SplitPlanner {
         commit.info().inCommitTimestamp() != null
             ? commit.timestamp()
             : Math.max(lastTimestamp + 1, commit.timestamp());
-    Origin origin =
-        new Origin(
-            appends ? Origin.Kind.APPEND : Origin.Kind.CHANGE,
+    SplitOrigin origin =
+        new SplitOrigin(
+            appends ? SplitOrigin.Kind.APPEND : SplitOrigin.Kind.CHANGE,
             commit.version(),
             lastTimestamp,
             ahead.oldestAfter(commit.version()));
@@ -173,7 +174,7 @@ public final class LogPlanner implements SplitPlanner {
     }
   }
 
-  private boolean add(Origin origin, CommitFiles.Part part) throws IOException {
+  private boolean add(SplitOrigin origin, CommitFiles.Part part) throws IOException {
     if (!filter.mightMatch(part.file())) {
       skippedFiles++;
       return false;

@@ -10,8 +10,8 @@ import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
 import dev.flinkdelta.source.internal.split.DataFile;
 import dev.flinkdelta.source.internal.split.FileSplit;
-import dev.flinkdelta.source.internal.split.Origin;
 import dev.flinkdelta.source.internal.split.RowSelection;
+import dev.flinkdelta.source.internal.split.SplitOrigin;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +34,7 @@ final class SplitMaker {
             time == null ? List.of() : List.of(ColumnPath.of(time.name())));
   }
 
-  FileSplit split(Origin origin, FileAction file, RowSelection rows) {
+  FileSplit split(SplitOrigin origin, FileAction file, RowSelection rows) {
     return FileSplit.of(
         origin,
         new DataFile(file.path(), file.size(), file.partitionValues(), minEventTime(file)),

@@ -19,8 +19,8 @@ public record Cursor(long version, boolean snapshot, @Nullable SplitKey within) 
   }
 
   public static Cursor after(FileSplit split) {
-    Origin origin = split.origin();
-    return new Cursor(origin.version(), origin.kind() == Origin.Kind.SNAPSHOT, split.endKey());
+    SplitOrigin origin = split.origin();
+    return new Cursor(origin.version(), origin.kind() == SplitOrigin.Kind.SNAPSHOT, split.endKey());
   }
 
   /** Tells whether the scan is between two versions. */

@@ -10,7 +10,7 @@ import org.apache.flink.api.connector.source.SourceSplit;
  * @param position the position in the file of the first row that has not been emitted
  */
 public record FileSplit(
-    Origin origin, DataFile file, RowSelection rows, long start, long end, long position)
+    SplitOrigin origin, DataFile file, RowSelection rows, long start, long end, long position)
     implements SourceSplit {
 
   /** The order in which splits are handed out and read. */
@@ -19,7 +19,7 @@ public record FileSplit(
           .thenComparing(FileSplit::startKey);
 
   /** Returns the split that covers the whole file. */
-  public static FileSplit of(Origin origin, DataFile file, RowSelection rows) {
+  public static FileSplit of(SplitOrigin origin, DataFile file, RowSelection rows) {
     return new FileSplit(origin, file, rows, 0, file.size(), 0);
   }
 

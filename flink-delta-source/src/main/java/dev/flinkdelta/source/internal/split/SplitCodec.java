@@ -62,7 +62,8 @@ public final class SplitCodec implements SimpleVersionedSerializer<FileSplit> {
 
   public static FileSplit read(DataInput in) throws IOException {
     return new FileSplit(
-        new Origin(Origin.Kind.valueOf(readText(in)), in.readLong(), in.readLong(), in.readLong()),
+        new SplitOrigin(
+            SplitOrigin.Kind.valueOf(readText(in)), in.readLong(), in.readLong(), in.readLong()),
         new DataFile(readText(in), in.readLong(), readValues(in), in.readLong()),
         new RowSelection(RowSelection.Kind.valueOf(readText(in)), readVector(in), readVector(in)),
         in.readLong(),

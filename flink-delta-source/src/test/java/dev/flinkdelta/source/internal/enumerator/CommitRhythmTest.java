@@ -2,7 +2,7 @@ package dev.flinkdelta.source.internal.enumerator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flinkdelta.source.internal.split.Origin;
+import dev.flinkdelta.source.internal.split.SplitOrigin;
 import java.util.Random;
 import java.util.function.LongSupplier;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -52,7 +52,7 @@ class CommitRhythmTest {
         now += pause;
       }
       waited += now - committedAt;
-      rhythm.found(new Origin(Origin.Kind.APPEND, version, committedAt + skew, 0), now);
+      rhythm.found(new SplitOrigin(SplitOrigin.Kind.APPEND, version, committedAt + skew, 0), now);
     }
     return new Outcome((double) waited / COMMITS, longestPause, (double) looks * INTERVAL / now);
   }

@@ -9,10 +9,10 @@ import dev.flinkdelta.source.internal.plan.SplitPlanner;
 import dev.flinkdelta.source.internal.split.Cursor;
 import dev.flinkdelta.source.internal.split.DataFile;
 import dev.flinkdelta.source.internal.split.FileSplit;
-import dev.flinkdelta.source.internal.split.Origin;
 import dev.flinkdelta.source.internal.split.RowSelection;
 import dev.flinkdelta.source.internal.split.ScanPosition;
 import dev.flinkdelta.source.internal.split.SplitCodec;
+import dev.flinkdelta.source.internal.split.SplitOrigin;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Collections;
@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 class StateFormatTest {
   private static final FileSplit SPLIT =
       new FileSplit(
-          new Origin(Origin.Kind.CHANGE, 7, 1_700_000_000_000L, 2345),
+          new SplitOrigin(SplitOrigin.Kind.CHANGE, 7, 1_700_000_000_000L, 2345),
           new DataFile("p=a%20b/part-1.parquet", 900, Map.of("p", "a b"), 1234),
           new RowSelection(
               RowSelection.Kind.REMOVED,

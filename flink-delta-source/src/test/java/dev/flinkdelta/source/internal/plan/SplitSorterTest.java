@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.flinkdelta.core.internal.action.DeletionVector;
 import dev.flinkdelta.source.internal.split.DataFile;
 import dev.flinkdelta.source.internal.split.FileSplit;
-import dev.flinkdelta.source.internal.split.Origin;
 import dev.flinkdelta.source.internal.split.RowSelection;
+import dev.flinkdelta.source.internal.split.SplitOrigin;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -40,8 +40,8 @@ class SplitSorterTest {
 
   private static FileSplit split(Random random) {
     return new FileSplit(
-        new Origin(
-            Origin.Kind.values()[random.nextInt(3)],
+        new SplitOrigin(
+            SplitOrigin.Kind.values()[random.nextInt(3)],
             random.nextInt(2),
             random.nextLong(),
             random.nextLong()),

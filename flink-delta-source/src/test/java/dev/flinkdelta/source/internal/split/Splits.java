@@ -9,7 +9,7 @@ public final class Splits {
   /** Returns a split of a file that has no statistics. */
   public static FileSplit ofVersion(long version) {
     return FileSplit.of(
-        new Origin(Origin.Kind.CHANGE, version, 0, Origin.NOTHING_AHEAD),
+        new SplitOrigin(SplitOrigin.Kind.CHANGE, version, 0, SplitOrigin.NOTHING_AHEAD),
         new DataFile("part.parquet", 900, Map.of(), DataFile.UNKNOWN_TIME),
         new RowSelection(RowSelection.Kind.ADDED, null, null));
   }

@@ -21,10 +21,10 @@ import org.apache.flink.table.factories.FactoryUtil;
 
 /** Makes the sources and sinks of all tables of a Delta catalog, whatever their connector. */
 final class CatalogTableFactory extends DeltaTableFactory {
-  private final Names names;
+  private final NameResolver names;
   private final TableCreator creator;
 
-  CatalogTableFactory(Names names, TableCreator creator) {
+  CatalogTableFactory(NameResolver names, TableCreator creator) {
     this.names = names;
     this.creator = creator;
   }
@@ -44,11 +44,11 @@ final class CatalogTableFactory extends DeltaTableFactory {
     if (isSuffixedNameOfACompiledPlan(context)) {
       TableRef located = DeclaredOptions.locate(options);
       ObjectPath name = context.getObjectIdentifier().toObjectPath();
-      String base = TableName.parse(name.getObjectName()).base();
+      String base = SuffixedName.parse(name.getObjectName()).base();
       TableRef table =
           names
               .find(new ObjectPath(name.getDatabaseName(), base))
-              .map(Placement::table)
+              .map(ResolvedName::table)
               .filter(found -> found.root().equals(located.root()))
               .orElseGet(() -> names.locate(located.root()))
               .withFsOptions(located.fsOptions());
@@ -56,7 +56,7 @@ final class CatalogTableFactory extends DeltaTableFactory {
           spec(context, table, DeclaredOptions.withOwnProperties(options)),
           Session.of(context.getConfiguration()).isStreaming());
     }
-    if (Names.isDelta(options)) {
+    if (NameResolver.isDelta(options)) {
       return super.createDynamicTableSource(context);
     }
     return FactoryUtil.createDynamicTableSource(
@@ -83,7 +83,7 @@ final class CatalogTableFactory extends DeltaTableFactory {
     if (mark != null) {
       return targetOfQuery(context, mark.equals(QueryTargets.REPLACE));
     }
-    if (Names.isDelta(context.getCatalogTable().getOptions())) {
+    if (NameResolver.isDelta(context.getCatalogTable().getOptions())) {
       return super.createDynamicTableSink(context);
     }
     return FactoryUtil.createDynamicTableSink(
@@ -137,7 +137,7 @@ final class CatalogTableFactory extends DeltaTableFactory {
             if (!creator.create(name, withoutMark(context))) {
               throw new DeltaException(name + " has just been created by another statement.");
             }
-            return names.find(name).map(Placement::table).orElseThrow();
+            return names.find(name).map(ResolvedName::table).orElseThrow();
           });
     }
     return sink;
@@ -152,6 +152,6 @@ final class CatalogTableFactory extends DeltaTableFactory {
   /** A plan keeps only the declaration, whose options say all that the name's suffix did. */
   private static boolean isSuffixedNameOfACompiledPlan(Context context) {
     return !(context.getCatalogTable().getOrigin() instanceof CatalogedTable)
-        && !TableName.parse(context.getObjectIdentifier().getObjectName()).isPlain();
+        && !SuffixedName.parse(context.getObjectIdentifier().getObjectName()).isPlain();
   }
 }

@@ -29,7 +29,7 @@ public class DeltaCatalogFactory extends SelfCheckingFactory implements CatalogF
     Map<String, String> options = context.getOptions();
     Metastores.checkKeys(options);
     return new MetastoreCatalog(
-        new Names(context.getName(), options),
+        new NameResolver(context.getName(), options),
         Metastores.defaultDatabase(options),
         Session.of(context.getConfiguration()));
   }

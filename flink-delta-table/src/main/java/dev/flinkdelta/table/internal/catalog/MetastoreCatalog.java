@@ -33,13 +33,13 @@ import org.apache.flink.table.procedures.Procedure;
  * schema, so sessions and other engines always agree.
  */
 final class MetastoreCatalog extends DatabaseCatalog implements DeltaCatalog {
-  private final Names names;
+  private final NameResolver names;
   private final TableLoader loader;
   private final TableCreator creator;
   private final TableChanger changer;
   private final QueryTargets targets;
 
-  MetastoreCatalog(Names names, String database, Session session) {
+  MetastoreCatalog(NameResolver names, String database, Session session) {
     super(names.catalog(), names.metastore(), database);
     this.names = names;
     this.loader = new TableLoader(names, session);
@@ -95,7 +95,7 @@ final class MetastoreCatalog extends DatabaseCatalog implements DeltaCatalog {
 
   @Override
   public void replaceTable(ObjectPath table, ResolvedCatalogTable declaration, boolean orCreate) {
-    Optional<Placement> existing = names.find(table);
+    Optional<ResolvedName> existing = names.find(table);
     if (existing.isPresent()) {
       creator.replace(table, existing.get(), declaration, orCreate);
     } else if (!orCreate) {
@@ -116,7 +116,7 @@ final class MetastoreCatalog extends DatabaseCatalog implements DeltaCatalog {
   @Override
   public void renameTable(ObjectPath table, String newName, boolean ignoreIfNotExists)
       throws TableNotExistException, TableAlreadyExistException {
-    Optional<Placement> existing = toChange(table, ignoreIfNotExists);
+    Optional<ResolvedName> existing = toChange(table, ignoreIfNotExists);
     ObjectPath renamed = new ObjectPath(table.getDatabaseName(), newName);
     if (existing.isPresent() && !changer.rename(existing.get(), renamed)) {
       throw new TableAlreadyExistException(name, renamed);
@@ -212,14 +212,14 @@ final class MetastoreCatalog extends DatabaseCatalog implements DeltaCatalog {
     names.remember(table);
   }
 
-  private Optional<Placement> toChange(ObjectPath table, boolean mayBeAbsent)
+  private Optional<ResolvedName> toChange(ObjectPath table, boolean mayBeAbsent)
       throws TableNotExistException {
-    Optional<Placement> found = names.find(table);
+    Optional<ResolvedName> found = names.find(table);
     if (found.isEmpty() && tableExists(table)) {
       throw new DeltaException(table + " can only be read. Name the table itself.");
     } else if (found.isEmpty() && !mayBeAbsent) {
       throw new TableNotExistException(name, table);
     }
-    return found.map(Placement::requireOurs);
+    return found.map(ResolvedName::requireOurs);
   }
 }

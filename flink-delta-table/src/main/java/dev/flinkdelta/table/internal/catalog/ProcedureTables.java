@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
 final class ProcedureTables implements TableResolver {
   private final DeltaCatalog catalog;
   private final String name;
-  private final Names names;
+  private final NameResolver names;
 
-  ProcedureTables(DeltaCatalog catalog, Names names) {
+  ProcedureTables(DeltaCatalog catalog, NameResolver names) {
     this.catalog = catalog;
     this.name = catalog.getName();
     this.names = names;
@@ -35,7 +35,7 @@ final class ProcedureTables implements TableResolver {
     if (size > 3 || (size == 3 && !parts.get(0).equals(name))) {
       throw new DeltaException(nameOrPath + " is not in the catalog " + name + ". Give its path.");
     }
-    if (Names.isPath(table)) {
+    if (NameResolver.isPath(table)) {
       return catalog.locate(table.getObjectName());
     }
     if (size == 1) {

@@ -31,17 +31,17 @@ final class QueryTargets {
   static final String CREATE = "create";
   static final String REPLACE = "replace";
 
-  private final Names names;
+  private final NameResolver names;
 
   /** The marked declaration, between createTable and getTable of one statement. */
   private final Map<Thread, CatalogTable> marked = new ConcurrentHashMap<>();
 
-  QueryTargets(Names names) {
+  QueryTargets(NameResolver names) {
     this.names = names;
   }
 
   /** Whether a drop is only the first step of REPLACE TABLE AS, and must not happen. */
-  boolean postponesDrop(Placement placement) {
+  boolean postponesDrop(ResolvedName placement) {
     return placement.table() != null && CallingStatement.isReplaceTableAs();
   }
 
@@ -53,12 +53,12 @@ final class QueryTargets {
         || !(replaces || CallingStatement.isCreateTableAs())) {
       return false;
     }
-    boolean isDelta = Names.isDelta(table.getOptions());
+    boolean isDelta = NameResolver.isDelta(table.getOptions());
     Location path =
         isDelta
             ? DeclaredOptions.pathIn(table.getOptions()).map(Location::parse).orElse(null)
             : null;
-    Placement existing = names.find(name).orElse(null);
+    ResolvedName existing = names.find(name).orElse(null);
     if (existing != null) {
       TableRef old = existing.table();
       if (!replaces || old == null) {

@@ -31,14 +31,14 @@ final class StoredOptions {
   }
 
   /** Returns the options that say which table this is. */
-  static Map<String, String> address(Placement placement, String location) {
+  static Map<String, String> address(ResolvedName placement, String location) {
     boolean linked = placement.isLink();
     String key = linked ? DeltaOptions.TABLE_PATH.key() : DeclaredOptions.MANAGED_PATH;
     return new TreeMap<>(Map.of("connector", DeclaredOptions.CONNECTOR, key, location));
   }
 
   /** Returns the connector's options that were declared for the table. */
-  static Map<String, String> options(Placement placement, Metadata metadata) {
+  static Map<String, String> options(ResolvedName placement, Metadata metadata) {
     return NameOptions.of(placement.entry(), metadata);
   }
 

@@ -24,16 +24,16 @@ import org.apache.flink.table.catalog.TableChange;
 /** Drops, renames and alters what the names of a catalog stand for. */
 final class TableChanger {
   private final Metastore metastore;
-  private final Names names;
+  private final NameResolver names;
   private final Session session;
 
-  TableChanger(Names names, Session session) {
+  TableChanger(NameResolver names, Session session) {
     this.metastore = names.metastore();
     this.names = names;
     this.session = session;
   }
 
-  void drop(Placement placement) {
+  void drop(ResolvedName placement) {
     if (placement.entry() == null) {
       throw new DeltaException(
           "DROP never removes a table outside the warehouse. Delete "
@@ -44,22 +44,22 @@ final class TableChanger {
   }
 
   /** Returns false if the new name is taken. */
-  boolean rename(Placement placement, ObjectPath name) {
-    if (Names.isPath(name)) {
+  boolean rename(ResolvedName placement, ObjectPath name) {
+    if (NameResolver.isPath(name)) {
       throw new DeltaException("A path is not a name. Move " + placement.table() + " yourself.");
     }
     return metastore.rename(placement.name(), name.getObjectName());
   }
 
-  void alter(Placement placement, CatalogBaseTable changed, List<TableChange> changes) {
+  void alter(ResolvedName placement, CatalogBaseTable changed, List<TableChange> changes) {
     TableRef table = placement.table();
     if (changed instanceof ResolvedCatalogView view && placement.entry() instanceof Entry.View) {
-      metastore.replace(placement.name(), Definitions.of(view, names.catalog()));
+      metastore.replace(placement.name(), DefinitionTexts.of(view, names.catalog()));
     } else if (!(changed instanceof ResolvedCatalogTable declaration)
         || (table != null && changes.isEmpty())) {
       throw new DeltaException("Change " + placement.name() + " with ALTER TABLE.");
     } else if (table == null) {
-      metastore.replace(placement.name(), Definitions.of(declaration));
+      metastore.replace(placement.name(), DefinitionTexts.of(declaration));
     } else {
       alterDelta(placement, table, declaration, changes);
     }
@@ -67,7 +67,7 @@ final class TableChanger {
 
   /** Options go where {@link StoredOptions} keeps them, and all else into the table's log. */
   private void alterDelta(
-      Placement placement,
+      ResolvedName placement,
       TableRef table,
       ResolvedCatalogTable changed,
       List<TableChange> changes) {
@@ -87,7 +87,7 @@ final class TableChanger {
       }
     }
     DeclaredOptions declared = DeclaredOptions.withOwnProperties(set);
-    if (declared.path() != null || !Names.isDelta(set)) {
+    if (declared.path() != null || !NameResolver.isDelta(set)) {
       throw new DeltaException(
           "The location and connector of " + table + " cannot change. Create another table.");
     }
@@ -121,7 +121,7 @@ final class TableChanger {
       metastore.replace(placement.name(), new Entry.External(table, options));
     } else if (ownSchema) {
       DeclaredOptions all = DeclaredOptions.withOwnProperties(changed.getOptions());
-      metastore.replace(placement.name(), OutsideNames.declaration(changed, table.root(), all));
+      metastore.replace(placement.name(), ExternalEntries.declaration(changed, table.root(), all));
     }
   }
 

@@ -29,10 +29,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Creates and replaces what the names of a catalog stand for. */
 final class TableCreator {
-  private final Names names;
+  private final NameResolver names;
   private final Metastore metastore;
 
-  TableCreator(Names names) {
+  TableCreator(NameResolver names) {
     this.names = names;
     this.metastore = names.metastore();
   }
@@ -43,7 +43,7 @@ final class TableCreator {
       return false;
     }
     if (declaration instanceof ResolvedCatalogView view) {
-      return claim(name, Definitions.of(view, names.catalog()));
+      return claim(name, DefinitionTexts.of(view, names.catalog()));
     }
     if (!(declaration instanceof ResolvedCatalogTable table)) {
       throw new DeltaException(
@@ -52,26 +52,27 @@ final class TableCreator {
               + ": a Delta catalog takes tables and views, through SQL or a"
               + " TableEnvironment, and no materialized tables.");
     }
-    if (!Names.isDelta(table.getOptions())) {
-      return claim(name, Definitions.of(table));
+    if (!NameResolver.isDelta(table.getOptions())) {
+      return claim(name, DefinitionTexts.of(table));
     }
     DeclaredOptions declared = DeclaredOptions.of(table);
     NewTable target = target(name, declared, null);
     DeltaLog log = target.table().log();
-    if (Names.isPath(name)) {
+    if (NameResolver.isPath(name)) {
       return createFiles(target.table(), table, declared);
     }
     if (declared.path() == null) {
       return createManaged(target, table, target.complete(declared));
     }
-    if (!log.exists() && !OutsideNames.readsThePast(declared)) {
+    if (!log.exists() && !ExternalEntries.readsThePast(declared)) {
       createFiles(target.table(), table, declared);
     }
-    return claim(name, OutsideNames.entryFor(log.latest(), table, declared));
+    return claim(name, ExternalEntries.entryFor(log.latest(), table, declared));
   }
 
   /** Gives an existing Delta table a new definition and no rows. */
-  void replace(ObjectPath name, Placement existing, ResolvedCatalogTable table, boolean orCreate) {
+  void replace(
+      ObjectPath name, ResolvedName existing, ResolvedCatalogTable table, boolean orCreate) {
     DeclaredOptions declared = DeclaredOptions.of(table);
     TableRef target = target(name, declared, existing).table();
     CreateTable.replace(
@@ -80,7 +81,7 @@ final class TableCreator {
   }
 
   /** Returns where the rows of a name will be, which for a new managed table reserves a place. */
-  NewTable target(ObjectPath name, DeclaredOptions declared, @Nullable Placement existing) {
+  NewTable target(ObjectPath name, DeclaredOptions declared, @Nullable ResolvedName existing) {
     Location given = declared.path();
     TableRef known;
     Map<String, String> required = Map.of();
@@ -90,8 +91,8 @@ final class TableCreator {
         throw new DeltaException(
             "`" + name.getObjectName() + "` exists and is not a Delta table. Drop it first.");
       }
-    } else if (Names.isPath(name)) {
-      if (!TableName.parse(name.getObjectName()).isPlain()) {
+    } else if (NameResolver.isPath(name)) {
+      if (!SuffixedName.parse(name.getObjectName()).isPlain()) {
         throw new DeltaException(
             "Cannot create a table at %s: the end of the path would be read as a version or a system table. Choose another."
                 .formatted(name.getObjectName()));
@@ -133,7 +134,7 @@ final class TableCreator {
     boolean replaces =
         purpose == StagingPurpose.REPLACE_TABLE_AS
             || purpose == StagingPurpose.CREATE_OR_REPLACE_TABLE_AS;
-    Optional<Placement> existing = names.find(name);
+    Optional<ResolvedName> existing = names.find(name);
     if (existing.isPresent()) {
       if (replaces) {
         relink(existing.get(), target, declared);
@@ -155,9 +156,9 @@ final class TableCreator {
     TableCreation.requireNoStrangeFiles(target);
     // Marks the folder as a table's, so that the files of a failed job do not stop the next try.
     Failures.write(log.folder(), () -> target.storage().createFolder(log.folder()));
-    ObjectName stored = Names.inMetastore(name);
+    ObjectName stored = NameResolver.inMetastore(name);
     Entry.Table entry = created.entry(declared);
-    return Names.isPath(name) || metastore.registerInAdvance(stored, entry)
+    return NameResolver.isPath(name) || metastore.registerInAdvance(stored, entry)
         ? Staging.NOTHING_LEFT
         : Staging.register(names.options(), stored, entry);
   }
@@ -171,7 +172,7 @@ final class TableCreator {
       }
       Snapshot left = target.table().log().latest();
       if (left.version() > 0
-          || !OutsideNames.isWhatCreateMakes(left, definition(table, declared))) {
+          || !ExternalEntries.isWhatCreateMakes(left, definition(table, declared))) {
         throw new DeltaException(
             "Cannot create %s: its folder %s holds another Delta table, which has no name. Delete that, or name it with CREATE TABLE name LOCATION '...'."
                 .formatted(target.name(), target.table()));
@@ -180,14 +181,14 @@ final class TableCreator {
     return claim(target.name(), target.entry(declared));
   }
 
-  private void relink(Placement existing, TableRef target, DeclaredOptions declared) {
+  private void relink(ResolvedName existing, TableRef target, DeclaredOptions declared) {
     if (existing.isLink()) {
       metastore.replace(existing.name(), new Entry.External(target, declared.options()));
     }
   }
 
   private boolean claim(ObjectPath name, Entry entry) {
-    if (Names.isPath(name)) {
+    if (NameResolver.isPath(name)) {
       throw new DeltaException(
           "The database `delta` holds only Delta tables. Create " + name + " in another.");
     }
@@ -202,7 +203,7 @@ final class TableCreator {
           "There is no database `%s` to hold %s. Run CREATE DATABASE first."
               .formatted(name.getDatabaseName(), name.getObjectName()));
     }
-    return Names.inMetastore(name);
+    return NameResolver.inMetastore(name);
   }
 
   private static boolean createFiles(

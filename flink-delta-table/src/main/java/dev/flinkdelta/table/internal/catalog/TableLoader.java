@@ -24,38 +24,39 @@ import org.jspecify.annotations.Nullable;
 
 /** Describes to Flink what a name stands for, suffixes included. */
 final class TableLoader {
-  private final Names names;
+  private final NameResolver names;
   private final Session session;
 
-  TableLoader(Names names, Session session) {
+  TableLoader(NameResolver names, Session session) {
     this.names = names;
     this.session = session;
   }
 
   /** Loads the table, as it was at a time in epoch milliseconds if one is given. */
   Optional<CatalogBaseTable> load(ObjectPath path, @Nullable Long time) {
-    TableName name = TableName.parse(path.getObjectName());
+    SuffixedName name = SuffixedName.parse(path.getObjectName());
     if (!name.isPlain()) {
-      Optional<Placement> base = names.find(new ObjectPath(path.getDatabaseName(), name.base()));
+      Optional<ResolvedName> base = names.find(new ObjectPath(path.getDatabaseName(), name.base()));
       if (base.isPresent()) {
         return Optional.of(describe(base.get(), name, time));
       }
     }
     // A folder's own name may look as if it had a suffix.
-    TableName whole = new TableName(path.getObjectName(), null, null);
+    SuffixedName whole = new SuffixedName(path.getObjectName(), null, null);
     return names.find(path).map(placement -> describe(placement, whole, time));
   }
 
-  private CatalogBaseTable describe(Placement placement, TableName name, @Nullable Long time) {
+  private CatalogBaseTable describe(
+      ResolvedName placement, SuffixedName name, @Nullable Long time) {
     TableRef table = placement.requireOurs().table();
     if (name.isPlain() && time == null) {
       if (placement.entry() instanceof Entry.View view) {
-        return Definitions.view(view, names);
+        return DefinitionTexts.view(view, names);
       } else if (placement.entry() instanceof Entry.Declared declared) {
         return table == null
-            ? Definitions.table(declared)
+            ? DefinitionTexts.table(declared)
             : new CatalogedTable(
-                StoredOptions.usable(Definitions.table(declared)), table, null, null, false);
+                StoredOptions.usable(DefinitionTexts.table(declared)), table, null, null, false);
       }
     }
     if (table == null) {
@@ -75,7 +76,7 @@ final class TableLoader {
   }
 
   /** A link that is declared with a version has the schema of that version. */
-  private @Nullable PointInTime pinned(Placement placement) {
+  private @Nullable PointInTime pinned(ResolvedName placement) {
     Map<String, String> options =
         placement.entry() instanceof Entry.External link ? link.options() : Map.of();
     String version = options.get(DeltaOptions.VERSION_AS_OF.key());
@@ -87,7 +88,7 @@ final class TableLoader {
   }
 
   private static CatalogedTable fromLog(
-      Placement placement,
+      ResolvedName placement,
       TableRef table,
       @Nullable String facet,
       @Nullable PointInTime point,

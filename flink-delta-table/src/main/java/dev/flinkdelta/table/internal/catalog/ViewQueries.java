@@ -21,7 +21,7 @@ final class ViewQueries {
   private ViewQueries() {}
 
   /** Returns the view's expanded query, with the catalog's present name in place of its old one. */
-  static String inCatalog(Entry.View view, Names names) {
+  static String inCatalog(Entry.View view, NameResolver names) {
     String catalog = names.catalog();
     String query = view.expandedQuery();
     String recorded = view.properties().get(CATALOG);
@@ -47,7 +47,7 @@ final class ViewQueries {
    * Release 0.1.0 did not record the name. It is taken to be the one that Flink added to the user's
    * text, if every table under it is here. A catalog that the user named may well be another one.
    */
-  private static String guessCatalog(Entry.View view, String catalog, Names names) {
+  private static String guessCatalog(Entry.View view, String catalog, NameResolver names) {
     List<Reference> expanded = references(view.expandedQuery());
     List<Reference> typed = references(view.query());
     if (!in(expanded, catalog).isEmpty()) {

@@ -8,7 +8,9 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.InstantiationUtil;
 
-/** Feeds sorted {@link SortRecords} to a {@link ChangeWriter}, and emits its {@link Report}. */
+/**
+ * Feeds sorted {@link SortRecords} to a {@link ChangeWriter}, and emits its {@link WriteReport}.
+ */
 final class ApplyOperator extends AbstractStreamOperator<byte[]>
     implements OneInputStreamOperator<RowData, byte[]>, BoundedOneInput {
   private static final long serialVersionUID = 1L;

@@ -75,11 +75,11 @@ public final class ChangeJob {
       DataStream<RowData> changes, TableSpec table, Operation operation, ChangeLayout layout) {
     DeltaLog log = table.table().log();
     Snapshot latest = log.latest();
-    Reads reads = Reads.of(changes, table.table(), latest.version());
+    StatementReads reads = StatementReads.of(changes, table.table(), latest.version());
     Snapshot read = reads.version() == latest.version() ? latest : log.snapshotAt(reads.version());
     read.checkWritable();
     boolean vectors = VectorUpdates.areAllowed(read);
-    if (layout.has(Effect.Kind.UPDATE) || layout.has(Effect.Kind.DELETE)) {
+    if (layout.has(ClauseEffect.Kind.UPDATE) || layout.has(ClauseEffect.Kind.DELETE)) {
       operation.checkMayRemoveRows(read);
       if (!vectors) {
         LOG.info(

@@ -11,7 +11,8 @@ import org.apache.flink.table.types.logical.RowType;
  *
  * @param mayRepeat whether one row may come several times, since all would delete it
  */
-public record ChangeLayout(RowType type, List<Effect> effects, boolean merge, boolean mayRepeat)
+public record ChangeLayout(
+    RowType type, List<ClauseEffect> effects, boolean merge, boolean mayRepeat)
     implements Serializable {
   /** In place of an effect: the MERGE's source has a key that it lacked when it was planned. */
   public static final int UNFORESEEN_KEY = -1;
@@ -32,7 +33,7 @@ public record ChangeLayout(RowType type, List<Effect> effects, boolean merge, bo
     return type.getFieldCount() - 1;
   }
 
-  boolean has(Effect.Kind kind) {
+  boolean has(ClauseEffect.Kind kind) {
     return effects.stream().anyMatch(effect -> effect.kind() == kind);
   }
 }

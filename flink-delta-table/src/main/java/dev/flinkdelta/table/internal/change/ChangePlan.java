@@ -21,7 +21,7 @@ record ChangePlan(
     ZoneId zone,
     Operation operation,
     ChangeLayout layout,
-    Reads reads)
+    StatementReads reads)
     implements Serializable {
   Snapshot snapshot() {
     Snapshot snapshot = table.log().snapshotAt(reads.version());

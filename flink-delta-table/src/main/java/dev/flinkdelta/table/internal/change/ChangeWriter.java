@@ -74,8 +74,8 @@ final class ChangeWriter implements Closeable {
       // Not earlier: in a task that also runs a source, Flink may report another failure first.
       throw new UnforeseenKeyException();
     }
-    Effect effect = layout.effects().get(index);
-    if (effect.kind() == Effect.Kind.INSERT) {
+    ClauseEffect effect = layout.effects().get(index);
+    if (effect.kind() == ClauseEffect.Kind.INSERT) {
       output.insert(newRows.get(index).build(change, null));
       rowsByEffect[index]++;
       return;
@@ -91,7 +91,7 @@ final class ChangeWriter implements Closeable {
     lastPosition = position;
     changed.add(position);
     rowsByEffect[index]++;
-    if (effect.kind() == Effect.Kind.UPDATE || output.recordsChanges()) {
+    if (effect.kind() == ClauseEffect.Kind.UPDATE || output.recordsChanges()) {
       BinaryRowData kept = serializer.toBinaryRow(change).copy();
       pending.add(kept);
       pendingPositions.add(position);
@@ -102,11 +102,11 @@ final class ChangeWriter implements Closeable {
     }
   }
 
-  Report finish() throws IOException {
+  WriteReport finish() throws IOException {
     finishFile();
     actions.addAll(output.finish());
     vectors.close();
-    return new Report(actions, Arrays.stream(rowsByEffect).boxed().toList(), copied);
+    return new WriteReport(actions, Arrays.stream(rowsByEffect).boxed().toList(), copied);
   }
 
   private void checkMayRepeat(int position) {
@@ -127,7 +127,7 @@ final class ChangeWriter implements Closeable {
         (old, position) -> {
           RowData change = pending.remove();
           int index = layout.effectOf(change);
-          if (layout.effects().get(index).kind() == Effect.Kind.DELETE) {
+          if (layout.effects().get(index).kind() == ClauseEffect.Kind.DELETE) {
             output.delete(old);
           } else {
             output.update(old, newRows.get(index).build(change, old));

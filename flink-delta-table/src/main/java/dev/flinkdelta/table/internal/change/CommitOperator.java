@@ -24,7 +24,7 @@ final class CommitOperator extends AbstractStreamOperator<byte[]>
   private static final long serialVersionUID = 1L;
 
   private final ChangePlan plan;
-  private transient List<Report> reports;
+  private transient List<WriteReport> reports;
 
   CommitOperator(ChangePlan plan) {
     this.plan = plan;
@@ -39,18 +39,19 @@ final class CommitOperator extends AbstractStreamOperator<byte[]>
   @Override
   public void processElement(StreamRecord<byte[]> element) throws Exception {
     reports.add(
-        InstantiationUtil.deserializeObject(element.getValue(), Report.class.getClassLoader()));
+        InstantiationUtil.deserializeObject(
+            element.getValue(), WriteReport.class.getClassLoader()));
   }
 
   @Override
   public void endInput() throws Exception {
-    List<Effect> effects = plan.layout().effects();
-    Report total = Report.sum(reports, effects.size());
+    List<ClauseEffect> effects = plan.layout().effects();
+    WriteReport total = WriteReport.sum(reports, effects.size());
     if (total.actions().isEmpty()) {
       return;
     }
     Snapshot read = plan.snapshot();
-    Reads reads = plan.reads();
+    StatementReads reads = plan.reads();
     ReadCheck check =
         new ReadCheck(
             read,

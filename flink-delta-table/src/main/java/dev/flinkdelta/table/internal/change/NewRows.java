@@ -28,7 +28,7 @@ final class NewRows {
   }
 
   private final ChangePlan plan;
-  private final Effect effect;
+  private final ClauseEffect effect;
   private final List<Value> given = new ArrayList<>();
   private final @Nullable RowEnforcer enforcer;
   private final List<Function<RowData, @Nullable Object>> inTableOrder = new ArrayList<>();
@@ -38,10 +38,10 @@ final class NewRows {
     return plan.layout().effects().stream().map(effect -> new NewRows(plan, effect)).toList();
   }
 
-  private NewRows(ChangePlan plan, Effect effect) {
+  private NewRows(ChangePlan plan, ClauseEffect effect) {
     this.plan = plan;
     this.effect = effect;
-    if (effect.kind() == Effect.Kind.DELETE) {
+    if (effect.kind() == ClauseEffect.Kind.DELETE) {
       enforcer = null;
       return;
     }
@@ -57,7 +57,7 @@ final class NewRows {
       StructField column = schema.field(i);
       // What is left out here, the enforcer generates or takes from the column's default.
       boolean kept =
-          effect.kind() == Effect.Kind.UPDATE
+          effect.kind() == ClauseEffect.Kind.UPDATE
               && !column.metadata().containsKey(StructField.GENERATION_EXPRESSION);
       if (kept || setsPartOf(ColumnPath.of(column.name()))) {
         input.add(new RowType.RowField(column.name(), table.getTypeAt(i).copy(true)));
@@ -66,7 +66,7 @@ final class NewRows {
     }
     Set<String> unchanged = new HashSet<>(schema.names());
     unchanged.removeIf(
-        name -> effect.kind() == Effect.Kind.INSERT || setsPartOf(ColumnPath.of(name)));
+        name -> effect.kind() == ClauseEffect.Kind.INSERT || setsPartOf(ColumnPath.of(name)));
     enforcer =
         RowEnforcer.keeping(
             unchanged, plan.table(), plan.metadata(), new RowType(input), plan.zone());

@@ -57,7 +57,7 @@ final class OutputFiles implements AutoCloseable {
     RowType own = new RowType(stored.getFields().subList(0, count));
     // Readers work out a commit that only adds rows from its data files.
     boolean removes =
-        plan.layout().has(Effect.Kind.UPDATE) || plan.layout().has(Effect.Kind.DELETE);
+        plan.layout().has(ClauseEffect.Kind.UPDATE) || plan.layout().has(ClauseEffect.Kind.DELETE);
     changes =
         removes && TableProperties.CHANGE_DATA_FEED.get(plan.metadata())
             ? new ChangeFileWriter(plan.table(), plan.metadata(), own, options)

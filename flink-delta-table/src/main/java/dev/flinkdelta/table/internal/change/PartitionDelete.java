@@ -58,7 +58,7 @@ public final class PartitionDelete {
     }
     if (!removes.isEmpty()) {
       Map<String, Long> metrics =
-          new Report(removes, List.of(rows), 0).metrics(List.of(Effect.DELETE), false);
+          new WriteReport(removes, List.of(rows), 0).metrics(List.of(ClauseEffect.DELETE), false);
       if (!counted) {
         metrics.remove("numDeletedRows");
       }

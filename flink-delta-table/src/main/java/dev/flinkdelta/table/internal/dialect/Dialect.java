@@ -2,7 +2,7 @@ package dev.flinkdelta.table.internal.dialect;
 
 import dev.flinkdelta.table.internal.sql.FlinkSql;
 import dev.flinkdelta.table.internal.sql.Lexer;
-import dev.flinkdelta.table.internal.sql.Limits;
+import dev.flinkdelta.table.internal.sql.NestingLimits;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import dev.flinkdelta.table.internal.sql.Tokens;
 import java.time.ZoneId;
@@ -101,7 +101,7 @@ public final class Dialect implements AutoCloseable {
   }
 
   private String respell(String opening, String text, boolean isStored) {
-    Limits.check(text);
+    NestingLimits.check(text);
     ZoneId zone = env.getConfig().getLocalTimeZone();
     List<Piece> typed = Piece.parse(Lexer.withPlainSpaces(text));
     if (typed.isEmpty()) {

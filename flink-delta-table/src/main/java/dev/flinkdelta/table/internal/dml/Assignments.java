@@ -32,7 +32,7 @@ final class Assignments {
    */
   static Map<ColumnPath, String> resolve(
       StatementRun run, List<Assignment> assignments, Function<String, String> from) {
-    Target target = run.target();
+    TargetTable target = run.target();
     Operation operation = run.operation();
     StructType schema = target.snapshot().schema();
     Map<ColumnPath, String> resolved = new LinkedHashMap<>();

@@ -13,7 +13,7 @@ import dev.flinkdelta.source.internal.spec.ScanColumn;
 import dev.flinkdelta.table.internal.TableSpec;
 import dev.flinkdelta.table.internal.change.ChangeJob;
 import dev.flinkdelta.table.internal.change.ChangeLayout;
-import dev.flinkdelta.table.internal.change.Effect;
+import dev.flinkdelta.table.internal.change.ClauseEffect;
 import dev.flinkdelta.table.internal.change.Operation;
 import dev.flinkdelta.table.internal.change.PartitionDelete;
 import dev.flinkdelta.table.internal.source.Condition;
@@ -117,7 +117,7 @@ public final class ChangeSink
 
   @Override
   public RowLevelDeleteInfo applyRowLevelDelete(@Nullable RowLevelModificationScanContext context) {
-    List<Column> required = require(describe("DELETE", null), List.of(), Effect.DELETE);
+    List<Column> required = require(describe("DELETE", null), List.of(), ClauseEffect.DELETE);
     return new RowLevelDeleteInfo() {
       @Override
       public Optional<List<Column>> requiredColumns() {
@@ -134,7 +134,8 @@ public final class ChangeSink
     Operation update = describe("UPDATE", null);
     Assignments.checkKeyStays(
         table, table.table().log().latest().metadata(), values.keySet(), update);
-    List<Column> required = require(update, updated, new Effect(Effect.Kind.UPDATE, values, false));
+    List<Column> required =
+        require(update, updated, new ClauseEffect(ClauseEffect.Kind.UPDATE, values, false));
     return new RowLevelUpdateInfo() {
       @Override
       public Optional<List<Column>> requiredColumns() {
@@ -147,10 +148,10 @@ public final class ChangeSink
     return operation != null ? operation : Operation.of(name, condition);
   }
 
-  private List<Column> require(Operation statement, List<Column> values, Effect effect) {
+  private List<Column> require(Operation statement, List<Column> values, ClauseEffect effect) {
     checkReadsLatestRows(statement);
     ResolvedSchema schema = table.schema();
-    List<Column> locators = Locators.of(schema);
+    List<Column> locators = RowAddressColumns.of(schema);
     // To add them, Flink puts a bare scan under the statement, which shifts such columns.
     if (!schema.getColumns().containsAll(locators)
         && !schema.getColumns().stream().allMatch(Column::isPhysical)) {

@@ -1,6 +1,6 @@
 package dev.flinkdelta.table.internal.dml;
 
-import dev.flinkdelta.table.internal.change.Effect.Kind;
+import dev.flinkdelta.table.internal.change.ClauseEffect.Kind;
 import dev.flinkdelta.table.internal.dialect.Dialect;
 import dev.flinkdelta.table.internal.sql.Tokens;
 import java.util.ArrayList;

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * @param sourceAlias the source's name in the expressions
  */
 public record Merge(
-    Target target, String source, String sourceAlias, String condition, List<Clause> clauses) {
+    TargetTable target, String source, String sourceAlias, String condition, List<Clause> clauses) {
   public static final String RESULT_TYPE =
       "ROW<num_affected_rows BIGINT, num_updated_rows BIGINT, num_deleted_rows BIGINT, num_inserted_rows BIGINT>";
 

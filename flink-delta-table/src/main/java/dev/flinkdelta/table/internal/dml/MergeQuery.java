@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.table.internal.change.ChangeLayout;
-import dev.flinkdelta.table.internal.change.Effect;
+import dev.flinkdelta.table.internal.change.ClauseEffect;
 import dev.flinkdelta.table.internal.dml.Clause.When;
 import dev.flinkdelta.table.internal.guard.Guards;
 import java.util.ArrayList;
@@ -23,7 +23,7 @@ final class MergeQuery {
   private static final String FORESEEN = "`$delta_foreseen`";
 
   private final Merge merge;
-  private final Target target;
+  private final TargetTable target;
   private final List<Clause> clauses;
   private final List<Map<ColumnPath, String>> values = new ArrayList<>();
   private final List<ColumnPath> columns;
@@ -44,17 +44,19 @@ final class MergeQuery {
   }
 
   ChangeLayout layout(RowType type) {
-    List<Effect> effects = new ArrayList<>();
+    List<ClauseEffect> effects = new ArrayList<>();
     for (int i = 0; i < clauses.size(); i++) {
       Map<ColumnPath, Integer> fields = new HashMap<>();
       values.get(i).keySet().forEach(path -> fields.put(path, columns.indexOf(path)));
       Clause clause = clauses.get(i);
-      effects.add(new Effect(clause.kind(), fields, clause.when() == When.NOT_MATCHED_BY_SOURCE));
+      effects.add(
+          new ClauseEffect(clause.kind(), fields, clause.when() == When.NOT_MATCHED_BY_SOURCE));
     }
     // As in Spark, only a plain DELETE may be matched by several source rows.
     boolean mayRepeat =
         merge.clauses(When.MATCHED).stream()
-            .allMatch(clause -> clause.kind() == Effect.Kind.DELETE && clause.condition() == null);
+            .allMatch(
+                clause -> clause.kind() == ClauseEffect.Kind.DELETE && clause.condition() == null);
     return new ChangeLayout(type, effects, true, mayRepeat);
   }
 

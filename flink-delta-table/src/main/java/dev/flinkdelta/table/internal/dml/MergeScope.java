@@ -2,7 +2,7 @@ package dev.flinkdelta.table.internal.dml;
 
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
-import dev.flinkdelta.table.internal.change.Effect;
+import dev.flinkdelta.table.internal.change.ClauseEffect;
 import dev.flinkdelta.table.internal.dml.Clause.When;
 import dev.flinkdelta.table.internal.sql.Lexer;
 import dev.flinkdelta.table.internal.sql.SqlText;
@@ -41,7 +41,7 @@ record MergeScope(Merge merge, RowType source, StatementRun run) {
         throw refuse(
             "its INSERT has %d values for %d columns. List the columns."
                 .formatted(given.size(), columns.size()));
-      } else if (given.isEmpty() && clause.kind() != Effect.Kind.DELETE) {
+      } else if (given.isEmpty() && clause.kind() != ClauseEffect.Kind.DELETE) {
         throw refuse("its " + clause.kind() + " sets no column. Name at least one.");
       }
       for (Assignment value : given) {

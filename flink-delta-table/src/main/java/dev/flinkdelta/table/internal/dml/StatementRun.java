@@ -35,14 +35,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Plans a statement over a temporary stand-in for its target, and waits for its job. */
-record StatementRun(TableEnvironment batch, Target target, Operation operation) {
+record StatementRun(TableEnvironment batch, TargetTable target, Operation operation) {
   private static final Logger LOG = LoggerFactory.getLogger(StatementRun.class);
 
   /**
    * Runs an action with the batch environment for a session, and the dialect for the user's text.
    */
   static <T> T inBatch(
-      TableEnvironment env, Target target, BiFunction<TableEnvironment, Dialect, T> action) {
+      TableEnvironment env, TargetTable target, BiFunction<TableEnvironment, Dialect, T> action) {
     TableEnvironment batch = BatchSessions.of(env);
     try (Dialect dialect = new Dialect(batch)) {
       return action.apply(batch, dialect.with(target.alias(), target.spec().schema()));
@@ -96,7 +96,7 @@ record StatementRun(TableEnvironment batch, Target target, Operation operation) 
    * has then committed nothing. After a change of the schema or the properties it may mean
    * something else, so that is left to the user.
    */
-  static <T> T untilNoConflict(Target target, Function<Snapshot, T> statement) {
+  static <T> T untilNoConflict(TargetTable target, Function<Snapshot, T> statement) {
     int reruns =
         Configuration.fromMap(target.spec().options()).get(DeltaOptions.STATEMENT_MAX_RERUNS);
     for (Snapshot read = target.snapshot(); ; reruns--) {

@@ -7,7 +7,7 @@ import dev.flinkdelta.core.internal.types.StringLimit;
 import dev.flinkdelta.core.internal.types.StringLimits;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
-import dev.flinkdelta.table.internal.change.Effect.Kind;
+import dev.flinkdelta.table.internal.change.ClauseEffect.Kind;
 import dev.flinkdelta.table.internal.guard.Guards;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import dev.flinkdelta.table.internal.sql.Tokens;
@@ -45,7 +45,7 @@ final class UniqueKeys {
     this.source = source;
     this.clauses = clauses;
     this.values = values;
-    Target target = merge.target();
+    TargetTable target = merge.target();
     this.joined = JoinKey.find(merge.condition(), target.alias(), merge.sourceAlias());
     for (String name : Assignments.keyOf(target.spec(), target.snapshot().metadata())) {
       target.snapshot().schema().find(name).ifPresent(key::add);

@@ -4,9 +4,9 @@ import dev.flinkdelta.core.ConcurrentDeleteReadException;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.json.Json;
-import dev.flinkdelta.core.internal.log.Maintenance;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.log.UpkeepKind;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.rows.internal.compact.Bins;
@@ -59,7 +59,7 @@ public final class Optimize {
    */
   public static Row run(
       Session session, TableRef table, @Nullable String where, List<ColumnPath> zOrderBy) {
-    Maintenance.OPTIMIZE.checkPermittedOn(table);
+    UpkeepKind.OPTIMIZE.checkPermittedOn(table);
     Snapshot snapshot = table.log().latest();
     snapshot.checkWritable();
     Predicate<AddFile> chosen = PartitionChoice.of(snapshot, where, session);

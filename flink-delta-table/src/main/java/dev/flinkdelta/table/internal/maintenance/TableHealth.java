@@ -4,8 +4,8 @@ import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.log.History;
-import dev.flinkdelta.core.internal.log.Maintenance;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.log.UpkeepKind;
 import dev.flinkdelta.core.internal.metastore.ObjectName;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.storage.FileInfo;
@@ -131,7 +131,7 @@ public final class TableHealth {
         name == null
             ? "delta." + SqlText.name(path)
             : SqlText.name(name.database()) + "." + SqlText.name(name.name());
-    boolean mayOptimize = Maintenance.OPTIMIZE.isPermittedOn(snapshot.table());
+    boolean mayOptimize = UpkeepKind.OPTIMIZE.isPermittedOn(snapshot.table());
     List<Advice> advice = new ArrayList<>();
     int packable =
         Bins.all(candidates, targetSize).stream()
@@ -154,7 +154,7 @@ public final class TableHealth {
       String share = String.format(Locale.ROOT, "%.0f%%", 100 * deletedShare());
       advice.add(new Advice("OPTIMIZE " + table, share + " of the stored rows are deleted"));
     }
-    if (Maintenance.VACUUM.isPermittedOn(snapshot.table()) && hasExpiredFiles()) {
+    if (UpkeepKind.VACUUM.isPermittedOn(snapshot.table()) && hasExpiredFiles()) {
       advice.add(
           new Advice(
               "VACUUM " + table,

@@ -4,7 +4,7 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.table.internal.dml.BatchSessions;
 import dev.flinkdelta.table.internal.dml.Clause;
 import dev.flinkdelta.table.internal.dml.Merge;
-import dev.flinkdelta.table.internal.dml.Target;
+import dev.flinkdelta.table.internal.dml.TargetTable;
 import dev.flinkdelta.table.internal.flink.FlinkTexts;
 import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.internal.session.PathCatalog;
@@ -58,8 +58,8 @@ public final class MergeProcedure implements Procedure {
             Session.of(context),
             Map.of(tables.catalogName(), tables.catalog()),
             tables.catalogName());
-    Target target =
-        Target.of(env, NamedTable.resolve(env, NamedTable.parseName(table)), Map.of(), "t");
+    TargetTable target =
+        TargetTable.of(env, NamedTable.resolve(env, NamedTable.parseName(table)), Map.of(), "t");
     String rows = from(env, source);
     try {
       return new Row[] {new Merge(target, rows, "s", condition, parsed).run(env)};

@@ -117,13 +117,13 @@ public final class DeltaTableSource
   @Override
   public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
     return answer == null
-        ? Providers.scan(scan, table.primaryKey())
-        : Providers.answer(scan, answer, context);
+        ? ScanProviders.scan(scan, table.primaryKey())
+        : ScanProviders.answer(scan, answer, context);
   }
 
   @Override
   public LookupRuntimeProvider getLookupRuntimeProvider(LookupContext context) {
-    return Providers.lookup(scan, context.getKeys());
+    return ScanProviders.lookup(scan, context.getKeys());
   }
 
   @Override
@@ -198,7 +198,7 @@ public final class DeltaTableSource
 
   @Override
   public List<String> listAcceptedFilterFields() {
-    if (!Providers.canPruneAtRunTime() || scan.query().limit() != Query.NO_LIMIT) {
+    if (!ScanProviders.canPruneAtRunTime() || scan.query().limit() != Query.NO_LIMIT) {
       return List.of();
     }
     return physical.stream()

@@ -4,8 +4,8 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.table.internal.dml.Assignment;
 import dev.flinkdelta.table.internal.dml.Clause;
 import dev.flinkdelta.table.internal.dml.Merge;
-import dev.flinkdelta.table.internal.dml.RowChanges;
-import dev.flinkdelta.table.internal.dml.Target;
+import dev.flinkdelta.table.internal.dml.TargetTable;
+import dev.flinkdelta.table.internal.dml.UpdateAndDelete;
 import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.internal.sql.Statement;
 import dev.flinkdelta.table.internal.sql.Token;
@@ -26,16 +26,16 @@ final class DmlStatement implements Statement {
     } else if (sql.accept("DELETE FROM")) {
       sql.usage("DELETE FROM t [AS a] [WHERE condition]");
       return NamedTable.find(env, sql.tableName())
-          .map(table -> RowChanges.delete(env, target(sql, env, table), where(sql)));
+          .map(table -> UpdateAndDelete.delete(env, target(sql, env, table), where(sql)));
     } else if (sql.accept("UPDATE")) {
       sql.usage("UPDATE t [AS a] SET column = value [, ...] [WHERE condition]");
       return NamedTable.find(env, sql.tableName())
           .map(
               table -> {
-                Target target = target(sql, env, table);
+                TargetTable target = target(sql, env, table);
                 sql.expect("SET");
                 List<Assignment> set = Assignment.parseAll(sql.until("WHERE"));
-                return RowChanges.update(env, target, set, where(sql));
+                return UpdateAndDelete.update(env, target, set, where(sql));
               });
     }
     return Optional.empty();
@@ -49,7 +49,7 @@ final class DmlStatement implements Statement {
     sql.usage(
         "MERGE INTO t USING s ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *");
     sql.expect("INTO");
-    Target target = target(sql, env, NamedTable.resolve(env, sql.tableName()));
+    TargetTable target = target(sql, env, NamedTable.resolve(env, sql.tableName()));
     sql.expect("USING");
     String alias = lastName(sql.fork().until("ON"));
     String source = sql.expression("ON");
@@ -59,7 +59,7 @@ final class DmlStatement implements Statement {
   }
 
   /** Reads the hint and the alias that may follow a table's name. */
-  private static Target target(Tokens sql, TableEnvironment env, NamedTable table) {
+  private static TargetTable target(Tokens sql, TableEnvironment env, NamedTable table) {
     String alias = sql.peek(-1).value();
     Map<String, String> options = Map.of();
     if (sql.peek().kind() == Token.Kind.HINT) {
@@ -72,7 +72,7 @@ final class DmlStatement implements Statement {
     if (sql.accept("AS") || (sql.peek().isName() && !sql.sees("USING", "SET", "WHERE"))) {
       alias = sql.name();
     }
-    return Target.of(env, table, options, alias);
+    return TargetTable.of(env, table, options, alias);
   }
 
   private static @Nullable String where(Tokens sql) {

@@ -6,7 +6,7 @@ import dev.flinkdelta.table.internal.flink.FlinkTexts;
 import dev.flinkdelta.table.internal.source.ExplainStatement;
 import dev.flinkdelta.table.internal.sql.ErrorPositions;
 import dev.flinkdelta.table.internal.sql.Lexer;
-import dev.flinkdelta.table.internal.sql.Limits;
+import dev.flinkdelta.table.internal.sql.NestingLimits;
 import dev.flinkdelta.table.internal.sql.Statement;
 import dev.flinkdelta.table.internal.sql.Token;
 import dev.flinkdelta.table.internal.sql.Tokens;
@@ -38,7 +38,7 @@ public final class Statements {
   private Statements() {}
 
   public static TableResult execute(TableEnvironment env, String sql) {
-    Limits.check(sql);
+    NestingLimits.check(sql);
     try {
       return dispatch(env, TableReferences.rewrite(env, Lexer.withPlainSpaces(sql)));
     } catch (RuntimeException e) {

@@ -10,7 +10,7 @@ import dev.flinkdelta.core.internal.types.DataType;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.sharing.internal.server.config.ServerConfig;
 import dev.flinkdelta.sharing.internal.server.http.Parameters;
-import dev.flinkdelta.sharing.internal.server.table.PartitionCondition;
+import dev.flinkdelta.sharing.internal.server.table.PartitionPredicate;
 import dev.flinkdelta.sharing.internal.server.table.ServedFile;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -38,7 +38,7 @@ final class Hints {
 
   private final Metadata metadata;
   private final List<Predicate> predicates = new ArrayList<>();
-  private final List<PartitionCondition> conditions = new ArrayList<>();
+  private final List<PartitionPredicate> conditions = new ArrayList<>();
   private final @Nullable FileFilter filter;
   private final boolean readsStats;
   private final long limit;
@@ -88,7 +88,7 @@ final class Hints {
       return false;
     }
     predicates.add(leaf);
-    conditions.add(new PartitionCondition(condition, metadata.schema()));
+    conditions.add(new PartitionPredicate(condition, metadata.schema()));
     return true;
   }
 

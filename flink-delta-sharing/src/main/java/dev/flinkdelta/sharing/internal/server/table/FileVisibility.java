@@ -15,14 +15,14 @@ import org.jspecify.annotations.Nullable;
 public final class FileVisibility {
   private final TableRef table;
   private final AllowedFolders roots;
-  private final @Nullable PartitionCondition partitions;
+  private final @Nullable PartitionPredicate partitions;
 
   /** Takes the table that is served, which for a view is its copy. */
   public FileVisibility(TableConfig config, TableRef table, Metadata metadata) {
     TableConfig.Filter filter = config.partitionFilter();
     this.table = table;
     this.roots = AllowedFolders.served(config);
-    this.partitions = filter == null ? null : PartitionCondition.of(filter, metadata);
+    this.partitions = filter == null ? null : PartitionPredicate.of(filter, metadata);
   }
 
   public boolean shows(FileAction file) {

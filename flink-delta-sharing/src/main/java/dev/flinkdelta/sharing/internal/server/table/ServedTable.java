@@ -55,7 +55,7 @@ public final class ServedTable {
     if (view != null) {
       view.check(metadata);
     } else if (filter != null) {
-      PartitionCondition.of(filter, metadata);
+      PartitionPredicate.of(filter, metadata);
     }
     return Optional.empty();
   }

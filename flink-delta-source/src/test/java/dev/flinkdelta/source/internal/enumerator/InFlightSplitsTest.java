@@ -9,14 +9,14 @@ import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
-class HandoversTest {
+class InFlightSplitsTest {
   private static final FileSplit SPLIT = Splits.ofVersion(5);
   private static final HeldSplits NOTHING = new HeldSplits(Set.of());
   private static final HeldSplits THE_SPLIT = new HeldSplits(Set.of(SPLIT.splitId()));
 
   @Test
   void aSplitThatTheRestartedReaderHoldsIsNotLost() {
-    Handovers handovers = failedWithASplitInDoubt();
+    InFlightSplits handovers = failedWithASplitInDoubt();
 
     assertThat(handovers.lost(0, THE_SPLIT, 2)).isEmpty();
     assertThat(handovers.inDoubt()).isFalse();
@@ -24,7 +24,7 @@ class HandoversTest {
 
   @Test
   void aSplitIsLostOnceThoughACheckpointBeganBeforeTheReport() {
-    Handovers handovers = failedWithASplitInDoubt();
+    InFlightSplits handovers = failedWithASplitInDoubt();
     assertThat(handovers.snapshot(2)).containsExactly(SPLIT);
     assertThat(handovers.lost(0, NOTHING, 2)).containsExactly(SPLIT);
     handovers.assigned(SPLIT, 1);
@@ -38,15 +38,15 @@ class HandoversTest {
   @Test
   void aRestoredSplitIsLostOnlyIfNoReaderHoldsIt() {
     FileSplit other = Splits.ofVersion(6);
-    Handovers handovers = new Handovers(List.of(SPLIT, other));
+    InFlightSplits handovers = new InFlightSplits(List.of(SPLIT, other));
 
     assertThat(handovers.lost(0, NOTHING, 2)).isEmpty();
     assertThat(handovers.inDoubt()).isTrue();
     assertThat(handovers.lost(1, THE_SPLIT, 2)).containsExactly(other);
   }
 
-  private static Handovers failedWithASplitInDoubt() {
-    Handovers handovers = new Handovers(List.of());
+  private static InFlightSplits failedWithASplitInDoubt() {
+    InFlightSplits handovers = new InFlightSplits(List.of());
     handovers.assigned(SPLIT, 0);
     handovers.snapshot(1);
     handovers.completed(1);

@@ -7,11 +7,11 @@ import dev.flinkdelta.table.internal.sql.SqlText;
 import java.util.Optional;
 
 /** Tells the user how to resume a streaming write, since starting it anew repeats its rows. */
-final class Resumption {
+final class ResumeHint {
   private final SqlSession session;
   private final EmbeddedCluster cluster;
 
-  Resumption(SqlSession session) {
+  ResumeHint(SqlSession session) {
     this.session = session;
     this.cluster = session.cluster();
   }
@@ -31,7 +31,7 @@ final class Resumption {
     }
     if (job.completed() == null) {
       // The job got no further than the checkpoint that it started from, if there was one.
-      return Optional.ofNullable(job.restored()).map(Resumption::resumeFrom);
+      return Optional.ofNullable(job.restored()).map(ResumeHint::resumeFrom);
     }
     if (job.restored() != null) {
       // Rows were written after that checkpoint, so no later job may start from it.

@@ -21,8 +21,8 @@ import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.ResolvedSchema;
 
 /** Decides what a catalog keeps for a name of a table outside its warehouse. */
-final class OutsideNames {
-  private OutsideNames() {}
+final class ExternalEntries {
+  private ExternalEntries() {}
 
   static boolean readsThePast(DeclaredOptions declared) {
     return Stream.of(
@@ -86,7 +86,7 @@ final class OutsideNames {
     options.putAll(declared.options());
     options.put("connector", "delta");
     options.put(DeltaOptions.TABLE_PATH.key(), at.toString());
-    return Definitions.of(table.copy(options));
+    return DefinitionTexts.of(table.copy(options));
   }
 
   /** Whether a table is empty and has the definition, as CREATE TABLE would have left it. */

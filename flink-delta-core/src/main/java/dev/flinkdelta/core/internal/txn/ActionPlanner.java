@@ -10,7 +10,7 @@ import java.util.List;
  * changes to single rows, whose conflicts a {@link ReadSet} cannot judge by files alone.
  */
 @FunctionalInterface
-public interface Plan {
+public interface ActionPlanner {
   /**
    * Returns actions that are right for the version after {@code tip}, or throws a conflict. When
    * this is called, what it returned before can no longer land.

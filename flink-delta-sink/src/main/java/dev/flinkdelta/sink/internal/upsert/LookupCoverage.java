@@ -11,7 +11,7 @@ import java.util.Set;
  * @param version the table's version in the writer's index, or {@link #NO_VERSION}
  * @param pending the paths of the writer's earlier files that had not landed by then
  */
-record Coverage(KeyRange range, long version, Set<String> pending) {
+record LookupCoverage(KeyRange range, long version, Set<String> pending) {
   static final long NO_VERSION = -1;
 
   /** Whether the file has no live row with a key of the batch that the writer did not see. */

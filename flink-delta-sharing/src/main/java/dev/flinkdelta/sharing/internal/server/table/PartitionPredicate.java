@@ -16,18 +16,18 @@ import java.util.List;
 /**
  * A condition on partition columns alone, which therefore holds for all rows of a file or for none.
  */
-public final class PartitionCondition {
+public final class PartitionPredicate {
   private final SparkExpression condition;
   private final List<StructField> columns;
 
-  public PartitionCondition(SparkExpression condition, StructType schema) {
+  public PartitionPredicate(SparkExpression condition, StructType schema) {
     this.condition = condition;
     this.columns =
         condition.columns().stream().map(path -> schema.find(path).orElseThrow()).toList();
   }
 
   /** Compiles a table's filter for one version, or fails with its line. */
-  static PartitionCondition of(TableConfig.Filter filter, Metadata metadata) {
+  static PartitionPredicate of(TableConfig.Filter filter, Metadata metadata) {
     SparkExpression condition = filter.compile(metadata.schema());
     for (ColumnPath column : condition.columns()) {
       if (!metadata.isPartitionColumn(column.names().get(0))) {
@@ -36,7 +36,7 @@ public final class PartitionCondition {
                 .formatted(filter.place(), column, metadata.partitionColumns()));
       }
     }
-    return new PartitionCondition(condition, metadata.schema());
+    return new PartitionPredicate(condition, metadata.schema());
   }
 
   public boolean holds(FileAction file) {

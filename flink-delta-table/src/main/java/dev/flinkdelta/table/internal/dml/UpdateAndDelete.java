@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.flinkdelta.core.internal.expr.Predicate;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.table.internal.change.ChangeLayout;
-import dev.flinkdelta.table.internal.change.Effect;
+import dev.flinkdelta.table.internal.change.ClauseEffect;
 import dev.flinkdelta.table.internal.change.Operation;
 import dev.flinkdelta.table.internal.change.PartitionDelete;
 import dev.flinkdelta.table.internal.guard.Guards;
@@ -22,11 +22,11 @@ import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
 /** UPDATE and DELETE, run to their end, with Spark's result. */
-public final class RowChanges {
-  private RowChanges() {}
+public final class UpdateAndDelete {
+  private UpdateAndDelete() {}
 
   public static TableResult delete(
-      TableEnvironment env, Target target, @Nullable String condition) {
+      TableEnvironment env, TargetTable target, @Nullable String condition) {
     Operation operation = Operation.of("DELETE", condition);
     if (condition == null) {
       return affected(
@@ -46,13 +46,13 @@ public final class RowChanges {
               String where = dialect.expression(condition);
               return namesOnlyPartitions(where, target)
                   ? run.delete(table -> "DELETE" + from(table, target, where))
-                  : select(run, Effect.DELETE, List.of(), where);
+                  : select(run, ClauseEffect.DELETE, List.of(), where);
             });
     return affected(metrics, "numDeletedRows");
   }
 
   public static TableResult update(
-      TableEnvironment env, Target target, List<Assignment> set, @Nullable String condition) {
+      TableEnvironment env, TargetTable target, List<Assignment> set, @Nullable String condition) {
     Operation operation = Operation.of("UPDATE", condition);
     if (set.isEmpty()) {
       throw operation.refuse(target.ref(), "it sets no column. Name at least one.");
@@ -70,17 +70,18 @@ public final class RowChanges {
   }
 
   private static JsonNode update(StatementRun run, List<Assignment> set, String condition) {
-    Target target = run.target();
+    TargetTable target = run.target();
     Map<ColumnPath, String> values = Assignments.resolve(run, set, target::aliased);
     Assignments.checkKeyStays(
         target.spec(), target.snapshot().metadata(), values.keySet(), run.operation());
     Map<ColumnPath, Integer> fields = new HashMap<>();
     values.keySet().forEach(path -> fields.put(path, fields.size()));
-    return select(run, new Effect(Effect.Kind.UPDATE, fields, false), values.values(), condition);
+    return select(
+        run, new ClauseEffect(ClauseEffect.Kind.UPDATE, fields, false), values.values(), condition);
   }
 
   private static JsonNode select(
-      StatementRun run, Effect effect, Collection<String> values, String condition) {
+      StatementRun run, ClauseEffect effect, Collection<String> values, String condition) {
     List<String> columns = new ArrayList<>(values);
     columns.add(run.target().fileColumn());
     columns.add(run.target().positionColumn());
@@ -92,11 +93,11 @@ public final class RowChanges {
     }
   }
 
-  private static String from(String table, Target target, String condition) {
+  private static String from(String table, TargetTable target, String condition) {
     return " FROM %s WHERE (%s\n)".formatted(target.aliased(table), condition);
   }
 
-  private static boolean namesOnlyPartitions(String condition, Target target) {
+  private static boolean namesOnlyPartitions(String condition, TargetTable target) {
     for (Tokens sql = Tokens.of(condition); !sql.atEnd(); sql.next()) {
       String name = sql.peek().value();
       boolean isColumn =

@@ -26,10 +26,11 @@ import org.apache.flink.streaming.api.transformations.SourceTransformation;
  * @param rows holds for every row that is read
  * @param alone whether the rows to change are all that is read
  */
-record Reads(long version, long oldestVersion, Predicate targets, Predicate rows, boolean alone)
+record StatementReads(
+    long version, long oldestVersion, Predicate targets, Predicate rows, boolean alone)
     implements Serializable {
   /** Looks at a query; {@code latest} is the version for one that does not scan the table. */
-  static Reads of(DataStream<?> query, TableRef table, long latest) {
+  static StatementReads of(DataStream<?> query, TableRef table, long latest) {
     List<ScanSpec> scans = new ArrayList<>();
     boolean unknown = false;
     for (Transformation<?> step : query.getTransformation().getTransitivePredecessors()) {
@@ -44,10 +45,10 @@ record Reads(long version, long oldestVersion, Predicate targets, Predicate rows
         unknown |= FlinkTexts.hasPushedAggregates(step);
       }
     }
-    List<ScanSpec> locating = scans.stream().filter(Reads::locatesRows).toList();
+    List<ScanSpec> locating = scans.stream().filter(StatementReads::locatesRows).toList();
     Optional<ScanSpec> target = locating.stream().max(Comparator.comparingLong(ScanSpec::version));
     long version = target.map(ScanSpec::version).orElse(latest);
-    return new Reads(
+    return new StatementReads(
         version,
         scans.stream().mapToLong(ScanSpec::version).reduce(version, Math::min),
         anyFilter(locating),

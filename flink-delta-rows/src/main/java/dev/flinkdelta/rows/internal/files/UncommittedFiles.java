@@ -12,10 +12,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Deletes files that certainly no commit names. What cannot be deleted is left to VACUUM. */
-public final class Leftovers {
-  private static final Logger LOG = LoggerFactory.getLogger(Leftovers.class);
+public final class UncommittedFiles {
+  private static final Logger LOG = LoggerFactory.getLogger(UncommittedFiles.class);
 
-  private Leftovers() {}
+  private UncommittedFiles() {}
 
   public static void delete(TableRef table, List<? extends FileAction> files) {
     files.forEach(file -> delete(table, table.root().resolve(file.path())));

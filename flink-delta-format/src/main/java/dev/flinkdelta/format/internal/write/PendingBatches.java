@@ -7,7 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** A partition's batches that wait to be encoded: the older on disk, the newer in memory. */
-final class Backlog {
+final class PendingBatches {
   private final List<RowBuffer> held = new ArrayList<>();
   private long[] spilled = {};
   private int spilledCount;

@@ -7,8 +7,8 @@ import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.ResolvedSchema;
 
 /** The two metadata columns that say where a row is stored: its file, and its position there. */
-final class Locators {
-  private Locators() {}
+final class RowAddressColumns {
+  private RowAddressColumns() {}
 
   /** Returns those that a schema declares, and new ones in place of the others. */
   static List<Column> of(ResolvedSchema schema) {

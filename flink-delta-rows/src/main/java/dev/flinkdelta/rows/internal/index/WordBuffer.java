@@ -6,7 +6,7 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** A reusable byte string that can also be read as big-endian words, the last padded with zeros. */
-public final class Encoded {
+public final class WordBuffer {
   private static final VarHandle WORD =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 

@@ -15,7 +15,7 @@ import org.apache.flink.table.catalog.ObjectPath;
 import org.jspecify.annotations.Nullable;
 
 /** Finds where the names of a catalog lead, and with which credentials. */
-final class Names {
+final class NameResolver {
   private final String catalog;
   private final Map<String, String> options;
   private final Metastore metastore;
@@ -26,7 +26,7 @@ final class Names {
   /** The handles that statements name by their paths, which alone could not rebuild them. */
   private final Map<Location, TableRef> remembered = new ConcurrentHashMap<>();
 
-  Names(String catalog, Map<String, String> catalogOptions) {
+  NameResolver(String catalog, Map<String, String> catalogOptions) {
     this.catalog = catalog;
     this.options = Map.copyOf(catalogOptions);
     this.metastore = Metastores.open(options, this::locate);
@@ -87,20 +87,22 @@ final class Names {
 
   /** Tells whether a name, with or without suffixes, stands for anything. */
   boolean exists(ObjectPath name) {
-    String base = TableName.parse(name.getObjectName()).base();
+    String base = SuffixedName.parse(name.getObjectName()).base();
     return find(new ObjectPath(name.getDatabaseName(), base)).isPresent()
         || (!base.equals(name.getObjectName()) && find(name).isPresent());
   }
 
   /** Finds a table or view by its name without suffixes. */
-  Optional<Placement> find(ObjectPath path) {
+  Optional<ResolvedName> find(ObjectPath path) {
     ObjectName name = inMetastore(path);
     if (!isPath(path)) {
-      return metastore.find(name).map(entry -> new Placement(name, entry, tableOf(name, entry)));
+      return metastore.find(name).map(entry -> new ResolvedName(name, entry, tableOf(name, entry)));
     }
     TableRef plain = locate(Location.parse(name.name()));
     TableRef table = remembered.getOrDefault(plain.root(), plain).withFsOptions(plain.fsOptions());
-    return table.log().exists() ? Optional.of(new Placement(name, null, table)) : Optional.empty();
+    return table.log().exists()
+        ? Optional.of(new ResolvedName(name, null, table))
+        : Optional.empty();
   }
 
   private @Nullable TableRef tableOf(ObjectName name, Entry entry) {

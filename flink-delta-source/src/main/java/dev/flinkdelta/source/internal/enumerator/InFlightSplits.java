@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  * a reader's state keeps each split until that request is answered, and the two are compared after
  * a restore.
  */
-final class Handovers {
+final class InFlightSplits {
   private final Map<Integer, FileSplit> unconfirmed = new HashMap<>();
   private final NavigableMap<Long, Map<Integer, FileSplit>> byCheckpoint = new TreeMap<>();
 
@@ -35,7 +35,7 @@ final class Handovers {
 
   private final Set<Integer> reported = new HashSet<>();
 
-  Handovers(List<FileSplit> restored) {
+  InFlightSplits(List<FileSplit> restored) {
     restored.forEach(split -> this.restored.put(split.splitId(), split));
   }
 

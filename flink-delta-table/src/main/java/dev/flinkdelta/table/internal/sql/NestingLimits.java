@@ -5,11 +5,11 @@ import dev.flinkdelta.core.DeltaException;
 /**
  * Refuses text that would exhaust the stack of Flink's parser or planner, which takes them long.
  */
-public final class Limits {
+public final class NestingLimits {
   static final int MAX_DEPTH = 500;
   static final int MAX_CONNECTIVES = 5_000;
 
-  private Limits() {}
+  private NestingLimits() {}
 
   public static void check(String sql) {
     int depth = 0;

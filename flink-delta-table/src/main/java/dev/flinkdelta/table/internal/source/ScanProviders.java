@@ -29,8 +29,8 @@ import org.apache.flink.table.connector.source.lookup.LookupFunctionProvider;
 import org.apache.flink.table.data.RowData;
 
 /** Hands Flink's planner the operators that run a scan. */
-final class Providers {
-  private Providers() {}
+final class ScanProviders {
+  private ScanProviders() {}
 
   static ScanRuntimeProvider scan(ScanSpec scan, List<String> key) {
     ScanSource source = new ScanSource(scan);

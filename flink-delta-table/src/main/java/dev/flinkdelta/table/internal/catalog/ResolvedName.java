@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param entry what the metastore has under the name, or null if the name is a path
  * @param table the Delta table, or null for a view or a table of another kind
  */
-record Placement(ObjectName name, @Nullable Entry entry, @Nullable TableRef table) {
+record ResolvedName(ObjectName name, @Nullable Entry entry, @Nullable TableRef table) {
   /** Whether the table is the metastore's own, so that DROP deletes it. */
   boolean isManaged() {
     return entry instanceof Entry.Managed;
@@ -24,7 +24,7 @@ record Placement(ObjectName name, @Nullable Entry entry, @Nullable TableRef tabl
   }
 
   /** Refuses what the metastore keeps for other engines. */
-  Placement requireOurs() {
+  ResolvedName requireOurs() {
     if (entry instanceof Entry.Foreign foreign) {
       throw new DeltaException(
           "%s is %s, which a Delta catalog only lists. Use it through a catalog for its format."

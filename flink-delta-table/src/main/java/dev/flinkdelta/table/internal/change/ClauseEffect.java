@@ -10,9 +10,9 @@ import java.util.Map;
  * @param values for each column that it sets, the field of the change row that has the value
  * @param bySource whether the clause is for rows that no source row matches
  */
-public record Effect(Kind kind, Map<ColumnPath, Integer> values, boolean bySource)
+public record ClauseEffect(Kind kind, Map<ColumnPath, Integer> values, boolean bySource)
     implements Serializable {
-  public static final Effect DELETE = new Effect(Kind.DELETE, Map.of(), false);
+  public static final ClauseEffect DELETE = new ClauseEffect(Kind.DELETE, Map.of(), false);
 
   /** The three things that can happen to a row. */
   public enum Kind {
@@ -21,7 +21,7 @@ public record Effect(Kind kind, Map<ColumnPath, Integer> values, boolean bySourc
     DELETE
   }
 
-  public Effect {
+  public ClauseEffect {
     values = Map.copyOf(values);
   }
 }

@@ -17,8 +17,8 @@ import org.apache.flink.table.types.logical.RowType;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Holds checkpointed files to rules that the table got after they were written. */
-final class Recheck {
-  private Recheck() {}
+final class ConstraintRecheck {
+  private ConstraintRecheck() {}
 
   /** Returns the reason of the first bad row. */
   static Optional<String> rows(TableRef table, Metadata rules, WriteResult result, ZoneId zone) {

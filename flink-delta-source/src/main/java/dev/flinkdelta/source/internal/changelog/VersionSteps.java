@@ -1,6 +1,6 @@
 package dev.flinkdelta.source.internal.changelog;
 
-import dev.flinkdelta.source.internal.split.Origin;
+import dev.flinkdelta.source.internal.split.SplitOrigin;
 
 /**
  * How readers tell {@link VersionOrderOperator} where a row belongs and which versions they have
@@ -9,13 +9,13 @@ import dev.flinkdelta.source.internal.split.Origin;
  * <p>Version {@code v} has the step {@code 2v} if it may retract rows and {@code 2v + 1} if it only
  * appends. The initial snapshot comes before every version.
  */
-final class Steps {
+final class VersionSteps {
   private static final long SNAPSHOT = Long.MIN_VALUE + 1;
 
-  private Steps() {}
+  private VersionSteps() {}
 
   /** Returns the step of the rows that come from {@code origin}. */
-  static long of(Origin origin) {
+  static long of(SplitOrigin origin) {
     return switch (origin.kind()) {
       case SNAPSHOT -> SNAPSHOT;
       case CHANGE -> 2 * origin.version();

@@ -18,18 +18,19 @@ import java.util.stream.IntStream;
  *
  * @param copied the unchanged rows that moved to new files
  */
-record Report(List<Action> actions, List<Long> rowsByEffect, long copied) implements Serializable {
-  static Report sum(List<Report> reports, int effects) {
-    return new Report(
+record WriteReport(List<Action> actions, List<Long> rowsByEffect, long copied)
+    implements Serializable {
+  static WriteReport sum(List<WriteReport> reports, int effects) {
+    return new WriteReport(
         reports.stream().flatMap(report -> report.actions.stream()).toList(),
         IntStream.range(0, effects)
             .mapToObj(i -> reports.stream().mapToLong(report -> report.rowsByEffect.get(i)).sum())
             .toList(),
-        reports.stream().mapToLong(Report::copied).sum());
+        reports.stream().mapToLong(WriteReport::copied).sum());
   }
 
   /** Counts under the names that Spark uses for the operation. */
-  Map<String, Long> metrics(List<Effect> effects, boolean merge) {
+  Map<String, Long> metrics(List<ClauseEffect> effects, boolean merge) {
     Set<String> marked =
         all(AddFile.class).stream()
             .filter(file -> file.deletionVector() != null)
@@ -41,8 +42,8 @@ record Report(List<Action> actions, List<Long> rowsByEffect, long copied) implem
         all(RemoveFile.class).stream().filter(f -> !marked.contains(f.path())).toList();
     List<RemoveFile> hadVectors =
         all(RemoveFile.class).stream().filter(f -> f.deletionVector() != null).toList();
-    long updated = rows(effects, e -> e.kind() == Effect.Kind.UPDATE);
-    long deleted = rows(effects, e -> e.kind() == Effect.Kind.DELETE);
+    long updated = rows(effects, e -> e.kind() == ClauseEffect.Kind.UPDATE);
+    long deleted = rows(effects, e -> e.kind() == ClauseEffect.Kind.DELETE);
 
     Map<String, Long> metrics = new HashMap<>();
     metrics.put(merge ? "numTargetFilesAdded" : "numAddedFiles", (long) added.size());
@@ -63,13 +64,13 @@ record Report(List<Action> actions, List<Long> rowsByEffect, long copied) implem
     metrics.put(
         vectors + "Updated", hadVectors.stream().filter(f -> marked.contains(f.path())).count());
     if (!merge) {
-      boolean update = effects.get(0).kind() == Effect.Kind.UPDATE;
+      boolean update = effects.get(0).kind() == ClauseEffect.Kind.UPDATE;
       metrics.put(update ? "numUpdatedRows" : "numDeletedRows", updated + deleted);
       return metrics;
     }
-    long inserted = rows(effects, e -> e.kind() == Effect.Kind.INSERT);
-    long updatedBySource = rows(effects, e -> e.kind() == Effect.Kind.UPDATE && e.bySource());
-    long deletedBySource = rows(effects, e -> e.kind() == Effect.Kind.DELETE && e.bySource());
+    long inserted = rows(effects, e -> e.kind() == ClauseEffect.Kind.INSERT);
+    long updatedBySource = rows(effects, e -> e.kind() == ClauseEffect.Kind.UPDATE && e.bySource());
+    long deletedBySource = rows(effects, e -> e.kind() == ClauseEffect.Kind.DELETE && e.bySource());
     metrics.put("numTargetRowsInserted", inserted);
     metrics.put("numTargetRowsUpdated", updated);
     metrics.put("numTargetRowsDeleted", deleted);
@@ -81,7 +82,7 @@ record Report(List<Action> actions, List<Long> rowsByEffect, long copied) implem
     return metrics;
   }
 
-  private long rows(List<Effect> effects, Predicate<Effect> which) {
+  private long rows(List<ClauseEffect> effects, Predicate<ClauseEffect> which) {
     return IntStream.range(0, effects.size())
         .filter(i -> which.test(effects.get(i)))
         .mapToLong(rowsByEffect::get)

@@ -22,13 +22,14 @@ import org.apache.flink.table.catalog.ResolvedSchema;
 /**
  * The table that a statement changes.
  *
- * @param spec as it was declared, with {@link Locators} and without the options of a stream
+ * @param spec as it was declared, with {@link RowAddressColumns} and without the options of a
+ *     stream
  * @param alias its name in the statement's expressions
  */
-public record Target(TableSpec spec, Snapshot snapshot, String alias) {
+public record TargetTable(TableSpec spec, Snapshot snapshot, String alias) {
   /** Loads a table, with options that take precedence over its own. */
   @SuppressWarnings("deprecation") // The schema constructor that replaces it is not in Flink 2.0.
-  public static Target of(
+  public static TargetTable of(
       TableEnvironment env, NamedTable table, Map<String, String> hints, String alias) {
     Map<String, String> options =
         new HashMap<>(DeclaredOptions.withOwnProperties(table.options()).options());
@@ -50,7 +51,9 @@ public record Target(TableSpec spec, Snapshot snapshot, String alias) {
               }
             });
     List<Column> columns = new ArrayList<>(table.schema().getColumns());
-    Locators.of(table.schema()).stream().filter(c -> !columns.contains(c)).forEach(columns::add);
+    RowAddressColumns.of(table.schema()).stream()
+        .filter(c -> !columns.contains(c))
+        .forEach(columns::add);
     ResolvedSchema schema =
         new ResolvedSchema(columns, List.of(), table.schema().getPrimaryKey().orElse(null));
     Snapshot snapshot = table.latest();
@@ -65,7 +68,7 @@ public record Target(TableSpec spec, Snapshot snapshot, String alias) {
             Map.of(),
             Session.of(env).zone(),
             purpose -> Staging.NOTHING_LEFT);
-    return new Target(spec, snapshot, alias);
+    return new TargetTable(spec, snapshot, alias);
   }
 
   TableRef ref() {
@@ -90,6 +93,8 @@ public record Target(TableSpec spec, Snapshot snapshot, String alias) {
   }
 
   private String locator(int index) {
-    return sqlAlias() + "." + SqlText.name(Locators.of(spec.schema()).get(index).getName());
+    return sqlAlias()
+        + "."
+        + SqlText.name(RowAddressColumns.of(spec.schema()).get(index).getName());
   }
 }

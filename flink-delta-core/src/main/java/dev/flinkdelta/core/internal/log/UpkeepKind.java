@@ -5,14 +5,14 @@ import dev.flinkdelta.core.DeltaException;
 /**
  * The upkeep that the protocol forbids on a catalog-managed table, unless its catalog allows it.
  */
-public enum Maintenance {
+public enum UpkeepKind {
   OPTIMIZE("OPTIMIZE and compaction"),
   VACUUM("VACUUM"),
   LOG_CLEANUP("log clean-up");
 
   private final String description;
 
-  Maintenance(String description) {
+  UpkeepKind(String description) {
     this.description = description;
   }
 

@@ -9,8 +9,8 @@ import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.ResolvedCatalogView;
 
 /** Turns Flink's views and declarations into the text that a metastore keeps, and back. */
-final class Definitions {
-  private Definitions() {}
+final class DefinitionTexts {
+  private DefinitionTexts() {}
 
   static Entry.Declared of(ResolvedCatalogTable table) {
     return new Entry.Declared(table.toProperties());
@@ -34,7 +34,7 @@ final class Definitions {
     return CatalogTable.fromProperties(declared.properties());
   }
 
-  static CatalogView view(Entry.View view, Names names) {
+  static CatalogView view(Entry.View view, NameResolver names) {
     Map<String, String> properties = new HashMap<>(view.properties());
     properties.remove(ViewQueries.CATALOG);
     CatalogTable shape = CatalogTable.fromProperties(properties);

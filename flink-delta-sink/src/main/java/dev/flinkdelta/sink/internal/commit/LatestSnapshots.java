@@ -15,11 +15,11 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** The newest known snapshot of each table of a sink. No call waits for the store without end. */
-final class Tables {
+final class LatestSnapshots {
   private final SinkSpec spec;
   private final Map<Location, Snapshot> known = new HashMap<>();
 
-  Tables(SinkSpec spec) {
+  LatestSnapshots(SinkSpec spec) {
     this.spec = spec;
   }
 

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Fills in defaults and generated columns. The input's columns keep their positions, and those it
  * lacks follow them.
  */
-final class Completion {
+final class ColumnFiller {
   private final RowType output;
   private final RowData.FieldGetter[] getters;
   private final List<Computed> computed = new ArrayList<>();
@@ -32,7 +32,7 @@ final class Completion {
   private record Computed(
       int position, String name, String text, RowExpression value, RowExpression.Column given) {}
 
-  private Completion(StructType table, RowType input, List<StructField> columns, ZoneId zone) {
+  private ColumnFiller(StructType table, RowType input, List<StructField> columns, ZoneId zone) {
     List<RowType.RowField> fields = new ArrayList<>(input.getFields());
     getters = new RowData.FieldGetter[fields.size()];
     for (int i = 0; i < getters.length; i++) {
@@ -62,7 +62,7 @@ final class Completion {
   }
 
   /** Returns null if rows are complete as they are. Omitted columns count as absent. */
-  static @Nullable Completion of(
+  static @Nullable ColumnFiller of(
       StructType table, RowType input, Set<String> omitted, ZoneId zone) {
     List<StructField> columns = new ArrayList<>();
     for (StructField column : table.fields()) {
@@ -74,8 +74,8 @@ final class Completion {
       }
     }
     // Last, because they may be made of defaults.
-    table.fields().stream().filter(Completion::isGenerated).forEach(columns::add);
-    return columns.isEmpty() ? null : new Completion(table, input, columns, zone);
+    table.fields().stream().filter(ColumnFiller::isGenerated).forEach(columns::add);
+    return columns.isEmpty() ? null : new ColumnFiller(table, input, columns, zone);
   }
 
   /** Returns a column's default in Flink's form. */

@@ -6,7 +6,7 @@ package dev.flinkdelta.source.internal.split;
  * @param timestamp the version's commit time, in epoch milliseconds
  * @param oldestAhead the event time of the oldest row known to be in a later version
  */
-public record Origin(Kind kind, long version, long timestamp, long oldestAhead) {
+public record SplitOrigin(Kind kind, long version, long timestamp, long oldestAhead) {
   public static final long NOTHING_AHEAD = Long.MAX_VALUE;
 
   /** What the version is to the scan. The names are in checkpoints. */

@@ -11,12 +11,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param facet the name after the dollar sign in lower case: a system table, or {@link #CHANGES}
  */
-public record TableName(String base, @Nullable Long version, @Nullable String facet) {
+public record SuffixedName(String base, @Nullable Long version, @Nullable String facet) {
   public static final String CHANGES = "changes";
 
   private static final Pattern VERSIONED = Pattern.compile("(?s)(.+)@[vV]([0-9]{1,18})");
 
-  public static TableName parse(String name) {
+  public static SuffixedName parse(String name) {
     int dollar = name.lastIndexOf('$');
     String suffix = name.substring(dollar + 1).toLowerCase(Locale.ROOT);
     boolean hasFacet =
@@ -25,8 +25,8 @@ public record TableName(String base, @Nullable Long version, @Nullable String fa
     String facet = hasFacet ? suffix : null;
     Matcher versioned = VERSIONED.matcher(base);
     return versioned.matches()
-        ? new TableName(versioned.group(1), Long.valueOf(versioned.group(2)), facet)
-        : new TableName(base, null, facet);
+        ? new SuffixedName(versioned.group(1), Long.valueOf(versioned.group(2)), facet)
+        : new SuffixedName(base, null, facet);
   }
 
   boolean isPlain() {

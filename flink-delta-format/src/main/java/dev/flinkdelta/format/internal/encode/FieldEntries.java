@@ -6,7 +6,7 @@ package dev.flinkdelta.format.internal.encode;
  *
  * <p>The arrays may be shared with the parent field, so they are never changed.
  */
-final class Entries {
+final class FieldEntries {
   /** Stands for the definition level of an entry that has a value. */
   static final byte PRESENT = Byte.MAX_VALUE;
 
