@@ -1,5 +1,6 @@
 package dev.flinkdelta.e2e;
 
+import java.nio.file.Path;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -159,6 +160,13 @@ class ArchitectureTest {
         .isEmpty();
   }
 
+    @Test
+  void everyPackageSaysWhatBelongsInIt() {
+    assertThat(PRODUCT.stream().map(JavaClass::getPackageName).distinct())
+        .isNotEmpty()
+        .allSatisfy(name -> assertThat(packageInfo(name)).content().startsWith("/**"));
+  }
+
   /** The command is exempt, because it embeds the Flink that it was built with. */
   @Test
   void flinksInternalsAreUsedOnlyFromTheList() {
@@ -175,6 +183,17 @@ class ArchitectureTest {
                 .distinct()
                 .sorted())
         .isSubsetOf(FLINK_INTERNALS);
+  }
+
+  /** Returns the source, because javac makes no class of a package-info without annotations. */
+  private static Path packageInfo(String packageName) {
+    String module = packageName.substring(ROOT.length()).replaceFirst("\\..*", "");
+    return Path.of(
+        System.getProperty("project.root"),
+        "flink-delta-" + module,
+        "src/main/java",
+        packageName.replace('.', '/'),
+        "package-info.java");
   }
 
   private static boolean isInternal(JavaClass type) {

@@ -1,0 +1,4 @@
+/**
+ * Declares the connector's options, and checks what users set.
+ */
+package dev.flinkdelta.rows.internal.options;

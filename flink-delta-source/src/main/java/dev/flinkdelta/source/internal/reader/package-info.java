@@ -1,0 +1,4 @@
+/**
+ * Reads splits, and emits their rows.
+ */
+package dev.flinkdelta.source.internal.reader;

@@ -1,0 +1,4 @@
+/**
+ * The DataStream API for reading. Start at {@link dev.flinkdelta.source.DeltaSource}.
+ */
+package dev.flinkdelta.source;
