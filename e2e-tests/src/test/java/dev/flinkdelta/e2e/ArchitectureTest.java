@@ -1,5 +1,9 @@
 package dev.flinkdelta.e2e;
 
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import org.apache.flink.annotation.Experimental;
+import org.apache.flink.annotation.PublicEvolving;
+import org.apache.flink.annotation.Public;
 import java.nio.file.Path;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
@@ -160,7 +164,27 @@ class ArchitectureTest {
         .isEmpty();
   }
 
-    @Test
+      /**
+   * Public classes keep working in every later release, so none is marked as evolving. The core has
+   * no Flink, and makes that promise in its package-info.
+   */
+  @Test
+  void everyPublicClassIsMarkedAsStable() {
+    classes()
+        .that()
+        .arePublic()
+        .and()
+        .resideOutsideOfPackages("..internal..", ROOT + "core")
+        .should()
+        .beAnnotatedWith(Public.class)
+        .andShould()
+        .notBeAnnotatedWith(PublicEvolving.class)
+        .andShould()
+        .notBeAnnotatedWith(Experimental.class)
+        .check(PRODUCT);
+  }
+
+  @Test
   void everyPackageSaysWhatBelongsInIt() {
     assertThat(PRODUCT.stream().map(JavaClass::getPackageName).distinct())
         .isNotEmpty()

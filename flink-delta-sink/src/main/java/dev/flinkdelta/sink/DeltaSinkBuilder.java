@@ -22,15 +22,24 @@ import java.time.ZonedDateTime;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.annotation.PublicEvolving;
+import org.apache.flink.annotation.Public;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Configures a {@link DeltaSink}.
+ * Configures a {@link DeltaSink}, whose static methods give a builder.
  *
+ * <pre>{@code
+ * DeltaSink<RowData> sink = DeltaSink.forRowData("s3://lake/orders", rowType)
+ *     .primaryKey("id")
+ *     .option("delta.enableChangeDataFeed", "true")
+ *     .build();
+ * changes.sinkTo(sink).uid("orders");
+ * }</pre>
+ *
+ * <p>{@link #build} checks the options. Whether the job fits an existing table is checked later, when Flink builds the job graph, or for a routed table when it gets its first record.
  * @param <T> the records of the stream
  */
-@PublicEvolving
+@Public
 public final class DeltaSinkBuilder<T> {
   private final String path;
   private final StructType schema;
@@ -49,27 +58,31 @@ public final class DeltaSinkBuilder<T> {
   }
 
   /**
-   * Takes the table from a catalog, so that the path is a name such as {@code sales.orders}. The
-   * options that the table was created with apply, unless this builder sets them. For {@code
-   * forRowData}, {@link #build} creates a missing table; the other sinks need one that exists.
-   *
+   * Takes the table from a catalog, so that the path is a name such as {@code sales.orders}. The options that the table was created with apply, unless this builder sets them. For {@code forRowData}, {@link #build} creates a missing table; the other sinks need one that exists.
    * @param catalogOptions the options of {@code CREATE CATALOG}
+   * @return this builder
    */
   public DeltaSinkBuilder<T> catalog(Map<String, String> catalogOptions) {
     catalog = Map.copyOf(catalogOptions);
     return this;
   }
 
-  /** Partitions a new table. An existing one must be partitioned the same way. */
+  /**
+   * Partitions a new table. An existing one must be partitioned the same way. Without this call, the sink follows the table's partitioning.
+   * @param columns the partition columns, from the outermost folder inwards
+   * @return this builder
+   */
   public DeltaSinkBuilder<T> partitionBy(String... columns) {
     partitionColumns = List.of(columns);
     return this;
   }
 
   /**
-   * Makes the sink keep one row for each value of these columns. An {@code INSERT} or {@code
-   * UPDATE_AFTER} replaces its key's row, and a {@code DELETE} or {@code UPDATE_BEFORE} removes it.
-   * A table that was created with a key needs no such call.
+   * Makes the sink keep one row for each value of these columns. An {@code INSERT} or {@code UPDATE_AFTER} replaces its key's row, and a {@code DELETE} or {@code UPDATE_BEFORE} removes it. A table that was created with a key needs no such call, and accepts no other key.
+   *
+   * <p>Only a sink from {@code forRowData} without {@link #routeBy} can have a key.
+   * @param columns the key's columns; a row with NULL in one of them is a bad row
+   * @return this builder
    */
   public DeltaSinkBuilder<T> primaryKey(String... columns) {
     primaryKey = List.of(columns);
@@ -77,39 +90,59 @@ public final class DeltaSinkBuilder<T> {
   }
 
   /**
-   * Sets an option under its name in SQL, an {@code fs.*} option of the file system, or a {@code
-   * delta.*} property of a new table.
+   * Sets an option under its name in SQL, an {@code fs.*} option of the file system, or a {@code delta.*} property of a new table. The properties of an existing table do not change.
+   * @param key the name, such as {@code mergeSchema}
+   * @param value the value as text
+   * @return this builder
    */
   public DeltaSinkBuilder<T> option(String key, String value) {
     options.put(key, value);
     return this;
   }
 
-  /** Sets several options, as {@link #option} does. */
+  /**
+   * Sets several options, as {@link #option} does.
+   * @param more the values by name, which are added to those set so far
+   * @return this builder
+   */
   public DeltaSinkBuilder<T> options(Map<String, String> more) {
     options.putAll(more);
     return this;
   }
 
   /**
-   * Replaces the table's rows with those of a bounded stream, in one commit at its end. The options
-   * {@code replaceWhere} and {@code partitionOverwriteMode} narrow what is replaced.
+   * Replaces the table's rows with those of a bounded stream, in one commit at its end. The options {@code replaceWhere} and {@code partitionOverwriteMode} narrow what is replaced.
+   *
+   * <p>Only a sink from {@code forRowData} without {@link #routeBy} can overwrite.
+   * @return this builder
    */
   public DeltaSinkBuilder<T> overwrite() {
     overwrite = true;
     return this;
   }
 
-  /** Makes the path a folder of tables, and sends each record to the one that a function names. */
+  /**
+   * Makes the path a folder of tables, and appends each record to the one that a function names. The sink creates a table that is missing. Each table has its own commits.
+   *
+   * <pre>{@code
+   * DeltaSink.forRowData("s3://lake/tenants", rowType)
+   *     .routeBy(row -> row.getString(0).toString())
+   *     .build();
+   * }</pre>
+   *
+   * <p>A name starts with a letter or digit, and has at most 80 letters, digits, underscores, dots and hyphens. A record is a bad row if its name does not, or if its table would take a writer past {@code sink.max-tables}.
+   * @param function gives the name of each record's table
+   * @return this builder
+   */
   public DeltaSinkBuilder<T> routeBy(DeltaSink.Router<T> function) {
     router = function;
     return this;
   }
 
   /**
-   * Returns the sink.
-   *
-   * @throws DeltaException if an option is unknown or has a wrong value, or the catalog refuses
+   * Checks the options, and makes the sink. Without a {@link #catalog}, this changes no table.
+   * @return the sink, for {@code DataStream.sinkTo}
+   * @throws DeltaException if an option is unknown or has a wrong value, two settings exclude each other, or the catalog refuses
    */
   public DeltaSink<T> build() {
     ValidatedOptions checked = ValidatedOptions.of(options);
