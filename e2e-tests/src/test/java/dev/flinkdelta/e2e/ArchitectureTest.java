@@ -1,10 +1,6 @@
 package dev.flinkdelta.e2e;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
-import org.apache.flink.annotation.Experimental;
-import org.apache.flink.annotation.PublicEvolving;
-import org.apache.flink.annotation.Public;
-import java.nio.file.Path;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,8 +12,12 @@ import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.flink.annotation.Experimental;
+import org.apache.flink.annotation.Public;
+import org.apache.flink.annotation.PublicEvolving;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -164,7 +164,7 @@ class ArchitectureTest {
         .isEmpty();
   }
 
-      /**
+  /**
    * Public classes keep working in every later release, so none is marked as evolving. The core has
    * no Flink, and makes that promise in its package-info.
    */

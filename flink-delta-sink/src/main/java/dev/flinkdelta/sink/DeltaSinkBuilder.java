@@ -36,7 +36,9 @@ import org.jspecify.annotations.Nullable;
  * changes.sinkTo(sink).uid("orders");
  * }</pre>
  *
- * <p>{@link #build} checks the options. Whether the job fits an existing table is checked later, when Flink builds the job graph, or for a routed table when it gets its first record.
+ * <p>{@link #build} checks the options. Whether the job fits an existing table is checked later,
+ * when Flink builds the job graph, or for a routed table when it gets its first record.
+ *
  * @param <T> the records of the stream
  */
 @Public
@@ -58,7 +60,10 @@ public final class DeltaSinkBuilder<T> {
   }
 
   /**
-   * Takes the table from a catalog, so that the path is a name such as {@code sales.orders}. The options that the table was created with apply, unless this builder sets them. For {@code forRowData}, {@link #build} creates a missing table; the other sinks need one that exists.
+   * Takes the table from a catalog, so that the path is a name such as {@code sales.orders}. The
+   * options that the table was created with apply, unless this builder sets them. For {@code
+   * forRowData}, {@link #build} creates a missing table; the other sinks need one that exists.
+   *
    * @param catalogOptions the options of {@code CREATE CATALOG}
    * @return this builder
    */
@@ -68,7 +73,9 @@ public final class DeltaSinkBuilder<T> {
   }
 
   /**
-   * Partitions a new table. An existing one must be partitioned the same way. Without this call, the sink follows the table's partitioning.
+   * Partitions a new table. An existing one must be partitioned the same way. Without this call,
+   * the sink follows the table's partitioning.
+   *
    * @param columns the partition columns, from the outermost folder inwards
    * @return this builder
    */
@@ -78,9 +85,12 @@ public final class DeltaSinkBuilder<T> {
   }
 
   /**
-   * Makes the sink keep one row for each value of these columns. An {@code INSERT} or {@code UPDATE_AFTER} replaces its key's row, and a {@code DELETE} or {@code UPDATE_BEFORE} removes it. A table that was created with a key needs no such call, and accepts no other key.
+   * Makes the sink keep one row for each value of these columns. An {@code INSERT} or {@code
+   * UPDATE_AFTER} replaces its key's row, and a {@code DELETE} or {@code UPDATE_BEFORE} removes it.
+   * A table that was created with a key needs no such call, and accepts no other key.
    *
    * <p>Only a sink from {@code forRowData} without {@link #routeBy} can have a key.
+   *
    * @param columns the key's columns; a row with NULL in one of them is a bad row
    * @return this builder
    */
@@ -90,7 +100,9 @@ public final class DeltaSinkBuilder<T> {
   }
 
   /**
-   * Sets an option under its name in SQL, an {@code fs.*} option of the file system, or a {@code delta.*} property of a new table. The properties of an existing table do not change.
+   * Sets an option under its name in SQL, an {@code fs.*} option of the file system, or a {@code
+   * delta.*} property of a new table. The properties of an existing table do not change.
+   *
    * @param key the name, such as {@code mergeSchema}
    * @param value the value as text
    * @return this builder
@@ -102,6 +114,7 @@ public final class DeltaSinkBuilder<T> {
 
   /**
    * Sets several options, as {@link #option} does.
+   *
    * @param more the values by name, which are added to those set so far
    * @return this builder
    */
@@ -111,9 +124,11 @@ public final class DeltaSinkBuilder<T> {
   }
 
   /**
-   * Replaces the table's rows with those of a bounded stream, in one commit at its end. The options {@code replaceWhere} and {@code partitionOverwriteMode} narrow what is replaced.
+   * Replaces the table's rows with those of a bounded stream, in one commit at its end. The options
+   * {@code replaceWhere} and {@code partitionOverwriteMode} narrow what is replaced.
    *
    * <p>Only a sink from {@code forRowData} without {@link #routeBy} can overwrite.
+   *
    * @return this builder
    */
   public DeltaSinkBuilder<T> overwrite() {
@@ -122,7 +137,8 @@ public final class DeltaSinkBuilder<T> {
   }
 
   /**
-   * Makes the path a folder of tables, and appends each record to the one that a function names. The sink creates a table that is missing. Each table has its own commits.
+   * Makes the path a folder of tables, and appends each record to the one that a function names.
+   * The sink creates a table that is missing. Each table has its own commits.
    *
    * <pre>{@code
    * DeltaSink.forRowData("s3://lake/tenants", rowType)
@@ -130,7 +146,10 @@ public final class DeltaSinkBuilder<T> {
    *     .build();
    * }</pre>
    *
-   * <p>A name starts with a letter or digit, and has at most 80 letters, digits, underscores, dots and hyphens. A record is a bad row if its name does not, or if its table would take a writer past {@code sink.max-tables}.
+   * <p>A name starts with a letter or digit, and has at most 80 letters, digits, underscores, dots
+   * and hyphens. A record is a bad row if its name does not, or if its table would take a writer
+   * past {@code sink.max-tables}.
+   *
    * @param function gives the name of each record's table
    * @return this builder
    */
@@ -141,8 +160,10 @@ public final class DeltaSinkBuilder<T> {
 
   /**
    * Checks the options, and makes the sink. Without a {@link #catalog}, this changes no table.
+   *
    * @return the sink, for {@code DataStream.sinkTo}
-   * @throws DeltaException if an option is unknown or has a wrong value, two settings exclude each other, or the catalog refuses
+   * @throws DeltaException if an option is unknown or has a wrong value, two settings exclude each
+   *     other, or the catalog refuses
    */
   public DeltaSink<T> build() {
     ValidatedOptions checked = ValidatedOptions.of(options);

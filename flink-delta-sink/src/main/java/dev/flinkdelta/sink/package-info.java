@@ -1,4 +1,2 @@
-/**
- * The DataStream API for writing. Start at {@link dev.flinkdelta.sink.DeltaSink}.
- */
+/** The DataStream API for writing. Start at {@link dev.flinkdelta.sink.DeltaSink}. */
 package dev.flinkdelta.sink;

@@ -1,6 +1,5 @@
 package dev.flinkdelta.source;
 
-import org.apache.flink.annotation.Public;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.metastore.Entry;
@@ -20,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.flink.annotation.Public;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -36,9 +36,13 @@ import org.jspecify.annotations.Nullable;
  *     .build();
  * }</pre>
  *
- * <p>Each setter returns this builder, and most set the SQL option of the same name. Values are checked when the source is built. A time is text such as {@code 2024-01-15 10:00:00}, in the JVM's zone unless it names one.
+ * <p>Each setter returns this builder, and most set the SQL option of the same name. Values are
+ * checked when the source is built. A time is text such as {@code 2024-01-15 10:00:00}, in the
+ * JVM's zone unless it names one.
  *
- * <p>Give at most one start: {@link #versionAsOf}, {@link #timestampAsOf}, {@code startingVersion} or {@link #startingTimestamp}. A restored job goes on from its state, and keeps the end that it had.
+ * <p>Give at most one start: {@link #versionAsOf}, {@link #timestampAsOf}, {@code startingVersion}
+ * or {@link #startingTimestamp}. A restored job goes on from its state, and keeps the end that it
+ * had.
  */
 @Public
 public final class DeltaSourceBuilder {
@@ -75,84 +79,85 @@ public final class DeltaSourceBuilder {
   }
 
   /**
-   * Reads the table as it was at a version, with that version's schema. A continuous source then follows the commits after it.
+   * Reads the table as it was at a version, with that version's schema. A continuous source then
+   * follows the commits after it.
    */
   public DeltaSourceBuilder versionAsOf(long version) {
     return set(DeltaOptions.VERSION_AS_OF, version);
   }
 
-  /**
-   * Does the same as {@link #versionAsOf} for the last version committed at or before a time.
-   */
+  /** Does the same as {@link #versionAsOf} for the last version committed at or before a time. */
   public DeltaSourceBuilder timestampAsOf(String time) {
     return set(DeltaOptions.TIMESTAMP_AS_OF, time);
   }
 
   /**
-   * Reads the commits from this version on, itself included, in place of the rows that the table has. The log must still hold that commit. A continuous source may also name the next version.
+   * Reads the commits from this version on, itself included, in place of the rows that the table
+   * has. The log must still hold that commit. A continuous source may also name the next version.
    */
   public DeltaSourceBuilder startingVersion(long version) {
     return set(DeltaOptions.STARTING_VERSION, version);
   }
 
   /**
-   * Does the same as {@link #startingVersion(long)} for a version as text. For {@code latest}, reads only the commits made after the source is built.
+   * Does the same as {@link #startingVersion(long)} for a version as text. For {@code latest},
+   * reads only the commits made after the source is built.
    */
   public DeltaSourceBuilder startingVersion(String version) {
     return set(DeltaOptions.STARTING_VERSION, version);
   }
 
-  /**
-   * Reads the commits made at or after a time, in place of the rows that the table has.
-   */
+  /** Reads the commits made at or after a time, in place of the rows that the table has. */
   public DeltaSourceBuilder startingTimestamp(String time) {
     return set(DeltaOptions.STARTING_TIMESTAMP, time);
   }
 
   /**
-   * Ends the source after this version. A bounded source also needs a starting version or time, unless it reads the change data feed.
+   * Ends the source after this version. A bounded source also needs a starting version or time,
+   * unless it reads the change data feed.
    */
   public DeltaSourceBuilder endingVersion(long version) {
     return set(DeltaOptions.ENDING_VERSION, version);
   }
 
-  /**
-   * Does the same as {@link #endingVersion} for the last commit made at or before a time.
-   */
+  /** Does the same as {@link #endingVersion} for the last commit made at or before a time. */
   public DeltaSourceBuilder endingTimestamp(String time) {
     return set(DeltaOptions.ENDING_TIMESTAMP, time);
   }
 
   /**
-   * Sets how often a continuous source checks for new commits, by default every 100 ms. One such interval is a trigger, which {@link #maxFilesPerTrigger} and {@link #maxBytesPerTrigger} limit.
+   * Sets how often a continuous source checks for new commits, by default every 100 ms. One such
+   * interval is a trigger, which {@link #maxFilesPerTrigger} and {@link #maxBytesPerTrigger} limit.
    */
   public DeltaSourceBuilder updateCheckIntervalMillis(long millis) {
     return set(DeltaOptions.UPDATE_CHECK_INTERVAL_MILLIS, millis);
   }
 
-  /**
-   * If true, skips commits that only delete rows, which by default fail the job.
-   */
+  /** If true, skips commits that only delete rows, which by default fail the job. */
   public DeltaSourceBuilder ignoreDeletes(boolean ignore) {
     return set(DeltaOptions.IGNORE_DELETES, ignore);
   }
 
   /**
-   * If true, reads the new files of commits that update or delete rows, which by default fail the job. Unchanged rows that such a commit copied are emitted again, and no row is retracted.
+   * If true, reads the new files of commits that update or delete rows, which by default fail the
+   * job. Unchanged rows that such a commit copied are emitted again, and no row is retracted.
    */
   public DeltaSourceBuilder ignoreChanges(boolean ignore) {
     return set(DeltaOptions.IGNORE_CHANGES, ignore);
   }
 
   /**
-   * If true, skips every commit that updates or deletes rows, including any rows that it inserts. This takes precedence over {@link #ignoreChanges}.
+   * If true, skips every commit that updates or deletes rows, including any rows that it inserts.
+   * This takes precedence over {@link #ignoreChanges}.
    */
   public DeltaSourceBuilder skipChangeCommits(boolean skip) {
     return set(DeltaOptions.SKIP_CHANGE_COMMITS, skip);
   }
 
   /**
-   * If true, reads the change data feed. Its rows end with {@code _change_type}, {@code _commit_version} and {@code _commit_timestamp}. A bounded source reads it from version 0, unless it is given a starting version or time.
+   * If true, reads the change data feed. Its rows end with {@code _change_type}, {@code
+   * _commit_version} and {@code _commit_timestamp}. A bounded source reads it from version 0,
+   * unless it is given a starting version or time.
    */
   public DeltaSourceBuilder readChangeFeed(boolean read) {
     return set(DeltaOptions.READ_CHANGE_FEED, read);
@@ -166,15 +171,19 @@ public final class DeltaSourceBuilder {
   }
 
   /**
-   * Limits the bytes that a continuous source starts on in one trigger. The limit is soft: the last split of a trigger may exceed it. By default there is none.
+   * Limits the bytes that a continuous source starts on in one trigger. The limit is soft: the last
+   * split of a trigger may exceed it. By default there is none.
    */
   public DeltaSourceBuilder maxBytesPerTrigger(long bytes) {
     return set(DeltaOptions.MAX_BYTES_PER_TRIGGER, bytes);
   }
 
   /**
-   * Makes the source assign timestamps and emit watermarks; give Flink {@code noWatermarks()}. Files are read oldest first, and no row of one snapshot or commit makes another of it late.
-   * @param column a timestamp, or a BIGINT of epoch milliseconds, among the columns that are read. A NULL in it fails the job.
+   * Makes the source assign timestamps and emit watermarks; give Flink {@code noWatermarks()}.
+   * Files are read oldest first, and no row of one snapshot or commit makes another of it late.
+   *
+   * @param column a timestamp, or a BIGINT of epoch milliseconds, among the columns that are read.
+   *     A NULL in it fails the job.
    * @param maxOutOfOrderness how much older than the newest row so far a later commit's rows may be
    */
   public DeltaSourceBuilder eventTime(String column, Duration maxOutOfOrderness) {
@@ -185,6 +194,7 @@ public final class DeltaSourceBuilder {
 
   /**
    * Sets an option under its name in SQL, or an {@code fs.*} option of the file system.
+   *
    * @param key the name, such as {@code scan.split-size}
    * @param value the value as text
    */
@@ -195,8 +205,10 @@ public final class DeltaSourceBuilder {
 
   /**
    * Reads the table's schema from its log, and fixes the version that a new job starts from.
+   *
    * @return the source, for {@code StreamExecutionEnvironment.fromSource}
-   * @throws DeltaException if the table cannot be read, the options or columns do not fit it, or {@code scan.changelog} is set, which needs {@link #buildChangelog}
+   * @throws DeltaException if the table cannot be read, the options or columns do not fit it, or
+   *     {@code scan.changelog} is set, which needs {@link #buildChangelog}
    */
   public DeltaSource build() {
     ScanSpec spec = spec(options);
@@ -211,7 +223,8 @@ public final class DeltaSourceBuilder {
   }
 
   /**
-   * Adds the table to a job as a changelog: inserts, deletes, and with a key, updates. It works on any table. Each key's changes arrive in version order, retractions first.
+   * Adds the table to a job as a changelog: inserts, deletes, and with a key, updates. It works on
+   * any table. Each key's changes arrive in version order, retractions first.
    *
    * <pre>{@code
    * DataStream<RowData> changes =
@@ -222,7 +235,8 @@ public final class DeltaSourceBuilder {
    * @param uid names the operators' state in savepoints; it must be unique in the job
    * @param keyColumns the columns that identify a row; with none, the whole row does
    * @return the changes, each marked by its {@code RowKind}
-   * @throws DeltaException if the table cannot be read, the options do not fit it, a key column is not read, or {@link #readChangeFeed} is set
+   * @throws DeltaException if the table cannot be read, the options do not fit it, a key column is
+   *     not read, or {@link #readChangeFeed} is set
    */
   public DataStream<RowData> buildChangelog(
       StreamExecutionEnvironment env, String uid, String... keyColumns) {

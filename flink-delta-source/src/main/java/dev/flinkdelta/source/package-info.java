@@ -1,4 +1,2 @@
-/**
- * The DataStream API for reading. Start at {@link dev.flinkdelta.source.DeltaSource}.
- */
+/** The DataStream API for reading. Start at {@link dev.flinkdelta.source.DeltaSource}. */
 package dev.flinkdelta.source;

@@ -38,7 +38,8 @@ public final class Changelogs {
     KeyProjection rowKey =
         new KeyProjection(spec.rowType(), keyFields(spec.query().columns(), key));
     DataStream<RowData> keyed = changes.keyBy(rowKey, Types.INT);
-    // Rescaling would replay a reader's watermark in flight as that of one with older splits.
+    // Unaligned checkpoints would store watermarks that are in flight. After rescaling, one could
+    // be replayed for a reader that still has older splits, and release a version too early.
     ((PartitionTransformation<RowData>) keyed.getTransformation())
         .getPartitioner()
         .disableUnalignedCheckpoints();

@@ -1,4 +1,5 @@
 /**
- * The source behind both the DataStream builder and SQL. {@code ScanSource} puts together the parts in the subpackages.
+ * The source behind both the DataStream builder and SQL. {@code ScanSource} puts together the parts
+ * in the subpackages.
  */
 package dev.flinkdelta.source.internal;

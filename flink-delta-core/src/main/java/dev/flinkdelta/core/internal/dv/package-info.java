@@ -1,4 +1,2 @@
-/**
- * Reads and writes deletion vectors in the protocol's formats.
- */
+/** Reads and writes deletion vectors in the protocol's formats. */
 package dev.flinkdelta.core.internal.dv;

@@ -1,4 +1,2 @@
-/**
- * The JSON mapper that all modules share.
- */
+/** The JSON mapper that all modules share. */
 package dev.flinkdelta.core.internal.json;

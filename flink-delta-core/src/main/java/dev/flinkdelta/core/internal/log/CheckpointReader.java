@@ -44,7 +44,7 @@ final class CheckpointReader {
                       }
                       return action;
                     });
-    // The second list is complete by the time that it is opened.
+    // Reading the checkpoint's parts fills the list of sidecars, which is opened only after them.
     return CloseableIterator.concat(
         List.of(parts.stream().map(LogFile::location).toList(), sidecars),
         files -> CloseableIterator.concat(files, read));
@@ -94,7 +94,7 @@ final class CheckpointReader {
           && column instanceof GroupType action
           && used.stream().anyMatch(path -> path.get(0).equals(kind))) {
         List<Type> fields = new ArrayList<>(action.getFields());
-        // The parsed forms repeat what the text forms say.
+        // The parsed statistics and partition values need not be read where their text forms exist.
         fields.removeIf(
             field ->
                 switch (field.getName()) {

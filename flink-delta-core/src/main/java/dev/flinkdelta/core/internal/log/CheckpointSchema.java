@@ -72,7 +72,10 @@ final class CheckpointSchema {
 
   private CheckpointSchema() {}
 
-  /** Spark writes the struct unless told not to, so its users turn off the JSON alone. */
+  /**
+   * Tells whether checkpoints get statistics as a struct. By default they do only if the JSON form
+   * is turned off: Spark always defaults to the struct, so its users set just that one property.
+   */
   static boolean hasParsedStats(Metadata metadata) {
     return TableProperties.STATS_AS_STRUCT.isSet(metadata)
         ? TableProperties.STATS_AS_STRUCT.get(metadata)

@@ -18,8 +18,11 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Reads a compacted log file. The protocol wants it reconciled, with one action for each thing, as
- * its lines have no order. Some writers only join the commits, and then the commits are read.
+ * Reads a compacted log file, which stands for a range of commits.
+ *
+ * <p>Its lines have no order, so the protocol allows only one action for each file, {@code txn} or
+ * domain. Some writers just concatenate the commits. If two actions are about the same thing, the
+ * original commits are read in place of the file.
  */
 final class CompactedFile {
   private CompactedFile() {}
@@ -52,7 +55,7 @@ final class CompactedFile {
     return commits;
   }
 
-  /** Returns what an action has the last word on. */
+  /** Returns the things that an action is about, which no other action in the file may share. */
   private static Stream<?> subjects(Location root, Action action) {
     if (action instanceof AddFile add) {
       FileKey key = FileKey.of(root, add);

@@ -16,9 +16,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table's log, opened by {@link TableRef#log}. It is cheap to make and safe to share.
  *
- * <p>Clean-up deletes the oldest files first. So version N is the newest if N+1 is absent and,
- * after that, N's file is still the one we read. A lone absent file proves nothing. Where a catalog
- * ratifies the commits, its word replaces that reasoning.
+ * <p>A missing file for version N+1 does not prove that N is the newest, because clean-up may have
+ * deleted it. Clean-up deletes the oldest files first, so the proof takes two checks in this order:
+ * N+1 is absent, and the file of N is still the one that we read. For a catalog-managed table, the
+ * catalog says which version is the newest.
  */
 public final class DeltaLog {
   public static final String FOLDER = "_delta_log";
@@ -28,7 +29,10 @@ public final class DeltaLog {
   private final TableRef table;
   private final Location folder;
 
-  /** The catalog's last answer. A ratified commit never changes, so it holds up to its tip. */
+  /**
+   * The catalog's last list of commits. A ratified commit never changes, so the list stays right
+   * for all versions up to its tip.
+   */
   private volatile @Nullable RatifiedCommits ratified;
 
   DeltaLog(TableRef table) {
@@ -74,7 +78,7 @@ public final class DeltaLog {
    */
   public Snapshot advance(Snapshot known) {
     Snapshot current = known;
-    // Far behind, a checkpoint is the shorter way.
+    // After this many commits, loading the newest checkpoint is quicker than reading on.
     for (int step = 0; step < 50; step++) {
       Optional<Commit> next = read(current.version() + 1, false);
       if (next.isEmpty()) {
@@ -132,7 +136,8 @@ public final class DeltaLog {
     long version = committed.version();
     if (isBehindCheckpoint(version)
         && (before != null || !latest().metadata().id().equals(committed.metadata().id()))) {
-      // The file is expired either way, and would mislead a search for the commit's id.
+      // Delete our file. Readers start at the later checkpoint and do not need it, and a search for
+      // the commit's id would take it as proof that the commit landed.
       if (version == 0 || stat(commitFile(version - 1)).isEmpty()) {
         LogIo.call(table, folder, () -> table.storage().delete(commitFile(version)));
       }
@@ -147,7 +152,10 @@ public final class DeltaLog {
     reload(committed);
   }
 
-  /** Tells whether a commit's file proves nothing, because the log before it was cleaned. */
+  /**
+   * Tells whether a commit's file may come from a writer that stalled, as {@link #confirm}
+   * describes: the commit before it is gone, and a later checkpoint exists.
+   */
   public boolean isOrphan(long version) {
     return !isCatalogManaged()
         && version > 0
@@ -338,7 +346,8 @@ public final class DeltaLog {
   }
 
   LogListing list(long fromVersion) {
-    // The catalog is asked first: what it has forgotten by then is in the folder.
+    // Ask the catalog before listing. It forgets a commit only after that is published, so the
+    // listing has every commit that the answer lacks.
     RatifiedCommits known =
         isCatalogManaged() ? ratifiedThrough(Long.MAX_VALUE) : RatifiedCommits.FOLDER_ALONE;
     return new LogListing(

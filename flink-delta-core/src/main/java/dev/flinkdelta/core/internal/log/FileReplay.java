@@ -22,7 +22,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Replays file actions from the newest to the oldest, so that the first word on a file is final.
+ * Replays file actions from the newest to the oldest, so the first action seen for a file decides
+ * whether it is live.
  *
  * <p>Memory grows with the commits since the checkpoint, not with the table.
  */
@@ -99,7 +100,10 @@ final class FileReplay {
     return newest;
   }
 
-  /** Another writer's checksum file is the only way to notice its commit cut between lines. */
+  /**
+   * Compares the number of live files with the version's checksum file, if there is one. Nothing
+   * else shows that another engine's commit was cut short at the end of a line.
+   */
   private void verify(TableRef table, @Nullable LogFile checksum) {
     long expected = checksum == null ? -1 : expectedFiles(table, checksum);
     if (checksum != null && expected >= 0 && expected != liveFiles) {

@@ -51,7 +51,7 @@ public interface LogBackend extends Serializable {
     return table.fsOptions();
   }
 
-  /** Hears that the store refused these options, so that new credentials can replace them. */
+  /** Called when the store refuses these options, so that new credentials can replace them. */
   default void storageRefused(TableRef table, Map<String, String> options) {}
 
   /** Returns the keys of the table properties that must keep the values they were created with. */

@@ -22,7 +22,10 @@ import java.util.Set;
  * <p>The oldest go first: {@link DeltaLog} relies on that to tell the log's tip from a gap.
  */
 public final class LogCleaner {
-  /** A file that no checkpoint names may belong to one that is being written. */
+  /**
+   * How long sidecars and staged files that nothing names are kept, since their checkpoint or
+   * commit may still be being written.
+   */
   private static final Duration IN_PROGRESS = Duration.ofDays(1);
 
   /** What a clean-up deleted, and the oldest version that still opens. */
@@ -60,7 +63,8 @@ public final class LogCleaner {
       }
     }
     if (protectedBefore > 0) {
-      // A protected checkpoint hides the commits behind it, so it must outlast them.
+      // Delete checkpoints last. If the clean-up stops midway, readers still need them to skip the
+      // protected commits.
       expired.sort(Comparator.comparing(file -> file.name().contains(".checkpoint.")));
     }
     long abandoned = now.minus(IN_PROGRESS).toEpochMilli();

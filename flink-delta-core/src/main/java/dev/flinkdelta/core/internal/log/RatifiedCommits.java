@@ -5,13 +5,13 @@ import java.util.Collections;
 import java.util.NavigableMap;
 
 /**
- * A catalog's word on a table's log. It overrules the files in the log's folder.
+ * The commits that a catalog has ratified. They take precedence over the files in the log's folder.
  *
  * @param tip the newest version; files of later ones are ignored
  * @param unpublished the staged files of the versions that may not be in the log's folder yet
  */
 public record RatifiedCommits(long tip, NavigableMap<Long, FileInfo> unpublished) {
-  /** Overrules nothing. */
+  /** For a table that no catalog manages, whose folder alone says which commits exist. */
   static final RatifiedCommits FOLDER_ALONE =
       new RatifiedCommits(Long.MAX_VALUE, Collections.emptyNavigableMap());
 }

@@ -84,7 +84,8 @@ public interface RatifyingBackend extends LogBackend {
       try {
         storage.putIfAbsent(published, Storage.Content.of(bytes));
       } catch (FileAlreadyExistsException e) {
-        // Other bytes come from a writer that went around the catalog, whose copy wins.
+        // A file with other bytes comes from a writer that bypassed the catalog. The ratified
+        // commit replaces it.
         if (!Arrays.equals(bytes, storage.readAll(published))) {
           storage.put(published, Storage.Content.of(bytes));
         }

@@ -1,4 +1,5 @@
 /**
- * Reads a table's log into snapshots, keeps it short, and defines who orders its commits. Start at {@code TableRef}, which opens a {@code DeltaLog}.
+ * Reads a table's log into snapshots, keeps it short, and defines who orders its commits. Start at
+ * {@code TableRef}, which opens a {@code DeltaLog}.
  */
 package dev.flinkdelta.core.internal.log;

@@ -10,7 +10,8 @@ import java.util.Map;
 import java.util.function.Function;
 
 /**
- * The content of the file that a name has in the warehouse when its folder is not itself the table.
+ * The file in a name's folder that says what the name stands for, such as a view or a table
+ * elsewhere. A managed table needs none.
  *
  * @param pending whether CREATE TABLE AS wrote this, so that it counts only once the table exists
  */

@@ -151,7 +151,8 @@ final class FolderMetastore implements Metastore {
   @Override
   public boolean define(ObjectName name, Entry.Definition definition) {
     Location folder = withoutFailedAttempt(name);
-    // A declaration may describe a table in its own folder, so only a view minds a log there.
+    // A declaration may describe the table in its own folder, so a log there takes the name only
+    // from a view.
     return !(definition instanceof Entry.View && inFolder(folder).isPresent())
         && warehouse.addEntry(folder, new EntryFile(definition, false));
   }

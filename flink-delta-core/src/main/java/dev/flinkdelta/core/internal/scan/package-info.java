@@ -1,4 +1,2 @@
-/**
- * Decides from partition values and statistics which files a predicate can skip.
- */
+/** Decides from partition values and statistics which files a predicate can skip. */
 package dev.flinkdelta.core.internal.scan;

@@ -57,8 +57,8 @@ final class MetadataRules {
 
   private static void checkManaged(Map<String, String> before, Metadata next) {
     for (TableProperty<?> property : TableProperties.MANAGED) {
-      // Definitions that are copied from Spark have these. The highest id is raised to fit, and a
-      // hidden column may be given its first name.
+      // A definition that is copied from Spark holds some managed properties, so two kinds may
+      // differ: the highest column id, which is raised to fit, and a hidden column's first name.
       boolean free =
           property.equals(TableProperties.MAX_COLUMN_ID)
               || (HIDDEN_COLUMNS.contains(property) && !before.containsKey(property.key()));

@@ -1,4 +1,2 @@
-/**
- * Writes and reads the statistics that the log keeps for each data file.
- */
+/** Writes and reads the statistics that the log keeps for each data file. */
 package dev.flinkdelta.core.internal.stats;

@@ -219,7 +219,8 @@ final class HadoopStorage implements Storage {
     } catch (PathIsNotEmptyDirectoryException
         | org.apache.hadoop.fs.FileAlreadyExistsException
         | DirectoryNotEmptyException e) {
-      // The second is how Azure says that a folder is not empty, and the third is Google's way.
+      // All three mean that a folder is not empty. Azure throws FileAlreadyExistsException for
+      // that, and Google's connector DirectoryNotEmptyException.
       return false;
     }
   }

@@ -40,7 +40,10 @@ public final class RoutingStorage implements Storage {
     this(clients, options, refused -> {});
   }
 
-  /** A call that the store refuses is made again if the options change on being told so. */
+  /**
+   * If the store refuses a call's credentials and the backend then gives new ones, the call is made
+   * again.
+   */
   public RoutingStorage(
       StorageClients clients, Options options, Consumer<Map<String, String>> onRefusal) {
     this.onRefusal = onRefusal;
@@ -74,7 +77,7 @@ public final class RoutingStorage implements Storage {
     try {
       return call(renewed, location, call);
     } catch (NotWrittenException e) {
-      // That says nothing of the first try.
+      // The second try wrote nothing, but the first may have, so report the first failure.
       failure.addSuppressed(e);
       throw failure;
     }

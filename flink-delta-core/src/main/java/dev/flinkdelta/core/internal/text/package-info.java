@@ -1,4 +1,2 @@
-/**
- * Reads sizes and intervals, and suggests the name that a mistyped one was meant to be.
- */
+/** Reads sizes and intervals, and suggests the name that a mistyped one was meant to be. */
 package dev.flinkdelta.core.internal.text;

@@ -6,14 +6,14 @@ import java.io.IOException;
 import java.util.List;
 
 /**
- * Works out file actions for the newest version, however many commits came before it. This is for
- * changes to single rows, whose conflicts a {@link ReadSet} cannot judge by files alone.
+ * Works out a transaction's file actions anew for each version that is attempted. Changes to single
+ * rows need this, because a {@link ReadSet} can only find conflicts between whole files.
  */
 @FunctionalInterface
 public interface ActionPlanner {
   /**
-   * Returns actions that are right for the version after {@code tip}, or throws a conflict. When
-   * this is called, what it returned before can no longer land.
+   * Returns the actions to commit as the version after {@code tip}, or throws a conflict. The
+   * actions of earlier calls can no longer land, so files that only they name may be deleted.
    */
   List<Action> actionsAfter(Snapshot tip) throws IOException;
 }

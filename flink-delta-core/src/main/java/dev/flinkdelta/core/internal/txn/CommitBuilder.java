@@ -25,7 +25,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Completes a transaction's actions with all that depends on the version being attempted. */
+/**
+ * Builds the actions of one commit attempt. It adds what depends on the version being attempted:
+ * the commit info, the in-commit timestamp and row ids.
+ */
 final class CommitBuilder {
   private static final String ENGINE =
       "flink-delta/"
@@ -142,7 +145,8 @@ final class CommitBuilder {
         metadata.partitionSchema().fields().stream()
             .map(field -> field.physicalName().toLowerCase(Locale.ROOT))
             .collect(Collectors.toSet());
-    // A commit cannot lift the rule for itself, as REPLACE TABLE would by dropping the property.
+    // Append-only is judged by the metadata before this commit. Otherwise REPLACE TABLE could drop
+    // the property and remove the rows in one step.
     Metadata before = base == null ? metadata : base.metadata();
     Set<String> added = new HashSet<>();
     for (Action action : actions) {

@@ -23,11 +23,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tries versions until one is ours.
+ * Commits a transaction as the table's next version, and retries when another writer takes it.
  *
- * <p>Every attempt is preceded by reading the log to its confirmed tip. So a commit of ours whose
- * reply was lost is met on the way and recognized by its id, and an attempt of unknown outcome is
- * only ever repeated at the same version, where at most one can land.
+ * <p>A transaction lands at most once. Before each attempt, the loop reads the log up to its newest
+ * commit and checks each new one for a conflict. If an earlier attempt landed but the store's reply
+ * was lost, that read finds it by its {@code txnId}. An attempt whose outcome is unknown is
+ * repeated only at the same version, which can hold just one commit.
  */
 final class CommitLoop {
   private static final int MAX_STORE_FAILURES = 5;
@@ -41,7 +42,10 @@ final class CommitLoop {
   private List<Action> planned = List.of();
   private long plannedFor = -1;
 
-  /** Why an attempt at the version after {@code base} may yet land. */
+  /**
+   * The failure that leaves it unknown whether we committed the version after {@code base}, or null
+   * if we certainly did not.
+   */
   private @Nullable IOException unknown;
 
   CommitLoop(Transaction txn) {
@@ -107,13 +111,15 @@ final class CommitLoop {
       unknown = lost.cause();
       throw lost.cause();
     }
-    // The store's client may have retried, and lost the race to its own first try.
+    // The version exists, but it may be ours: the store's client can retry a put that succeeded.
+    // The outcome stays unknown until catchUp has read that commit.
     unknown = new FileAlreadyExistsException(txn.log.commitFile(version).toString());
     return Optional.empty();
   }
 
   private List<Action> withPlanned() throws IOException {
-    // An attempt of unknown outcome is repeated as it was, because the first may yet land.
+    // Plan only once for each version. An earlier attempt at this version may yet land, and
+    // planning again could delete files that it names.
     if (txn.plan != null && base != null && plannedFor != nextVersion()) {
       planned = txn.plan.actionsAfter(base);
       plannedFor = nextVersion();

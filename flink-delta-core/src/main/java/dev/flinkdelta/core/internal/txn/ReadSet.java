@@ -112,7 +112,7 @@ public final class ReadSet {
     }
   }
 
-  /** Words a conflict: the table, the winning commit, what it did, and the remedy. */
+  /** Returns a conflict's message: the table, the winning commit, what it did, and the remedy. */
   public static String message(TableRef table, Commit winner, String did, String remedy) {
     return "Cannot commit to "
         + table

@@ -7,8 +7,8 @@ import java.util.concurrent.ThreadLocalRandom;
 /**
  * How a commit retries.
  *
- * @param maxRetries after lost races
- * @param timeout for a store that fails or does not answer
+ * @param maxRetries how often to try again after another writer took the version
+ * @param timeout the longest wait for one step against the store
  */
 public record RetryPolicy(
     int maxRetries, Duration minBackoff, Duration maxBackoff, Duration timeout)

@@ -143,7 +143,10 @@ public final class Transaction {
     return this;
   }
 
-  /** Lets the commit follow another's change of metadata, given as (before, after). */
+  /**
+   * Accepts another writer's change of metadata if the test holds for the metadata before and after
+   * it. By default any such change is a conflict.
+   */
   public Transaction tolerates(BiPredicate<Metadata, Metadata> change) {
     toleratedChange = change;
     return this;

@@ -1,4 +1,2 @@
-/**
- * Delta's types, schemas and single values, independent of any engine.
- */
+/** Delta's types, schemas and single values, independent of any engine. */
 package dev.flinkdelta.core.internal.types;

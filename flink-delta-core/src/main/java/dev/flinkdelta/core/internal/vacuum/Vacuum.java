@@ -39,7 +39,9 @@ public final class Vacuum {
     return report;
   }
 
-  /** Commits a note that explains missing files even if the run never ends. */
+  /**
+   * Commits the start of a VACUUM, so that the history explains missing files even if it crashes.
+   */
   public static void recordStart(VacuumPlan plan) {
     note(
         plan,

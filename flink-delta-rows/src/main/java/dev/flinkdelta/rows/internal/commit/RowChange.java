@@ -8,19 +8,20 @@ import java.util.Map;
 
 /**
  * A change to single rows: an upsert, an UPDATE, DELETE or MERGE, or a compaction. One object
- * serves all attempts of a {@link RowCommit}, so it can keep what it has found out.
+ * serves all attempts of a {@link RowCommit}, so it can reuse the look-ups of earlier attempts.
  */
 public interface RowChange {
   /**
-   * Says what the change does to the table as it is now, or throws a conflict if what it read no
+   * Records what the change does to the table as it is now, or throws a conflict if what it read no
    * longer holds.
    *
-   * @param tip never older than in the last call, which may have failed midway
-   * @param delta empty
+   * @param tip the newest snapshot. It is never older than in the last call, but that call may have
+   *     failed midway.
+   * @param delta an empty delta, to be filled with the files to add and the rows to delete
    */
   void applyTo(Snapshot tip, RowDelta delta) throws IOException;
 
-  /** Returns the history's metrics for the actions that a delta came to. */
+  /** Returns the metrics for the table's history, given a delta and the actions made from it. */
   default Map<String, Long> metrics(RowDelta delta, List<Action> actions) {
     return Map.of();
   }

@@ -62,7 +62,10 @@ public final class RowCommit {
         });
   }
 
-  /** Returns a delta's actions. Those that were returned before must no longer be able to land. */
+  /**
+   * Returns a delta's actions, and deletes the files that only earlier attempts needed. Call it
+   * only when those attempts can no longer land.
+   */
   public List<Action> actionsOf(RowDelta delta) throws IOException {
     vectors.discard();
     vectors = new VectorUpdates(table);
@@ -81,8 +84,8 @@ public final class RowCommit {
   }
 
   /**
-   * Deletes what is not in the commit, which an earlier run of this task may have been first to
-   * make.
+   * Deletes the files that we wrote and that the landed commit does not name. That can be all of
+   * them, if an earlier run of this task made the commit.
    */
   public void landed(Commit commit) {
     vectors.discardUnlessIn(commit);

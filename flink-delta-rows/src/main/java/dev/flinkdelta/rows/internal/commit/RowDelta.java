@@ -29,7 +29,12 @@ public final class RowDelta {
   private final Map<LiveFile, RoaringBitmap> deleted = new LinkedHashMap<>();
   private final List<Action> included = new ArrayList<>();
 
-  /** Takes the files that earlier attempts wrote, by what they were made from. */
+  /**
+   * Starts an empty delta.
+   *
+   * @param written the files that earlier attempts wrote, keyed by the input that they were made
+   *     from. Files that this attempt writes are added to it.
+   */
   public RowDelta(TableRef table, Map<Object, List<? extends FileAction>> written) {
     this.table = table;
     this.written = written;
@@ -40,7 +45,10 @@ public final class RowDelta {
     added.add(file);
   }
 
-  /** Adds data files that are made from some input, unless the last attempt made them already. */
+  /**
+   * Adds the data files that the writer makes from an input. If the last attempt had an equal
+   * input, its files are reused and the writer is not called.
+   */
   public void add(Object input, FileWriter writer) throws IOException {
     writtenFor(input, writer).forEach(file -> add(LiveFile.of(table, (AddFile) file)));
   }
@@ -51,8 +59,8 @@ public final class RowDelta {
   }
 
   /**
-   * Adds the files that are made from some input, and writes them unless the last attempt had an
-   * equal one.
+   * Includes the actions that the writer makes from an input, such as change files. If the last
+   * attempt had an equal input, its files are reused and the writer is not called.
    */
   public void include(Object input, FileWriter writer) throws IOException {
     include(writtenFor(input, writer));
@@ -91,7 +99,10 @@ public final class RowDelta {
     deleted.computeIfAbsent(file, absent -> new RoaringBitmap()).add(position);
   }
 
-  /** Deletes rows of a new file. What {@link #withDeletions} has returned does not change. */
+  /**
+   * Deletes rows of a new file. The bitmap is copied, so that those which {@link #withDeletions}
+   * has returned do not change.
+   */
   public void withdraw(LiveFile file, RoaringBitmap positions) {
     deleted.put(file, RoaringBitmap.or(deletedHere(file), positions));
   }

@@ -1,4 +1,5 @@
 /**
- * Turns a change to single rows into file actions, anew for each commit attempt. Upserts, statements and compactions all commit through {@code RowCommit}.
+ * Turns a change to single rows into file actions, anew for each commit attempt. Upserts,
+ * statements and compactions all commit through {@code RowCommit}.
  */
 package dev.flinkdelta.rows.internal.commit;

@@ -37,7 +37,9 @@ import org.roaringbitmap.RoaringBitmap;
  * left the table has none: whoever removed it deleted its rows or wrote them elsewhere.
  */
 public final class CompactionCommit implements RowChange {
-  /** A pause would only let the stream that we are racing delete more rows. */
+  /**
+   * Retries almost at once, since a longer pause only lets a concurrent stream delete more rows.
+   */
   private static final RetryPolicy RETRIES =
       new RetryPolicy(
           1_000, Duration.ofMillis(1), Duration.ofMillis(20), RetryPolicy.DEFAULT.timeout());

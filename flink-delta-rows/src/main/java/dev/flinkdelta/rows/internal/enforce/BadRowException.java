@@ -38,7 +38,7 @@ public final class BadRowException extends DeltaException {
     return Optional.ofNullable(table);
   }
 
-  /** A stream may hold millions of bad rows, and where they were found says nothing. */
+  /** Takes no stack trace: a stream may hold millions of bad rows, and the trace would not help. */
   @Override
   public synchronized Throwable fillInStackTrace() {
     return this;

@@ -178,7 +178,7 @@ public final class RowEnforcer {
     return row;
   }
 
-  /** As in Spark, trailing spaces go where they are too many. A CHAR is stored without any. */
+  /** As in Spark, trailing spaces beyond the length limit are cut. A CHAR is stored without any. */
   private static UnaryOperator<String> withinLimit(String path, StringLimit limit) {
     return text -> {
       String stored = limit.trim(text);

@@ -1,4 +1,2 @@
-/**
- * Applies a table's defaults, generated columns and constraints to each row that is written.
- */
+/** Applies a table's defaults, generated columns and constraints to each row that is written. */
 package dev.flinkdelta.rows.internal.enforce;

@@ -16,7 +16,10 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** A data file through the versions in which it only loses rows. */
+/**
+ * A data file, followed through the versions in which it only loses rows. If it may have regained
+ * rows, as through RESTORE, {@link LiveFiles} makes a new object for it.
+ */
 public final class LiveFile {
   private static final RoaringBitmap NONE = new RoaringBitmap();
 
@@ -108,7 +111,10 @@ public final class LiveFile {
     }
   }
 
-  /** Saves reading back a vector that is about to be committed. */
+  /**
+   * Remembers the positions of a vector that is about to be committed, so that they need not be
+   * read back from the store.
+   */
   void propose(DeletionVector vector, RoaringBitmap positions) {
     proposed = new Vector(vector, positions);
   }

@@ -158,7 +158,8 @@ public final class LiveFiles {
     }
     for (RemoveFile file : commit.all(RemoveFile.class)) {
       LiveFile known = files.get(pathOf(file));
-      // A file is named by its path and its vector, so a remove with another vector is no remove.
+      // The log identifies a file by its path and its deletion vector, so a remove that names
+      // another vector does not apply to this file.
       if (known != null
           && !kept.contains(known.path())
           && FileKey.of(log.table().root(), file)

@@ -47,7 +47,10 @@ final class MappedWords implements Closeable {
     chunks[(int) (index >>> CHUNK_BITS)].putLong((int) (index & (CHUNK_WORDS - 1)) << 3, value);
   }
 
-  /** In a sparse file, a full disk would show as a crash at some later memory access. */
+  /**
+   * Reserves disk space before the mapping is written. In a sparse file, a full disk would show as
+   * a crash at some later memory access.
+   */
   private void claim(long words) throws IOException {
     ByteBuffer zeros = ByteBuffer.allocate(1 << 16);
     try {

@@ -1,4 +1,2 @@
-/**
- * Declares the connector's options, and checks what users set.
- */
+/** Declares the connector's options, and checks what users set. */
 package dev.flinkdelta.rows.internal.options;

@@ -33,9 +33,9 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * What a statement read, checked against another writer's commit row by row, where Delta's own
- * checks go by files. The statement may follow a commit that brought or took no row that it depends
- * on.
+ * Checks another writer's commit against what a statement read. Delta's own checks compare files,
+ * whereas this compares rows: the statement may follow a commit that added or removed no row that
+ * it depends on.
  */
 public final class ReadCheck {
   static final String AGAIN = "Run the statement again";
@@ -70,7 +70,7 @@ public final class ReadCheck {
     return rows.zone();
   }
 
-  /** Fails if the winner brought or took rows that the statement's outcome depends on. */
+  /** Fails if the winner added or removed rows that the statement's outcome depends on. */
   void check(Commit winner) throws IOException {
     Map<String, AddFile> adds = byPath(table, winner.actions(), AddFile.class);
     Map<String, RemoveFile> removes = byPath(table, winner.actions(), RemoveFile.class);

@@ -13,7 +13,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * Proves whether a committable has landed, or stops.
+ * Decides whether a committable is in the table already, and fails the job if that cannot be told.
+ *
+ * <p>The proof is a commit with the committable's id. If that part of the log has been cleaned up,
+ * the committable's exact {@code txn} entry or one of its data files will do.
  *
  * <p>A {@code txn} version at or past the committable's proves nothing, because after a rewind or a
  * fork another run holds that number. A missing entry proves nothing either, because entries

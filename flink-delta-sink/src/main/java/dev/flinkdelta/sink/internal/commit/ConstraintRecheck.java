@@ -16,7 +16,10 @@ import java.util.Optional;
 import org.apache.flink.table.types.logical.RowType;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Holds checkpointed files to rules that the table got after they were written. */
+/**
+ * Checks the rows of checkpointed files against constraints that the table got after they were
+ * written.
+ */
 final class ConstraintRecheck {
   private ConstraintRecheck() {}
 

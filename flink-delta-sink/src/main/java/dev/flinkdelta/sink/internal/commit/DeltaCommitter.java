@@ -52,7 +52,10 @@ public final class DeltaCommitter implements Committer<Committable> {
   private final StorageClients.Lease storage;
   private final Map<Location, Upserts> upserts = new HashMap<>();
 
-  /** For routed tables and dead letters. The writers share the upkeep of a sink's own table. */
+  /**
+   * Compacts and vacuums routed tables and the dead-letter table. The writers do that for the
+   * sink's own table.
+   */
   private final Upkeep otherTables;
 
   /** Takes the id of the checkpoint that the job was restored from, or 0. */
@@ -205,7 +208,8 @@ public final class DeltaCommitter implements Committer<Committable> {
           "Cannot commit %s to %s: the table holds checkpoint %d of that appId, which is not the one before. Another job was started from the same savepoint, or this one from an older one. Stop one of them, or set 'sink.allow-rewind' = 'true' to write the rows of both."
               .formatted(committable, committable.table(), found.get().version()));
     }
-    // CommitProof relies on the entry never going back.
+    // Never lower the txn version: CommitProof takes a lower one as proof that a commit has not
+    // landed.
     return found.get().version() < committable.version()
         ? CommitProof.markOf(committable)
         : found.get();

@@ -85,7 +85,10 @@ public final class Gather {
     merged.upserts().addAll(result.upserts());
   }
 
-  /** Writers that are restored after their input has ended say again what they said at its end. */
+  /**
+   * Tells whether an overwrite's result has been received before. A writer that is restored after
+   * its input has ended sends its final results again.
+   */
   private boolean isRepeat(WriteResult result) {
     List<String> removals =
         result.files().stream().filter(RemoveFile.class::isInstance).map(FileAction::path).toList();
@@ -113,7 +116,7 @@ public final class Gather {
       all.add(spec.table().root());
     }
     for (Location table : all) {
-      // Not the cached snapshot, which would refuse to advance over a dropped table.
+      // Load the table anew, because advancing the cached snapshot fails if the table was dropped.
       tables
           .timed(table, () -> tables.log(table).latestIfExists())
           .ifPresent(snapshot -> positions.put(table, checkedPosition(snapshot)));
@@ -236,7 +239,7 @@ public final class Gather {
         && !TableProperties.TRANSACTION_RETENTION.isSet(snapshot.metadata())) {
       return Optional.empty();
     }
-    // The entry may have expired, which leaves only the commits themselves.
+    // The txn entry may have expired, so search the commits themselves for a later one.
     LogSearch later =
         LogSearch.after(
             position.logVersion(),

@@ -45,7 +45,10 @@ public final class GatherOperator extends AbstractStreamOperator<CommittableMess
         BoundedOneInput {
   private static final long serialVersionUID = 1L;
 
-  /** Idle tables are looked at this often, so that their position outlives the log's clean-up. */
+  /**
+   * How often the position of each table moves up to its newest version, even without rows.
+   * Otherwise clean-up could delete the commits that a restore must search for a rewind.
+   */
   private static final Duration IDLE_CHECK = Duration.ofHours(1);
 
   private final SinkSpec spec;
@@ -99,7 +102,9 @@ public final class GatherOperator extends AbstractStreamOperator<CommittableMess
       gather = new Gather(spec, restored.next());
       gather.checkPositions();
     } else {
-      // With checkpoints, nothing is committed before the id is in one, so each start draws anew.
+      // With checkpoints, nothing is committed before the appId is in state, so a start without
+      // state can draw a new one. Without them, a retried task must use the job graph's appId to
+      // find its own commit.
       String appId =
           commitsAtCheckpoints() || lastCheckpointId > 0 ? Gather.newAppId() : graphAppId;
       gather = new Gather(spec, new GatherState(appId, List.of(), List.of(), false));

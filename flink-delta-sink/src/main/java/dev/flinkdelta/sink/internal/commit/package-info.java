@@ -1,4 +1,5 @@
 /**
- * Gathers the writers' results into one committable for each table and checkpoint, and commits each exactly once.
+ * Gathers the writers' results into one committable for each table and checkpoint, and commits each
+ * exactly once.
  */
 package dev.flinkdelta.sink.internal.commit;

@@ -101,7 +101,8 @@ final class EvolvingWriter<T, P> implements TableWriter<T> {
 
   private Shape<P> grow(Shape<P> current, P record) {
     if (askedTheTable) {
-      // Someone may have altered the table to take such records, but once a checkpoint will do.
+      // Someone may have altered the table to take such records, so the log is read for the first
+      // one in each checkpoint. For later ones, this call rejects a bad record without that read.
       grown(current.metadata(), record);
     }
     askedTheTable = true;

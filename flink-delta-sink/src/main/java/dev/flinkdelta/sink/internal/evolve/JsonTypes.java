@@ -21,7 +21,10 @@ import org.jspecify.annotations.Nullable;
  * it to; a value that no such type holds keeps the known type, and fails when it is converted.
  */
 record JsonTypes(RecordLimits limits) {
-  /** Delta cannot widen BIGINT to DOUBLE. This keeps all its digits, and gives the rest away. */
+  /**
+   * The type of a BIGINT column once a fraction arrives, since Delta cannot widen BIGINT to DOUBLE.
+   * It has 20 digits before the point, and the remaining 18 after it.
+   */
   private static final DecimalType LONG_WITH_FRACTION = new DecimalType(MAX_PRECISION, 18);
 
   StructType struct(JsonNode object, StructType known, int level) {

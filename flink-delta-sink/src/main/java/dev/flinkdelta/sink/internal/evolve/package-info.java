@@ -1,4 +1,2 @@
-/**
- * Writes JSON and Avro records, and grows the table's schema to hold them.
- */
+/** Writes JSON and Avro records, and grows the table's schema to hold them. */
 package dev.flinkdelta.sink.internal.evolve;

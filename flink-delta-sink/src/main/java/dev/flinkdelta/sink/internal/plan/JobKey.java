@@ -17,8 +17,8 @@ public final class JobKey {
   private JobKey() {}
 
   /**
-   * Returns the key to upsert by, or null to append. A job that declares no key follows the
-   * table's, so that it cannot double one.
+   * Returns the key to upsert by, or null to append. A job that declares no key uses the table's,
+   * because appending could give a key two rows.
    */
   public static @Nullable UpsertKey of(SinkSpec spec, Metadata table) {
     List<String> declared = PrimaryKeys.of(spec.definition());

@@ -86,7 +86,7 @@ public final class SchemaDrift {
     return metadata;
   }
 
-  /** Returns the same metadata, for files that have been checked against the table's rules. */
+  /** Returns the metadata under which files can be committed, without checking their rows again. */
   public static Metadata metadataToCommit(Snapshot latest, List<WriteResult> results) {
     return metadataToCommit(latest, results, (rules, result) -> Optional.empty());
   }

@@ -24,7 +24,10 @@ public final class TableCreation {
     return log.latestIfExists().orElseGet(() -> create(log, definition, retries));
   }
 
-  /** Commits version 0 for a catalog, or takes over that of an attempt that crashed or races. */
+  /**
+   * Commits version 0 at the place that a catalog has reserved. If a crashed or concurrent attempt
+   * has left an empty table with the same columns there, that table is used.
+   */
   public static void atReservedPlace(TableName name, Reservation place, Metadata definition) {
     requireNoStrangeFiles(place.table());
     Metadata complete =
@@ -77,7 +80,10 @@ public final class TableCreation {
     }
   }
 
-  /** A definition is used again if its table is dropped, and that must not be the same table. */
+  /**
+   * Gives the definition a new table id. It is used again if its table is dropped, and readers must
+   * be able to tell the new table from the old.
+   */
   static Metadata underNewId(Metadata definition) {
     return Metadata.create(
             definition.schema(), definition.partitionColumns(), definition.configuration())

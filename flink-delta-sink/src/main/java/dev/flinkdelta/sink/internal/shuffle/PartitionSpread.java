@@ -24,7 +24,7 @@ final class PartitionSpread {
       }
     }
     int count = ++counts[(partitionHash >>> 16) & (SLOTS - 1)];
-    // The first rows prove nothing about a share, so they count against half a window.
+    // A few rows say little about a partition's share, so divide by at least half a window.
     long recent = Math.max(total, WINDOW / 2);
     int width = (int) Math.max(1, ((long) count * writers + recent / 2) / recent);
     return (Math.floorMod(partitionHash, writers) + count % width) % writers;

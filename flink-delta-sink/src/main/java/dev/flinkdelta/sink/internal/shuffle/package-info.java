@@ -1,4 +1,2 @@
-/**
- * Spreads rows over the writers by partition, so that each checkpoint makes fewer files.
- */
+/** Spreads rows over the writers by partition, so that each checkpoint makes fewer files. */
 package dev.flinkdelta.sink.internal.shuffle;

@@ -24,7 +24,8 @@ final class BackgroundTask implements AutoCloseable {
   private @Nullable Thread thread;
   private volatile boolean closed;
 
-  // The thread that runs and the thread that offers take turns with these.
+  // The back-off after failures. It needs no lock, because offer uses it only while no run is under
+  // way.
   private int penalty;
   private int turnsToSkip;
 
@@ -49,7 +50,8 @@ final class BackgroundTask implements AutoCloseable {
   }
 
   private void run(List<Work> steps) {
-    // The pause after a failure is set before the work, because an Error ends the thread at once.
+    // Assume failure, and set the back-off now. An Error ends this thread at once, and the work
+    // would otherwise be started again at the very next offer.
     penalty = Math.min(MAX_SKIPPED_TURNS, 2 * penalty + 1);
     turnsToSkip = penalty;
     boolean failed = false;

@@ -10,7 +10,10 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** A batch, and whether in the current commit attempt it still does what its writer expected. */
+/**
+ * One writer's batch during a commit attempt. It tracks whether the batch still adds and deletes
+ * exactly the rows that its writer expected, which another writer's commit can change.
+ */
 final class AppliedBatch {
   private final UpsertBatch batch;
   private final List<LiveFile> files;

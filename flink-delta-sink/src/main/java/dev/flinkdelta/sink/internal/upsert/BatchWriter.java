@@ -73,7 +73,8 @@ final class BatchWriter implements Closeable {
         keys.put(key, locationOf(files.write(row)));
       } else {
         keys.remove(key);
-        // Also for a key without a row: the committer may find one that we have not seen.
+        // Record the delete even if the index has no row for the key. The committer may find one in
+        // a file that this writer has not seen.
         DataOutputView out = deletedKeys.next();
         out.writeBoolean(true);
         key.writeTo(out);

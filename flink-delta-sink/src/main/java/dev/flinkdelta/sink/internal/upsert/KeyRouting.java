@@ -62,8 +62,8 @@ public final class KeyRouting {
   }
 
   /**
-   * Names the tombstones' state after the sink, if that has a uid. Flink tells the sink's uid only
-   * through its writer, and refuses a uid in a sink that has none.
+   * Derives the uid of {@link LateChanges} from the sink's, so that savepoints find its state.
+   * Flink shows the sink's uid only on its writer, and refuses a uid inside a sink that has none.
    */
   public static void nameState(UpsertKey key, Transformation<?> writer) {
     if (key.ordering() != null && writer.getUid() != null) {

@@ -21,9 +21,10 @@ import org.jspecify.annotations.Nullable;
  * Drops changes that are older than a delete of their key. The table cannot do that, as it holds no
  * row to compare them with.
  *
- * <p>An UPDATE_BEFORE goes on at once, because a filter may have taken its other half. If its key's
- * next change is an UPDATE_AFTER, the two are one update, however far apart they came: the row with
- * the greater ordering value is the key's row again. Otherwise it was a delete.
+ * <p>An UPDATE_BEFORE is passed on at once, because a filter upstream may have dropped its
+ * UPDATE_AFTER. If the key's next change is an UPDATE_AFTER, the two count as one update, however
+ * far apart they came, and the one with the greater ordering value becomes the key's row. After any
+ * other change, the UPDATE_BEFORE counts as a delete.
  */
 final class LateChanges extends RichFlatMapFunction<RowData, RowData> {
   private static final long serialVersionUID = 1L;
@@ -65,7 +66,8 @@ final class LateChanges extends RichFlatMapFunction<RowData, RowData> {
   public void flatMap(RowData row, Collector<RowData> out) throws Exception {
     RowKind kind = row.getRowKind();
     if (encoder.nullColumn(row) != null) {
-      // The writer rejects the row. An old row that is not all there is no fault of the update.
+      // The key or ordering value is NULL. Pass the row on for the writer to reject, but drop an
+      // UPDATE_BEFORE, since an incomplete old row does not make its update bad.
       if (kind != RowKind.UPDATE_BEFORE) {
         out.collect(row);
       }
@@ -96,7 +98,8 @@ final class LateChanges extends RichFlatMapFunction<RowData, RowData> {
   private void finishUpdate(
       Retraction before, RowData after, byte @Nullable [] deletedAt, Collector<RowData> out) {
     if (before.compareTo(deletedAt) < 0) {
-      // An update from before the delete to the very row that was deleted is late as well.
+      // The update began before the delete, so it counts only if its new row is strictly newer.
+      // With an equal ordering value, that is the very row that was deleted.
       if (compareTo(deletedAt) > 0) {
         out.collect(after);
       }

@@ -5,7 +5,7 @@ import dev.flinkdelta.rows.internal.files.LiveFile;
 import java.util.Set;
 
 /**
- * What a writer looked at when it resolved a batch.
+ * Which files a writer searched for a batch's keys. The committer searches all others.
  *
  * @param range holds all the batch's keys
  * @param version the table's version in the writer's index, or {@link #NO_VERSION}
@@ -14,7 +14,10 @@ import java.util.Set;
 record LookupCoverage(KeyRange range, long version, Set<String> pending) {
   static final long NO_VERSION = -1;
 
-  /** Whether the file has no live row with a key of the batch that the writer did not see. */
+  /**
+   * Tells whether the committer can skip a file: the writer's index had it, the writer wrote it, or
+   * its range of keys excludes the batch's.
+   */
   boolean covers(LiveFile file) {
     return file.since() <= version
         || (file.isFresh() && pending.contains(file.path()))

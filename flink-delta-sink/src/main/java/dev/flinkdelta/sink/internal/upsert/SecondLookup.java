@@ -29,7 +29,10 @@ import org.roaringbitmap.RoaringBitmap;
  * matches in rows that it has lost are passed over.
  */
 final class SecondLookup implements Closeable {
-  /** The high half of a location: a batch's new file, or its deletes if there is no file. */
+  /**
+   * Where a change comes from: a new file of a batch, or the batch's deletes if the file is null. A
+   * location in the index holds the origin's number in its high 32 bits, and a position in the low.
+   */
   private record Origin(AppliedBatch batch, @Nullable LiveFile file) {}
 
   /**
@@ -90,7 +93,10 @@ final class SecondLookup implements Closeable {
     loaded.add(applied);
   }
 
-  /** Settles each of the file's live rows against the change to its key, if there is one. */
+  /**
+   * Compares each of the file's live rows with the change to its key, if there is one. The row is
+   * deleted unless it is newer, in which case the change's new row is withdrawn.
+   */
   void settle(LiveFile file, RowDelta delta) throws IOException {
     Matches matches = searched.get(file);
     if (matches == null) {

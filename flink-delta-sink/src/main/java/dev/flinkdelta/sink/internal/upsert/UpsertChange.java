@@ -105,7 +105,8 @@ final class UpsertChange implements RowChange, AutoCloseable {
   }
 
   /**
-   * A writer's file that held only updates has landed with no live row, and would stay for good.
+   * Removes files whose rows are all deleted. Under row tracking, a writer's file that held only
+   * updates is committed that way, and would otherwise stay for good.
    */
   private static void removeEmptyFiles(LiveFiles live, RowDelta delta) {
     long now = System.currentTimeMillis();
@@ -121,7 +122,8 @@ final class UpsertChange implements RowChange, AutoCloseable {
   private void recordChanges(RowDelta delta) throws IOException {
     ChangeFeedWriter feed = new ChangeFeedWriter(table, metadata, key, options, zone);
     if (rounds.size() > 1) {
-      // The changes of one version have no order, so a key must not have two.
+      // A key may be in several batches. The changes of one version have no order, so write only
+      // the net change of the whole commit.
       writeChanges(feed, delta.removed(), delta.added(), delta);
       return;
     }

@@ -66,7 +66,10 @@ public final class UpsertCommitter implements AutoCloseable {
     commit.stage(txn.keepsRowIds(), change);
   }
 
-  /** Returns the files of batches that meet no other rows, less the rows that they replace. */
+  /**
+   * Resolves batches against each other alone, as an overwrite needs. Returns their files, with the
+   * rows that later changes replaced marked as deleted.
+   */
   public List<FileAction> resolveAlone(
       Metadata metadata, List<FileAction> written, List<byte[]> attachments) throws IOException {
     RowDelta delta = new RowDelta(log.table(), Map.of());
@@ -90,7 +93,10 @@ public final class UpsertCommitter implements AutoCloseable {
     return read;
   }
 
-  /** Cleans up after the commit, which an earlier run of this task may have been first to make. */
+  /**
+   * Deletes the side data and other files that the landed commit does not name. An earlier run of
+   * this task may have made that commit, with other files.
+   */
   public void landed(Commit landed) {
     commit.landed(landed);
     for (UpsertBatch batch : batches) {
@@ -109,7 +115,10 @@ public final class UpsertCommitter implements AutoCloseable {
     IOUtils.closeAllQuietly(change, statistics);
   }
 
-  /** Returns the table's files, with the age of all that are newer than any writer's view. */
+  /**
+   * Returns the table's files at the tip. They are followed from the oldest version that any writer
+   * saw, so that {@link LookupCoverage} can tell which files came later.
+   */
   private LiveFiles filesAt(Snapshot tip) {
     long oldest =
         batches.stream()

@@ -82,7 +82,7 @@ public final class UpsertWriter implements Closeable {
   private final RowKey key = new RowKey();
   private @Nullable Snapshot snapshot;
 
-  /** The earlier files that had not landed when this batch began, or null if it has not. */
+  /** This writer's earlier files that had not landed when the batch began; null between batches. */
   private @Nullable Set<String> pending;
 
   /**

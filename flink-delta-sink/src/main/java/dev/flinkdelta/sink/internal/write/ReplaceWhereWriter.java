@@ -43,7 +43,10 @@ final class ReplaceWhereWriter implements TableWriter<RowData> {
   private final SparkExpression condition;
   private final boolean wholeFiles;
 
-  /** Change files must list all of a commit's changes or none, and split files need them. */
+  /**
+   * Writes the new rows to change files too. Deleting a part of a file needs change files, and a
+   * commit that has any must list all its changes in them.
+   */
   private final @Nullable ChangeFileWriter inserts;
 
   ReplaceWhereWriter(

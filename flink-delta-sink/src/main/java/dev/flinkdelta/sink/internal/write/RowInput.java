@@ -98,7 +98,7 @@ public record RowInput(RowType type, Set<String> omitted) implements SinkInput<R
         || latest.metadata().columnMappingMode() == ColumnMappingMode.NONE) {
       return basis;
     }
-    // Each writer would draw its own physical names for the new columns.
+    // The writers must agree on the new columns, or each would draw its own physical names.
     return WriteBasis.appendTo(latest)
         .grownTo(
             SchemaAgreement.change(

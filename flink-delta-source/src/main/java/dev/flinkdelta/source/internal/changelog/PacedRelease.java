@@ -9,11 +9,11 @@ import org.apache.flink.streaming.api.watermark.Watermark;
 
 /**
  * Fires the timers of finished versions a few at a time, so that the task goes on reading its input
- * and finds the barriers in it.
+ * and finds the checkpoint barriers in it.
  *
- * <p>Rows leave in two ways. Each row that comes in pays for one key's change to go out, so a slow
- * consumer still slows the readers, and the waiting rows cannot pile up. While nothing else is to
- * be done, rows leave in short turns.
+ * <p>Timers fire in two ways. For each row that arrives, one key's change is emitted, so a slow
+ * consumer still slows the readers and waiting rows cannot pile up. While no input arrives, timers
+ * fire in turns of 20 ms.
  */
 final class PacedRelease {
   private static final long TURN_NANOS = Duration.ofMillis(20).toNanos();
@@ -23,7 +23,8 @@ final class PacedRelease {
   private final BooleanSupplier mayGoOn;
   private final LongConsumer onReleased;
 
-  // Three watermarks of steps: all is out, all is on its way out, and all has come in.
+  // Watermarks in VersionSteps. Rows up to `released` have been emitted, those up to `releasing`
+  // are being emitted, and those up to `finished` have all arrived.
   private long released = Long.MIN_VALUE;
   private long releasing = Long.MIN_VALUE;
   private long finished = Long.MIN_VALUE;
@@ -64,7 +65,7 @@ final class PacedRelease {
     }
   }
 
-  /** Makes up for a row that now waits. It may change the current key. */
+  /** Emits one key's change in exchange for a row that now waits. It may change the current key. */
   void rowCameIn() throws Exception {
     if (released < finished) {
       inputIsBusy = true;
@@ -77,7 +78,8 @@ final class PacedRelease {
 
   /** Counts the keys whose changes a timer released. */
   void keysWentOut(int keys) {
-    // Turns earn no credit, or rows could come in unchecked for long after.
+    // Only the last timer's keys count in advance. If all keys of a turn did, many rows could then
+    // arrive without any being emitted.
     keysOwed = Math.max(keysOwed - keys, -keys);
   }
 
@@ -95,7 +97,10 @@ final class PacedRelease {
     }
   }
 
-  /** Input comes first. With a turn between any two rows, the barrier behind them would starve. */
+  /**
+   * Skips the turn while input arrives. A turn between any two rows would delay the checkpoint
+   * barrier behind them for too long.
+   */
   private void onTurn() throws Exception {
     if (inputIsBusy || !mayGoOn.getAsBoolean()) {
       scheduleTurn();

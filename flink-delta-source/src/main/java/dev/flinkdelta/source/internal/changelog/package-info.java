@@ -1,4 +1,2 @@
-/**
- * Puts the changes that parallel readers emit back into version order for each key.
- */
+/** Puts the changes that parallel readers emit back into version order for each key. */
 package dev.flinkdelta.source.internal.changelog;

@@ -7,11 +7,11 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Times extra looks at the log for when the next commit is due.
+ * Schedules extra checks of the log around the time when the next commit is expected.
  *
- * <p>A streaming writer commits at each of its checkpoints. The extra looks cover one interval
- * around that moment, and never outnumber the regular ones between two commits. Times are epoch
- * milliseconds.
+ * <p>A streaming writer commits at each of its checkpoints, so the gaps between commits predict the
+ * next. The extra checks cover one polling interval around that moment, and never outnumber the
+ * regular ones between two commits. Times are epoch milliseconds.
  */
 final class CommitRhythm {
   private static final int GAPS_KEPT = 7;
@@ -37,11 +37,11 @@ final class CommitRhythm {
       }
     }
     last = origin;
-    // The store's clock may differ from ours, but the commit came between our last two looks.
+    // The store's clock may differ from ours, but the commit came between our last two checks.
     appearedAt = Math.min(now, Math.max(emptyAt, origin.timestamp()));
   }
 
-  /** Notes a look that found nothing, and returns the wait for an extra look, if one is next. */
+  /** Notes a check that found nothing, and returns the wait for an extra check, if one is next. */
   OptionalLong foundNothing(long now) {
     emptyAt = now;
     long period = gaps.stream().sorted().skip(gaps.size() / 2).findFirst().orElse(0L);

@@ -60,7 +60,7 @@ final class InFlightSplits {
       if (last != null && !held.ids().contains(last.splitId())) {
         lost.add(last);
       }
-      // A checkpoint that began before this report must not raise the same doubt again.
+      // The report settles this reader's split, so drop it from the checkpoints in progress too.
       byCheckpoint.values().forEach(doubtful -> doubtful.remove(reader));
     }
     restored.keySet().removeAll(held.ids());

@@ -58,7 +58,10 @@ final class PendingFailure {
     }
   }
 
-  /** A failure of the store has a cause; one without is a judgement on what the log says. */
+  /**
+   * Tells whether the scan refused a version, which a restart cannot mend. Such an exception has no
+   * cause, whereas a failure of the store has one.
+   */
   private static boolean isRefusal(Throwable error) {
     return error instanceof DeltaException && error.getCause() == null;
   }

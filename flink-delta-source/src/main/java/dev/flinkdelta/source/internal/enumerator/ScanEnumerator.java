@@ -94,13 +94,15 @@ public final class ScanEnumerator
   @Override
   public void addSplitsBack(List<FileSplit> splits, int reader) {
     restarts(reader);
-    // They go out with the next request. Until then, more readers may be giving theirs back.
+    // Do not assign these before the next request, since other failed readers may still return
+    // splits that come earlier in the order.
     queue.giveBack(splits);
   }
 
   @Override
   public void addReader(int reader) {
-    // A hybrid source gives no other sign of a failure that leaves no split to give back.
+    // Inside a HybridSource, registering again is the only sign that a reader without splits
+    // failed.
     restarts(reader);
   }
 
@@ -203,7 +205,8 @@ public final class ScanEnumerator
   }
 
   private void serve() {
-    // Readers of other regions wait too, but no checkpoint completes until the restart ends anyway.
+    // Assign nothing while a lost split may still have to go first. That also pauses readers that
+    // did not fail, but no checkpoint completes before the restart ends anyway.
     if (handovers.inDoubt()) {
       return;
     }

@@ -1,4 +1,2 @@
-/**
- * Hands splits to readers, and keeps the scan's progress in checkpoints.
- */
+/** Hands splits to readers, and keeps the scan's progress in checkpoints. */
 package dev.flinkdelta.source.internal.enumerator;

@@ -1,4 +1,2 @@
-/**
- * The messages between the enumerator and its readers, other than splits.
- */
+/** The messages between the enumerator and its readers, other than splits. */
 package dev.flinkdelta.source.internal.event;

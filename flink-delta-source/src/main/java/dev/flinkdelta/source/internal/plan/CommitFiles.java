@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.flink.configuration.Configuration;
 
-/** Decides which rows of which files a commit means to a scan. */
+/** Decides which rows of which files a scan reads for a commit. */
 final class CommitFiles {
   /**
    * Some rows of a file.
@@ -104,7 +104,10 @@ final class CommitFiles {
     return parts;
   }
 
-  /** Old writers' removes lack the size and partition values, which the version before has. */
+  /**
+   * Fills in the size and partition values that old writers leave out of a remove, from the version
+   * before the commit.
+   */
   private List<Part> completed(List<Part> parts, Commit commit) {
     Map<String, Part> bare = new LinkedHashMap<>();
     List<Part> complete = new ArrayList<>();

@@ -43,7 +43,10 @@ public final class ScanRanges {
     return new ScanPosition(spec.metadata().id(), cursor, last, orderColumn(spec));
   }
 
-  /** Refuses a bad range early, unless the job may be one whose state is long past its start. */
+  /**
+   * Refuses a bounded scan's bad range before the job starts. A stream is not checked, because it
+   * may be restored from state long after its starting version was cleaned up.
+   */
   public static void check(ScanSpec spec) {
     if (!spec.options().continuous()) {
       var unused = start(spec);

@@ -1,4 +1,2 @@
-/**
- * Turns a table's snapshot and commits into splits, in the order in which they are read.
- */
+/** Turns a table's snapshot and commits into splits, in the order in which they are read. */
 package dev.flinkdelta.source.internal.plan;

@@ -72,7 +72,7 @@ final class Fetcher {
   void close() {
     closed = true;
     thread.interrupt();
-    // A library may swallow the interrupt; then there must be room for what is still put.
+    // A library may swallow the interrupt. Empty the queue, so that the thread cannot block on it.
     fetched.clear();
     try {
       thread.join(CLOSE_MILLIS);

@@ -23,10 +23,10 @@ import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Emits the rows of one split after another, and remembers the position reached in the first.
+ * Emits the rows of one split after another, and remembers the position reached in the current one.
  *
- * <p>Rows go to the reader's main output. Flink's outputs per split would each start a watermark
- * generator that a short file does not outlive.
+ * <p>Rows go to the reader's main output. Flink's outputs per split would each start their own
+ * watermark generator, and a short file would end before that emits a watermark.
  */
 public final class ScanReader implements SourceReader<RowData, FileSplit> {
   /** Few enough that back pressure does not keep a checkpoint waiting. */
@@ -38,7 +38,10 @@ public final class ScanReader implements SourceReader<RowData, FileSplit> {
   private final ReaderMetrics metrics;
   private final Deque<FileSplit> unfinished = new ArrayDeque<>();
 
-  /** Stay in the state until the enumerator shows that it has heard of them. */
+  /**
+   * Finished splits stay in state until the enumerator answers the next request, so that {@code
+   * InFlightSplits} does not take them for lost after a restore.
+   */
   private final List<FileSplit> finished = new ArrayList<>();
 
   private final List<String> outputsToRelease = new ArrayList<>();
@@ -161,12 +164,13 @@ public final class ScanReader implements SourceReader<RowData, FileSplit> {
       }
       metrics.countBytes();
     }
-    // The first answer may be a split that a checkpoint lost, older than the restored ones.
+    // Hold watermarks until the enumerator first answers. It may send a split that the checkpoint
+    // lost, which is older than the restored ones.
     if (answered) {
       emitter.advance(unfinished, caughtUp, output);
     }
-    // Asking ahead would gain little. And if a row then failed the task, Flink might report the
-    // answer that it could not deliver as the cause.
+    // Ask only when all splits are done. Asking ahead gains little, and if a row then failed the
+    // task, Flink might report the undelivered split as the cause and hide the real one.
     if (!requested && !noMoreSplits && unfinished.isEmpty()) {
       requested = true;
       context.sendSplitRequest();

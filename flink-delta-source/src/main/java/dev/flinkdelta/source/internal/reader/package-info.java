@@ -1,4 +1,2 @@
-/**
- * Reads splits, and emits their rows.
- */
+/** Reads splits, and emits their rows. */
 package dev.flinkdelta.source.internal.reader;

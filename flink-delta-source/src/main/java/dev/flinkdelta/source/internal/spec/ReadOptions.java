@@ -115,7 +115,10 @@ public record ReadOptions(Configuration config, Mode mode, boolean continuous, Z
     return config.getOptional(DeltaOptions.SCAN_PARALLELISM);
   }
 
-  /** Returns what a name means: in a change feed, three names are not the table's columns. */
+  /**
+   * Returns the scan's column for a name. In a change feed, {@code _change_type} and the two commit
+   * columns come from the feed and not from the table.
+   */
   public ScanColumn column(ColumnPath path, LogicalType type) {
     return Provenance.ofChangeFeedColumn(path.toString())
         .filter(provenance -> mode == Mode.CHANGE_FEED)

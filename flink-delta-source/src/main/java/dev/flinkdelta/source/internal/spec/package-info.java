@@ -1,4 +1,5 @@
 /**
- * Describes a scan: its table, version, columns, filter and options. All of it is fixed when the job is planned.
+ * Describes a scan: its table, version, columns, filter and options. All of it is fixed when the
+ * job is planned.
  */
 package dev.flinkdelta.source.internal.spec;

@@ -40,7 +40,10 @@ public record FileSplit(
     return new FileSplit(origin, file, rows, start, end, next);
   }
 
-  /** Returns this split with no row left, as a reader's proof that it had it. */
+  /**
+   * Returns this split with no row left. A reader keeps that in state to show that it got the
+   * split.
+   */
   public FileSplit finished() {
     return resumedAt(Long.MAX_VALUE);
   }

@@ -1,4 +1,2 @@
-/**
- * ALTER TABLE: changes to columns, constraints and properties, none of which rewrites data.
- */
+/** ALTER TABLE: changes to columns, constraints and properties, none of which rewrites data. */
 package dev.flinkdelta.table.internal.alter;

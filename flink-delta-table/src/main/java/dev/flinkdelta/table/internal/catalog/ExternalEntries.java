@@ -57,7 +57,8 @@ final class ExternalEntries {
   }
 
   /**
-   * A key alone may serve a reader, so only an ordering column shows that the name is to upsert.
+   * Refuses a declaration that does not fit the table. The rules for upserts are checked only if it
+   * has an ordering column, because a key alone may be declared just for reading.
    */
   private static void requireUsable(
       Snapshot existing, ResolvedSchema schema, DeclaredOptions declared) {

@@ -136,7 +136,10 @@ final class TableLoader {
         builder.build(), table, snapshot, null, facet != null || point != null);
   }
 
-  /** The options of any other table are for its newest version, such as where a stream starts. */
+  /**
+   * Tells whether the options fix one version. Others, such as where a stream starts, still read
+   * with the newest version's schema.
+   */
   private static boolean isPinned(Map<String, String> options) {
     return options.containsKey(DeltaOptions.VERSION_AS_OF.key())
         || options.containsKey(DeltaOptions.TIMESTAMP_AS_OF.key());

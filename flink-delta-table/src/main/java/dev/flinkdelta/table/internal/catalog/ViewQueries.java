@@ -33,7 +33,7 @@ final class ViewQueries {
     int copied = 0;
     for (Reference reference : references(query)) {
       String database = reference.table().getDatabaseName();
-      // An alias, a column and its field look the same, but for the database.
+      // alias.column.field has three parts too, so rename only if the middle part is a database.
       if (reference.isIn(old)
           && (DatabaseCatalog.isBuiltIn(database) || names.metastore().databaseExists(database))) {
         renamed.append(query, copied, reference.catalog().start()).append(SqlText.name(catalog));

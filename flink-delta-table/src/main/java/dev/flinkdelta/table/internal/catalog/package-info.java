@@ -1,4 +1,5 @@
 /**
- * The Flink catalog {@code 'type' = 'delta'}, on top of any metastore. Start at {@code MetastoreCatalog}.
+ * The Flink catalog {@code 'type' = 'delta'}, on top of any metastore. Start at {@code
+ * MetastoreCatalog}.
  */
 package dev.flinkdelta.table.internal.catalog;

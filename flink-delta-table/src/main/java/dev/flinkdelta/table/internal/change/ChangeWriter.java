@@ -71,7 +71,8 @@ final class ChangeWriter implements Closeable {
   void apply(RowData change) throws IOException {
     int index = layout.effectOf(change);
     if (index == ChangeLayout.UNFORESEEN_KEY) {
-      // Not earlier: in a task that also runs a source, Flink may report another failure first.
+      // This is thrown here and not in the query. In a task that also runs a source, Flink may
+      // report another failure first, and the statement would not know to run again.
       throw new UnforeseenKeyException();
     }
     ClauseEffect effect = layout.effects().get(index);

@@ -77,7 +77,10 @@ final class OutputFiles implements AutoCloseable {
     note(row, ChangeType.INSERT);
   }
 
-  /** The row keeps its id. Without a stored version, it has that of the new file. */
+  /**
+   * Writes an updated row under its old row id. Its commit version is left NULL, which readers take
+   * to mean the version of the new file.
+   */
   void update(RowData old, RowData row) {
     data.write(
         tracked

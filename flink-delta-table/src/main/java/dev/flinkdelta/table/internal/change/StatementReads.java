@@ -64,7 +64,10 @@ record StatementReads(
     return Predicate.or(scans.stream().map(scan -> scan.query().filter()).toList());
   }
 
-  /** One scan may feed both sides of a join. */
+  /**
+   * Tells whether no operator has two inputs. Counting scans is not enough, because one scan may
+   * feed both sides of a join.
+   */
   private static boolean isChain(Transformation<?> last) {
     return last.getTransitivePredecessors().stream().allMatch(step -> step.getInputs().size() <= 1);
   }

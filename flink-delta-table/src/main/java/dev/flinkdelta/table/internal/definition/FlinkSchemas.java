@@ -31,7 +31,10 @@ public final class FlinkSchemas {
     return Schema.newBuilder().fromColumns(stored(metadata, Json.object()));
   }
 
-  /** A key has many changes, and they are not in the order of event time: no key, no watermark. */
+  /**
+   * Returns the schema of the change data feed. It has no primary key, since a key has many
+   * changes, and no watermark, since changes do not come in event-time order.
+   */
   public static Schema changes(Metadata metadata) {
     return storedColumns(metadata)
         .column(ChangeFile.CHANGE_TYPE, DataTypes.STRING())

@@ -94,7 +94,10 @@ public final class ChangeSink
     return true;
   }
 
-  /** Stands in for a column that is not stored with one that no predicate can be made of. */
+  /**
+   * Returns a stored column as itself. A computed or metadata column gets a placeholder, from which
+   * no predicate can be made.
+   */
   private static ScanColumn scanned(Column column) {
     return column.isPhysical()
         ? new ScanColumn.Data(
@@ -152,7 +155,8 @@ public final class ChangeSink
     checkReadsLatestRows(statement);
     ResolvedSchema schema = table.schema();
     List<Column> locators = RowAddressColumns.of(schema);
-    // To add them, Flink puts a bare scan under the statement, which shifts such columns.
+    // To add the row's file and position, Flink puts a bare scan under the statement. That shifts
+    // the indexes of computed and metadata columns.
     if (!schema.getColumns().containsAll(locators)
         && !schema.getColumns().stream().allMatch(Column::isPhysical)) {
       throw statement.refuse(

@@ -30,7 +30,10 @@ public final class ChangeTableFactory extends SelfCheckingFactory
   /** A statement; one that Flink plans as a DELETE has no layout yet. */
   record Planned(TableSpec table, Operation operation, @Nullable ChangeLayout layout) {}
 
-  /** Runs an action with the start of a table that stands for the statement. */
+  /**
+   * Gives an action the descriptor of a temporary table that leads to the statement. It is valid
+   * only during the action.
+   */
   static <T> T with(Planned statement, Function<TableDescriptor.Builder, T> action) {
     String id = UUID.randomUUID().toString();
     PLANNED.put(id, statement);

@@ -52,7 +52,8 @@ record MergeScope(Merge merge, RowType source, StatementRun run) {
     }
     String condition = clause.condition();
     if (condition != null && Tokens.of(condition).contains(VOLATILE)) {
-      // It is evaluated once for each column, so a row could get the NULLs of another clause.
+      // The condition is evaluated once for each column. If its result varied, one row could get
+      // values from different clauses.
       throw refuse(
           "the condition of a %s changes from one evaluation to the next. Compute that value in the source."
               .formatted(clause.when()));

@@ -121,7 +121,7 @@ record StatementRun(TableEnvironment batch, TargetTable target, Operation operat
 
   private <T> T withStandIn(Function<String, T> action) {
     String name = SqlText.name("delta_target_" + UUID.randomUUID());
-    // Without the key, which Delta does not enforce and the optimizer would trust.
+    // Leave out the primary key. Delta does not enforce it, but the optimizer would rely on it.
     ResolvedSchema columns = ResolvedSchema.of(target.spec().schema().getColumns());
     Schema schema = Schema.newBuilder().fromResolvedSchema(columns).build();
     return ChangeTableFactory.with(

@@ -35,8 +35,8 @@ public final class UpdateAndDelete {
                   read -> PartitionDelete.run(read, target.spec(), Predicate.TRUE, operation))
               .orElse(null));
     }
-    // Flink's own DELETE finds those of whole partitions, but fails on fields of structs and on
-    // some correlated subqueries.
+    // Use Flink's own DELETE only for a condition on partitions, which it can push down to us. It
+    // fails on fields of structs and on some correlated subqueries.
     JsonNode metrics =
         StatementRun.inBatch(
             env,

@@ -1,4 +1,2 @@
-/**
- * The factory through which Flink finds the connector {@code 'connector' = 'delta'}.
- */
+/** The factory through which Flink finds the connector {@code 'connector' = 'delta'}. */
 package dev.flinkdelta.table.internal.factory;

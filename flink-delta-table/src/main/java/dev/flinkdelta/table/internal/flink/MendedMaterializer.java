@@ -36,11 +36,20 @@ final class MendedMaterializer extends AbstractStreamOperatorFactory<RowData>
 
   /** What the query does, which decides what a retraction that matches no listed row means. */
   enum Mode {
-    /** It is of a row that the table held before, so it counts unless the key has a newer one. */
+    /**
+     * Any query. The retraction is of a row from before the job, and applies unless the key has a
+     * newer row.
+     */
     QUERY,
-    /** Each key's changes come in order, so it is of the key's row, given in part or restamped. */
+    /**
+     * A copy of one source, so each key's changes come in order. The retraction is of the key's
+     * row, even if it lacks columns or has other values in some.
+     */
     MIRROR,
-    /** The ordering column decides between all changes, so none is listed. */
+    /**
+     * A copy into a table with an ordering column. That decides between all changes, so no row is
+     * listed.
+     */
     ORDERED_MIRROR
   }
 

@@ -34,7 +34,7 @@ final class Reports {
         input
             .transform(jobName, JobMessages.TYPE, new Operator<>(workers))
             .setParallelism(JobMessages.parallelism(input))
-            // Behind an exchange, the client never sees the reports of an attempt that failed.
+            // The exchange keeps the reports of a failed task attempt from reaching the client.
             .rebalance();
     return Session.collect(reports, jobName).stream().map(JobMessages::<R>unpack).toList();
   }

@@ -1,4 +1,2 @@
-/**
- * Checks the WITH clause of a table's declaration, and finds the table that it points to.
- */
+/** Checks the WITH clause of a table's declaration, and finds the table that it points to. */
 package dev.flinkdelta.table.internal.option;

@@ -44,7 +44,7 @@ public final class PathCatalog {
     return List.of(catalog.getName(), DATABASE, table.toString());
   }
 
-  /** Says what Flink would not: that it is the path, and not the database, that is wrong. */
+  /** Fails if a path holds no table. Flink's own error would blame the database, not the path. */
   public static void requireTable(TableEnvironment env, String path) {
     if (!catalog(env).tableExists(new ObjectPath(DATABASE, path))) {
       throw new DeltaException(

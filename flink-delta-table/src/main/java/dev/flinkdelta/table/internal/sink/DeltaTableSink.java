@@ -152,7 +152,7 @@ public final class DeltaTableSink
     return values;
   }
 
-  // The replacement, SupportsTargetColumnWriting, is not in Flink 2.0.
+  // getTargetColumns is deprecated, but Flink 2.0 lacks SupportsTargetColumnWriting.
   @SuppressWarnings("deprecation")
   private Set<String> omittedColumns(Context context) {
     int[][] listed = context.getTargetColumns().orElse(new int[0][]);

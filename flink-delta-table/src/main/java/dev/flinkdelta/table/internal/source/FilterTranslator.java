@@ -62,14 +62,18 @@ public final class FilterTranslator {
   }
 
   /**
-   * Takes the columns that the filters' field indexes refer to. What had to be evaluated is never
-   * exact, so Flink still applies it, and a job keeps the operators that its savepoint has.
+   * Makes a translator for a scan, given the columns that the filters' field indexes refer to. A
+   * filter that needed the {@link Evaluator} never counts as exact. So Flink still applies it, and
+   * a job keeps the operators that its savepoint has.
    */
   static FilterTranslator forScan(Evaluator evaluator, List<ScanColumn> columns) {
     return new FilterTranslator(evaluator, columns, false);
   }
 
-  /** What had to be evaluated is exact for each file that the predicate can be evaluated on. */
+  /**
+   * Makes a translator for a DELETE. A filter that needed the {@link Evaluator} counts as exact,
+   * which holds for each file on whose partition values it does not fail.
+   */
   public static FilterTranslator forDelete(Evaluator evaluator, List<ScanColumn> columns) {
     return new FilterTranslator(evaluator, columns, true);
   }

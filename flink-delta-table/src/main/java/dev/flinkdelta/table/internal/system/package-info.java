@@ -1,4 +1,5 @@
 /**
- * The tables that describe a table, such as {@code t$history} and {@code t$files}. {@code SystemTables} lists them.
+ * The tables that describe a table, such as {@code t$history} and {@code t$files}. {@code
+ * SystemTables} lists them.
  */
 package dev.flinkdelta.table.internal.system;
