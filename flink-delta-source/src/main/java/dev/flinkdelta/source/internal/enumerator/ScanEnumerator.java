@@ -41,7 +41,7 @@ public final class ScanEnumerator
   private final boolean continuous;
   private final PartitionPruner pruner;
   private final SplitQueue queue;
-  private final InFlightSplits handovers;
+  private final InFlightSplits inFlight;
   private final TriggerBudget budget;
   private final CommitRhythm rhythm;
   private final EnumeratorMetrics metrics;
@@ -68,7 +68,7 @@ public final class ScanEnumerator
     this.continuous = continuous;
     this.pruner = pruner;
     this.queue = new SplitQueue(state);
-    this.handovers = new InFlightSplits(state.unconfirmed());
+    this.inFlight = new InFlightSplits(state.unconfirmed());
     this.budget = new TriggerBudget(pace);
     this.rhythm = new CommitRhythm(pace.intervalMillis());
     this.metrics = new EnumeratorMetrics(context.metricGroup());
@@ -85,7 +85,7 @@ public final class ScanEnumerator
 
   @Override
   public void handleSplitRequest(int reader, @Nullable String host) {
-    handovers.requested(reader);
+    inFlight.requested(reader);
     waiting.add(reader);
     told.remove(reader);
     serve();
@@ -111,7 +111,7 @@ public final class ScanEnumerator
     if (event instanceof DynamicFilteringEvent filtering) {
       pruner.apply(filtering.getData());
     } else if (event instanceof HeldSplits held) {
-      queue.giveBack(handovers.lost(reader, held, context.currentParallelism()));
+      queue.giveBack(inFlight.lost(reader, held, context.currentParallelism()));
       serve();
     } else if (event instanceof WatermarkReport report) {
       watermark = Math.max(watermark, report.watermark());
@@ -127,18 +127,18 @@ public final class ScanEnumerator
   @Override
   public ScanState snapshotState(long checkpointId) {
     failure.checkpointStarted(checkpointId, isDrained());
-    return queue.state(handovers.snapshot(checkpointId));
+    return queue.state(inFlight.snapshot(checkpointId));
   }
 
   @Override
   public void notifyCheckpointComplete(long checkpointId) {
-    handovers.completed(checkpointId);
+    inFlight.completed(checkpointId);
     failure.checkpointCompleted(checkpointId);
   }
 
   @Override
   public void notifyCheckpointAborted(long checkpointId) {
-    handovers.aborted(checkpointId);
+    inFlight.aborted(checkpointId);
   }
 
   @Override
@@ -149,7 +149,7 @@ public final class ScanEnumerator
 
   private void restarts(int reader) {
     waiting.remove(reader);
-    handovers.failed(reader);
+    inFlight.failed(reader);
   }
 
   private void trigger(long nanoTime) {
@@ -207,7 +207,7 @@ public final class ScanEnumerator
   private void serve() {
     // Assign nothing while a lost split may still have to go first. That also pauses readers that
     // did not fail, but no checkpoint completes before the restart ends anyway.
-    if (handovers.inDoubt()) {
+    if (inFlight.inDoubt()) {
       return;
     }
     waiting.retainAll(context.registeredReaders().keySet());
@@ -235,7 +235,7 @@ public final class ScanEnumerator
       } else if (budget.admit(split)) {
         queue.remove();
         int reader = readers.next();
-        handovers.assigned(split, reader);
+        inFlight.assigned(split, reader);
         context.assignSplit(split, reader);
         readers.remove();
       } else {

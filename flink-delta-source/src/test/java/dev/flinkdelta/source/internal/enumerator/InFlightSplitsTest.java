@@ -16,42 +16,42 @@ class InFlightSplitsTest {
 
   @Test
   void aSplitThatTheRestartedReaderHoldsIsNotLost() {
-    InFlightSplits handovers = failedWithASplitInDoubt();
+    InFlightSplits inFlight = failedWithASplitInDoubt();
 
-    assertThat(handovers.lost(0, THE_SPLIT, 2)).isEmpty();
-    assertThat(handovers.inDoubt()).isFalse();
+    assertThat(inFlight.lost(0, THE_SPLIT, 2)).isEmpty();
+    assertThat(inFlight.inDoubt()).isFalse();
   }
 
   @Test
   void aSplitIsLostOnceThoughACheckpointBeganBeforeTheReport() {
-    InFlightSplits handovers = failedWithASplitInDoubt();
-    assertThat(handovers.snapshot(2)).containsExactly(SPLIT);
-    assertThat(handovers.lost(0, NOTHING, 2)).containsExactly(SPLIT);
-    handovers.assigned(SPLIT, 1);
-    handovers.completed(2);
+    InFlightSplits inFlight = failedWithASplitInDoubt();
+    assertThat(inFlight.snapshot(2)).containsExactly(SPLIT);
+    assertThat(inFlight.lost(0, NOTHING, 2)).containsExactly(SPLIT);
+    inFlight.assigned(SPLIT, 1);
+    inFlight.completed(2);
 
-    handovers.failed(0);
+    inFlight.failed(0);
 
-    assertThat(handovers.lost(0, NOTHING, 2)).isEmpty();
+    assertThat(inFlight.lost(0, NOTHING, 2)).isEmpty();
   }
 
   @Test
   void aRestoredSplitIsLostOnlyIfNoReaderHoldsIt() {
     FileSplit other = Splits.ofVersion(6);
-    InFlightSplits handovers = new InFlightSplits(List.of(SPLIT, other));
+    InFlightSplits inFlight = new InFlightSplits(List.of(SPLIT, other));
 
-    assertThat(handovers.lost(0, NOTHING, 2)).isEmpty();
-    assertThat(handovers.inDoubt()).isTrue();
-    assertThat(handovers.lost(1, THE_SPLIT, 2)).containsExactly(other);
+    assertThat(inFlight.lost(0, NOTHING, 2)).isEmpty();
+    assertThat(inFlight.inDoubt()).isTrue();
+    assertThat(inFlight.lost(1, THE_SPLIT, 2)).containsExactly(other);
   }
 
   private static InFlightSplits failedWithASplitInDoubt() {
-    InFlightSplits handovers = new InFlightSplits(List.of());
-    handovers.assigned(SPLIT, 0);
-    handovers.snapshot(1);
-    handovers.completed(1);
-    handovers.failed(0);
-    assertThat(handovers.inDoubt()).isTrue();
-    return handovers;
+    InFlightSplits inFlight = new InFlightSplits(List.of());
+    inFlight.assigned(SPLIT, 0);
+    inFlight.snapshot(1);
+    inFlight.completed(1);
+    inFlight.failed(0);
+    assertThat(inFlight.inDoubt()).isTrue();
+    return inFlight;
   }
 }
