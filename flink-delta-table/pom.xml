@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>flink-delta-table</artifactId>
+  <name>flink-delta: table</name>
   <description>Flink SQL: the connector, the catalog, procedures and statements.</description>
 
   <dependencies>

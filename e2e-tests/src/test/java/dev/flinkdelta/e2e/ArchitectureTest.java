@@ -58,6 +58,7 @@ class ArchitectureTest {
       SourceQueryOperation
 
       ListSerializer OneInputTransformation StreamTask
+      DataStructureConverter DataStructureConverters LogicalTypeCasts
       ExceptionUtils GlobalConfiguration InstantiationUtil Preconditions
       """
               .split("\\s+"));

@@ -1,0 +1,32 @@
+"""OPTIMIZE."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pyflink.table import TableEnvironment, TableResult
+
+from flink_delta import _arguments
+from flink_delta._arguments import Columns
+from flink_delta._results import run
+
+
+class DeltaOptimizeBuilder:
+    """Rewrites a table's files without changing its rows. `DeltaTable.optimize` gives one."""
+
+    def __init__(self, t_env: TableEnvironment, java_builder: Any) -> None:
+        self._t_env = t_env
+        self._java = java_builder
+
+    def where(self, partitionFilter: str) -> DeltaOptimizeBuilder:
+        """Returns a builder for only the partitions that meet a SQL condition."""
+        condition = _arguments.sql("The partition filter", partitionFilter)
+        return DeltaOptimizeBuilder(self._t_env, self._java.where(condition))
+
+    def executeCompaction(self) -> TableResult:
+        """Packs small files up to `delta.targetFileSize`, and drops deleted rows."""
+        return run(self._t_env, self._java.executeCompaction)
+
+    def executeZOrderBy(self, *cols: Columns) -> TableResult:
+        """Clusters rows so that a filter on any of these columns skips most files."""
+        return run(self._t_env, lambda: self._java.executeZOrderBy(_arguments.columns(cols)))

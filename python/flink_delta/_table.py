@@ -1,0 +1,131 @@
+"""Reading, changing and maintaining one table."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from pyflink.common import Duration
+from pyflink.table import Table, TableEnvironment, TableResult
+
+from flink_delta import _arguments
+from flink_delta._arguments import Location, OptionValue
+from flink_delta._errors import readable_errors
+from flink_delta._jars import connector
+from flink_delta._merge import DeltaMergeBuilder
+from flink_delta._optimize import DeltaOptimizeBuilder
+from flink_delta._results import run
+
+if TYPE_CHECKING:
+    from flink_delta._create import DeltaTableBuilder
+
+
+class DeltaTable:
+    """A Delta table in a table environment. `forPath` and `forName` give one.
+
+    Every call sees the table as it is at that moment. A method that returns a `TableResult` has
+    finished its work when it returns, and the result is one row of counts. A timestamp is text
+    such as `2024-01-15 10:00:00`, in the session's time zone unless it names one.
+    """
+
+    def __init__(self, t_env: TableEnvironment, java_table: Any) -> None:
+        self._t_env = t_env
+        self._java = java_table
+
+    @classmethod
+    @readable_errors()
+    def forPath(
+        cls,
+        t_env: TableEnvironment,
+        path: Location,
+        hadoopConf: Mapping[str, OptionValue] | None = None,
+    ) -> DeltaTable:
+        """Opens the table in a folder or at a URI. `hadoopConf` holds `fs.*` options."""
+        options = _arguments.options(hadoopConf or {})
+        java = connector().table.DeltaTable.forPath(t_env._j_tenv, os.fspath(path), options)
+        return cls(t_env, java)
+
+    @classmethod
+    @readable_errors()
+    def forName(cls, t_env: TableEnvironment, tableOrViewName: str) -> DeltaTable:
+        """Opens a table of a Delta catalog, or one declared with `'connector' = 'delta'`."""
+        return cls(t_env, connector().table.DeltaTable.forName(t_env._j_tenv, tableOrViewName))
+
+    @staticmethod
+    @readable_errors()
+    def isDeltaTable(t_env: TableEnvironment, identifier: Location) -> bool:
+        """Tells whether a folder or URI holds a Delta table."""
+        return bool(connector().table.DeltaTable.isDeltaTable(t_env._j_tenv, os.fspath(identifier)))
+
+    @staticmethod
+    def createIfNotExists(t_env: TableEnvironment) -> DeltaTableBuilder:
+        """Starts to describe a table that is created unless it exists."""
+        from flink_delta._create import DeltaTableBuilder  # That module imports this one.
+
+        return DeltaTableBuilder(t_env)
+
+    @readable_errors()
+    def toTable(self, *, version: int | None = None, timestamp: str | None = None) -> Table:
+        """Returns the rows: the newest, or those at a version or a time."""
+        point = [value for value in (version, timestamp) if value is not None]
+        if len(point) > 1:
+            raise ValueError(f"Cannot read {self} at both a version and a timestamp. Give one.")
+        return Table(self._java.toTable(*point), self._t_env)
+
+    @readable_errors()
+    def history(self, limit: int | None = None) -> Table:
+        """Returns the commits that the log still has, or only the newest `limit` of them."""
+        java = self._java.history() if limit is None else self._java.history(limit)
+        return Table(java, self._t_env)
+
+    @readable_errors()
+    def detail(self) -> Table:
+        """Returns one row about the table, as DESCRIBE DETAIL does."""
+        return Table(self._java.detail(), self._t_env)
+
+    def delete(self, condition: str | None = None) -> TableResult:
+        """Deletes the rows for which a SQL condition holds, or else every row, in one commit."""
+        return run(self._t_env, lambda: self._java.delete(*_arguments.condition(condition)))
+
+    def update(
+        self, condition: str | None = None, set: Mapping[str, str] | None = None
+    ) -> TableResult:
+        """Updates the rows for which a SQL condition holds, or else every row, in one commit.
+
+        The values are SQL too, so a string constant needs its quotes:
+
+            orders.update("id = 7", set={"status": "'paid'", "total": "total - discount"})
+        """
+        values = _arguments.assignments("set", set)
+        return run(self._t_env, lambda: self._java.update(*_arguments.condition(condition), values))
+
+    def merge(self, source: Table, condition: str) -> DeltaMergeBuilder:
+        """Starts to describe a MERGE of bounded rows. In SQL the table is `t`, the source `s`."""
+        on = _arguments.sql("The condition", condition)
+        return DeltaMergeBuilder(self._t_env, lambda: self._java.merge(source._j_table, on))
+
+    def restoreToVersion(self, version: int) -> TableResult:
+        """Makes an earlier version current again, by a new commit."""
+        return run(self._t_env, lambda: self._java.restoreToVersion(version))
+
+    def restoreToTimestamp(self, timestamp: str) -> TableResult:
+        """Restores the version that was current at a time."""
+        return run(self._t_env, lambda: self._java.restoreToTimestamp(timestamp))
+
+    @readable_errors()
+    def optimize(self) -> DeltaOptimizeBuilder:
+        """Starts to describe a compaction or a Z-order."""
+        return DeltaOptimizeBuilder(self._t_env, self._java.optimize())
+
+    def vacuum(self, retentionHours: float | None = None) -> TableResult:
+        """Deletes the files that no version within the retention needs, by default the table's."""
+        if retentionHours is None:
+            return run(self._t_env, self._java.vacuum)
+        if not retentionHours >= 0:
+            raise ValueError(f"Cannot retain {retentionHours} hours of {self}. Give 0 or more.")
+        retention = Duration.of_millis(round(retentionHours * 3_600_000))
+        return run(self._t_env, lambda: self._java.vacuum(retention._j_duration))
+
+    def __str__(self) -> str:
+        return str(self._java.toString())
