@@ -9,11 +9,12 @@
   </parent>
 
   <artifactId>benchmarks</artifactId>
+  <name>flink-delta: benchmarks</name>
   <description>This connector and its peers, side by side.</description>
 
   <properties>
     <jmh.version>1.37</jmh.version>
-    <maven.install.skip>true</maven.install.skip>
+    <unpublished>true</unpublished>
   </properties>
 
   <dependencies>

@@ -11,20 +11,26 @@
     </file>
     <file>
       <source>../LICENSE</source>
+      <fileMode>0644</fileMode>
     </file>
     <file>
       <source>../NOTICE</source>
+      <fileMode>0644</fileMode>
     </file>
   </files>
   <fileSets>
     <fileSet>
       <directory>../docs</directory>
       <outputDirectory>docs</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
     </fileSet>
   </fileSets>
   <dependencySets>
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
       <useProjectArtifact>false</useProjectArtifact>
       <excludes>
         <exclude>dev.flinkdelta:flink-delta-filesystems</exclude>

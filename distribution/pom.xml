@@ -10,10 +10,11 @@
 
   <artifactId>flink-delta-distribution</artifactId>
   <packaging>pom</packaging>
+  <name>flink-delta: distribution</name>
   <description>An archive of the flink-delta command that runs without the checkout.</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
+    <unpublished>true</unpublished>
   </properties>
 
   <dependencies>

@@ -9,10 +9,11 @@
   </parent>
 
   <artifactId>e2e-tests</artifactId>
+  <name>flink-delta: end-to-end tests</name>
   <description>Checks against Spark and Delta Kernel, and the SQL of the manual.</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
+    <unpublished>true</unpublished>
   </properties>
 
   <dependencies>

@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>flink-delta-catalogs</artifactId>
+  <name>flink-delta: catalogs</name>
   <description>The metastores that keep the names of tables, with no Flink in them.</description>
 
   <dependencies>

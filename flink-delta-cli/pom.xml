@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>flink-delta-cli</artifactId>
+  <name>flink-delta: command</name>
   <description>The flink-delta command, on an embedded Flink cluster.</description>
 
   <dependencies>

@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>flink-delta-core</artifactId>
+  <name>flink-delta: core</name>
   <description>The Delta protocol, with no Flink in it.</description>
 
   <dependencies>

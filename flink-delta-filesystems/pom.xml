@@ -10,6 +10,7 @@
 
   <artifactId>flink-delta-filesystems</artifactId>
   <packaging>pom</packaging>
+  <name>flink-delta: file systems</name>
   <description>The libraries for S3 and Azure, as one dependency.</description>
 
   <dependencies>

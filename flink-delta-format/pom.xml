@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>flink-delta-format</artifactId>
+  <name>flink-delta: format</name>
   <description>Flink rows to and from Parquet.</description>
 
   <dependencies>

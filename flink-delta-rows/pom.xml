@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>flink-delta-rows</artifactId>
+  <name>flink-delta: rows</name>
   <description>Finding and changing single rows of a table.</description>
 
   <dependencies>

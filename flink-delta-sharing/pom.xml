@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>flink-delta-sharing</artifactId>
+  <name>flink-delta: sharing</name>
   <description>The Delta Sharing server and client.</description>
 
   <dependencies>

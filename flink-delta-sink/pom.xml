@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>flink-delta-sink</artifactId>
+  <name>flink-delta: sink</name>
   <description>The exactly-once sink.</description>
 
   <dependencies>

@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>flink-delta-source</artifactId>
+  <name>flink-delta: source</name>
   <description>The source that reads and tails tables.</description>
 
   <dependencies>

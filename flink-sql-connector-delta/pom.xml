@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>flink-sql-connector-delta</artifactId>
+  <name>flink-delta: SQL connector</name>
   <description>The shaded jars for a cluster's lib folder.</description>
 
   <dependencies>

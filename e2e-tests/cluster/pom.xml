@@ -10,10 +10,11 @@
   </parent>
 
   <artifactId>e2e-cluster</artifactId>
+  <name>flink-delta: cluster tests</name>
   <description>The shaded jars on real Flink clusters, with Kafka and the stores, through kill -9.</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
+    <unpublished>true</unpublished>
   </properties>
 
   <dependencies>

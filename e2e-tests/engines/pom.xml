@@ -10,13 +10,14 @@
   </parent>
 
   <artifactId>e2e-engines</artifactId>
+  <name>flink-delta: test engines</name>
   <description>Spark and Delta Kernel, in a process that holds none of our code.</description>
 
   <properties>
     <delta.version>4.4.1</delta.version>
     <!-- Spark's own Parquet, so that it judges our files as it does for its users. -->
     <parquet.version>1.16.0</parquet.version>
-    <maven.install.skip>true</maven.install.skip>
+    <unpublished>true</unpublished>
   </properties>
 
   <dependencies>

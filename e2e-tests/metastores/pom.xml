@@ -10,10 +10,11 @@
   </parent>
 
   <artifactId>e2e-metastores</artifactId>
+  <name>flink-delta: metastore tests</name>
   <description>The catalog against a Hive metastore, and against moto in the place of Glue.</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
+    <unpublished>true</unpublished>
   </properties>
 
   <dependencies>

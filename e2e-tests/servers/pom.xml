@@ -10,10 +10,11 @@
   </parent>
 
   <artifactId>e2e-servers</artifactId>
+  <name>flink-delta: test servers</name>
   <description>Starts the servers of the tests, as containers or as local processes.</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
+    <unpublished>true</unpublished>
   </properties>
 
   <dependencies>

@@ -10,10 +10,11 @@
   </parent>
 
   <artifactId>e2e-stores</artifactId>
+  <name>flink-delta: store tests</name>
   <description>The storage layer against MinIO, Azurite, HDFS and a stand-in for GCS, and fixtures that start them.</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
+    <unpublished>true</unpublished>
   </properties>
 
   <dependencies>

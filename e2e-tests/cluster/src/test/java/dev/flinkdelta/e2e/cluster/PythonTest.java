@@ -123,7 +123,8 @@ class PythonTest {
     assertThat(Spark.schema(copy)).isEqualTo(Spark.schema(original));
     assertThat(Spark.read(copy)).hasSize(2).hasSameElementsAs(Spark.read(original));
     assertThat(Spark.sql("SELECT wall, cents FROM " + name("described") + " WHERE id = 1"))
-        .containsExactly("{\"wall\":\"1969-12-31 23:59:59.999999\",\"cents\":\"Decimal('-0.05')\"}");
+        .containsExactly(
+            "{\"wall\":\"1969-12-31 23:59:59.999999\",\"cents\":\"Decimal('-0.05')\"}");
   }
 
   @Test
@@ -173,8 +174,7 @@ class PythonTest {
 
   private static void pip(String command, String... more) throws Exception {
     List<String> arguments =
-        new ArrayList<>(
-            List.of("-m", "pip", command, "--no-index", "--no-deps", "--no-cache-dir"));
+        new ArrayList<>(List.of("-m", "pip", command, "--no-index", "--no-deps", "--no-cache-dir"));
     arguments.addAll(List.of(more));
     python(arguments);
   }
