@@ -1,5 +1,10 @@
 package dev.flinkdelta.table.internal.catalog;
 
+import java.util.Map;
+import dev.flinkdelta.table.internal.session.Session;
+import dev.flinkdelta.table.internal.dml.BatchSessions;
+import org.apache.flink.table.procedure.ProcedureContext;
+import org.apache.flink.table.api.TableEnvironment;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.table.internal.procedure.TableResolver;
@@ -55,9 +60,7 @@ final class ProcedureTables implements TableResolver {
   }
 
   @Override
-  public Catalog catalog() {
-    return catalog;
-  }
+  public TableEnvironment batchSession(ProcedureContext caller) { return BatchSessions.with(Session.of(caller), Map.of(name, catalog), name); }
 
   @Override
   public String catalogName() {

@@ -54,10 +54,7 @@ public final class MergeProcedure implements Procedure {
             Tokens.of(clauses)
                 .usage("WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"));
     TableEnvironment env =
-        BatchSessions.with(
-            Session.of(context),
-            Map.of(tables.catalogName(), tables.catalog()),
-            tables.catalogName());
+        tables.batchSession(context);
     TargetTable target =
         TargetTable.of(env, NamedTable.resolve(env, NamedTable.parseName(table)), Map.of(), "t");
     String rows = from(env, source);

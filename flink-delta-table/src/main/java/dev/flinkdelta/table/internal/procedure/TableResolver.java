@@ -1,5 +1,7 @@
 package dev.flinkdelta.table.internal.procedure;
 
+import org.apache.flink.table.procedure.ProcedureContext;
+import org.apache.flink.table.api.TableEnvironment;
 import dev.flinkdelta.core.internal.log.TableRef;
 import org.apache.flink.table.catalog.Catalog;
 import org.jspecify.annotations.Nullable;
@@ -13,8 +15,8 @@ public interface TableResolver {
    */
   TableRef resolve(@Nullable String nameOrPath);
 
-  /** Returns the catalog, to register under {@link #catalogName} where a procedure runs SQL. */
-  Catalog catalog();
+  /** Returns a new batch session with the settings of the caller, in which the catalog is current. */
+TableEnvironment batchSession(ProcedureContext caller);
 
   String catalogName();
 }

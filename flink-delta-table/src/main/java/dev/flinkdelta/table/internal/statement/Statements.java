@@ -19,7 +19,7 @@ import org.apache.flink.table.api.ValidationException;
 
 /** Sends each statement to whoever understands it. A new kind is one more line in the list. */
 public final class Statements {
-  private static final List<Statement> KINDS =
+  static final List<Statement> KINDS =
       List.of(
           new AlterTableStatement(),
           new CommentStatement(),
