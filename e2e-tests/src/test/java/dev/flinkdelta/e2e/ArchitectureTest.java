@@ -54,8 +54,8 @@ class ArchitectureTest {
       SourceTransformation StreamPartitioner StreamRecord StreamingRuntimeContext SubtaskStateMapper
       ThreadSafeSimpleCounter Transformation Triggerable WatermarkStatus WithBoundedness
 
-      AbstractCatalog CatalogDatabaseImpl CatalogPartitionImpl ContextResolvedTable
-      SourceQueryOperation
+      AbstractCatalog BuiltInFunctionDefinition CatalogDatabaseImpl CatalogPartitionImpl ContextResolvedTable
+      QueryOperationCatalogView SourceQueryOperation
 
       ListSerializer OneInputTransformation StreamTask
       DataStructureConverter DataStructureConverters LogicalTypeCasts

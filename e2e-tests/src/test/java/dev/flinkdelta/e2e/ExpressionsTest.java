@@ -46,6 +46,7 @@ class ExpressionsTest {
       i IN (2, NULL) ; i NOT IN (7, 8.5) ; i BETWEEN -3 AND 2 ; NOT i > 0 OR s IS NULL ; i > 0 AND NULL ; (i > 0) IS NOT TRUE
       CASE WHEN i > 2 THEN d WHEN i > 0 THEN 1 END ; CASE i WHEN 7 THEN 'x' ELSE s END ; if(i > 0, 1, 2.5)
       coalesce(NULL, i, 9) ; nullif(i, 2) ; greatest(i, 3, NULL) ; least(s, 'b')
+      concat_ws('-', s, i, NULL) ; lpad(s, 4, 'xy') ; rpad(i, 12, '0') ; regexp_replace(s, '[a-c]+', '_')
       length(s) ; upper(s) ; trim(s) ; rtrim(s) ; s || i ; substring(s, 2, 4) ; substr(s, -3) ; substring(s, -20, 15) ; left(s, 5)
       replace(s, 'b', 'XX') ; contains(s, '_') ; s LIKE '%b\\_%c_' ; s LIKE 'a\\%b' ; s ILIKE '%AB%' ; s LIKE '' ; s RLIKE '^a.b$' ; s < 'a' ; 'a\\tb' 'c\\u00e9'
       year(t) ; quarter(t) ; month(t) ; weekofyear(t) ; day(t) ; dayofweek(t) ; dayofyear(t) ; hour(t) ; minute(t) ; second(t)

@@ -24,24 +24,24 @@ class RowTrackingTest {
 
     Flink.batch().sql(declare, "INSERT INTO t VALUES (1, 'b', 'x'), (2, 'b', 'y'), (9, 'b', 'x')");
     assertThat(rows())
-        .containsExactly("0 a x 0 0", "1 b x 1 1", "2 b y 2 1", "3 a x 3 0", "9 b x 4 1");
+        .containsExactly("0 a x 0 1", "1 b x 1 2", "2 b y 2 2", "3 a x 3 1", "9 b x 4 2");
     List<String> inserted = rowIdOf(9);
 
     Spark.sql("OPTIMIZE " + Spark.name(table));
     Flink.batch().sql(declare, "INSERT INTO t VALUES (2, 'c', 'x'), (3, 'c', 'x'), (9, 'c', 'x')");
 
     assertThat(rows())
-        .containsExactly("0 a x 0 0", "1 b x 1 1", "2 c x 2 3", "3 c x 3 3", "9 c x 4 3");
+        .containsExactly("0 a x 0 1", "1 b x 1 2", "2 c x 2 4", "3 c x 3 4", "9 c x 4 4");
     assertThat(rowIdOf(9)).isEqualTo(inserted);
-    assertThat(changes(1))
+    assertThat(changes(2))
         .containsExactly(
             "1 a update_preimage",
             "1 b update_postimage",
             "2 a update_preimage",
             "2 b update_postimage",
             "9 b insert");
-    assertSaysPreserved(1);
-    assertSaysPreserved(3);
+    assertSaysPreserved(2);
+    assertSaysPreserved(4);
   }
 
   @Test
@@ -54,16 +54,18 @@ class RowTrackingTest {
     Flink.batch()
         .sql(overwrite.formatted(Spark.name(table), 0), overwrite.formatted(Spark.name(table), 2));
 
-    assertThat(rows()).containsExactly("0 b x 4 1", "1 a x 1 0", "2 b x 4 2", "3 a x 3 0");
-    assertThat(changes(2)).containsExactly("2 a delete", "2 b insert");
-    assertSaysPreserved(2);
+    assertThat(rows()).containsExactly("0 b x 4 2", "1 a x 1 1", "2 b x 4 3", "3 a x 3 1");
+    assertThat(changes(3)).containsExactly("2 a delete", "2 b insert");
+    assertSaysPreserved(3);
   }
 
-  /** Makes four rows, each with its key as its row id. */
+  /** Makes four rows in version 1, each with its key as its row id. */
   private void create(String columnMapping) {
     Spark.sql(
-        "CREATE TABLE %s USING delta PARTITIONED BY (p) TBLPROPERTIES ('delta.enableRowTracking' = 'true', 'delta.enableDeletionVectors' = 'true', 'delta.enableChangeDataFeed' = 'true', 'delta.columnMapping.mode' = '%s') AS SELECT id, 'a' AS v, 'x' AS p FROM range(0, 4, 1, 1)"
+        "CREATE TABLE %s (id BIGINT, v STRING, p STRING) USING delta PARTITIONED BY (p) TBLPROPERTIES ('delta.enableRowTracking' = 'true', 'delta.enableDeletionVectors' = 'true', 'delta.enableChangeDataFeed' = 'true', 'delta.columnMapping.mode' = '%s')"
             .formatted(Spark.name(table), columnMapping));
+    Spark.sql(
+        "INSERT INTO %s SELECT id, 'a', 'x' FROM range(0, 4, 1, 1)".formatted(Spark.name(table)));
   }
 
   /** Shows every fresh id as 4. */

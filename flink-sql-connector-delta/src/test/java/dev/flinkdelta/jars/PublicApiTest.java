@@ -7,6 +7,7 @@ import japicmp.cmp.JarArchiveComparator;
 import japicmp.cmp.JarArchiveComparatorOptions;
 import japicmp.config.Options;
 import japicmp.model.JApiClass;
+import japicmp.model.JApiConstructor;
 import japicmp.output.stdout.StdoutOutputGenerator;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+import javassist.Modifier;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -61,6 +63,13 @@ class PublicApiTest {
     return jar;
   }
 
+  private static boolean wasHidden(JApiConstructor constructor) {
+    return constructor
+        .getOldConstructor()
+        .filter(old -> Modifier.isPackage(old.getModifiers()))
+        .isPresent();
+  }
+
   private static String breaches(Path now) {
     JarArchiveComparatorOptions comparison = new JarArchiveComparatorOptions();
     comparison.getClassPathEntries().add(ShadedJar.THIN.path().toString());
@@ -70,6 +79,8 @@ class PublicApiTest {
                 .compare(
                     new JApiCmpArchive(BASELINE.toFile(), "baseline"),
                     new JApiCmpArchive(now.toFile(), "now")));
+    // A constructor that only its own package sees is no part of the promise.
+    classes.forEach(type -> type.getConstructors().removeIf(PublicApiTest::wasHidden));
     classes.removeIf(type -> type.isBinaryCompatible() && type.isSourceCompatible());
     Options report = Options.newDefault();
     report.setOutputOnlyModifications(true);

@@ -7,6 +7,7 @@ import static dev.flinkdelta.core.internal.types.PrimitiveType.STRING;
 import dev.flinkdelta.core.internal.types.DataType;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -17,6 +18,8 @@ import java.util.stream.Stream;
 
 /** The functions on strings. Lengths and positions count code points. */
 final class TextFunctions {
+  private static final int MAX_PADDED = 1000;
+
   private TextFunctions() {}
 
   static Optional<Term> find(Call call) {
@@ -34,6 +37,18 @@ final class TextFunctions {
                   STRING,
                   call.texts(),
                   parts -> Stream.of(parts).map(String.class::cast).collect(Collectors.joining()));
+          case "concat_ws" -> joined(call.takes(2, 100).texts());
+          case "lpad", "rpad" -> padded(call.takes(3, 3));
+          case "regexp_replace" -> {
+            Pattern pattern = Pattern.compile((String) call.takes(3, 3).constant(1, STRING));
+            String replacement = (String) call.constant(2, STRING);
+            if (replacement.contains("$") || replacement.contains("\\")) {
+              throw new IllegalArgumentException(
+                  "regexp_replace() with a group or an escape in the replacement is not supported");
+            }
+            yield call.text(0)
+                .map(STRING, text -> pattern.matcher((String) text).replaceAll(replacement));
+          }
           case "startswith" -> binary(call, String::startsWith);
           case "endswith" -> binary(call, String::endsWith);
           case "contains" -> binary(call, String::contains);
@@ -79,6 +94,44 @@ final class TextFunctions {
   private static Term binary(Call call, BiFunction<String, String, Boolean> test) {
     return Term.strict(
         BOOLEAN, call.takes(2, 2).texts(), a -> test.apply((String) a[0], (String) a[1]));
+  }
+
+  /** The first term is the separator. A NULL among the others is left out. */
+  private static Term joined(List<Term> terms) {
+    return Term.of(
+        STRING,
+        terms,
+        row ->
+            terms.get(0).eval().on(row) instanceof String separator
+                ? terms.stream()
+                    .skip(1)
+                    .map(term -> (String) term.eval().on(row))
+                    .filter(Objects::nonNull)
+                    .collect(Collectors.joining(separator))
+                : null);
+  }
+
+  private static Term padded(Call call) {
+    int length = (Integer) call.constant(1, INTEGER);
+    String pad = (String) call.constant(2, STRING);
+    if (length < 0 || length > MAX_PADDED || pad.isEmpty()) {
+      throw new IllegalArgumentException(
+          call.name() + "() needs a length from 0 to " + MAX_PADDED + ", and a text to pad with");
+    }
+    String filler = pad.repeat(length);
+    return call.text(0)
+        .map(
+            STRING,
+            value -> {
+              String text = first((String) value, length);
+              String fill = first(filler, length - text.codePointCount(0, text.length()));
+              return call.name().equals("lpad") ? fill + text : text + fill;
+            });
+  }
+
+  private static String first(String text, int count) {
+    int[] points = text.codePoints().limit(count).toArray();
+    return new String(points, 0, points.length);
   }
 
   // Spark trims spaces only, not tabs or line breaks.

@@ -1,18 +1,17 @@
 package dev.flinkdelta.table.internal.catalog;
 
-import java.util.Map;
-import dev.flinkdelta.table.internal.session.Session;
-import dev.flinkdelta.table.internal.dml.BatchSessions;
-import org.apache.flink.table.procedure.ProcedureContext;
-import org.apache.flink.table.api.TableEnvironment;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.table.internal.dml.BatchSessions;
 import dev.flinkdelta.table.internal.procedure.TableResolver;
 import dev.flinkdelta.table.internal.session.DeltaCatalog;
 import dev.flinkdelta.table.internal.session.NamedTable;
+import dev.flinkdelta.table.internal.session.Session;
 import java.util.List;
-import org.apache.flink.table.catalog.Catalog;
+import java.util.Map;
+import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.procedure.ProcedureContext;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the tables that the arguments of a catalog's procedures name. */
@@ -60,7 +59,9 @@ final class ProcedureTables implements TableResolver {
   }
 
   @Override
-  public TableEnvironment batchSession(ProcedureContext caller) { return BatchSessions.with(Session.of(caller), Map.of(name, catalog), name); }
+  public TableEnvironment batchSession(ProcedureContext caller) {
+    return BatchSessions.with(Session.of(caller), Map.of(name, catalog), name);
+  }
 
   @Override
   public String catalogName() {

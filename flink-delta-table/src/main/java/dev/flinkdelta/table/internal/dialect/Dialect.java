@@ -20,6 +20,7 @@ import org.apache.flink.table.api.SqlDialect;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.functions.ScalarFunction;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
@@ -109,11 +110,15 @@ public final class Dialect implements AutoCloseable {
     }
     columns.read(typed);
     SparkSyntax syntax =
-        new SparkSyntax(columns, new SparkFunctions(columns, this::isDefined), zone);
+        new SparkSyntax(
+            columns,
+            new SparkFunctions(columns, this::isDefined, isStored ? null : this::dateDiff),
+            zone);
     String parsable = typed.get(0).gap() + Piece.join(syntax.respell(typed));
     List<Piece> quoted = Piece.parse(new ReservedWords(env).quote(opening, parsable));
+    quoted = new FilterSyntax(columns).respell(quoted, opening.endsWith("WHERE "));
     Coercions coercions = new Coercions(columns, zone);
-    InLists lists = new InLists(coercions, isStored ? null : this::register);
+    InLists lists = new InLists(coercions, isStored ? null : list -> register("inlist", list));
     return typed.get(0).gap() + Piece.join(new ComparisonSyntax(coercions, lists).respell(quoted));
   }
 
@@ -140,10 +145,18 @@ public final class Dialect implements AutoCloseable {
     return functions.contains(function);
   }
 
-  private String register(InListFunction list) {
+  /** GROUP BY needs the same call everywhere, so there is one such function. */
+  private String dateDiff() {
+    return registered.stream()
+        .filter(name -> name.startsWith("datediff"))
+        .findFirst()
+        .orElseGet(() -> register("datediff", new DateDiffFunction()));
+  }
+
+  private String register(String kind, ScalarFunction function) {
     // Flink drops underscores from a name before it offers a filter to a source.
-    String name = "inlist" + UUID.randomUUID().toString().replace("-", "");
-    env.createTemporarySystemFunction(name, list);
+    String name = kind + UUID.randomUUID().toString().replace("-", "");
+    env.createTemporarySystemFunction(name, function);
     registered.add(name);
     return name;
   }

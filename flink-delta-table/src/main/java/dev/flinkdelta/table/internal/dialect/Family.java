@@ -26,7 +26,7 @@ enum Family {
               + " TIMESTAMPDIFF CHAR_LENGTH UNIX_TIMESTAMP",
           TEXT,
           "STRING VARCHAR CHAR SUBSTRING SUBSTR LEFT RIGHT UPPER LOWER TRIM CONCAT CONCAT_WS REPLACE"
-              + " DATE_FORMAT SPLIT_INDEX REGEXP_EXTRACT JSON_VALUE FROM_UNIXTIME",
+              + " LTRIM RTRIM LPAD RPAD REGEXP_REPLACE DATE_FORMAT SPLIT_INDEX REGEXP_EXTRACT JSON_VALUE FROM_UNIXTIME",
           DATE,
           "DATE CURRENT_DATE TO_DATE",
           TIMESTAMP,
@@ -119,6 +119,9 @@ enum Family {
   }
 
   private static Family named(Piece name) {
+    if (name.word().startsWith("DATEDIFF")) {
+      return NUMBER;
+    }
     return NAMES.entrySet().stream()
         .filter(entry -> (" " + entry.getValue() + " ").contains(" " + name.word() + " "))
         .map(Map.Entry::getKey)

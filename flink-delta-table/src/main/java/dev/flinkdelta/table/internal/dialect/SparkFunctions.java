@@ -7,14 +7,17 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Spark's functions that Flink has under another name or in another form.
  *
  * @param isDefined tells whether the session has a function of a name, which then keeps it
+ * @param dateDiff gives the name of a {@link DateDiffFunction}; null where the text is stored
  */
-record SparkFunctions(KnownColumns columns, Predicate<String> isDefined) {
+record SparkFunctions(
+    KnownColumns columns, Predicate<String> isDefined, @Nullable Supplier<String> dateDiff) {
   /** Keyed by the name and the number of arguments. */
   private static final Map<String, String> FORMS =
       Map.ofEntries(
@@ -24,8 +27,6 @@ record SparkFunctions(KnownColumns columns, Predicate<String> isDefined) {
           entry("ADD_MONTHS/2", "TIMESTAMPADD(MONTH, %2$s, CAST(%1$s AS DATE))"),
           entry("DATE_ADD/3", "TIMESTAMPADD(%s, %s, %s)"),
           entry("DATEADD/3", "TIMESTAMPADD(%s, %s, %s)"),
-          entry("DATEDIFF/2", "TIMESTAMPDIFF(DAY, CAST(%2$s AS DATE), CAST(%1$s AS DATE))"),
-          entry("DATE_DIFF/2", "TIMESTAMPDIFF(DAY, CAST(%2$s AS DATE), CAST(%1$s AS DATE))"),
           entry("DATEDIFF/3", "TIMESTAMPDIFF(%s, %s, %s)"),
           entry("DAY/1", "DAYOFMONTH(%s)"),
           entry("WEEKOFYEAR/1", "WEEK(%s)"),
@@ -62,12 +63,19 @@ record SparkFunctions(KnownColumns columns, Predicate<String> isDefined) {
               family(arguments.get(0)) == Family.DATE
                   ? "DATE_FORMAT(CAST(%s AS TIMESTAMP(0)), %s)"
                   : null;
+          case "DATEDIFF/2", "DATE_DIFF/2" -> isDefined.test(name.word()) ? null : daysBetween();
           case "DATE_TRUNC/2" ->
               floor(name, "FLOOR(CAST(%2$s AS TIMESTAMP(6)) TO ", arguments.get(0));
           case "TRUNC/2" -> floor(name, "FLOOR(CAST(%1$s AS DATE) TO ", arguments.get(1));
           default -> FORMS.containsKey(key) && !isDefined.test(name.word()) ? FORMS.get(key) : null;
         };
     return Optional.ofNullable(form).map(found -> found.formatted(texts));
+  }
+
+  private String daysBetween() {
+    return dateDiff == null
+        ? "TIMESTAMPDIFF(DAY, CAST(%2$s AS DATE), CAST(%1$s AS DATE))"
+        : dateDiff.get() + "(CAST(%1$s AS DATE), CAST(%2$s AS DATE))";
   }
 
   /** Flink's weeks start on another day than Spark's, so those are left to fail. */

@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.flink.table.api.SqlParserException;
 import org.apache.flink.table.api.TableEnvironment;
@@ -44,6 +45,20 @@ public final class Guards implements AutoCloseable {
    * @param batch whether to guard sums and comparisons too, which would change a stream's state
    */
   public String protect(String sql, boolean batch) {
+    // A stream's views stay, since two INSERTs that share one also share its state.
+    String inlined = batch ? InlinedViews.in(env, sql) : sql;
+    Optional<String> guarded =
+        tryProtect(inlined, batch)
+            .or(() -> inlined.equals(sql) ? Optional.empty() : tryProtect(sql, batch));
+    if (guarded.isEmpty()) {
+      // If the fault is the query's own, Flink reports it with its place in the user's text.
+      FlinkSql.query(env, sql);
+      LOG.warn("The types in a query are unknown, so its arithmetic is not checked for overflow.");
+    }
+    return guarded.orElse(sql);
+  }
+
+  private Optional<String> tryProtect(String sql, boolean batch) {
     QueryText query = new QueryText(sql);
     List<Site> sites = new ArrayList<>(SiteFinder.find(query));
     SiteGuard guard = new SiteGuard(query, this);
@@ -51,15 +66,12 @@ public final class Guards implements AutoCloseable {
     // GROUP BY needs an expression to be the same everywhere, so a second try shares the probes.
     for (boolean grouped : List.of(false, true)) {
       try {
-        return protect(query, sites, grouped);
+        return Optional.of(protect(query, sites, grouped));
       } catch (ValidationException | SqlParserException | TableException e) {
         LOG.debug("A query does not validate with its probes.", e);
       }
     }
-    // If the fault is the query's own, Flink reports it with its place in the user's text.
-    FlinkSql.query(env, sql);
-    LOG.warn("The types in a query are unknown, so its arithmetic is not checked for overflow.");
-    return sql;
+    return Optional.empty();
   }
 
   private String protect(QueryText query, List<Site> sites, boolean grouped) {

@@ -1,14 +1,12 @@
 package dev.flinkdelta.table.internal.procedure;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.table.internal.dml.BatchSessions;
 import dev.flinkdelta.table.internal.dml.Clause;
 import dev.flinkdelta.table.internal.dml.Merge;
 import dev.flinkdelta.table.internal.dml.TargetTable;
 import dev.flinkdelta.table.internal.flink.FlinkTexts;
 import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.internal.session.PathCatalog;
-import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import dev.flinkdelta.table.internal.sql.Tokens;
 import java.util.List;
@@ -53,8 +51,7 @@ public final class MergeProcedure implements Procedure {
         Clause.parseAll(
             Tokens.of(clauses)
                 .usage("WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"));
-    TableEnvironment env =
-        tables.batchSession(context);
+    TableEnvironment env = tables.batchSession(context);
     TargetTable target =
         TargetTable.of(env, NamedTable.resolve(env, NamedTable.parseName(table)), Map.of(), "t");
     String rows = from(env, source);

@@ -18,7 +18,7 @@ public final class Procedures {
           Map.entry("compact_log", CompactLogProcedure::new),
           Map.entry("merge_into", MergeProcedure::new),
           Map.entry("run_sql", SqlProcedure::new),
-Map.entry("optimize", OptimizeProcedure::new),
+          Map.entry("optimize", OptimizeProcedure::new),
           Map.entry("vacuum", VacuumProcedure::new),
           Map.entry("convert_to_delta", ConvertProcedure::new),
           Map.entry("restore", RestoreProcedure::new));

@@ -24,8 +24,8 @@ import org.apache.flink.util.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@code CALL sys.run_sql('DESCRIBE HISTORY db.t')}: any statement of {@code DeltaSql}, from a client
- * whose parser lacks it. It runs in a batch session of its own.
+ * {@code CALL sys.run_sql('DESCRIBE HISTORY db.t')}: any statement of {@code DeltaSql}, from a
+ * client whose parser lacks it. It runs in a batch session of its own.
  */
 public final class SqlProcedure implements Procedure {
   /** A procedure returns its rows all at once, so a query's must be few. */
@@ -54,7 +54,8 @@ public final class SqlProcedure implements Procedure {
   public Row[] call(
       ProcedureContext context, @Nullable String statement, @Nullable String database) {
     if (statement == null || statement.isBlank()) {
-      throw new DeltaException("sys.run_sql needs a statement, as in CALL sys.run_sql('VACUUM db.t').");
+      throw new DeltaException(
+          "sys.run_sql needs a statement, as in CALL sys.run_sql('VACUUM db.t').");
     } else if (Tokens.of(Lexer.withPlainSpaces(statement)).sees(FOR_A_SESSION)) {
       throw new DeltaException(
           "sys.run_sql cannot change your session: it runs in one of its own. Run this statement without CALL.");

@@ -1,9 +1,8 @@
 package dev.flinkdelta.table.internal.procedure;
 
-import org.apache.flink.table.procedure.ProcedureContext;
-import org.apache.flink.table.api.TableEnvironment;
 import dev.flinkdelta.core.internal.log.TableRef;
-import org.apache.flink.table.catalog.Catalog;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.procedure.ProcedureContext;
 import org.jspecify.annotations.Nullable;
 
 /** What a procedure knows of the catalog that it was called in. */
@@ -15,8 +14,10 @@ public interface TableResolver {
    */
   TableRef resolve(@Nullable String nameOrPath);
 
-  /** Returns a new batch session with the settings of the caller, in which the catalog is current. */
-TableEnvironment batchSession(ProcedureContext caller);
+  /**
+   * Returns a new batch session with the settings of the caller, in which the catalog is current.
+   */
+  TableEnvironment batchSession(ProcedureContext caller);
 
   String catalogName();
 }

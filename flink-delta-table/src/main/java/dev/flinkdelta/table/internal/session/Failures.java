@@ -4,6 +4,7 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.table.internal.sql.ErrorPositions;
 import java.io.IOException;
+import java.util.concurrent.ExecutionException;
 import java.util.function.Supplier;
 import org.apache.flink.util.ExceptionUtils;
 
@@ -66,6 +67,11 @@ public final class Failures {
     if (failure instanceof InterruptedException) {
       Thread.currentThread().interrupt();
     }
-    return new DeltaException(failure.toString(), failure);
+    // Flink wraps what failed a job many times over.
+    Throwable cause = failure;
+    while (failure instanceof ExecutionException && cause.getCause() != null) {
+      cause = cause.getCause();
+    }
+    return new DeltaException(cause.toString(), failure);
   }
 }

@@ -7,8 +7,10 @@ import java.util.Optional;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.ObjectIdentifier;
+import org.apache.flink.table.catalog.QueryOperationCatalogView;
 import org.apache.flink.table.catalog.ResolvedCatalogBaseTable;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.ResolvedCatalogView;
 import org.apache.flink.table.operations.SourceQueryOperation;
 
 /** Looks names up as Flink does: temporary tables first, then the catalog. */
@@ -44,6 +46,15 @@ public final class FlinkTables {
     return !PathCatalog.isPath(name)
         && find(env, qualify(env, name).toList()).orElse(null) instanceof ResolvedCatalogTable table
         && SHARING_CONNECTOR.equals(table.getOptions().get("connector"));
+  }
+
+  /** Finds a view that was written in SQL. One from the Table API has no text. */
+  public static Optional<ResolvedCatalogView> sqlView(TableEnvironment env, List<String> name) {
+    return find(env, name).orElse(null) instanceof ResolvedCatalogView view
+            && !(view.getOrigin() instanceof QueryOperationCatalogView planned
+                && planned.getOriginalView().isEmpty())
+        ? Optional.of(view)
+        : Optional.empty();
   }
 
   public static ResolvedCatalogTable temporary(TableEnvironment env, List<String> name) {

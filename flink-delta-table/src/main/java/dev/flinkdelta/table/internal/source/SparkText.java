@@ -1,6 +1,7 @@
 package dev.flinkdelta.table.internal.source;
 
 import dev.flinkdelta.core.internal.types.Timestamps;
+import dev.flinkdelta.table.internal.dialect.DateDiffFunction;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -21,6 +22,7 @@ import org.apache.flink.table.expressions.FieldReferenceExpression;
 import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.expressions.ValueLiteralExpression;
 import org.apache.flink.table.functions.BuiltInFunctionDefinition;
+import org.apache.flink.table.functions.BuiltInFunctionDefinitions;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
@@ -109,12 +111,16 @@ record SparkText(
       return columns.apply(field).map(SqlText::name);
     } else if (expression instanceof ValueLiteralExpression) {
       return Optional.of(literal(value(expression), type(expression)));
-    } else if (!(expression instanceof CallExpression call
-        && call.getFunctionDefinition() instanceof BuiltInFunctionDefinition)) {
+    }
+    if (!(expression instanceof CallExpression call)) {
       return Optional.empty();
     }
-    CallExpression call = (CallExpression) expression;
-    String form = form(call);
+    String form =
+        call.getFunctionDefinition() instanceof BuiltInFunctionDefinition builtIn
+            ? form(builtIn.getName(), call)
+            : call.getFunctionDefinition() instanceof DateDiffFunction
+                ? "datediff(%1$s, %2$s)"
+                : null;
     if (form == null) {
       return Optional.empty();
     }
@@ -131,9 +137,8 @@ record SparkText(
     return Optional.of("(" + form.formatted(texts) + ")");
   }
 
-  private @Nullable String form(CallExpression call) {
-    String name = ((BuiltInFunctionDefinition) call.getFunctionDefinition()).getName();
-    name = name.toLowerCase(Locale.ROOT).replace("_", "");
+  private @Nullable String form(String builtIn, CallExpression call) {
+    String name = builtIn.toLowerCase(Locale.ROOT).replace("_", "");
     List<ResolvedExpression> in = call.getResolvedChildren();
     if (in.isEmpty()) {
       return clock(name, type(call));
@@ -157,6 +162,19 @@ record SparkText(
       case "cast" ->
           keepsMeaning(first, type(call)) ? "CAST(%1$s AS " + typeName(type(call)) + ")" : null;
       case "upper", "lower", "concat", "abs", "startswith", "endswith" -> name + all;
+      case "ltrim", "rtrim" -> in.size() == 1 ? name + all : null;
+
+      // Flink counts a character outside the basic plane twice, and a number's text has none.
+      case "lpad", "rpad" ->
+          isTextOfNumber(in.get(0)) && value(in.get(2)) instanceof String pad && pad.length() == 1
+              ? name + all
+              : null;
+      case "regexpreplace" -> "regexp_replace" + all;
+      case "minusprefix" -> first.is(LogicalTypeFamily.INTEGER_NUMERIC) ? "-%1$s" : null;
+      // Spark divides as doubles, which is exact enough for an INT to be cut off rightly.
+      case "divide" -> type(call).is(LogicalTypeRoot.INTEGER) ? "CAST(%1$s / %2$s AS INT)" : null;
+
+      case "floor" -> in.size() == 2 ? floored(first, String.valueOf(second), type(call)) : null;
       case "coalesce", "ifnull" ->
           in.stream()
                   .allMatch(
@@ -191,6 +209,24 @@ record SparkText(
       }
       default -> TESTS.containsKey(name) ? "%1$s " + TESTS.get(name) : null;
     };
+  }
+
+  private static boolean isTextOfNumber(ResolvedExpression text) {
+    return text instanceof CallExpression cast
+        && cast.getFunctionDefinition().equals(BuiltInFunctionDefinitions.CAST)
+        && type(cast.getResolvedChildren().get(0)).is(LogicalTypeFamily.INTEGER_NUMERIC);
+  }
+
+  private static @Nullable String floored(LogicalType time, String unit, LogicalType result) {
+    if (isZoned(time) || !unit.matches("YEAR|QUARTER|MONTH|DAY")) {
+      return null;
+    }
+    String day = "CAST(%1$s AS DATE)";
+    return "CAST("
+        + (unit.equals("DAY") ? day : "trunc(" + day + ", '" + unit + "')")
+        + " AS "
+        + typeName(result)
+        + ")";
   }
 
   private @Nullable String clock(String name, LogicalType type) {

@@ -11,6 +11,12 @@ import java.util.List;
  * between them, such as {@code "WHEN NOT MATCHED"}.
  */
 public final class Tokens {
+  /** The words that may follow a table without being its alias. */
+  private static final String[] CLAUSES =
+      ("WHERE GROUP ORDER HAVING WINDOW QUALIFY LIMIT OFFSET FETCH JOIN INNER LEFT RIGHT FULL CROSS"
+              + " NATURAL ON USING UNION EXCEPT INTERSECT MINUS WHEN MATCH_RECOGNIZE TABLESAMPLE")
+          .split(" ", -1);
+
   private static final int SHOWN_CHARACTERS = 40;
 
   private final String sql;
@@ -77,6 +83,11 @@ public final class Tokens {
   /** Whether one of the phrases comes next. */
   public boolean sees(String... phrases) {
     return lengthOfMatch(phrases) > 0;
+  }
+
+  /** Tells whether an alias is next, where a table's name has just ended. */
+  public boolean seesAlias() {
+    return peek().isName() && !sees(CLAUSES);
   }
 
   /** Whether one of the phrases is anywhere ahead, at any depth of brackets. */

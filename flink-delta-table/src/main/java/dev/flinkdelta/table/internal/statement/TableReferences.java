@@ -27,12 +27,6 @@ final class TableReferences {
   private static final Pattern VERSION_SUFFIX = Pattern.compile("[vV][0-9]{1,18}");
   private static final String SYSTEM_TIME = "FOR SYSTEM_TIME AS OF";
 
-  /** The words that may follow a table without being its alias. */
-  private static final String[] CLAUSES =
-      ("WHERE GROUP ORDER HAVING WINDOW QUALIFY LIMIT OFFSET FETCH JOIN INNER LEFT RIGHT FULL CROSS"
-              + " NATURAL ON USING UNION EXCEPT INTERSECT MINUS WHEN MATCH_RECOGNIZE TABLESAMPLE")
-          .split(" ", -1);
-
   private final TableEnvironment env;
   private final String text;
   private final Tokens sql;
@@ -118,8 +112,8 @@ final class TableReferences {
     NamedTable table = NamedTable.resolve(env, name);
     long version = point.versionIn(table.log());
     if (table.followsLog()) {
-      boolean aliased = sql.peek().isName() && !sql.sees(CLAUSES);
-      String alias = aliased ? "" : " AS " + SqlText.name(name.get(name.size() - 1));
+
+      String alias = sql.seesAlias() ? "" : " AS " + SqlText.name(name.get(name.size() - 1));
       replace(start, table.sqlName(env, "@v" + version) + " " + hint + alias);
     } else {
       replace(

@@ -13,7 +13,7 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /**
  * Gives the literals in INSERT … VALUES the type of their column, where Spark does so and Flink
- * wants a CAST: a bare NULL, a date or time in quotes, and a small integer that fits.
+ * wants a CAST: a bare NULL, a date or time in quotes, a FLOAT, and a small integer that fits.
  */
 final class ValuesLiterals {
   private ValuesLiterals() {}
@@ -48,6 +48,8 @@ final class ValuesLiterals {
     Token literal = value.next();
     if (!value.atEnd()) {
       return false;
+    } else if (literal.kind() == Token.Kind.NUMBER && type.is(LogicalTypeRoot.FLOAT)) {
+      return true;
     } else if (literal.kind() == Token.Kind.NUMBER && literal.value().matches("[0-9]{1,5}")) {
       int number = Integer.parseInt(literal.value()) * (negative ? -1 : 1);
       return (type.is(LogicalTypeRoot.TINYINT) && number == (byte) number)

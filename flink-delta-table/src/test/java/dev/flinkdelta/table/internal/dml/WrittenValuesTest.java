@@ -56,6 +56,34 @@ class WrittenValuesTest extends CatalogTestBase {
   }
 
   @Test
+  void aViewHidesNoOverflow() {
+    sql.run(
+        "CREATE TABLE t (n INT, d DECIMAL(5, 2), f FLOAT)",
+        "INSERT INTO t VALUES (2147483647, 1, 1.1), (1, 2, NULL)",
+        "CREATE VIEW v (n, d) AS SELECT n, CAST(d * 12345 AS DECIMAL(5, 2)) FROM t",
+        "CREATE TEMP VIEW next_n AS SELECT n + 1 AS n FROM t",
+        "CREATE TEMP VIEW nested AS SELECT a.n FROM t, next_n a");
+
+    assertFails("INSERT INTO t (n, d) SELECT * FROM v", "does not fit DECIMAL(5, 2)");
+    assertFails("DELETE FROM t WHERE n IN (SELECT nested.n FROM nested)", "overflows INT");
+    assertFails(
+        "MERGE INTO t USING next_n ON t.n = next_n.n WHEN NOT MATCHED THEN INSERT (n) VALUES (n)",
+        "overflows INT");
+    assertThat(latest("t").version()).isEqualTo(1);
+
+    sql.run("INSERT INTO t (n) WITH next_n AS (SELECT 5 AS n) SELECT n FROM next_n");
+    assertThat(sql.query("SELECT n, f FROM t"))
+        .containsExactlyInAnyOrder("2147483647, 1.1", "1, null", "5, null");
+  }
+
+  @Test
+  void aJobThatFailsInFlinkNamesTheCause() {
+    sql.run("CREATE TABLE t (dt DATE)", "INSERT INTO t VALUES ('2024-01-15')");
+
+    assertRefused("DELETE FROM t WHERE dt < '15/01/2024'", "15/01/2024");
+  }
+
+  @Test
   void aMergeNeverLeavesAKeyDoubled() {
     sql.run("CREATE TABLE t (id INT PRIMARY KEY, v STRING)");
     sql.run("INSERT INTO t VALUES (1, 'a'), (2, 'b')");

@@ -63,6 +63,12 @@ class PartitionConditionsTest {
     files.put(
         "YEAR(dt) * 1000 + DAYOFYEAR(dt) = " + (today.getYear() * 1000 + today.getDayOfYear()), 1);
     files.put("REPLACE(p, '-', '') NOT LIKE '" + today.toString().replace("-", "") + "'", 3);
+    files.put("TRIM(p) || '/' || CAST(dt AS STRING) = '" + today + "/" + today + "'", 1);
+    files.put("REGEXP_REPLACE(p, '[^0-9]', '') = '" + today.toString().replace("-", "") + "'", 1);
+    files.put("datediff(current_date(), dt) / 30 = 1", 1);
+    files.put("date_trunc('day', dt) < CURRENT_DATE", 3);
+    files.put("trunc(dt, 'month') < CURRENT_DATE - INTERVAL 300 DAYS", 1);
+    files.put("LEFT(p, 8) || LPAD(CAST(DAYOFMONTH(dt) AS STRING), 2, '0') = '" + today + "'", 1);
     files.put("ltz >= NOW() - INTERVAL '1' HOUR", 1);
     files.put("ts >= NOW() - INTERVAL '1' HOUR", 1);
     files.put("ltz = TIMESTAMP '" + today + " 15:00:00'", 1);

@@ -76,7 +76,8 @@ class OwnClientTest extends CatalogTestBase {
       assertThat(called).as(example.statement()).hasSameSizeAs(direct);
       assertThat(state(outside)).as(example.statement()).isEqualTo(state(warehouse));
     }
-    assertThat(SqlSession.batch().withCatalog(outside).query("SELECT * FROM t")).containsExactlyInAnyOrder("1, it's", "2, b");
+    assertThat(SqlSession.batch().withCatalog(outside).query("SELECT * FROM t"))
+        .containsExactlyInAnyOrder("1, it's", "2, b");
   }
 
   /** Gives CONVERT a folder that holds one of the table's Parquet files. */
@@ -114,7 +115,8 @@ class OwnClientTest extends CatalogTestBase {
 
   @Test
   void refusesAQueryOfManyRows() {
-    sql.run("CREATE TABLE numbers (n INT) WITH ('connector' = 'datagen', 'number-of-rows' = '10001', 'rows-per-second' = '100000')");
+    sql.run(
+        "CREATE TABLE numbers (n INT) WITH ('connector' = 'datagen', 'number-of-rows' = '10001', 'rows-per-second' = '100000')");
 
     assertThatThrownBy(() -> call(sql, "SELECT * FROM numbers"))
         .hasStackTraceContaining("at most 10000 rows");
@@ -123,13 +125,17 @@ class OwnClientTest extends CatalogTestBase {
   @Test
   void neverGuessesTheDatabase() {
     sql.run(
-        "CREATE DATABASE sales", "CREATE TABLE t (n INT)", "CREATE TABLE sales.t (n INT)", "USE sales");
+        "CREATE DATABASE sales",
+        "CREATE TABLE t (n INT)",
+        "CREATE TABLE sales.t (n INT)",
+        "USE sales");
 
     for (String statement : List.of("COMMENT ON TABLE t IS 'x'", "CREATE TABLE u (n INT)")) {
       assertThatThrownBy(() -> call(sql, statement)).hasStackTraceContaining("write db.t");
     }
     call(sql, "COMMENT ON TABLE sales.t IS 'one'");
-    sql.env().executeSql("CALL sys.run_sql(text => 'COMMENT ON TABLE t IS ''two''', db => 'sales')");
+    sql.env()
+        .executeSql("CALL sys.run_sql(text => 'COMMENT ON TABLE t IS ''two''', db => 'sales')");
 
     assertThat(latest("t").version()).isZero();
     assertThat(latest("sales.db/t").version()).isEqualTo(2);
@@ -145,7 +151,8 @@ class OwnClientTest extends CatalogTestBase {
   private static List<Map<String, String>> call(SqlSession client, String statement) {
     String call = "CALL sys.run_sql(" + SqlText.string(statement) + ")";
     List<Map<String, String>> rows = new ArrayList<>();
-    Session.drain(client.env().executeSql(call).collect()).forEach(row -> rows.add(row.getFieldAs(0)));
+    Session.drain(client.env().executeSql(call).collect())
+        .forEach(row -> rows.add(row.getFieldAs(0)));
     return rows;
   }
 }
