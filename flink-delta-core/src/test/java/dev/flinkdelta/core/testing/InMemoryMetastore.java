@@ -6,6 +6,7 @@ import dev.flinkdelta.core.internal.log.CommitOutcome;
 import dev.flinkdelta.core.internal.log.LogBackend;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.metastore.Database;
+import dev.flinkdelta.core.internal.metastore.DatabaseContent;
 import dev.flinkdelta.core.internal.metastore.Entry;
 import dev.flinkdelta.core.internal.metastore.Metastore;
 import dev.flinkdelta.core.internal.metastore.MetastoreProvider;
@@ -128,10 +129,9 @@ public final class InMemoryMetastore implements Metastore {
 
   @Override
   public boolean dropDatabase(String name, boolean cascade) {
-    if (!cascade && !names(name).isEmpty()) {
+    if (!DatabaseContent.drop(this, name, cascade)) {
       return false;
     }
-    names(name).forEach(table -> drop(new ObjectName(name, table)));
     databases.remove(name);
     return true;
   }

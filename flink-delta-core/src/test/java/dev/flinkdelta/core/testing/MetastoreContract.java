@@ -214,6 +214,9 @@ public abstract class MetastoreContract {
     assertThat(metastore.names(database)).containsExactly("t");
     assertThat(metastore.register(name, new Entry.External(table, Map.of()))).isFalse();
     assertThat(metastore.find(name)).containsInstanceOf(Entry.Foreign.class);
+    assertThatThrownBy(() -> metastore.dropDatabase(database, true))
+        .hasMessageContaining("Drop that with its own engine first");
+    assertThat(metastore.names(database)).containsExactly("t");
   }
 
   private void restart() {

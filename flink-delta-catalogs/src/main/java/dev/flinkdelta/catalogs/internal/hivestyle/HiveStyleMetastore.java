@@ -4,6 +4,7 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.LogBackend;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.metastore.Database;
+import dev.flinkdelta.core.internal.metastore.DatabaseContent;
 import dev.flinkdelta.core.internal.metastore.Entry;
 import dev.flinkdelta.core.internal.metastore.Metastore;
 import dev.flinkdelta.core.internal.metastore.ObjectName;
@@ -78,18 +79,9 @@ public final class HiveStyleMetastore implements Metastore {
 
   @Override
   public boolean dropDatabase(String name, boolean cascade) {
-    List<ObjectName> content = names(name).stream().map(t -> new ObjectName(name, t)).toList();
-    if (!cascade && !content.isEmpty()) {
+    if (!DatabaseContent.drop(this, name, cascade)) {
       return false;
     }
-    for (ObjectName table : content) {
-      if (find(table).orElse(null) instanceof Entry.Foreign foreign) {
-        throw new DeltaException(
-            "Cannot drop the database `%s`: %s is %s. Drop that with its own engine first."
-                .formatted(name, table, foreign.kind()));
-      }
-    }
-    content.forEach(this::drop);
     client.dropDatabase(lower(name));
     return true;
   }

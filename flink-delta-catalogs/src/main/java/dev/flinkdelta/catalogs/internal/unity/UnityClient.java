@@ -38,6 +38,7 @@ final class UnityClient implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final String API = "/api/2.1/unity-catalog";
   private static final int LONGEST_MESSAGE = 500;
+  private static final Duration READ_TIMEOUT = Duration.ofSeconds(60);
   private static final RetryPolicy RETRIES =
       JitterDelayRetryPolicy.builder().maxAttempts(7).initDelayMs(100).build();
   private static final Map<UnitySettings, WeakReference<UnityClient>> OPEN = new WeakHashMap<>();
@@ -62,7 +63,7 @@ final class UnityClient implements Serializable {
 
   private UnityClient(UnitySettings settings) {
     this.settings = settings;
-    this.login = new UnityLogin(settings);
+    this.login = new UnityLogin(settings, READ_TIMEOUT);
     ApiClient api = connect(settings.uri()).setRequestInterceptor(login::sign);
     this.schemas = new SchemasApi(api);
     this.anyTables = new TablesApi(api);
@@ -216,7 +217,7 @@ final class UnityClient implements Serializable {
         };
     api.updateBaseUri(server.toString().replaceFirst("(" + API + ")?/*$", API));
     return api.setObjectMapper(api.getObjectMapper().registerModule(new DeltaDataTypeModule()))
-        .setReadTimeout(Duration.ofSeconds(60));
+        .setReadTimeout(READ_TIMEOUT);
   }
 
   private Object writeReplace() {

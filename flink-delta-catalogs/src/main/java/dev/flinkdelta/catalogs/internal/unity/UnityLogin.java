@@ -4,6 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.unitycatalog.client.auth.TokenProvider;
 import java.net.http.HttpRequest;
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -11,11 +16,13 @@ import org.jspecify.annotations.Nullable;
 /** Supplies the bearer token. The library renews an OAuth token shortly before it expires. */
 final class UnityLogin {
   private final UnitySettings settings;
+  private final Duration patience;
   private volatile @Nullable TokenProvider provider;
   private volatile String token = "";
 
-  UnityLogin(UnitySettings settings) {
+  UnityLogin(UnitySettings settings, Duration patience) {
     this.settings = settings;
+    this.patience = patience;
     forget();
   }
 
@@ -28,9 +35,10 @@ final class UnityLogin {
   void refresh() throws UnityException {
     TokenProvider current = provider;
     try {
-      token = current == null ? "" : current.accessToken();
-    } catch (RuntimeException e) {
-      Throwable cause = requireNonNullElse(e.getCause(), e);
+      token = current == null ? "" : tokenOf(current);
+    } catch (ExecutionException | InterruptedException | TimeoutException e) {
+      Throwable failure = requireNonNullElse(e.getCause(), e);
+      Throwable cause = requireNonNullElse(failure.getCause(), failure);
       if (cause instanceof InterruptedException) {
         Thread.currentThread().interrupt();
       }
@@ -46,6 +54,23 @@ final class UnityLogin {
                   answered ? "status " + status.group(1) : cause.getClass().getSimpleName()),
           answered && status.group(1).matches("40[0-4]") ? 403 : 429,
           "");
+    }
+  }
+
+  /** The library waits for a token without limit, so a silent server would stall every commit. */
+  private String tokenOf(TokenProvider current)
+      throws ExecutionException, InterruptedException, TimeoutException {
+    if (!settings.usesOauth()) {
+      return current.accessToken();
+    }
+    FutureTask<String> fetch = new FutureTask<>(current::accessToken);
+    Thread fetcher = new Thread(fetch, "delta-unity-login");
+    fetcher.setDaemon(true);
+    fetcher.start();
+    try {
+      return fetch.get(patience.toMillis(), TimeUnit.MILLISECONDS);
+    } finally {
+      fetch.cancel(true);
     }
   }
 

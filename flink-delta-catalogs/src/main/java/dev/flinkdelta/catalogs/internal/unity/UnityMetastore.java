@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.metastore.Database;
+import dev.flinkdelta.core.internal.metastore.DatabaseContent;
 import dev.flinkdelta.core.internal.metastore.Entry;
 import dev.flinkdelta.core.internal.metastore.Metastore;
 import dev.flinkdelta.core.internal.metastore.MetastoreProvider;
@@ -84,7 +85,8 @@ public final class UnityMetastore implements Metastore {
 
   @Override
   public boolean dropDatabase(String name, boolean cascade) {
-    return attempt("drop", name, () -> schemas.drop(name, cascade));
+    return DatabaseContent.drop(this, name, cascade)
+        && attempt("drop", name, () -> schemas.drop(name));
   }
 
   @Override

@@ -95,12 +95,10 @@ record UnitySchemas(UnityClient client) {
     return client.call(() -> client.schemas.updateSchema(stored, request));
   }
 
-  boolean drop(String name, boolean cascade) throws IOException {
+  /** Never by force, which would take the schema's volumes, functions and models with it. */
+  boolean drop(String name) throws IOException {
     String stored = require(name);
-    if (!cascade && !tables(stored).isEmpty()) {
-      return false;
-    }
-    client.change(() -> client.schemas.deleteSchema(fullName(stored), cascade));
+    client.change(() -> client.schemas.deleteSchema(fullName(stored), false));
     return true;
   }
 

@@ -1,6 +1,7 @@
 package dev.flinkdelta.catalogs.internal.unity;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.flinkdelta.catalogs.testing.Reply;
@@ -14,7 +15,10 @@ import dev.flinkdelta.core.testing.Logs;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -102,5 +106,16 @@ class UnityLoginTest {
     StringWriter trace = new StringWriter();
     failure.printStackTrace(new PrintWriter(trace));
     return trace.toString();
+  }
+
+  @Test
+  void aTokenServerThatNeverAnswersIsGivenUp() throws IOException {
+    try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      Map<String, String> options = server.oauthOptions();
+      options.put("oauth.uri", "http://127.0.0.1:" + silent.getLocalPort() + "/oauth");
+      UnityLogin login = new UnityLogin(UnitySettings.of(options), Duration.ofMillis(100));
+
+      assertThatThrownBy(login::refresh).hasMessageContaining("gave no token (TimeoutException)");
+    }
   }
 }
