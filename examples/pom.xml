@@ -16,16 +16,6 @@
   </properties>
 
   <dependencies>
-    <dependency>
-      <groupId>dev.flinkdelta</groupId>
-      <artifactId>flink-delta-sink</artifactId>
-      <version>${flink-delta.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>dev.flinkdelta</groupId>
-      <artifactId>flink-delta-source</artifactId>
-      <version>${flink-delta.version}</version>
-    </dependency>
     <!-- A cluster has these. -->
     <dependency>
       <groupId>org.apache.flink</groupId>
@@ -88,4 +78,64 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The sink and the source as plain libraries. -->
+    <profile>
+      <id>libraries</id>
+      <activation>
+        <activeByDefault>true</activeByDefault>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.flinkdelta</groupId>
+          <artifactId>flink-delta-sink</artifactId>
+          <version>${flink-delta.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>dev.flinkdelta</groupId>
+          <artifactId>flink-delta-source</artifactId>
+          <version>${flink-delta.version}</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <!-- One jar of the job and the connector, for a cluster that has nothing of ours in lib/. -->
+    <profile>
+      <id>job-jar</id>
+      <dependencies>
+        <dependency>
+          <groupId>dev.flinkdelta</groupId>
+          <artifactId>flink-sql-connector-delta</artifactId>
+          <version>${flink-delta.version}</version>
+          <!-- Leave this out if the cluster has Hadoop. -->
+          <classifier>bundle</classifier>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-shade-plugin</artifactId>
+            <version>3.6.2</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>shade</goal>
+                </goals>
+                <configuration>
+                  <createDependencyReducedPom>false</createDependencyReducedPom>
+                  <transformers>
+                    <!-- Flink finds connectors by their service files, so these must be merged. -->
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                      <mainClass>example.Example</mainClass>
+                    </transformer>
+                  </transformers>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -75,6 +75,7 @@
                 <exclude>META-INF/native-image/**</exclude>
                 <exclude>META-INF/proguard/**</exclude>
                 <exclude>META-INF/services/reactor.*</exclude>
+                <exclude>META-INF/services/jakarta.*</exclude>
                 <exclude>webapps/**</exclude>
                 <exclude>*.java</exclude>
                 <exclude>META-INF/INDEX.LIST</exclude>

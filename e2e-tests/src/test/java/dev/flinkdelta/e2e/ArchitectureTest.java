@@ -59,7 +59,7 @@ class ArchitectureTest {
 
       ListSerializer OneInputTransformation StreamTask
       DataStructureConverter DataStructureConverters LogicalTypeCasts
-      ExceptionUtils GlobalConfiguration InstantiationUtil Preconditions
+      ExceptionUtils FlinkUserCodeClassLoader GlobalConfiguration InstantiationUtil Preconditions
       """
               .split("\\s+"));
 

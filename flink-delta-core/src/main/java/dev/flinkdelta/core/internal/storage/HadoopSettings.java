@@ -68,6 +68,11 @@ public final class HadoopSettings {
             });
     // Hadoop's cache ignores the configuration, and would mix up two tables' credentials.
     configuration.setBoolean("fs." + scheme + ".impl.disable.cache", true);
+    // The cache also adds a shutdown hook, which would keep a job's own Hadoop loaded for ever.
+    // Uploads reach it through the local files that they wait in.
+    if (JobLoader.holds(Configuration.class)) {
+      configuration.setBoolean("fs.file.impl.disable.cache", true);
+    }
     return configuration;
   }
 }

@@ -4,6 +4,7 @@ import dev.flinkdelta.core.DeltaException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.URI;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
@@ -32,6 +33,8 @@ final class HadoopStorage implements Storage {
 
   private static final Set<String> EXCLUSIVE_RENAME = Set.of("hdfs", "viewfs", "abfs", "abfss");
 
+  private static final Set<String> CLOSED_ONCE = ConcurrentHashMap.newKeySet();
+
   private final Configuration configuration;
   private final boolean s3;
   private final boolean gcs;
@@ -58,7 +61,12 @@ final class HadoopStorage implements Storage {
   private FileSystem connect(Location location) throws IOException {
 
     try {
-      return FileSystem.get(path(location).toUri(), configuration);
+      URI uri = path(location).toUri();
+      if (JobLoader.holds(FileSystem.class) && CLOSED_ONCE.add(location.scheme())) {
+        // This loads the classes that closing needs, which is impossible once the job has ended.
+        FileSystem.get(uri, configuration).close();
+      }
+      return FileSystem.get(uri, configuration);
     } catch (UnsupportedFileSystemException e) {
       throw noFileSystem(location, e);
     } catch (RuntimeException e) {

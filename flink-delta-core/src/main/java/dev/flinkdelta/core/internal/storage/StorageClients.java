@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.concurrent.ConcurrentHashMap;
@@ -19,7 +20,8 @@ import org.slf4j.LoggerFactory;
  * <p>A client has threads and connections, so all who use the same options share one. It is closed
  * at once when its last owner, such as a sink's writer, ends. A client that has no owner, such as
  * one that a statement used or whose credentials were replaced, is closed after a short idle time.
- * No client is closed during a call or under an open file.
+ * No client is closed during a call or under an open file, unless the job that brought the
+ * connector has ended; see {@link JobLoader}.
  */
 public final class StorageClients {
   public static final StorageClients OF_PROCESS = new StorageClients(Duration.ofSeconds(30));
@@ -29,6 +31,7 @@ public final class StorageClients {
   private final Duration idleTime;
   private final Map<Map<String, String>, Clients> byOptions = new HashMap<>();
   private boolean closerRuns;
+  private boolean watchesJob;
 
   StorageClients(Duration idleTime) {
     this.idleTime = idleTime;
@@ -44,6 +47,10 @@ public final class StorageClients {
   }
 
   private synchronized Lease lease(Map<String, String> options, boolean owner) {
+    if (!owner && !watchesJob) {
+      watchesJob = true;
+      JobLoader.afterJob(this::closeAll);
+    }
     Clients clients = byOptions.computeIfAbsent(options, Clients::new);
     clients.leases++;
     return new Lease(clients, owner);
@@ -62,6 +69,16 @@ public final class StorageClients {
       notifyAll();
     }
     clients.close();
+  }
+
+  private void closeAll() {
+    List<Clients> all;
+    synchronized (this) {
+      all = List.copyOf(byOptions.values());
+      byOptions.clear();
+      notifyAll();
+    }
+    all.forEach(Clients::close);
   }
 
   private void startCloser() {
@@ -152,7 +169,7 @@ public final class StorageClients {
           (scheme, storage) -> {
             try {
               storage.close();
-            } catch (IOException | RuntimeException e) {
+            } catch (IOException | RuntimeException | LinkageError e) {
               LOG.warn("Could not close an unused client of {}://.", scheme, e);
             }
           });

@@ -32,6 +32,11 @@ public final class FlinkTexts {
     return String.valueOf(failure.getMessage()).contains("do not match");
   }
 
+  /** Tells whether Flink 1.20 refused a clause, such as PARTITIONED BY, of a table with a query. */
+  public static boolean isClauseRefusedWithQuery(Throwable failure) {
+    return String.valueOf(failure.getMessage()).contains("AS SELECT syntax does not support");
+  }
+
   /** Tells whether a source stands for aggregates that the planner pushed into it. */
   public static boolean hasPushedAggregates(Transformation<?> source) {
     return String.valueOf(source.getDescription()).contains("aggregates=[");

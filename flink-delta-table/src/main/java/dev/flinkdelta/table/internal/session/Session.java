@@ -1,6 +1,7 @@
 package dev.flinkdelta.table.internal.session;
 
 import dev.flinkdelta.rows.internal.options.DeltaOptions.PartitionOverwriteMode;
+import dev.flinkdelta.table.internal.flink.AddedJars;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -94,7 +95,10 @@ public final class Session {
   /** Returns a new batch environment for SQL, without the session's catalogs and functions. */
   public TableEnvironment batchTableEnvironment() {
     return TableEnvironment.create(
-        EnvironmentSettings.newInstance().withConfiguration(batchConfiguration()).build());
+        EnvironmentSettings.newInstance()
+            .withConfiguration(batchConfiguration())
+            .withClassLoader(AddedJars.classLoader())
+            .build());
   }
 
   /**
@@ -128,6 +132,7 @@ public final class Session {
     batch.removeConfig(CheckpointingOptions.CHECKPOINTING_INTERVAL);
     batch.removeConfig(StateRecoveryOptions.SAVEPOINT_PATH);
     batch.removeConfig(PipelineOptions.NAME);
+    AddedJars.shipWith(batch);
     return batch;
   }
 }

@@ -3,6 +3,8 @@ package dev.flinkdelta.table.internal.statement;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.table.internal.dialect.Dialect;
+import dev.flinkdelta.table.internal.flink.AddedJars;
+import dev.flinkdelta.table.internal.flink.FlinkTexts;
 import dev.flinkdelta.table.internal.option.DeclaredOptions;
 import dev.flinkdelta.table.internal.session.DeltaCatalog;
 import dev.flinkdelta.table.internal.session.FlinkTables;
@@ -65,15 +67,27 @@ final class CreateTableStatement implements Statement {
             && ((exists && verb.contains("REPLACE"))
                 || (!Session.of(env).isStreaming()
                     && env.getConfig().getOptional(ATOMIC).orElse(true)));
+    // Without Flink's staging, the catalog still keeps the old table until the new one commits.
+    boolean staged = atomic && AddedJars.allowStaging();
     // A stream that is submitted again must find its table, so only its REPLACE is refused.
     if (table.isFromQuery()
-        && !atomic
-        && (verb.contains("REPLACE") || !Session.of(env).isStreaming())) {
+        && (verb.contains("REPLACE") ? !atomic : !staged && !Session.of(env).isStreaming())) {
       requireNoTableYet(env, id, table.options());
     }
     String statement =
         verb + (ifNotExists ? " IF NOT EXISTS " : " ") + SqlText.qualifiedName(name) + clauses;
-    return Optional.of(execute(env, statement, atomic));
+    try {
+      return Optional.of(execute(env, statement, staged));
+    } catch (Exception e) {
+      // Flink's parser throws a checked exception here, without declaring it.
+      if (!FlinkTexts.isClauseRefusedWithQuery(e)) {
+        throw e;
+      }
+      throw new DeltaException(
+          "Cannot make %s from a query on this release of Flink: %s Declare the table without the query, then fill it with INSERT."
+              .formatted(id.asSummaryString(), e.getMessage()),
+          e);
+    }
   }
 
   /** Flink's plain way is to declare the table and INSERT INTO it, which keeps the old rows. */
