@@ -80,6 +80,12 @@
       <version>4.3.0</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm-tree</artifactId>
+      <version>9.8</version>
+      <scope>test</scope>
+    </dependency>
     <!-- Only to be built first: the tests hand these to other processes. -->
     <dependency>
       <groupId>dev.flinkdelta</groupId>

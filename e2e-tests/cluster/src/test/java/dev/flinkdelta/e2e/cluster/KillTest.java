@@ -6,6 +6,7 @@ import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.e2e.cluster.harness.Checkout;
 import dev.flinkdelta.e2e.cluster.harness.FaultyProxy;
 import dev.flinkdelta.e2e.cluster.harness.FaultyProxy.Fault;
+import dev.flinkdelta.e2e.cluster.harness.Flink;
 import dev.flinkdelta.e2e.cluster.harness.FlinkCluster;
 import dev.flinkdelta.e2e.cluster.harness.Folders;
 import dev.flinkdelta.e2e.cluster.harness.Job;
@@ -20,7 +21,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -31,20 +34,30 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Kafka to two tables on S3, one appended to and one upserted, while processes die and the store's
- * replies are spoiled. {@code -Dkill.long=true} picks the long form, {@code -Dkill.seed} other
- * moments, and {@code -Dkill.flink} another release.
+ * replies are spoiled. The cluster is highly available. {@code -Dkill.long=true} picks the long
+ * form, {@code -Dkill.seed} other moments, and {@code -Dkill.flink} another release.
  */
 class KillTest {
   private static final boolean LONG = Boolean.getBoolean("kill.long");
   private static final long SEED = Long.getLong("kill.seed", 1);
-  private static final String FLINK = System.getProperty("kill.flink", FlinkCluster.BUILT_ON);
+  private static final String FLINK = System.getProperty("kill.flink", Flink.OLDEST);
   private static final long RECORDS = LONG ? 5_000_000 : 100_000;
-  private static final int TASK_MANAGER_KILLS = LONG ? 20 : 2;
-  private static final int CLUSTER_KILLS = LONG ? 3 : 1;
+  private static final Map<Victim, Integer> KILLS =
+      new TreeMap<>(
+          Map.of(
+              Victim.TASK_MANAGER, LONG ? 20 : 2,
+              Victim.JOB_MANAGER, LONG ? 3 : 1,
+              Victim.CLUSTER, LONG ? 3 : 1));
   // A key comes two or three times, and the keys of a checkpoint are spread over all files.
   private static final long KEYS = RECORDS * 2 / 5;
   private static final long STRIDE = 7919;
   private static final int SPOIL_ONE_IN = 20;
+
+  private enum Victim {
+    TASK_MANAGER,
+    JOB_MANAGER,
+    CLUSTER
+  }
 
   private final Random random = new Random(SEED);
   private final long started = System.nanoTime();
@@ -55,18 +68,18 @@ class KillTest {
   void sparkCountsNoRecordLostAndNoneDoubled(@TempDir Path scratch) throws Exception {
     Kafka kafka = Shared.kafka();
     kafka.createTopic("kill", 4);
-    List<Boolean> wholeCluster = new ArrayList<>(Collections.nCopies(TASK_MANAGER_KILLS, false));
-    wholeCluster.addAll(Collections.nCopies(CLUSTER_KILLS, true));
-    Collections.shuffle(wholeCluster, random);
-    long slice = RECORDS / (2L * wholeCluster.size() + 1);
+    List<Victim> victims = new ArrayList<>();
+    KILLS.forEach((victim, count) -> victims.addAll(Collections.nCopies(count, victim)));
+    Collections.shuffle(victims, random);
+    long slice = RECORDS / (2L * victims.size() + 1);
+    Flink flink = Flink.of(FLINK, Checkout.BUNDLE, Kafka.connector(FLINK));
 
     try (FaultyProxy proxy = new FaultyProxy(Shared.minio().port(), SEED);
         KafkaProducer<String, String> producer = kafka.producer();
-        FlinkCluster cluster =
-            new FlinkCluster("kill", FLINK, 2, Checkout.BUNDLE, Kafka.connector(FLINK))) {
+        FlinkCluster cluster = new FlinkCluster("kill", flink, 2, true)) {
       Session session = declareTables(cluster, proxy);
       Job job = submit(session, proxy);
-      for (boolean all : wholeCluster) {
+      for (Victim victim : victims) {
         send(producer, slice);
         // The job commits between any two kills. On a slow machine it may lag, but not far.
         job.awaitCheckpoints(2);
@@ -74,14 +87,16 @@ class KillTest {
         // The kill falls while these are read, written, checkpointed or committed.
         send(producer, slice);
         Thread.sleep(random.nextInt(1_500));
-        if (all) {
-          cluster.killAll();
-          session.set("execution.state-recovery.path", newestCheckpoint(cluster).toUri());
-          job = submit(session, proxy);
-        } else {
-          killTaskManager(cluster, job);
+        switch (victim) {
+          case TASK_MANAGER -> killTaskManager(cluster, job);
+          case JOB_MANAGER -> killJobManager(cluster, job);
+          case CLUSTER -> {
+            cluster.killAll();
+            session.set("execution.state-recovery.path", newestCheckpoint(cluster).toUri());
+            job = submit(session, proxy);
+          }
         }
-        report("Killed %s after %d records".formatted(all ? "the cluster" : "a TaskManager", sent));
+        report("Killed the %s after %d records".formatted(victim, sent));
       }
       send(producer, RECORDS - sent);
       job.await(() -> kafka.consumed("kill") == RECORDS);
@@ -90,8 +105,8 @@ class KillTest {
       job.stop(scratch.resolve("savepoint"));
       assertThat(proxy.caused()).contains(Fault.DELAY, Fault.DROP, Fault.CUT);
       report(
-          "Seed %d: %d records, %d kills of a TaskManager, %d of the cluster, %d spoiled replies"
-              .formatted(SEED, RECORDS, TASK_MANAGER_KILLS, CLUSTER_KILLS, proxy.caused().size()));
+          "Flink %s, seed %d: %d records, kills %s, %d spoiled replies"
+              .formatted(FLINK, SEED, RECORDS, KILLS, proxy.caused().size()));
     }
 
     String records =
@@ -150,6 +165,12 @@ class KillTest {
     cluster.killTaskManager(random.nextInt(2));
     // A kill that the job does not notice would prove nothing.
     job.await(() -> job.checkpoints("restored") > restores);
+  }
+
+  /** Nobody submits the job again: the next JobManager finds it and its checkpoint in ZooKeeper. */
+  private static void killJobManager(FlinkCluster cluster, Job job) throws Exception {
+    cluster.killJobManager();
+    Job.patiently().ignoreException(IOException.class).until(() -> job.checkpoints("restored") > 0);
   }
 
   private void send(KafkaProducer<String, String> producer, long count) {

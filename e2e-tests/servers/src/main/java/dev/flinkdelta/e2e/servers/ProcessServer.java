@@ -3,9 +3,6 @@ package dev.flinkdelta.e2e.servers;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 
 /** A child process, which ends with this JVM at the latest. */
 final class ProcessServer implements Server {
@@ -14,11 +11,8 @@ final class ProcessServer implements Server {
 
   ProcessServer(Program program) throws IOException {
     this.program = program;
-    List<String> command = new ArrayList<>(program.command());
-    String name = command.get(0);
-    command.set(0, name.equals("java") ? jdk(name) : Tools.path("bin/" + name).toString());
     ProcessBuilder builder =
-        new ProcessBuilder(command)
+        new ProcessBuilder(program.localCommand())
             .directory(program.folder().toFile())
             .redirectErrorStream(true)
             .redirectOutput(Redirect.appendTo(program.log().toFile()));
@@ -27,10 +21,6 @@ final class ProcessServer implements Server {
     builder.environment().putAll(program.environment());
     process = builder.start();
     Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
-  }
-
-  private static String jdk(String tool) {
-    return Path.of(System.getProperty("java.home"), "bin", tool).toString();
   }
 
   @Override
@@ -46,7 +36,7 @@ final class ProcessServer implements Server {
   @Override
   public String jcmd(String command) throws IOException, InterruptedException {
     Process jcmd =
-        new ProcessBuilder(jdk("jcmd"), Long.toString(process.pid()), command)
+        new ProcessBuilder(Program.jdk("jcmd").toString(), Long.toString(process.pid()), command)
             .redirectErrorStream(true)
             .start();
     String output = new String(jcmd.getInputStream().readAllBytes(), StandardCharsets.UTF_8);

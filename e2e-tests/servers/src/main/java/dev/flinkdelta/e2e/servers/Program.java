@@ -11,7 +11,8 @@ import java.util.Objects;
  * A server to start. It must bind to loopback, and keep its files under the temporary folder.
  *
  * @param image a container image that has the command on its path
- * @param command {@code java} or a name in {@link Tools}'s {@code bin}, then the arguments
+ * @param command {@code java}, a name in {@link Tools}'s {@code bin} or a path under {@link Tools},
+ *     then the arguments
  * @param log the file that takes its output; the server runs in that file's folder
  */
 public record Program(
@@ -25,6 +26,23 @@ public record Program(
 
   Path folder() {
     return Objects.requireNonNull(log.toAbsolutePath().getParent());
+  }
+
+  /** Returns the command as a local process takes it, with the path of its executable. */
+  public List<String> localCommand() {
+    String name = command.get(0);
+    return runBy(name.equals("java") ? jdk(name) : Tools.path("bin").resolve(name)).command();
+  }
+
+  static Path jdk(String tool) {
+    return Path.of(System.getProperty("java.home"), "bin", tool);
+  }
+
+  /** Returns the same arguments for another executable, such as another release of Java. */
+  public Program runBy(Path executable) {
+    List<String> changed = new ArrayList<>(command);
+    changed.set(0, executable.toString());
+    return new Program(image, changed, environment, log);
   }
 
   /** Returns a JVM that is tuned to start quickly. */

@@ -32,21 +32,11 @@ public final class Commands {
       throws IOException, InterruptedException {
     Path output = Files.createTempFile("command", ".out");
     Path errors = Files.createTempFile("command", ".err");
-    ProcessBuilder builder =
-        new ProcessBuilder(command)
-            .directory(folder.toFile())
+    Process process =
+        builder(folder, variables, command)
             .redirectOutput(output.toFile())
-            .redirectError(errors.toFile());
-    Map<String, String> environment = builder.environment();
-    // The developer's own accounts and clusters must not reach a test.
-    environment.keySet().removeIf(key -> key.matches("(AWS|AZURE|HADOOP|FLINK)_.*"));
-    environment.put("AWS_CONFIG_FILE", "/dev/null");
-    environment.put("AWS_SHARED_CREDENTIALS_FILE", "/dev/null");
-    environment.put("AWS_EC2_METADATA_DISABLED", "true");
-    environment.merge("MAVEN_OPTS", " -XX:TieredStopAtLevel=1", String::concat);
-    environment.remove("MAVEN_PROJECTBASEDIR");
-    environment.putAll(variables);
-    Process process = builder.start();
+            .redirectError(errors.toFile())
+            .start();
     try {
       process.getOutputStream().close();
       int exitCode = process.waitFor();
@@ -56,5 +46,19 @@ public final class Commands {
       Files.delete(output);
       Files.delete(errors);
     }
+  }
+
+  static ProcessBuilder builder(Path folder, Map<String, String> variables, List<String> command) {
+    ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
+    Map<String, String> environment = builder.environment();
+    // The developer's own accounts and clusters must not reach a test.
+    environment.keySet().removeIf(key -> key.matches("(AWS|AZURE|HADOOP|FLINK)_.*"));
+    environment.put("AWS_CONFIG_FILE", "/dev/null");
+    environment.put("AWS_SHARED_CREDENTIALS_FILE", "/dev/null");
+    environment.put("AWS_EC2_METADATA_DISABLED", "true");
+    environment.merge("MAVEN_OPTS", " -XX:TieredStopAtLevel=1", String::concat);
+    environment.remove("MAVEN_PROJECTBASEDIR");
+    environment.putAll(variables);
+    return builder;
   }
 }

@@ -2,52 +2,49 @@ package dev.flinkdelta.e2e.cluster.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flinkdelta.e2e.cluster.harness.Commands.Outcome;
 import dev.flinkdelta.e2e.servers.Ports;
 import dev.flinkdelta.e2e.servers.Program;
 import dev.flinkdelta.e2e.servers.Server;
-import dev.flinkdelta.e2e.servers.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 
 /**
- * A session cluster and a SQL gateway: separate JVMs with nothing on the class path but Flink's own
- * jars and those that a user would put in {@code lib/}.
+ * A session cluster and a way to give it SQL: separate JVMs with nothing on the class path but
+ * Flink's own jars and those that a user would put in {@code lib/}. The binary distribution takes
+ * SQL through its client, and any other Flink through a gateway.
  */
 public final class FlinkCluster implements AutoCloseable {
   /** The release that the connector is compiled against. */
-  public static final String BUILT_ON = "2.2.1";
-
-  /** The oldest release that the connector runs on. */
-  public static final String OLDEST = "1.20.3";
-
-  private static final List<String> OPENED =
-      List.of("java.lang", "java.net", "java.nio", "java.util", "java.util.concurrent.atomic");
+  public static final String BUILT_ON = Flink.BUILT_ON;
 
   private final Path folder;
-  private final String classPath;
-  private final List<String> trust = Shared.certificate().jvmOptions();
+  private final Flink flink;
+  private final ZooKeeper zooKeeper;
   private final Rest jobManagerRest = new Rest(Ports.free());
-  private final Rest gatewayRest = new Rest(Ports.free());
   private final Server[] taskManagers;
-  private final Server gateway;
+  private final SqlEndpoint sql;
   private Server jobManager;
+  private int generation;
 
   /**
    * Starts a cluster. With several TaskManagers, each has one slot, so that a job needs them all.
    */
   public FlinkCluster(String name, String release, int taskManagerCount, Path... lib)
       throws IOException, InterruptedException {
-    folder = Checkout.serverFolder(name);
-    StringBuilder jars = new StringBuilder(Tools.path("flink-" + release + "/lib") + "/*");
-    for (Path jar : lib) {
-      jars.append(':').append(jar);
-    }
-    classPath = jars.toString();
+    this(name, Flink.of(release, lib), taskManagerCount, false);
+  }
+
+  /** A cluster that is highly available has a ZooKeeper, and its jobs outlive the JobManager. */
+  public FlinkCluster(String name, Flink flink, int taskManagerCount, boolean highlyAvailable)
+      throws IOException, InterruptedException {
     assertThat(Checkout.BUNDLE).as("the jars of `mvn package`").exists();
+    this.flink = flink;
+    folder = Checkout.serverFolder(name);
+    int gatewayPort = Ports.free();
     String settings =
         Files.readString(Checkout.ROOT.resolve("e2e-tests/cluster/src/test/resources/flink.yaml"));
     Files.writeString(
@@ -57,19 +54,26 @@ public final class FlinkCluster implements AutoCloseable {
             .replace("$SLOTS", taskManagerCount == 1 ? "6" : "1")
             .replace("$RPC", "" + Ports.free())
             .replace("$REST", "" + jobManagerRest.port())
-            .replace("$GATEWAY", "" + gatewayRest.port()));
+            .replace("$GATEWAY", "" + gatewayPort));
     taskManagers = new Server[taskManagerCount];
-    gateway = start("gateway", "org.apache.flink.table.gateway.SqlGateway");
+    sql =
+        flink.hasSqlClient()
+            ? new SqlClient(flink, folder)
+            : new SqlGateway(flink, folder, gatewayPort);
+    zooKeeper = highlyAvailable ? new ZooKeeper(flink, folder) : null;
     startCluster();
-    gateway.awaitPort(gatewayRest.port());
   }
 
   private void startCluster() throws IOException, InterruptedException {
-    String main = "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint";
-    jobManager = start("jobmanager", main, "--configDir", folder.toString());
+    generation++;
+    startJobManager();
     for (int i = 0; i < taskManagers.length; i++) {
       startTaskManager(i);
     }
+    awaitTaskManagers();
+  }
+
+  private void awaitTaskManagers() throws IOException, InterruptedException {
     jobManager.awaitPort(jobManagerRest.port());
     Job.patiently()
         .alias("the TaskManagers register; their logs are in " + folder)
@@ -79,26 +83,38 @@ public final class FlinkCluster implements AutoCloseable {
                 jobManagerRest.get("/overview").get("taskmanagers").asInt() == taskManagers.length);
   }
 
-  private void startTaskManager(int index) throws IOException {
-    String main = "org.apache.flink.runtime.taskexecutor.TaskManagerRunner";
-    taskManagers[index] = start("taskmanager-" + index, main, "--configDir", folder.toString());
+  private void startJobManager() throws IOException, InterruptedException {
+    String main = "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint";
+    jobManager = start("jobmanager", main);
   }
 
-  private Server start(String name, String... main) throws IOException {
-    // Soft references are cleared at once, so that only real leaks keep a class loader alive.
-    List<String> arguments = new ArrayList<>(List.of("-Xmx1536m", "-XX:SoftRefLRUPolicyMSPerMB=0"));
-    OPENED.forEach(opened -> arguments.add("--add-opens=java.base/" + opened + "=ALL-UNNAMED"));
-    arguments.add("-Djava.io.tmpdir=" + Files.createDirectories(folder.resolve("tmp")));
-    arguments.add("-Dorg.slf4j.simpleLogger.showDateTime=true");
-    arguments.addAll(trust);
-    arguments.addAll(List.of("-cp", classPath));
-    arguments.addAll(List.of(main));
-    Map<String, String> environment = Map.of("FLINK_CONF_DIR", folder.toString());
-    return Server.start(Program.java(arguments, environment, folder.resolve(name + ".log")));
+  private void startTaskManager(int index) throws IOException, InterruptedException {
+    String main = "org.apache.flink.runtime.taskexecutor.TaskManagerRunner";
+    taskManagers[index] = start("taskmanager-" + index, main);
+  }
+
+  private Server start(String name, String main) throws IOException, InterruptedException {
+    List<String> arguments = new ArrayList<>(List.of(main, "--configDir", folder.toString()));
+    if (zooKeeper != null) {
+      arguments.addAll(zooKeeper.flinkArguments("cluster-" + generation));
+    }
+    return Server.start(flink.program(folder, name, arguments.toArray(String[]::new)));
   }
 
   public Session session() throws IOException, InterruptedException {
-    return new Session(gatewayRest, jobManagerRest);
+    return new Session(sql.open(), jobManagerRest);
+  }
+
+  /** Runs a job's jar as {@code bin/flink run} does, and returns what its main method printed. */
+  public String run(Path jar, String... arguments) throws IOException, InterruptedException {
+    List<String> main =
+        new ArrayList<>(List.of("org.apache.flink.client.cli.CliFrontend", "run", jar.toString()));
+    main.addAll(List.of(arguments));
+    Program client = flink.program(folder, "client", main.toArray(String[]::new));
+    Outcome outcome = Commands.attempt(folder, client.environment(), client.localCommand());
+    Files.writeString(client.log(), outcome.errors());
+    assertThat(outcome.exitCode()).as("%s%nSee %s", outcome.output(), client.log()).isZero();
+    return outcome.output();
   }
 
   public Path checkpoints() {
@@ -114,9 +130,16 @@ public final class FlinkCluster implements AutoCloseable {
   }
 
   /** Kills a TaskManager and starts another in its place. */
-  public void killTaskManager(int index) throws IOException {
+  public void killTaskManager(int index) throws IOException, InterruptedException {
     taskManagers[index].close();
     startTaskManager(index);
+  }
+
+  /** Kills the JobManager, and waits until another leads the same TaskManagers. */
+  public void killJobManager() throws IOException, InterruptedException {
+    jobManager.close();
+    startJobManager();
+    awaitTaskManagers();
   }
 
   /** Kills the JobManager and all TaskManagers, and starts a cluster that knows of no job. */
@@ -133,6 +156,9 @@ public final class FlinkCluster implements AutoCloseable {
   @Override
   public void close() {
     stopCluster();
-    gateway.close();
+    sql.close();
+    if (zooKeeper != null) {
+      zooKeeper.close();
+    }
   }
 }

@@ -1,27 +1,24 @@
 package dev.flinkdelta.e2e.cluster.harness;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** A session in Flink's SQL gateway. It starts in batch mode, and waits for each job. */
+/** A session of Flink SQL. It starts in batch mode, and waits for each job. */
 public final class Session {
-  private final Rest gateway;
-  private final Rest jobManager;
-  private final String path;
-  private final Map<String, String> settings = new HashMap<>();
+  static final String CATALOG = "lake";
 
-  Session(Rest gateway, Rest jobManager) throws IOException, InterruptedException {
-    this.gateway = gateway;
+  private final SqlEndpoint.Connection connection;
+  private final Rest jobManager;
+  private final Map<String, String> settings =
+      new HashMap<>(Map.of("execution.runtime-mode", "batch", "table.dml-sync", "true"));
+
+  Session(SqlEndpoint.Connection connection, Rest jobManager) {
+    this.connection = connection;
     this.jobManager = jobManager;
-    Map<String, String> defaults =
-        Map.of("execution.runtime-mode", "batch", "table.dml-sync", "true");
-    JsonNode opened = gateway.send("POST", "/v2/sessions", Map.of("properties", defaults));
-    path = "/v2/sessions/" + opened.get("sessionHandle").asText();
   }
 
   /** Returns options as the inside of a WITH clause, each after a comma. */
@@ -31,13 +28,18 @@ public final class Session {
         .collect(Collectors.joining());
   }
 
+  public Session addJar(Path jar) throws IOException, InterruptedException {
+    sql("ADD JAR '" + jar + "'");
+    return this;
+  }
+
   /** Makes a Delta catalog the current one. */
   public Session inWarehouse(Object warehouse, Map<String, String> options)
       throws IOException, InterruptedException {
     sql(
-        "CREATE CATALOG lake WITH ('type' = 'delta', 'warehouse' = '%s'%s)"
-            .formatted(warehouse, with(options)),
-        "USE CATALOG lake");
+        "CREATE CATALOG %s WITH ('type' = 'delta', 'warehouse' = '%s'%s)"
+            .formatted(CATALOG, warehouse, with(options)),
+        "USE CATALOG " + CATALOG);
     return this;
   }
 
@@ -66,39 +68,11 @@ public final class Session {
     List<String> rows = List.of();
     for (String statement : statements) {
       try {
-        rows = run(statement);
+        rows = connection.run(statement, settings);
       } catch (IOException e) {
         throw new IOException(statement + "\n" + e.getMessage(), e.getCause());
       }
     }
     return rows;
-  }
-
-  private List<String> run(String statement) throws IOException, InterruptedException {
-    JsonNode started =
-        gateway.send(
-            "POST",
-            path + "/statements",
-            Map.of("statement", statement, "executionConfig", settings));
-    String operation = path + "/operations/" + started.get("operationHandle").asText();
-    List<String> rows = new ArrayList<>();
-    JsonNode page = gateway.get(operation + "/result/0");
-    while (true) {
-      JsonNode data = page.path("results").path("data");
-      for (JsonNode row : data) {
-        rows.add(
-            row.get("fields")
-                .valueStream()
-                .map(field -> field.isValueNode() ? field.asText() : field.toString())
-                .collect(Collectors.joining(",")));
-      }
-      if (page.get("resultType").asText().equals("EOS")) {
-        gateway.send("DELETE", operation + "/close", Map.of());
-        return rows;
-      } else if (data.isEmpty()) {
-        Thread.sleep(25);
-      }
-      page = gateway.get(page.get("nextResultUri").asText());
-    }
   }
 }

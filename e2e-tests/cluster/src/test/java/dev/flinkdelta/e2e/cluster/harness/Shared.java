@@ -13,6 +13,7 @@ public final class Shared {
   private static Azurite azurite;
   private static Kafka kafka;
   private static FlinkCluster flink;
+  private static FlinkCluster bareFlink;
 
   private Shared() {}
 
@@ -59,5 +60,14 @@ public final class Shared {
           new FlinkCluster("flink", FlinkCluster.BUILT_ON, 1, Checkout.BUNDLE, Kafka.connector());
     }
     return flink;
+  }
+
+  /** Returns a cluster with nothing but Flink's jars. {@code -Dbare.flink} picks the release. */
+  public static synchronized FlinkCluster bareFlink() throws IOException, InterruptedException {
+    if (bareFlink == null) {
+      bareFlink =
+          new FlinkCluster("flink-bare", System.getProperty("bare.flink", Flink.BUILT_ON), 1);
+    }
+    return bareFlink;
   }
 }
