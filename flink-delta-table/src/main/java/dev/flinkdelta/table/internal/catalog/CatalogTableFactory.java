@@ -6,7 +6,6 @@ import dev.flinkdelta.table.internal.TableSpec;
 import dev.flinkdelta.table.internal.factory.DeltaTableFactory;
 import dev.flinkdelta.table.internal.option.DeclaredOptions;
 import dev.flinkdelta.table.internal.session.CatalogedTable;
-import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.sink.DeltaTableSink;
 import dev.flinkdelta.table.internal.source.DeltaTableSource;
 import dev.flinkdelta.table.internal.system.SystemTableSource;
@@ -52,9 +51,9 @@ final class CatalogTableFactory extends DeltaTableFactory {
               .filter(found -> found.root().equals(located.root()))
               .orElseGet(() -> names.locate(located.root()))
               .withFsOptions(located.fsOptions());
-      return new DeltaTableSource(
+      return DeltaTableSource.open(
           spec(context, table, DeclaredOptions.withOwnProperties(options)),
-          Session.of(context.getConfiguration()).isStreaming());
+          context.getConfiguration());
     }
     if (NameResolver.isDelta(options)) {
       return super.createDynamicTableSource(context);

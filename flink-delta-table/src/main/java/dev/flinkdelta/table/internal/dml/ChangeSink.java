@@ -37,6 +37,7 @@ import org.apache.flink.table.connector.RowLevelModificationScanContext;
 import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.sink.abilities.SupportsDeletePushDown;
+import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
 import org.apache.flink.table.connector.sink.abilities.SupportsRowLevelDelete;
 import org.apache.flink.table.connector.sink.abilities.SupportsRowLevelUpdate;
 import org.apache.flink.table.data.RowData;
@@ -48,6 +49,7 @@ import org.jspecify.annotations.Nullable;
 public final class ChangeSink
     implements DynamicTableSink,
         SupportsDeletePushDown,
+        SupportsPartitioning,
         SupportsRowLevelDelete,
         SupportsRowLevelUpdate {
   private final TableSpec table;
@@ -182,6 +184,12 @@ public final class ChangeSink
           "it is declared as an older version, a stream or a change feed. Declare it without such options.");
     }
   }
+
+  /**
+   * Flink asks this of any sink of a partitioned table. These statements have no PARTITION clause.
+   */
+  @Override
+  public void applyStaticPartition(Map<String, String> partition) {}
 
   @Override
   public ChangelogMode getChangelogMode(ChangelogMode requested) {

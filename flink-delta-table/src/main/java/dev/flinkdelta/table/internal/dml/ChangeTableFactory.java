@@ -51,7 +51,7 @@ public final class ChangeTableFactory extends SelfCheckingFactory
 
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
-    return new DeltaTableSource(find(context).table(), false);
+    return DeltaTableSource.open(find(context).table(), context.getConfiguration());
   }
 
   @Override

@@ -16,6 +16,7 @@ import dev.flinkdelta.table.internal.dialect.Dialect;
 import dev.flinkdelta.table.internal.dml.ChangeTableFactory.Planned;
 import dev.flinkdelta.table.internal.flink.FlinkTexts;
 import dev.flinkdelta.table.internal.session.Failures;
+import dev.flinkdelta.table.internal.source.PlannerPruning;
 import dev.flinkdelta.table.internal.sql.FlinkSql;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import java.util.Optional;
@@ -31,6 +32,7 @@ import org.apache.flink.table.api.TableResult;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -42,10 +44,14 @@ record StatementRun(TableEnvironment batch, TargetTable target, Operation operat
    * Runs an action with the batch environment for a session, and the dialect for the user's text.
    */
   static <T> T inBatch(
-      TableEnvironment env, TargetTable target, BiFunction<TableEnvironment, Dialect, T> action) {
+      TableEnvironment env,
+      TargetTable target,
+      @Nullable String condition,
+      BiFunction<TableEnvironment, Dialect, T> action) {
     TableEnvironment batch = BatchSessions.of(env);
     try (Dialect dialect = new Dialect(batch)) {
-      return action.apply(batch, dialect.with(target.alias(), target.spec().schema()));
+      dialect.with(target.alias(), target.spec().schema());
+      return PlannerPruning.during("WHERE " + condition, () -> action.apply(batch, dialect));
     } catch (ValidationException e) {
       if (batch == env || !FlinkTexts.isUnknownObject(e)) {
         throw Failures.unwrap(e);
@@ -127,7 +133,8 @@ record StatementRun(TableEnvironment batch, TargetTable target, Operation operat
     return ChangeTableFactory.with(
         new Planned(target.spec(), operation, null),
         table -> {
-          batch.createTemporaryTable(name, table.schema(schema).build());
+          String[] partitions = target.spec().partitionKeys().toArray(String[]::new);
+          batch.createTemporaryTable(name, table.schema(schema).partitionedBy(partitions).build());
           try {
             return action.apply(name);
           } finally {

@@ -63,12 +63,21 @@ public record TargetTable(TableSpec spec, Snapshot snapshot, String alias) {
             table.ref(),
             options,
             schema,
-            List.of(),
+            partitionKeys(snapshot, schema),
             null,
             Map.of(),
             Session.of(env).zone(),
             purpose -> Staging.NOTHING_LEFT);
     return new TargetTable(spec, snapshot, alias);
+  }
+
+  /** Returns none if the declaration leaves one out, or spells it otherwise. */
+  private static List<String> partitionKeys(Snapshot snapshot, ResolvedSchema declared) {
+    List<String> keys = snapshot.metadata().partitionColumns();
+    return keys.stream()
+            .allMatch(key -> declared.getColumn(key).filter(Column::isPhysical).isPresent())
+        ? keys
+        : List.of();
   }
 
   TableRef ref() {

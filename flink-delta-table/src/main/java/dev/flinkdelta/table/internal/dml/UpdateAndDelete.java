@@ -41,6 +41,7 @@ public final class UpdateAndDelete {
         StatementRun.inBatch(
             env,
             target,
+            condition,
             (batch, dialect) -> {
               StatementRun run = new StatementRun(batch, target, operation);
               String where = dialect.expression(condition);
@@ -61,6 +62,7 @@ public final class UpdateAndDelete {
         StatementRun.inBatch(
             env,
             target,
+            condition,
             (batch, dialect) ->
                 update(
                     new StatementRun(batch, target, operation),

@@ -41,9 +41,7 @@ public class DeltaTableFactory extends SelfCheckingFactory
 
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
-    Session session = Session.of(context.getConfiguration());
-    return new DeltaTableSource(spec(context), session.isStreaming())
-        .withClock(session::queryStart);
+    return DeltaTableSource.open(spec(context), context.getConfiguration());
   }
 
   @Override

@@ -1,8 +1,10 @@
 package dev.flinkdelta.table.internal.flink;
 
+import java.util.Arrays;
 import java.util.regex.Pattern;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.table.expressions.AggregateExpression;
+import org.apache.flink.util.ExceptionUtils;
 
 /** Reads facts that Flink gives only as text: in an error, a description or a class's name. */
 public final class FlinkTexts {
@@ -35,6 +37,18 @@ public final class FlinkTexts {
   /** Tells whether Flink 1.20 refused a clause, such as PARTITIONED BY, of a table with a query. */
   public static boolean isClauseRefusedWithQuery(Throwable failure) {
     return String.valueOf(failure.getMessage()).contains("AS SELECT syntax does not support");
+  }
+
+  /** Tells whether the planner failed while it chose partitions, and so before any job ran. */
+  public static boolean isFromPartitionPruning(Throwable failure) {
+    return ExceptionUtils.findThrowable(
+            failure,
+            cause ->
+                Arrays.stream(cause.getStackTrace())
+                    .anyMatch(
+                        frame ->
+                            frame.getClassName().endsWith(".PushPartitionIntoTableSourceScanRule")))
+        .isPresent();
   }
 
   /** Tells whether a source stands for aggregates that the planner pushed into it. */

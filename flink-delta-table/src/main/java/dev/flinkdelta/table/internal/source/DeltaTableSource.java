@@ -15,6 +15,7 @@ import dev.flinkdelta.source.internal.spec.RenamedColumns;
 import dev.flinkdelta.source.internal.spec.ScanColumn;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
 import dev.flinkdelta.table.internal.TableSpec;
+import dev.flinkdelta.table.internal.session.Session;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -26,6 +27,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.LookupTableSource;
@@ -54,7 +56,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The version is fixed when the source is made, so that what is answered from the log while
  * planning and what the job then reads are the same table.
  */
-public final class DeltaTableSource
+public class DeltaTableSource
     implements ScanTableSource,
         LookupTableSource,
         SupportsProjectionPushDown,
@@ -73,8 +75,7 @@ public final class DeltaTableSource
   private List<ScanColumn> physical;
   private LogAggregates.@Nullable Answer answer;
 
-  /** Reads the table's log; {@code streaming} is the job's runtime mode. */
-  public DeltaTableSource(TableSpec table, boolean streaming) {
+  private DeltaTableSource(TableSpec table, boolean streaming) {
     this(
         table,
         streaming,
@@ -93,7 +94,7 @@ public final class DeltaTableSource
     this.scan = open.apply(options).with(Query.of(physical));
   }
 
-  private DeltaTableSource(DeltaTableSource other) {
+  DeltaTableSource(DeltaTableSource other) {
     this.table = other.table;
     this.declared = other.declared;
     this.physical = other.physical;
@@ -103,10 +104,27 @@ public final class DeltaTableSource
     this.joinedBy.addAll(other.joinedBy);
   }
 
-  /** Lets filters with clock functions skip files, by telling the time that the query will see. */
-  public DeltaTableSource withClock(Supplier<Optional<Instant>> queryStart) {
-    clock = queryStart;
-    return this;
+  /** Opens a table for a query of a session, whose clock and planner then help to skip files. */
+  public static DeltaTableSource open(TableSpec table, ReadableConfig config) {
+    Session session = Session.of(config);
+    DeltaTableSource source = new DeltaTableSource(table, session.isStreaming());
+    source.clock = session::queryStart;
+    // A stream must keep its operators, since its savepoints name them.
+    return !session.isStreaming()
+            && PlannerPruning.isWanted(table.partitionKeys())
+            && PartitionListingSource.canList(source.scan, table)
+        ? new PartitionListingSource(source, table)
+        : source;
+  }
+
+  ScanSpec scan() {
+    return scan;
+  }
+
+  /** Adds to the scan's filter. */
+  void narrow(Predicate filter) {
+    scan =
+        scan.with(scan.query().withFilter(Predicate.and(List.of(scan.query().filter(), filter))));
   }
 
   @Override

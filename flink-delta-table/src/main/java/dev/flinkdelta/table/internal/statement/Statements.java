@@ -4,6 +4,7 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.table.internal.dialect.Dialect;
 import dev.flinkdelta.table.internal.flink.FlinkTexts;
 import dev.flinkdelta.table.internal.source.ExplainStatement;
+import dev.flinkdelta.table.internal.source.PlannerPruning;
 import dev.flinkdelta.table.internal.sql.ErrorPositions;
 import dev.flinkdelta.table.internal.sql.Lexer;
 import dev.flinkdelta.table.internal.sql.NestingLimits;
@@ -40,7 +41,8 @@ public final class Statements {
   public static TableResult execute(TableEnvironment env, String sql) {
     NestingLimits.check(sql);
     try {
-      return dispatch(env, TableReferences.rewrite(env, Lexer.withPlainSpaces(sql)));
+      String text = TableReferences.rewrite(env, Lexer.withPlainSpaces(sql));
+      return PlannerPruning.during(text, () -> dispatch(env, text));
     } catch (RuntimeException e) {
       throw ErrorPositions.relocate(e, sql);
     }

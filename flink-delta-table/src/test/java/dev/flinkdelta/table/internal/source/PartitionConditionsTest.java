@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.format.testing.TestCluster;
+import dev.flinkdelta.table.DeltaTable;
 import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.testing.SqlSession;
 import java.io.IOException;
@@ -16,10 +17,13 @@ import java.util.List;
 import java.util.Map;
 import org.apache.flink.table.api.ExplainDetail;
 import org.apache.flink.table.api.TableResult;
+import org.apache.flink.table.functions.ScalarFunction;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Conditions that are more than a column and a literal, in each statement that takes one. */
 @ExtendWith(TestCluster.class)
@@ -31,6 +35,13 @@ class PartitionConditionsTest {
   private final LocalDate today = LocalDate.now(zone);
   private SqlSession sql;
 
+  /** A user's function, which fails on NULL. */
+  public static final class Reversed extends ScalarFunction {
+    public String eval(String text) {
+      return new StringBuilder(text).reverse().toString();
+    }
+  }
+
   /** Four files: of today, yesterday, and 40 and 400 days ago. */
   @BeforeEach
   void createTable(@TempDir Path dir) {
@@ -38,6 +49,7 @@ class PartitionConditionsTest {
         SqlSession.batch()
             .withCatalog(dir)
             .set("table.local-time-zone", "GMT" + (zone.getTotalSeconds() == 0 ? "+01:00" : zone));
+    sql.env().createTemporarySystemFunction("reversed", new Reversed());
     sql.run(
         "CREATE TABLE t (age INT, ltz TIMESTAMP_LTZ(6), ts TIMESTAMP(6), dt DATE, p STRING) PARTITIONED BY (dt, p)",
         """
@@ -69,6 +81,11 @@ class PartitionConditionsTest {
     files.put("date_trunc('day', dt) < CURRENT_DATE", 3);
     files.put("trunc(dt, 'month') < CURRENT_DATE - INTERVAL 300 DAYS", 1);
     files.put("LEFT(p, 8) || LPAD(CAST(DAYOFMONTH(dt) AS STRING), 2, '0') = '" + today + "'", 1);
+    String year = "'" + today.minusDays(400).getYear() + "'";
+    files.put("SPLIT_INDEX(p, '-', 0) = " + year + " AND dt < CURRENT_DATE - 100 AND age > 0", 1);
+    files.put("CASE WHEN dt = CURRENT_DATE AND p <> '' THEN 1 ELSE 2 END = 2", 3);
+    files.put("reversed(p) = '" + new Reversed().eval(today.toString()) + "'", 1);
+    files.put("CONCAT_WS('/', p, MD5(p)) LIKE '" + today + "/%'", 1);
     files.put("ltz >= NOW() - INTERVAL '1' HOUR", 1);
     files.put("ts >= NOW() - INTERVAL '1' HOUR", 1);
     files.put("ltz = TIMESTAMP '" + today + " 15:00:00'", 1);
@@ -134,9 +151,49 @@ class PartitionConditionsTest {
             "DELETE FROM t /*+ OPTIONS('sink.isolation-level' = 'Serializable') */ WHERE CAST(p AS DATE) < CURRENT_DATE - INTERVAL %d DAYS";
         assertThat(sql.query(delete.formatted(days))).containsExactly("1");
       }
+      sql.run("INSERT INTO t (age, p) VALUES (7, 'ab')");
+      String byFunction =
+          "UPDATE t /*+ OPTIONS('sink.isolation-level' = 'Serializable', 'sink.statement.max-reruns' = '0') */ SET age = 8 WHERE reversed(p) = 'ba'";
+      assertThat(sql.query(byFunction)).containsExactly("1");
     } finally {
       job.getJobClient().orElseThrow().cancel().get();
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "dt < CURRENT_DATE - INTERVAL 30 DAYS",
+        "CASE WHEN dt < CURRENT_DATE - INTERVAL 30 DAYS THEN reversed(p) END <> ''"
+      })
+  void aStatementOpensOnlyThePartitionsOfItsCondition(String old) throws IOException {
+    sql.run("INSERT INTO t (age) VALUES (-1)");
+    NamedTable table = NamedTable.resolve(sql.env(), List.of("t"));
+    for (AddFile file : table.latest().files().toList()) {
+      String partition = file.partitionValues().get("p");
+      if (partition == null || partition.compareTo(today.minusDays(1).toString()) >= 0) {
+        table.ref().storage().delete(table.ref().root().resolve(file.path()));
+      }
+    }
+
+    sql.run(
+        "UPDATE t SET age = age + 1 WHERE " + old,
+        "MERGE INTO t USING (VALUES 1) s (n) ON %s WHEN MATCHED THEN UPDATE SET age = age + n"
+            .formatted(old));
+    DeltaTable.forName(sql.env(), "t").delete(old + " AND MOD(age, 400) = 2");
+    assertThat(sql.query("SELECT age FROM t WHERE " + old)).containsExactly("42");
+    assertThat(sql.query("DELETE FROM t WHERE " + old)).containsExactly("1");
+  }
+
+  @Test
+  void aFunctionMayFailOnAPartitionThatTheRestOfTheConditionRulesOut() {
+    sql.run("INSERT INTO t (age) VALUES (-1)");
+
+    assertThat(sql.query("SELECT age FROM t WHERE age = 40 AND reversed(p) <> ''"))
+        .containsExactly("40");
+    assertThat(sql.query("DELETE FROM t WHERE age = 40 AND reversed(p) <> ''"))
+        .containsExactly("1");
+    assertThat(sql.query("SELECT age FROM t WHERE MD5(p) IS NULL")).containsExactly("-1");
   }
 
   @Test
