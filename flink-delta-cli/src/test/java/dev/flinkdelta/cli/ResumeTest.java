@@ -44,17 +44,7 @@ class ResumeTest {
   void followingTheAdviceAfterASignalAndAfterAFailureWritesEachRowOnce() throws Exception {
     Path output = dir.resolve("output");
     Process process =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-cp",
-                System.getProperty("java.class.path"),
-                FlinkDelta.class.getName(),
-                "sql",
-                "-w",
-                dir.toString(),
-                "-e",
-                settings() + insert(-1))
+        Run.inOwnJvm("1g", "sql", "-w", dir.toString(), "-e", settings() + insert(-1))
             .redirectErrorStream(true)
             .redirectOutput(output.toFile())
             .start();

@@ -7,6 +7,7 @@ import dev.flinkdelta.cli.internal.command.RootCommand;
 import dev.flinkdelta.cli.internal.output.Console;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.nio.file.Path;
 import java.util.List;
 
 /** One run of the command, in this JVM. */
@@ -35,5 +36,20 @@ record Run(int exit, String out, String err) {
     assertThat(exit).as(out).isOne();
     assertThat(err.lines()).hasSizeBetween(1, 2);
     return err;
+  }
+
+  /** Prepares the command in a JVM of its own, which ends if it runs out of the given heap. */
+  static ProcessBuilder inOwnJvm(String heap, String... arguments) {
+    ProcessBuilder builder =
+        new ProcessBuilder(
+            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+            "-XX:TieredStopAtLevel=1",
+            "-Xmx" + heap,
+            "-XX:+ExitOnOutOfMemoryError",
+            "-cp",
+            System.getProperty("java.class.path"),
+            FlinkDelta.class.getName());
+    builder.command().addAll(List.of(arguments));
+    return builder;
   }
 }
