@@ -22,6 +22,8 @@ import org.apache.flink.annotation.Public;
 import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A Delta table in a {@link TableEnvironment}, with methods to read, change and maintain it.
@@ -39,6 +41,8 @@ import org.apache.flink.table.api.TableResult;
  */
 @Public
 public final class DeltaTable {
+  private static final Logger LOG = LoggerFactory.getLogger(DeltaTable.class);
+
   private final TableEnvironment env;
   private final NamedTable table;
 
@@ -64,12 +68,19 @@ public final class DeltaTable {
    *
    * @param env the environment that runs the table's queries and jobs
    * @param path the table's folder or URI, such as {@code s3://lake/events}
-   * @param options the {@code fs.*} options of the file system; other keys are ignored
+   * @param options the {@code fs.*} options of the file system; any other key is reported in the
+   *     log, and has no effect
    * @return the table
    * @throws DeltaException if the folder holds no Delta table
    */
   public static DeltaTable forPath(TableEnvironment env, String path, Map<String, String> options) {
-    return new DeltaTable(env, PathCatalog.nameOf(env, TableRef.of(path, options)));
+    TableRef table = TableRef.of(path, options);
+    options.keySet().stream()
+        .filter(key -> !table.fsOptions().containsKey(key))
+        .forEach(
+            key ->
+                LOG.warn("'{}' has no effect on {}: forPath takes only fs.* options.", key, table));
+    return new DeltaTable(env, PathCatalog.nameOf(env, table));
   }
 
   /**

@@ -1,6 +1,5 @@
 package dev.flinkdelta.core.internal.log;
 
-import dev.flinkdelta.core.CommitStateUnknownException;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.Metadata;
@@ -116,59 +115,12 @@ public final class DeltaLog {
         : stat(commitFile(version + 2)).isEmpty() && isUnchanged(known);
   }
 
-  private boolean isUnchanged(Snapshot known) {
+  boolean isUnchanged(Snapshot known) {
     return isCatalogManaged()
         || stat(known.tip().location()).filter(known.tip()::isSameFile).isPresent();
   }
 
-  /**
-   * Makes sure that a commit which we wrote is a part of the table's history.
-   *
-   * <p>A writer can stall for so long that others take its version, checkpoint a later one and
-   * clean the log. Its file is then created without a race, but no reader will ever replay it.
-   *
-   * @param before the snapshot that the commit follows, or null for the table's first
-   */
-  public void confirm(@Nullable Snapshot before, Snapshot committed) {
-    if (isCatalogManaged() || (before != null && isUnchanged(before))) {
-      return;
-    }
-    long version = committed.version();
-    if (isBehindCheckpoint(version)
-        && (before != null || !latest().metadata().id().equals(committed.metadata().id()))) {
-      // Delete our file. Readers start at the later checkpoint and do not need it, and a search for
-      // the commit's id would take it as proof that the commit landed.
-      if (version == 0 || stat(commitFile(version - 1)).isEmpty()) {
-        LogIo.call(table, folder, () -> table.storage().delete(commitFile(version)));
-      }
-      throw new CommitStateUnknownException(
-          "The commit of version "
-              + version
-              + " to "
-              + table
-              + " stalled until other writers had cleaned that part of the log, so it has most likely not landed. Check the table's rows before writing again, and raise 'delta.logRetentionDuration'.",
-          null);
-    }
-    reload(committed);
-  }
-
-  /**
-   * Tells whether a commit's file may come from a writer that stalled, as {@link #confirm}
-   * describes: the commit before it is gone, and a later checkpoint exists.
-   */
-  public boolean isOrphan(long version) {
-    return !isCatalogManaged()
-        && version > 0
-        && stat(commitFile(version - 1)).isEmpty()
-        && isBehindCheckpoint(version);
-  }
-
-  private boolean isBehindCheckpoint(long version) {
-    Long checkpoint = list(version).checkpoints().ceilingKey(version);
-    return checkpoint != null && checkpoint > version;
-  }
-
-  private Snapshot reload(Snapshot known) {
+  Snapshot reload(Snapshot known) {
     Snapshot latest = latestIfExists().orElseThrow(() -> replaced(known, "it was dropped"));
     checkSameTable(known, latest.metadata());
     if (latest.version() < known.version()) {
@@ -258,7 +210,7 @@ public final class DeltaLog {
     }
   }
 
-  private boolean isCatalogManaged() {
+  boolean isCatalogManaged() {
     return table.backend().isCatalogManaged();
   }
 
@@ -356,7 +308,7 @@ public final class DeltaLog {
         known);
   }
 
-  private Optional<FileInfo> stat(Location file) {
+  Optional<FileInfo> stat(Location file) {
     return LogIo.call(table, file, () -> table.storage().stat(file));
   }
 

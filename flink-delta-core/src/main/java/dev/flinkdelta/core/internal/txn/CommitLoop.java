@@ -12,6 +12,7 @@ import dev.flinkdelta.core.internal.action.SetTransaction;
 import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.log.CommitOutcome;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.log.StalledCommits;
 import dev.flinkdelta.core.internal.log.TableRef;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -227,7 +228,7 @@ final class CommitLoop {
     unknown = new FileAlreadyExistsException(commit.file().location().toString());
     return timed(
         () -> {
-          txn.log.confirm(before, committed);
+          StalledCommits.confirm(txn.log, before, committed);
           return new CommitResult(commit, committed, conflicts);
         });
   }

@@ -2,6 +2,7 @@ package dev.flinkdelta.sink.internal.commit;
 
 import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.log.StalledCommits;
 import dev.flinkdelta.core.internal.storage.Location;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -23,7 +24,9 @@ enum LogSearch {
       if (commit.isEmpty()) {
         return LOG_GONE;
       } else if (wanted.test(commit.get())) {
-        return tables.timed(table, () -> tip.log().isOrphan(current)) ? LOG_GONE : FOUND;
+        return tables.timed(table, () -> StalledCommits.isOrphan(tip.log(), current))
+            ? LOG_GONE
+            : FOUND;
       }
     }
     return ABSENT;
