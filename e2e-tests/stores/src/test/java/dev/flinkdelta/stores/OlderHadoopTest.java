@@ -53,7 +53,7 @@ class OlderHadoopTest {
 
   private static String classPathWith(String release) {
     return Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
-            .filter(entry -> !entry.matches(".*/(org/apache/hadoop|software/amazon)/.*"))
+            .filter(entry -> !entry.matches(".*/(org/apache/hadoop|software/amazon|bigdataoss)/.*"))
             .collect(Collectors.joining(File.pathSeparator, "", File.pathSeparator))
         + Tools.path("hadoop-" + release + "/lib")
         + "/*";
