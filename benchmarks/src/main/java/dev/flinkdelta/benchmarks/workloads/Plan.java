@@ -27,6 +27,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
@@ -164,7 +165,7 @@ record Plan(String name, String description, long commitsAtScaleOne, int filesPe
         ActionJson.lines(adds).writeTo(out);
       }
       if (version == (commits - 1) / CHECKPOINT_INTERVAL * CHECKPOINT_INTERVAL) {
-        LogUpkeep.inline().afterCommit(log.latest());
+        LogUpkeep.inline().afterCommit(log.latest(), Duration.ofMinutes(1));
       }
     }
     Trial.verify("the number of checkpoints", log.history().checkpointVersions().size(), 1);

@@ -21,6 +21,7 @@ import dev.flinkdelta.core.testing.MetastoreContract;
 import dev.flinkdelta.table.DeltaSql;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -108,7 +109,7 @@ abstract class HiveStyleContract extends MetastoreContract {
     TableRef slow = create();
     Snapshot older = addColumnFirst(TableRef.of(slow.toString()).log().latest(), "a");
     addColumnFirst(handle().log().latest(), "b");
-    LogUpkeep.inline().afterCommit(slow.log().snapshotAt(older.version()));
+    LogUpkeep.inline().afterCommit(slow.log().snapshotAt(older.version()), Duration.ofMinutes(1));
     assertThat(columns(name)).startsWith("b date", "a date");
   }
 

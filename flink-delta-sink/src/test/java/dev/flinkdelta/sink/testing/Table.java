@@ -4,6 +4,7 @@ import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.expr.Predicate;
 import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.LogBackend;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.txn.Transaction;
@@ -25,13 +26,17 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 
 /** A table as another engine sees and changes it. */
-public record Table(String path) {
+public record Table(String path, LogBackend backend) {
+  public Table(String path) {
+    this(path, TableRef.of(path).backend());
+  }
+
   public static Table in(Path folder) {
     return new Table(folder.resolve("table").toString());
   }
 
   public DeltaLog log() {
-    return TableRef.of(path).log();
+    return TableRef.of(path).withBackend(backend).log();
   }
 
   public Snapshot latest() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.storage.Location;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -58,14 +59,10 @@ public final class LogUpkeep implements AutoCloseable {
     return failures.get();
   }
 
-  public void afterCommit(Snapshot committed) {
+  /** Waits for the table's backend at most as long as the timeout. */
+  public void afterCommit(Snapshot committed, Duration timeout) {
     // Not left to the background thread, since a catalog holds only a few unpublished commits.
-    guarded(
-        committed,
-        () -> {
-          committed.table().backend().afterCommit(committed);
-          return true;
-        });
+    guarded(committed, () -> Deadline.call(timeout, () -> tellBackend(committed)));
     long version = committed.version();
     long interval = TableProperties.CHECKPOINT_INTERVAL.get(committed.metadata());
     Location root = committed.table().root();
@@ -77,6 +74,15 @@ public final class LogUpkeep implements AutoCloseable {
       submit(
           committed,
           () -> LogCompactor.compact(committed.log(), version - COMPACTION_INTERVAL + 1, version));
+    }
+  }
+
+  private static boolean tellBackend(Snapshot committed) {
+    try {
+      committed.table().backend().afterCommit(committed);
+      return true;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

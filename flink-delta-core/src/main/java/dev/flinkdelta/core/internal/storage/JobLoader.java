@@ -28,7 +28,8 @@ final class JobLoader {
   /** Runs an action once the job has ended, and ends the threads of the job's own Hadoop. */
   static void afterJob(Runnable action) {
     URLClassLoader loader = LOADER;
-    if (loader == null) {
+    // A loader that never shows our file could not be told from a closed one.
+    if (loader == null || loader.findResource(OWN_FILE) == null) {
       return;
     }
     HadoopLeftovers leftovers = new HadoopLeftovers();

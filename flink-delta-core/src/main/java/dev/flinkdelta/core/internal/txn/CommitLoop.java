@@ -11,6 +11,7 @@ import dev.flinkdelta.core.internal.action.DomainMetadata;
 import dev.flinkdelta.core.internal.action.SetTransaction;
 import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.log.CommitOutcome;
+import dev.flinkdelta.core.internal.log.Deadline;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.StalledCommits;
 import dev.flinkdelta.core.internal.log.TableRef;

@@ -201,7 +201,7 @@ public final class Transaction {
    */
   public CommitResult commit() {
     CommitResult result = new CommitLoop(this).run();
-    upkeep.afterCommit(result.snapshot());
+    upkeep.afterCommit(result.snapshot(), retries.timeout());
     return result;
   }
 }

@@ -1,10 +1,10 @@
 package dev.flinkdelta.sink.internal.commit;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.log.Deadline;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.core.internal.txn.Deadline;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import java.io.IOException;

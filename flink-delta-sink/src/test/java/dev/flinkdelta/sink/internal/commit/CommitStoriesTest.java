@@ -39,21 +39,47 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CommitStoriesTest {
-  private static final StructType SCHEMA = FlinkTypes.toDelta(Events.TYPE);
+  static final StructType SCHEMA = FlinkTypes.toDelta(Events.TYPE);
   private static final String[] ALLOW_REWIND = {"sink.allow-rewind", "true"};
   private static final Map<String, String> NO_CHECKPOINTS =
       Map.of("delta.checkpointInterval", "9999");
 
   @TempDir Path folder;
-  private Table table;
+  Table table;
   private final AtomicReference<FaultyStorage.Hook> hook =
       new AtomicReference<>((call, file) -> {});
 
   @BeforeEach
   void createTable() {
-    table =
-        new Table(FaultyStorage.at(folder, (call, file) -> hook.get().on(call, file)))
-            .create(SCHEMA, List.of(), NO_CHECKPOINTS);
+    table = create(FaultyStorage.at(folder, (call, file) -> hook.get().on(call, file)));
+  }
+
+  Table create(String path) {
+    return new Table(path).create(SCHEMA, List.of(), NO_CHECKPOINTS);
+  }
+
+  Call writeOfACommit() {
+    return Call.PUT_IF_ABSENT;
+  }
+
+  void dropAndCreateAgain() throws IOException {
+    table.drop();
+    table.create(SCHEMA, List.of(), Map.of());
+  }
+
+  String refusalAfterDrop() {
+    return "dropped and recreated";
+  }
+
+  void stall(Call stalled) {
+    hook.set(
+        (call, file) -> {
+          try {
+            new CountDownLatch(call == stalled ? 1 : 0).await();
+          } catch (InterruptedException e) {
+            throw new InterruptedIOException();
+          }
+        });
   }
 
   private void onceAtCommit(Call moment, FaultyStorage.Hook fault) {
@@ -70,9 +96,7 @@ class CommitStoriesTest {
   void abortedCheckpointsAndFailoversLeaveEveryRowOnceOver200Seeds() throws IOException {
     for (int seed = 0; seed < 200; seed++) {
       Random random = new Random(seed);
-      Table own =
-          new Table(folder.resolve("t" + seed).toString())
-              .create(SCHEMA, List.of(), NO_CHECKPOINTS);
+      Table own = create(folder.resolve("t" + seed).toString());
       Run run = Run.start(own);
       Saved completed = run.checkpoint();
       int next = 0;
@@ -120,14 +144,7 @@ class CommitStoriesTest {
   void aStoreThatStopsAnsweringIsAnErrorAndLosesNothing(Call stalled) throws IOException {
     Saved saved = Run.start(table).write(1).barrier();
     Run run = new Run(table, saved, "sink.commit.timeout", "100 ms");
-    hook.set(
-        (call, file) -> {
-          try {
-            new CountDownLatch(call == stalled ? 1 : 0).await();
-          } catch (InterruptedException e) {
-            throw new InterruptedIOException();
-          }
-        });
+    stall(stalled == Call.PUT_IF_ABSENT ? writeOfACommit() : stalled);
     assertThatThrownBy(run::commit).hasMessageContaining("did not answer within 100 ms");
 
     hook.set((call, file) -> {});
@@ -269,10 +286,9 @@ class CommitStoriesTest {
     Run run = Run.start(table);
     run.write(1).checkpoint();
     Saved saved = run.write(2).barrier();
-    table.drop();
-    table.create(SCHEMA, List.of(), Map.of());
+    dropAndCreateAgain();
 
-    assertThatThrownBy(run::commit).hasMessageContaining("dropped and recreated");
+    assertThatThrownBy(run::commit).hasMessageContaining(refusalAfterDrop());
     assertThatThrownBy(() -> new Run(table, saved).commit()).hasMessageContaining("recreated");
     assertThat(table.version()).isZero();
   }

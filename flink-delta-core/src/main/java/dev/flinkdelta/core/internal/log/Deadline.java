@@ -1,4 +1,4 @@
-package dev.flinkdelta.core.internal.txn;
+package dev.flinkdelta.core.internal.log;
 
 import static java.util.Objects.requireNonNull;
 
