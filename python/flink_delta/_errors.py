@@ -64,7 +64,8 @@ _BY_JAVA_NAME = {
 
 # PyFlink and Flink's REST client keep only the text of some failures, so the text is what we read.
 _MESSAGE = r"(?P<message>.*?)(?=\r?\n\t(?:at |\.\.\. )|\Z)"
-_OURS = re.compile(r"dev\.flinkdelta\.[\w.]+\.(?P<name>\w+Exception): " + _MESSAGE, re.DOTALL)
+_OUR_CLASS = r"dev\.flinkdelta\.(?!shaded\.)[\w.]+\.(?P<name>\w+Exception)"
+_OURS = re.compile(_OUR_CLASS + ": " + _MESSAGE, re.DOTALL)
 _ANY = re.compile(r"^(?:: |Caused by: |\A(?!An error occurred))" + _MESSAGE, re.DOTALL | re.M)
 
 

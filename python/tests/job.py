@@ -179,6 +179,11 @@ def make_mistakes(t_env: TableEnvironment) -> None:
     swapped = Types.ROW_NAMED(NAMES[::-1], TYPES)
     failure("swapped", lambda: env.from_collection([], swapped).sink_to(sink))
 
+    env = stream_environment()
+    rich = env.from_collection([Row(1, "a", Decimal("12345678.00"), None)], ACCOUNT)
+    rich.sink_to(DeltaSink.forRowData(HERE / "rich", COLUMNS).build())
+    failure("too large", flink_delta.readable_errors()(env.execute))
+
 
 def main() -> None:
     failure("no jars", lambda: DeltaSource.forBoundedRowData(HERE / "types"))

@@ -84,11 +84,10 @@ class SparkSpellingsTest extends CatalogTestBase {
         .containsExactlyInAnyOrder(
             "-128, 2024-02-29, 2024-02-29T10:00:00.000001Z, null",
             "null, null, 2024-03-01T00:00:00Z, null");
+    assertThatThrownBy(() -> sql.run("INSERT INTO t (y) VALUES (128)"))
+        .hasStackTraceContaining("128 does not fit `y`");
     for (String bad :
-        List.of(
-            "(y) VALUES (128)",
-            "(d) VALUES ('2023-02-29')",
-            "(ts) VALUES ('2024-01-01 10:00:00+02')")) {
+        List.of("(d) VALUES ('2023-02-29')", "(ts) VALUES ('2024-01-01 10:00:00+02')")) {
       assertThatThrownBy(() -> sql.run("INSERT INTO t " + bad))
           .hasMessageContaining("Incompatible types");
     }

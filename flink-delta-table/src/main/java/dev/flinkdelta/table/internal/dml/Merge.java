@@ -45,7 +45,7 @@ public record Merge(
   /** Runs the statement to its end, and returns a row of {@link #RESULT_TYPE}. */
   public Row run(TableEnvironment env) {
     check();
-    JsonNode metrics = StatementRun.inBatch(env, target, condition, this::runIn);
+    JsonNode metrics = StatementRun.inBatch(env, target, this::runIn);
     long updated = metrics.path("numTargetRowsUpdated").asLong();
     long deleted = metrics.path("numTargetRowsDeleted").asLong();
     long inserted = metrics.path("numTargetRowsInserted").asLong();

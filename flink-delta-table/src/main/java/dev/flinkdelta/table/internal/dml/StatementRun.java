@@ -15,6 +15,7 @@ import dev.flinkdelta.table.internal.change.Operation;
 import dev.flinkdelta.table.internal.dialect.Dialect;
 import dev.flinkdelta.table.internal.dml.ChangeTableFactory.Planned;
 import dev.flinkdelta.table.internal.flink.FlinkTexts;
+import dev.flinkdelta.table.internal.guard.Guards;
 import dev.flinkdelta.table.internal.session.Failures;
 import dev.flinkdelta.table.internal.source.PlannerPruning;
 import dev.flinkdelta.table.internal.sql.FlinkSql;
@@ -32,7 +33,6 @@ import org.apache.flink.table.api.TableResult;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.types.logical.RowType;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -44,14 +44,10 @@ record StatementRun(TableEnvironment batch, TargetTable target, Operation operat
    * Runs an action with the batch environment for a session, and the dialect for the user's text.
    */
   static <T> T inBatch(
-      TableEnvironment env,
-      TargetTable target,
-      @Nullable String condition,
-      BiFunction<TableEnvironment, Dialect, T> action) {
+      TableEnvironment env, TargetTable target, BiFunction<TableEnvironment, Dialect, T> action) {
     TableEnvironment batch = BatchSessions.of(env);
     try (Dialect dialect = new Dialect(batch)) {
-      dialect.with(target.alias(), target.spec().schema());
-      return PlannerPruning.during("WHERE " + condition, () -> action.apply(batch, dialect));
+      return action.apply(batch, dialect.with(target.alias(), target.spec().schema()));
     } catch (ValidationException e) {
       if (batch == env || !FlinkTexts.isUnknownObject(e)) {
         throw Failures.unwrap(e);
@@ -65,18 +61,30 @@ record StatementRun(TableEnvironment batch, TargetTable target, Operation operat
 
   /** Runs Flink's own DELETE, and returns the metrics of its commit. */
   JsonNode delete(Function<String, String> sqlForTable) {
-    return run(table -> FlinkSql.execute(batch, sqlForTable.apply(table)));
+    return run(sqlForTable, sql -> FlinkSql.execute(batch, sql));
   }
 
   /** Applies the rows of a query, and returns the metrics of the commit. */
   JsonNode apply(Function<String, String> sqlForTable, Function<RowType, ChangeLayout> layout) {
     return run(
-        table -> {
-          Table changes = FlinkSql.query(batch, sqlForTable.apply(table));
+        sqlForTable,
+        sql -> {
+          Table changes = FlinkSql.query(batch, sql);
           return ChangeTableFactory.with(
               new Planned(target.spec(), operation, layout.apply(typeOf(changes))),
               sink -> changes.executeInsert(sink.build()));
         });
+  }
+
+  /** Tells whether a query has something to guard, such as a number that may overflow. */
+  boolean needsGuards(Function<String, String> sqlForTable) {
+    try (Guards guards = new Guards(batch, operation.name(), target.ref())) {
+      return withStandIn(
+          table -> {
+            String sql = sqlForTable.apply(table);
+            return !guards.protect(sql, true).equals(sql);
+          });
+    }
   }
 
   /** Returns the columns of a query, which is checked but not run. */
@@ -88,11 +96,13 @@ record StatementRun(TableEnvironment batch, TargetTable target, Operation operat
     return (RowType) query.getResolvedSchema().toPhysicalRowDataType().getLogicalType();
   }
 
-  private JsonNode run(Function<String, TableResult> submit) {
+  private JsonNode run(Function<String, String> sqlForTable, Function<String, TableResult> submit) {
+    Function<String, TableResult> submitForTable =
+        sqlForTable.andThen(sql -> PlannerPruning.during(sql, () -> submit.apply(sql)));
     return untilNoConflict(
         target,
         snapshot -> {
-          await(withStandIn(submit));
+          await(withStandIn(submitForTable));
           return committedMetrics();
         });
   }

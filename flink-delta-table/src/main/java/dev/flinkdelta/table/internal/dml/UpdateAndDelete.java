@@ -36,16 +36,16 @@ public final class UpdateAndDelete {
               .orElse(null));
     }
     // Use Flink's own DELETE only for a condition on partitions, which it can push down to us. It
-    // fails on fields of structs and on some correlated subqueries.
+    // fails on fields of structs and on some correlated subqueries, and has no guards.
     JsonNode metrics =
         StatementRun.inBatch(
             env,
             target,
-            condition,
             (batch, dialect) -> {
               StatementRun run = new StatementRun(batch, target, operation);
               String where = dialect.expression(condition);
               return namesOnlyPartitions(where, target)
+                      && !run.needsGuards(table -> "SELECT 1" + from(table, target, where))
                   ? run.delete(table -> "DELETE" + from(table, target, where))
                   : select(run, ClauseEffect.DELETE, List.of(), where);
             });
@@ -62,7 +62,6 @@ public final class UpdateAndDelete {
         StatementRun.inBatch(
             env,
             target,
-            condition,
             (batch, dialect) ->
                 update(
                     new StatementRun(batch, target, operation),

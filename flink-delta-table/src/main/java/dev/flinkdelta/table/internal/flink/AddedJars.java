@@ -1,5 +1,6 @@
 package dev.flinkdelta.table.internal.flink;
 
+import dev.flinkdelta.core.DeltaException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.ArrayList;
@@ -22,6 +23,15 @@ public final class AddedJars {
    */
   public static boolean allowStaging() {
     return !(AddedJars.class.getClassLoader() instanceof URLClassLoader);
+  }
+
+  /** Refuses to stage a table where the job would fail on its hook. */
+  public static void checkStaging(Object table) {
+    if (AddedJars.class.getClassLoader() instanceof FlinkUserCodeClassLoader) {
+      throw new DeltaException(
+          "Cannot create %s atomically: Flink can do that only with the connector in its lib folder. SET 'table.rtas-ctas.atomicity-enabled' = 'false'."
+              .formatted(table));
+    }
   }
 
   /** Adds the jars of the session that loaded the connector to those that a job ships. */

@@ -5,6 +5,7 @@ import dev.flinkdelta.table.internal.sql.SqlText;
 import dev.flinkdelta.table.internal.sql.Token;
 import dev.flinkdelta.table.internal.sql.Tokens;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
@@ -26,63 +27,116 @@ final class InlinedViews {
     OTHER
   }
 
+  /**
+   * A name that WITH defines. It hides a view from the end of its definition to that of its query.
+   */
+  private record Definition(String name, int from, int to) {}
+
   private InlinedViews() {}
 
   static String in(TableEnvironment env, String text) {
     Tokens sql = Tokens.of(text);
     StringBuilder out = new StringBuilder();
     int copied = 0;
-    Set<String> defined = namesAfterWith(sql.fork());
+    List<Definition> defined = definitions(sql.fork());
+    Set<List<String>> inlined = new HashSet<>();
     Deque<Clause> outer = new ArrayDeque<>();
     Clause clause = Clause.OTHER;
+    boolean startsTable = false;
     while (!sql.atEnd()) {
       Token token = sql.next();
       if (token.is("(")) {
         outer.push(clause);
-        clause = Clause.OTHER;
-      } else if (token.is(")") && !outer.isEmpty()) {
-        clause = outer.pop();
-      } else if (token.is("SELECT")) {
-        clause = Clause.SELECT;
-      } else if (token.is("FROM") && clause == Clause.SELECT && !sql.peek(-2).is("DISTINCT")) {
-        clause = Clause.FROM;
-      } else if (Stream.of(AFTER_FROM).anyMatch(token::is)) {
-        clause = Clause.OTHER;
+        // Where a table is due, brackets hold a join or a query.
+        startsTable &= !sql.sees("SELECT", "WITH", "VALUES");
+        clause = startsTable ? Clause.FROM : Clause.OTHER;
+      } else {
+        clause = token.is(")") && !outer.isEmpty() ? outer.pop() : after(clause, sql);
+        startsTable = clause == Clause.FROM && Stream.of("FROM", "JOIN", ",").anyMatch(token::is);
       }
-      boolean startsTable =
-          clause == Clause.FROM && Stream.of("FROM", "JOIN", ",").anyMatch(token::is);
-      if (!startsTable || !sql.peek().isName() || sql.sees("LATERAL", "TABLE", "UNNEST")) {
+      boolean isQuery = token.is("TABLE");
+      if (!(startsTable || isQuery)
+          || !sql.peek().isName()
+          || sql.sees("LATERAL", "TABLE", "UNNEST")) {
         continue;
       }
-      int start = sql.peek().start();
+      startsTable = false;
+      int start = isQuery ? token.start() : sql.peek().start();
       List<String> name = sql.qualifiedName();
+      boolean hidden =
+          defined.stream()
+              .anyMatch(
+                  with ->
+                      name.equals(List.of(with.name()))
+                          && with.from() <= start
+                          && start < with.to());
       Optional<String> query =
-          name.size() > 3 || defined.contains(name.get(0)) || sql.sees("(", "FOR")
+          name.size() > 3 || hidden || sql.sees("(", "FOR")
               ? Optional.empty()
               : subquery(env, name);
       if (query.isPresent()) {
-        String alias = sql.seesAlias() ? "" : " AS " + SqlText.name(name.get(name.size() - 1));
-        out.append(text, copied, start).append(query.get()).append(alias);
+        out.append(text, copied, start).append(query.get());
+        if (!isQuery && !sql.seesAlias()) {
+          out.append(" AS ").append(SqlText.name(name.get(name.size() - 1)));
+          inlined.add(
+              name.size() == 1
+                  ? List.of(String.valueOf(env.getCurrentDatabase()), name.get(0))
+                  : name.subList(name.size() - 2, name.size()));
+        }
         copied = sql.peek(-1).end();
       }
     }
-    return out.append(text, copied, text.length()).toString();
+    return withoutDatabases(out.append(text, copied, text.length()).toString(), inlined);
   }
 
-  /** A name that WITH defines hides a view. This takes any name before {@code AS (}. */
-  private static Set<String> namesAfterWith(Tokens sql) {
-    Set<String> names = new HashSet<>();
+  /** Returns the clause that the token just read leads to. */
+  private static Clause after(Clause clause, Tokens sql) {
+    Token token = sql.peek(-1);
+    if (token.is("SELECT")) {
+      return Clause.SELECT;
+    } else if (token.is("FROM") && clause == Clause.SELECT && !sql.peek(-2).is("DISTINCT")) {
+      return Clause.FROM;
+    }
+    return Stream.of(AFTER_FROM).anyMatch(token::is) ? Clause.OTHER : clause;
+  }
+
+  /** This takes any name before {@code AS (}. */
+  private static List<Definition> definitions(Tokens sql) {
+    List<Definition> found = new ArrayList<>();
     while (!sql.atEnd()) {
       Token token = sql.next();
       Tokens ahead = sql.fork();
       if (token.isName() && ahead.sees("(")) {
         ahead.parenthesized();
       }
-      if (token.isName() && ahead.sees("AS (")) {
-        names.add(token.value());
+      if (token.isName() && ahead.sees("AS (") && ahead.accept("AS")) {
+        ahead.parenthesized();
+        int from = ahead.peek(-1).end();
+        ahead.until(")");
+        found.add(new Definition(token.value(), from, ahead.peek(-1).end()));
       }
     }
-    return names;
+    return found;
+  }
+
+  /** Shortens {@code db.v.column} to {@code v.column}, since a subquery is in no database. */
+  private static String withoutDatabases(String text, Set<List<String>> views) {
+    Tokens sql = Tokens.of(text);
+    StringBuilder out = new StringBuilder();
+    int copied = 0;
+    for (int start = 0; !views.isEmpty() && !sql.atEnd(); sql.next()) {
+      if (!sql.peek(-1).is(".") && !sql.peek().is(".")) {
+        start = sql.peek().start();
+      }
+      if (sql.peek(1).is(".")
+          && sql.peek(3).is(".")
+          && start >= copied
+          && views.contains(List.of(sql.peek().value(), sql.peek(2).value()))) {
+        out.append(text, copied, start);
+        copied = sql.peek(2).start();
+      }
+    }
+    return out.append(text, copied, text.length()).toString();
   }
 
   private static Optional<String> subquery(TableEnvironment env, List<String> name) {

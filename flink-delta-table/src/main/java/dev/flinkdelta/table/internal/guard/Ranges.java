@@ -47,7 +47,7 @@ public final class Ranges {
   }
 
   /** Returns the first number in a value, which is in Flink's external form, that is too large. */
-  static @Nullable Object misfit(@Nullable Object value, LogicalType to) {
+  public static @Nullable Object misfit(@Nullable Object value, LogicalType to) {
     if (value == null) {
       return null;
     } else if (to.is(LogicalTypeFamily.EXACT_NUMERIC)) {
@@ -62,6 +62,8 @@ public final class Ranges {
     } else if (value instanceof Map<?, ?> map && parts.size() == 2) {
       found = firstMisfit(map.keySet().toArray(), parts.get(0));
       found = found != null ? found : firstMisfit(map.values().toArray(), parts.get(1));
+    } else if (value instanceof List<?> list && parts.size() == 1) {
+      found = firstMisfit(list.toArray(), parts.get(0));
     } else if (value.getClass().isArray() && parts.size() == 1) {
       found = firstMisfit(value, parts.get(0));
     }

@@ -135,7 +135,8 @@ final class SiteFinder {
     }
     boolean computed = value.needsProbe() || query.token(value.first()).is("-");
     Span whole = since(first, computed ? Form.OTHER : value.form());
-    if (computed && query.token(first).is("-")) {
+    // A guard on -(30), as date_sub is respelled, would only keep the scan from skipping files.
+    if (computed && query.token(first).is("-") && !query.text(value).matches("\\(\\d+\\)")) {
       sites.add(new Site.Arithmetic(whole, first));
     }
     return whole;

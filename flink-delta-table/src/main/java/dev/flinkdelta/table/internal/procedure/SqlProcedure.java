@@ -5,7 +5,9 @@ import dev.flinkdelta.table.internal.session.Failures;
 import dev.flinkdelta.table.internal.sql.Lexer;
 import dev.flinkdelta.table.internal.sql.Tokens;
 import dev.flinkdelta.table.internal.statement.Statements;
+import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +39,8 @@ public final class SqlProcedure implements Procedure {
               + "CREATE TEMPORARY,CREATE OR REPLACE TEMP,CREATE OR REPLACE TEMPORARY,DROP TEMPORARY")
           .split(",", -1);
 
-  private static final Pattern ABOUT_A_NAME = Pattern.compile("\\bsys\\b|not found|No match");
+  private static final Pattern ABOUT_A_NAME =
+      Pattern.compile("\\bsys\\b|(Object|Table) \\S+ (was )?not found|No match");
 
   private final TableResolver tables;
 
@@ -108,8 +111,17 @@ public final class SqlProcedure implements Procedure {
     Map<String, @Nullable String> values = new LinkedHashMap<>();
     for (int i = 0; i < columns.size(); i++) {
       Object value = row.getField(i);
-      values.put(columns.get(i), value == null ? null : StringUtils.arrayAwareToString(value));
+      values.put(columns.get(i), value == null ? null : asText(value));
     }
     return values;
+  }
+
+  private static String asText(Object value) {
+    if (value instanceof byte[] bytes) {
+      return "x'" + HexFormat.of().formatHex(bytes) + "'";
+    }
+    return value instanceof BigDecimal number
+        ? number.toPlainString()
+        : StringUtils.arrayAwareToString(value);
   }
 }

@@ -1,5 +1,7 @@
 package dev.flinkdelta.table.internal.python;
 
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.table.internal.guard.Ranges;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.dag.Transformation;
@@ -30,7 +32,22 @@ public final class PythonStreams {
   public static <T> DataStream<RowData> forSink(String table, DataStream<T> rows, RowType rowType) {
     DataType bound = new PythonTypes(table).bind(rowType, rows.getType());
     RowConverter converter = new RowConverter(bound);
-    return inOrder(rows, converter::fromPython, InternalTypeInfo.of(rowType)).name("To Delta rows");
+    MapFunction<T, RowData> convert =
+        row -> {
+          checkFits(table, row, rowType);
+          return converter.fromPython(row);
+        };
+    return inOrder(rows, convert, InternalTypeInfo.of(rowType)).name("To Delta rows");
+  }
+
+  /** Flink's converter would make NULL of a decimal that is too large. */
+  public static void checkFits(String table, Object row, RowType rowType) {
+    Object misfit = Ranges.misfit(row, rowType);
+    if (misfit != null) {
+      throw new DeltaException(
+          "Cannot write to %s: %s does not fit its column in %s. Widen the column, or change the value."
+              .formatted(table, misfit, rowType));
+    }
   }
 
   /** With another parallelism, Flink would deal the rows out and mix up each key's changes. */

@@ -16,6 +16,7 @@ import dev.flinkdelta.sink.internal.write.RowInput;
 import dev.flinkdelta.table.internal.TableSpec;
 import dev.flinkdelta.table.internal.command.Truncate;
 import dev.flinkdelta.table.internal.dml.ChangeSink;
+import dev.flinkdelta.table.internal.flink.AddedJars;
 import dev.flinkdelta.table.internal.session.Session;
 import java.time.Instant;
 import java.util.HashMap;
@@ -180,6 +181,7 @@ public final class DeltaTableSink
 
   @Override
   public StagedTable applyStaging(StagingContext context) {
+    AddedJars.checkStaging(spec);
     staging = context.getStagingPurpose();
     return spec.beforeStaging().apply(staging);
   }

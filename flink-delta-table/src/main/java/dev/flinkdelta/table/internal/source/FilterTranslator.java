@@ -122,7 +122,7 @@ public final class FilterTranslator {
     } else if (truth && function.equals(LIKE) && arguments.size() == 2) {
       return like(arguments.get(0), arguments.get(1));
     } else if (truth && function instanceof InListFunction list) {
-      return evaluated(among(column(arguments.get(0)), list));
+      return among(column(arguments.get(0)), list);
     }
     return Condition.UNKNOWN;
   }

@@ -119,6 +119,8 @@ final class PartitionListingSource extends DeltaTableSource implements SupportsP
   private void describe(
       AddFile file, Map<Map<String, @Nullable String>, List<@Nullable Object>> all) {
     Map<String, @Nullable String> texts = new LinkedHashMap<>();
+    // The planner shares a scan between lists that print alike, as NULL and 'null' would.
+    texts.put("#", String.valueOf(all.size()));
     List<@Nullable Object> values = new ArrayList<>();
     for (StructField column : scan().metadata().partitionSchema().fields()) {
       Object value = FileFilter.partitionValue(file, column, table.zone());

@@ -37,7 +37,7 @@ public final class PlannerPruning {
           WHERE ON HAVING AND OR NOT IN EXISTS BETWEEN FROM INSERT VALUES CAST EXTRACT NOW
           CURRENT_DATE CURRENT_TIMESTAMP YEAR QUARTER MONTH DAY DAYOFMONTH DAYOFYEAR HOUR DATE
           TO_DATE DATE_FORMAT DATE_ADD DATE_SUB DATEDIFF SUBSTRING SUBSTR LEFT RIGHT CONCAT
-          REPLACE UPPER LOWER COALESCE""");
+          REPLACE UPPER LOWER COALESCE TIMESTAMPADD TIMESTAMP DECIMAL LTRIM RTRIM TRIM""");
 
   private PlannerPruning() {}
 
@@ -84,9 +84,7 @@ public final class PlannerPruning {
         term.clear();
         opaque = false;
       } else if (inCondition) {
-        opaque |=
-            OPAQUE.contains(word)
-                || (word.equals("(") && !before.isEmpty() && !PLAIN.contains(before));
+        opaque |= OPAQUE.contains(word) || (word.equals("(") && isOpaqueCall(before));
         if (token.isName()) {
           term.add(token.value());
         }
@@ -98,6 +96,11 @@ public final class PlannerPruning {
       before = token.isName() ? token.value().toUpperCase(Locale.ROOT) : "";
     }
     return found;
+  }
+
+  /** The dialect's own functions have names with a random end, and the source knows them. */
+  private static boolean isOpaqueCall(String name) {
+    return !name.isEmpty() && !PLAIN.contains(name) && !name.matches("(INLIST|DATEDIFF)\\w{32}");
   }
 
   private static Set<String> words(String text) {

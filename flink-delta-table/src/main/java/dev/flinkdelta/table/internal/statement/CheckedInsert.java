@@ -7,6 +7,7 @@ import dev.flinkdelta.table.internal.guard.Guards;
 import dev.flinkdelta.table.internal.guard.Ranges;
 import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.internal.session.Session;
+import dev.flinkdelta.table.internal.source.PlannerPruning;
 import dev.flinkdelta.table.internal.sql.FlinkSql;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import dev.flinkdelta.table.internal.sql.Token;
@@ -24,6 +25,7 @@ import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.UniqueConstraint;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /** Hands statements to Flink, with {@link Guards} in each query that fills a Delta table. */
@@ -52,7 +54,8 @@ final class CheckedInsert implements AutoCloseable {
         copied = start + insert.length();
         sql.accept(";");
       }
-      return FlinkSql.execute(env, out.append(text, copied, text.length()).toString());
+      String checked = out.append(text, copied, text.length()).toString();
+      return PlannerPruning.during(checked, () -> FlinkSql.execute(env, checked));
     }
   }
 
@@ -151,8 +154,9 @@ final class CheckedInsert implements AutoCloseable {
                 typed,
                 (at, name) -> columns.apply(at, name).map(CheckedInsert::typeOf).orElse(null)),
             !Session.of(env).isStreaming());
-    // Flink narrows a number by itself only for a decimal column.
-    if (checked.stream().noneMatch(column -> holdsADecimal(typeOf(column)))) {
+    if (checked.stream()
+        .map(CheckedInsert::typeOf)
+        .noneMatch(type -> holdsADecimal(type) || isSmallerThanBigint(type))) {
       return query;
     }
     Table rows = env.sqlQuery(query);
@@ -164,7 +168,12 @@ final class CheckedInsert implements AutoCloseable {
           columns.apply(select.size(), from.getName()).filter(checked::contains).orElse(null);
       if (to != null && Ranges.mayOverflow(typeOf(from), typeOf(to))) {
         narrows = true;
-        name = guards.fit(name, typeOf(to), to.getName()) + " AS " + name;
+        String fitted = guards.fit(name, typeOf(to), to.getName());
+        // Flink narrows a number by itself only for a decimal column. Spark narrows integers too.
+        if (isSmallerThanBigint(typeOf(to)) && typeOf(from).is(LogicalTypeFamily.INTEGER_NUMERIC)) {
+          fitted = "CAST(%s AS %s)".formatted(fitted, typeOf(to).copy(true).asSerializableString());
+        }
+        name = fitted + " AS " + name;
       }
       select.add(name);
     }
@@ -176,6 +185,10 @@ final class CheckedInsert implements AutoCloseable {
     env.createTemporaryView(view, rows);
     cleanUp.add(() -> env.dropTemporaryView(view));
     return "SELECT " + String.join(", ", select) + " FROM " + view;
+  }
+
+  private static boolean isSmallerThanBigint(LogicalType type) {
+    return type.is(LogicalTypeFamily.INTEGER_NUMERIC) && !type.is(LogicalTypeRoot.BIGINT);
   }
 
   private static boolean holdsADecimal(LogicalType type) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkdelta.table.testing.CatalogTestBase;
 import dev.flinkdelta.table.testing.SqlSession;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** No statement stores a number that overflowed, or leaves a key doubled. */
@@ -65,6 +66,15 @@ class WrittenValuesTest extends CatalogTestBase {
         "CREATE TEMP VIEW nested AS SELECT a.n FROM t, next_n a");
 
     assertFails("INSERT INTO t (n, d) SELECT * FROM v", "does not fit DECIMAL(5, 2)");
+    for (String query :
+        List.of(
+            "TABLE v",
+            "SELECT v.n, v.d FROM (v JOIN t ON v.n = t.n)",
+            "SELECT `default`.v.n, lake.`default`.v.d FROM `default`.v",
+            "WITH v AS (SELECT * FROM v) SELECT n, d FROM v",
+            "SELECT v.* FROM (WITH v AS (SELECT 1 AS n) SELECT n FROM v) w JOIN v ON v.n = w.n")) {
+      assertFails("INSERT INTO t (n, d) " + query, "does not fit DECIMAL(5, 2)");
+    }
     assertFails("DELETE FROM t WHERE n IN (SELECT nested.n FROM nested)", "overflows INT");
     assertFails(
         "MERGE INTO t USING next_n ON t.n = next_n.n WHEN NOT MATCHED THEN INSERT (n) VALUES (n)",
@@ -74,6 +84,30 @@ class WrittenValuesTest extends CatalogTestBase {
     sql.run("INSERT INTO t (n) WITH next_n AS (SELECT 5 AS n) SELECT n FROM next_n");
     assertThat(sql.query("SELECT n, f FROM t"))
         .containsExactlyInAnyOrder("2147483647, 1.1", "1, null", "5, null");
+  }
+
+  @Test
+  void aConditionOnPartitionsAloneIsGuardedToo() {
+    sql.run(
+        "CREATE TABLE t (id INT, k BIGINT, n INT) PARTITIONED BY (k, n)",
+        "INSERT INTO t VALUES (1, 4294967301, 30000), (2, 5, 10)",
+        "CREATE TABLE u (id INT, d DOUBLE) PARTITIONED BY (d)",
+        "INSERT INTO u VALUES (1, CAST('NaN' AS DOUBLE)), (2, 5), (3, 0)");
+
+    assertFails("DELETE FROM t WHERE CAST(k AS INT) = 5", "does not fit INT");
+    assertFails("DELETE FROM t WHERE n * 86400 < 1000000", "overflows INT");
+    assertFails("DELETE FROM t WHERE n > 2147483647 + 1", "overflows INT");
+    sql.run("DELETE FROM t WHERE n + 1 = 11", "DELETE FROM u WHERE d > 1");
+    assertThat(sql.query("SELECT id FROM t UNION ALL SELECT id FROM u"))
+        .containsExactlyInAnyOrder("1", "3");
+  }
+
+  @Test
+  void anIntegerGoesIntoANarrowerColumnIfItFits() {
+    sql.run("CREATE TABLE t (s SMALLINT, n INT)", "INSERT INTO t SELECT 1, COUNT(*) FROM t");
+
+    assertFails("INSERT INTO t SELECT 32768, 1", "32768 does not fit `s`");
+    assertThat(sql.query("SELECT * FROM t")).containsExactly("1, 0");
   }
 
   @Test

@@ -122,6 +122,7 @@ class PartitionConditionsTest {
     }
 
     sql.run("DELETE FROM t WHERE CAST(p AS DATE) < date_sub(current_date(), 365)");
+    sql.run("DELETE FROM t WHERE dt < CURRENT_DATE - 30 AND datediff(now(), dt) > 35");
     sql.env()
         .executeSql("DELETE FROM t WHERE p < CAST(CURRENT_DATE - INTERVAL '30' DAY AS STRING)");
 
@@ -164,6 +165,7 @@ class PartitionConditionsTest {
   @ValueSource(
       strings = {
         "dt < CURRENT_DATE - INTERVAL 30 DAYS",
+        "datediff(current_date(), dt) + 1 > 30",
         "CASE WHEN dt < CURRENT_DATE - INTERVAL 30 DAYS THEN reversed(p) END <> ''"
       })
   void aStatementOpensOnlyThePartitionsOfItsCondition(String old) throws IOException {
@@ -194,6 +196,16 @@ class PartitionConditionsTest {
     assertThat(sql.query("DELETE FROM t WHERE age = 40 AND reversed(p) <> ''"))
         .containsExactly("1");
     assertThat(sql.query("SELECT age FROM t WHERE MD5(p) IS NULL")).containsExactly("-1");
+  }
+
+  @Test
+  void theTextNullIsAnotherPartitionThanNull() {
+    sql.run("INSERT INTO t (age, p) VALUES (-1, NULL), (-2, 'null')");
+
+    assertThat(
+            sql.query(
+                "SELECT age FROM t WHERE CHAR_LENGTH(p) = 4 UNION ALL SELECT age FROM t WHERE p IS NULL"))
+        .containsExactlyInAnyOrder("-1", "-2");
   }
 
   @Test
