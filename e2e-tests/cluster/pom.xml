@@ -33,6 +33,19 @@
     </dependency>
     <dependency>
       <groupId>dev.flinkdelta</groupId>
+      <artifactId>e2e-metastores</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.flinkdelta</groupId>
       <artifactId>e2e-tests</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>

@@ -16,13 +16,13 @@ import java.util.stream.Collectors;
  * The Hive metastore and moto. Each starts at its first use and ends with the JVM, unless {@code
  * -Dhive.port} or {@code -Dmoto.port} names one that already runs on loopback.
  */
-final class Servers {
+public final class Servers {
   private static Integer hivePort = Integer.getInteger("hive.port");
   private static Integer motoPort = Integer.getInteger("moto.port");
 
   private Servers() {}
 
-  static synchronized int hive() throws IOException, InterruptedException {
+  public static synchronized int hive() throws IOException, InterruptedException {
     if (hivePort == null) {
       int port = Ports.free();
       Path folder = folder("hive");
@@ -47,7 +47,7 @@ final class Servers {
     return hivePort;
   }
 
-  static synchronized int moto() throws IOException, InterruptedException {
+  public static synchronized int moto() throws IOException, InterruptedException {
     if (motoPort == null) {
       int port = Ports.free();
       List<String> command = List.of("moto_server", "-H", "127.0.0.1", "-p", "" + port);

@@ -7,6 +7,7 @@ import dev.flinkdelta.e2e.cluster.harness.Checkout;
 import dev.flinkdelta.e2e.cluster.harness.FlinkCluster;
 import dev.flinkdelta.e2e.cluster.harness.Session;
 import dev.flinkdelta.e2e.servers.Tools;
+import dev.flinkdelta.metastores.Servers;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -66,7 +67,8 @@ class NeighboursTest {
 
   private void writeThroughEachMetastore(Session session, String database) throws Exception {
     try (UnityServer unity = new UnityServer(home.resolve("unity"))) {
-      Map<String, Map<String, String>> catalogs = Map.of("unity", unity.oauthOptions());
+      Map<String, Map<String, String>> catalogs =
+          Map.of("unity", unity.oauthOptions(), "hive", hiveOptions(), "glue", glueOptions());
       StringJoiner inserts = new StringJoiner("; ", "EXECUTE STATEMENT SET BEGIN ", "; END");
       StringJoiner query = new StringJoiner(" UNION ALL ");
       for (String catalog : catalogs.keySet()) {
@@ -79,8 +81,23 @@ class NeighboursTest {
         query.add("SELECT * FROM " + table);
       }
       assertThat(session.sql(inserts.toString(), query.toString()))
-          .containsExactlyInAnyOrder("3,unity");
+          .containsExactlyInAnyOrder("3,unity", "3,hive", "3,glue");
     }
+  }
+
+  private Map<String, String> hiveOptions() throws Exception {
+    String uri = "thrift://127.0.0.1:" + Servers.hive();
+    return Map.of("catalog-type", "hive", "uri", uri, "warehouse", home + "/hive");
+  }
+
+  private Map<String, String> glueOptions() throws Exception {
+    return Map.ofEntries(
+        Map.entry("catalog-type", "glue"),
+        Map.entry("region", "eu-west-1"),
+        Map.entry("uri", "http://127.0.0.1:" + Servers.moto()),
+        Map.entry("warehouse", home + "/glue"),
+        Map.entry("fs.s3a.access.key", "dummy"),
+        Map.entry("fs.s3a.secret.key", "dummy"));
   }
 
   private String[] declarations() {

@@ -151,6 +151,7 @@ class PythonTest {
           short vacuum | DeltaException | with a retention below its 168 hours
           pickled      | DeltaException | an output_type that fits
           swapped      | DeltaException | Give both the same order
+          too large    | DeltaException | 12345678.00 does not fit its column
           no column    | FlinkException | Column 'nope' not found
           not SQL      | TypeError      | The value of 'id' must be a str of SQL
           """)

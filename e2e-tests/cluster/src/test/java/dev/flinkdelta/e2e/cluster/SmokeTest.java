@@ -104,6 +104,18 @@ class SmokeTest {
       return JobJar.withConnector(folder);
     }
 
+    @Test
+    void flinksStagingIsRefusedAndAFailedReplaceKeepsTheRows() throws Exception {
+      batch.sql("CREATE TABLE t AS SELECT 0 AS n");
+      assertThatThrownBy(() -> batch.sql("REPLACE TABLE t AS SELECT 1 / n AS n FROM t"))
+          .hasMessageContaining("by zero");
+      assertThat(batch.sql("SELECT * FROM t")).containsExactly("0");
+
+      batch.set("table.rtas-ctas.atomicity-enabled", true);
+      assertThatThrownBy(() -> batch.sql("CREATE TABLE u AS SELECT 1 AS n"))
+          .hasMessageContaining("only with the connector in its lib folder");
+    }
+
     /** Other tests use this cluster too. */
     @Override
     void stopCluster() {}

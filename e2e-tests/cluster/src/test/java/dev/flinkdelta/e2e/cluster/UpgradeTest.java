@@ -9,7 +9,6 @@ import dev.flinkdelta.e2e.cluster.harness.Job;
 import dev.flinkdelta.e2e.cluster.harness.Session;
 import dev.flinkdelta.e2e.cluster.harness.Shared;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -33,27 +32,57 @@ class UpgradeTest {
         INSERT INTO upserted SELECT * FROM input;
       END""";
 
+  /** The input has no key, so Flink's materializer stands before both sinks. */
+  private static final String MIRROR =
+      """
+      EXECUTE STATEMENT SET BEGIN
+        INSERT INTO ordered SELECT * FROM input /*+ OPTIONS('scan.changelog' = 'true') */;
+        INSERT INTO plain SELECT * FROM input /*+ OPTIONS('scan.changelog' = 'true') */;
+      END""";
+
+  private static final String KEYED = " (id INT PRIMARY KEY NOT ENFORCED, revision INT)";
+  private static final String ORDERED = KEYED + " WITH ('sink.ordering-column' = 'revision')";
+
   @BeforeAll
   static void recordThisRelease(@TempDir Path scratch) throws Exception {
     if (!Boolean.getBoolean("record")) {
       return;
     }
-    Session batch = session(Checkout.VERSION);
+    FileUtils.deleteDirectory(RELEASES.resolve(Checkout.VERSION).toFile());
+    recordCopy(Checkout.VERSION, scratch);
+    recordMirror(Checkout.VERSION + "/mirror", scratch);
+  }
+
+  private static void recordCopy(String name, Path scratch) throws Exception {
+    Session batch = session(name);
     batch.sql(
         "CREATE TABLE input (id INT, revision INT)",
         "CREATE TABLE appended (id INT, revision INT)",
-        """
-        CREATE TABLE upserted (id INT PRIMARY KEY NOT ENFORCED, revision INT)
-        WITH ('sink.ordering-column' = 'revision')""",
+        "CREATE TABLE upserted" + ORDERED,
         "INSERT INTO input VALUES (1, 1), (2, 5)");
-    Job job = session(Checkout.VERSION).streaming("200 ms").submit(JOB);
+    Job job = session(name).streaming("200 ms").submit(JOB);
     job.await(() -> batch.sql("SELECT * FROM upserted").size() == 2);
-    Path savepoint = Path.of(URI.create(job.stop(scratch)));
+    store(name, job.stop(scratch));
+  }
 
-    Path release = RELEASES.resolve(Checkout.VERSION);
-    FileUtils.deleteDirectory(release.toFile());
-    Folders.download(TableRef.of(savepoint.toString()), release.resolve("savepoint"));
-    TableRef warehouse = warehouse(Checkout.VERSION);
+  private static void recordMirror(String name, Path scratch) throws Exception {
+    Session batch = session(name);
+    batch.sql(
+        "CREATE TABLE input (id INT, revision INT) WITH ('delta.enableChangeDataFeed' = 'true')",
+        "CREATE TABLE ordered" + ORDERED,
+        "CREATE TABLE plain" + KEYED,
+        "INSERT INTO input VALUES (1, 1), (2, 5), (3, 3)");
+    Job job = session(name).streaming("200 ms").submit(MIRROR);
+    job.await(() -> batch.sql("SELECT * FROM ordered").size() == 3);
+    batch.sql("DELETE FROM input WHERE id = 3");
+    job.await(() -> batch.sql("SELECT * FROM ordered").size() == 2);
+    store(name, job.stop(scratch));
+  }
+
+  private static void store(String name, String savepoint) throws Exception {
+    Path release = RELEASES.resolve(name);
+    Folders.download(TableRef.of(savepoint), release.resolve("savepoint"));
+    TableRef warehouse = warehouse(name);
     Folders.download(warehouse, release.resolve("warehouse"));
     warehouse.storage().deleteRecursively(warehouse.root());
   }
@@ -67,16 +96,9 @@ class UpgradeTest {
   @ParameterizedTest
   @MethodSource("releases")
   void aJobGoesOnWhereItsSavepointLeftOff(String release, @TempDir Path scratch) throws Exception {
-    Path recorded = RELEASES.resolve(release);
-    Folders.copy(TableRef.of(recorded.resolve("warehouse").toString()), warehouse(release));
+    Job job = restore(release, JOB);
     Session batch = session(release);
     batch.sql("INSERT INTO input VALUES (1, 2), (2, 4), (3, 1)");
-
-    Job job =
-        session(release)
-            .streaming("200 ms")
-            .set("execution.state-recovery.path", recorded.resolve("savepoint").toUri())
-            .submit(JOB);
     job.await(() -> batch.sql("SELECT * FROM appended").containsAll(List.of("1,2", "2,4", "3,1")));
     job.stop(scratch);
 
@@ -85,8 +107,33 @@ class UpgradeTest {
     assertThat(batch.sql("SELECT * FROM upserted")).containsExactlyInAnyOrder("1,2", "2,5", "3,1");
   }
 
+  @ParameterizedTest
+  @MethodSource("releases")
+  void aMirrorStillKnowsItsRowsAndDeletes(String release, @TempDir Path scratch) throws Exception {
+    Job job = restore(release + "/mirror", MIRROR);
+    Session batch = session(release + "/mirror");
+    batch.sql(
+        "INSERT INTO input VALUES (3, 2)",
+        "DELETE FROM input WHERE id = 1",
+        "UPDATE input SET revision = 6 WHERE id = 2");
+    job.await(() -> batch.sql("SELECT * FROM ordered").contains("2,6"));
+    job.stop(scratch);
+
+    assertThat(batch.sql("SELECT * FROM ordered")).containsExactly("2,6");
+    assertThat(batch.sql("SELECT * FROM plain")).containsExactlyInAnyOrder("2,6", "3,2");
+  }
+
+  private static Job restore(String name, String job) throws Exception {
+    Path recorded = RELEASES.resolve(name);
+    Folders.copy(TableRef.of(recorded.resolve("warehouse").toString()), warehouse(name));
+    return session(name)
+        .streaming("200 ms")
+        .set("execution.state-recovery.path", recorded.resolve("savepoint").toUri())
+        .submit(job);
+  }
+
   private static TableRef warehouse(String release) throws Exception {
-    return Shared.minio().table("release-" + release);
+    return Shared.minio().table("release-" + release.replace('/', '-'));
   }
 
   private static Session session(String release) throws Exception {

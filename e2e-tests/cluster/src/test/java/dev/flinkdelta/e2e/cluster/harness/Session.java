@@ -5,11 +5,14 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** A session of Flink SQL. It starts in batch mode, and waits for each job. */
 public final class Session {
   static final String CATALOG = "lake";
+  private static final Pattern SET = Pattern.compile("SET '(.*)' = '(.*)'");
 
   private final SqlEndpoint.Connection connection;
   private final Rest jobManager;
@@ -67,6 +70,11 @@ public final class Session {
   public List<String> sql(String... statements) throws IOException, InterruptedException {
     List<String> rows = List.of();
     for (String statement : statements) {
+      // Our settings go with each statement, and would win over those of a script.
+      Matcher setting = SET.matcher(statement);
+      if (setting.matches()) {
+        set(setting.group(1), setting.group(2));
+      }
       try {
         rows = connection.run(statement, settings);
       } catch (IOException e) {
