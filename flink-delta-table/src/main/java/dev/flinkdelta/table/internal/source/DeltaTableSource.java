@@ -15,6 +15,7 @@ import dev.flinkdelta.source.internal.spec.RenamedColumns;
 import dev.flinkdelta.source.internal.spec.ScanColumn;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
 import dev.flinkdelta.table.internal.TableSpec;
+import dev.flinkdelta.table.internal.flink.FactoredFilters;
 import dev.flinkdelta.table.internal.session.Session;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -179,6 +180,7 @@ public class DeltaTableSource
     List<Predicate> predicates = new ArrayList<>(List.of(scan.query().filter()));
     List<ResolvedExpression> accepted = new ArrayList<>();
     List<ResolvedExpression> remaining = new ArrayList<>();
+    List<ResolvedExpression> implied = new ArrayList<>();
     for (ResolvedExpression filter : filters) {
       Condition condition = translator.translate(filter);
       if (!condition.predicate().equals(Predicate.TRUE)) {
@@ -187,10 +189,12 @@ public class DeltaTableSource
       }
       if (!condition.exact() || !isDecidedByScan(condition.predicate())) {
         remaining.add(filter);
+      } else if (!namesAChar(condition.predicate())) {
+        implied.add(filter);
       }
     }
     scan = scan.with(scan.query().withFilter(Predicate.and(predicates)));
-    return Result.of(accepted, remaining);
+    return Result.of(accepted, FactoredFilters.of(remaining, implied));
   }
 
   @Override

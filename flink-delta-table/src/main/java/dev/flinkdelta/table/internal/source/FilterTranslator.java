@@ -17,10 +17,9 @@ import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.Types;
 import dev.flinkdelta.source.internal.spec.ScanColumn;
 import dev.flinkdelta.table.internal.dialect.InListFunction;
+import dev.flinkdelta.table.internal.flink.FactoredFilters;
 import dev.flinkdelta.table.internal.source.Comparisons.Column;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -111,7 +110,10 @@ public final class FilterTranslator {
     if (op != null) {
       return comparison(arguments.get(0), op, arguments.get(1), truth);
     } else if (function.equals(AND) || function.equals(OR)) {
-      List<Condition> terms = operands(call).stream().map(term -> holds(term, truth)).toList();
+      List<Condition> terms =
+          FactoredFilters.operands(call, function.equals(AND) ? AND : OR).stream()
+              .map(term -> holds(term, truth))
+              .toList();
       return function.equals(AND) == truth ? Condition.and(terms) : Condition.or(terms);
     } else if (function.equals(NOT)) {
       return holds(arguments.get(0), !truth);
@@ -125,22 +127,6 @@ public final class FilterTranslator {
       return among(column(arguments.get(0)), list);
     }
     return Condition.UNKNOWN;
-  }
-
-  /** Flattens a chain of one operator, which a long IN list makes thousands deep. */
-  private static List<ResolvedExpression> operands(CallExpression chain) {
-    List<ResolvedExpression> operands = new ArrayList<>();
-    Deque<ResolvedExpression> open = new ArrayDeque<>(chain.getResolvedChildren());
-    while (!open.isEmpty()) {
-      ResolvedExpression next = open.remove();
-      if (next instanceof CallExpression call
-          && call.getFunctionDefinition().equals(chain.getFunctionDefinition())) {
-        open.addAll(call.getResolvedChildren());
-      } else {
-        operands.add(next);
-      }
-    }
-    return operands;
   }
 
   private Condition comparison(

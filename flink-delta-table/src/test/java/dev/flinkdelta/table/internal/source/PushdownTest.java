@@ -55,6 +55,16 @@ class PushdownTest {
         .containsPattern("TableSourceScan.*rowcount = 10.0,");
   }
 
+  /** A comparison that is repeated can keep Flink's planner busy for ever. */
+  @Test
+  void theFilterThatIsLeftToFlinkNamesEachComparisonOnce() {
+    nineFiles();
+    String query = "SELECT id FROM t WHERE id >= 88 OR (id <= 1 AND p >= 'p1')";
+
+    assertThat(sql.query("EXPLAIN " + query).get(0)).contains("where=[OR(>=(id, 88), AND(");
+    assertThat(sql.query(query)).containsExactlyInAnyOrder("1", "88", "89");
+  }
+
   @Test
   void countMinAndMaxComeFromTheLog() throws IOException {
     keepOnly(nineFiles(), file -> false);
