@@ -58,7 +58,7 @@ class ArchitectureTest {
       QueryOperationCatalogView SourceQueryOperation
 
       ListSerializer OneInputTransformation StreamTask
-      DataStructureConverter DataStructureConverters LogicalTypeCasts
+      DataStructureConverter DataStructureConverters DataTypeQueryable LogicalTypeCasts
       ExceptionUtils FlinkUserCodeClassLoader GlobalConfiguration InstantiationUtil Preconditions
       """
               .split("\\s+"));

@@ -91,10 +91,7 @@ final class RandomSql {
     String not = random.nextInt(3) == 0 ? " NOT" : "";
     String operator = pick(split("=|<>|!=|<=>|<|<=|>|>="));
     return switch (random.nextInt(8)) {
-      case 0, 1 ->
-          "%s%s IN (%s)"
-              .formatted(
-                  column.name(), not, list(1 + random.nextInt(4), i -> constant(column), ", "));
+      case 0, 1 -> "%s%s IN (%s)".formatted(column.name(), not, inList(column));
       case 2 ->
           "%s%s BETWEEN %s AND %s"
               .formatted(column.name(), not, constant(column), constant(column));
@@ -102,6 +99,12 @@ final class RandomSql {
       case 4 -> String.join(" ", constant(column), operator, column.name());
       default -> String.join(" ", column.name(), operator, constant(column));
     };
+  }
+
+  /** Beside a DOUBLE, Spark rounds a list's long integers, and we do not. The manual lists that. */
+  private String inList(Column column) {
+    String items = list(1 + random.nextInt(4), i -> constant(column), ", ");
+    return items.matches(".*(\\de|NaN).*") ? items.replaceAll("\\d{16,}", "7") : items;
   }
 
   private String constant(Column column) {

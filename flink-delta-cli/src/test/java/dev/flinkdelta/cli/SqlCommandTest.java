@@ -160,7 +160,7 @@ class SqlCommandTest {
   @Test
   void commonSlipsGetTheirRemedy() {
     assertThat(json("SELECT a FROM (VALUES 'x') t(a) WHERE a = \"x\"").out()).contains("\"x\"");
-    assertThat(json("USE \"sales\"").err()).contains("single quotes");
+    assertThat(json("DROP TABLE \"t\"").err()).contains("single quotes");
     assertThat(json("SELECT * FROM delta.`nowhere`").err()).contains("no Delta table");
   }
 

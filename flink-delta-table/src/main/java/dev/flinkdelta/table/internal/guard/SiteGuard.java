@@ -86,6 +86,21 @@ record SiteGuard(QueryText query, Guards guards) {
             .allMatch(
                 s -> s.is(Form.STRING) || is(types.apply(s), LogicalTypeFamily.CHARACTER_STRING))) {
       operands.forEach(operand -> query.wrap(operand, guards.sortKey() + "(", ")"));
+    } else {
+      hideRepeats(site.operands(), types);
+    }
+  }
+
+  /**
+   * Flink takes {@code x <= x} for true even if x is NULL, unless it cannot tell that both are x.
+   */
+  private void hideRepeats(List<Span> operands, Function<Span, @Nullable LogicalType> types) {
+    Span first = operands.get(0);
+    LogicalType type = types.apply(first);
+    for (Span other : operands.subList(1, operands.size())) {
+      if (type != null && first.is(Form.NAME) && query.text(other).equals(query.text(first))) {
+        checkRange(other, type, false);
+      }
     }
   }
 
@@ -128,10 +143,14 @@ record SiteGuard(QueryText query, Guards guards) {
     }
   }
 
-  /** From the surrogates on, the order of UTF-16 is not that of UTF-8, and Flink uses both. */
+  /**
+   * From the surrogates on, the order of UTF-16 is not that of UTF-8, and Flink uses both. It also
+   * trims a constant's last spaces where two bounds meet.
+   */
   private boolean sortsInTwoWays(Span operand) {
     return operand.is(Form.STRING)
-        && constant(operand).chars().anyMatch(c -> c >= Character.MIN_SURROGATE);
+        && (constant(operand).endsWith(" ")
+            || constant(operand).chars().anyMatch(c -> c >= Character.MIN_SURROGATE));
   }
 
   private String constant(Span literal) {

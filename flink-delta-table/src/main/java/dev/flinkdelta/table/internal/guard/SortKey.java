@@ -17,7 +17,8 @@ public final class SortKey extends GuardFunction {
   public @Nullable Object eval(@Nullable Object value) {
     Object plain = value instanceof String text ? text.getBytes(StandardCharsets.UTF_8) : value;
     if (plain instanceof byte[] bytes) {
-      return new String(bytes, StandardCharsets.ISO_8859_1);
+      // The planner may trim spaces off the end of a constant, so the key ends in none.
+      return new String(bytes, StandardCharsets.ISO_8859_1) + "\0";
     }
     return value == null ? null : of(((Number) value).doubleValue());
   }

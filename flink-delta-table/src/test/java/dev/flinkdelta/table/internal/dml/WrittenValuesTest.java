@@ -103,6 +103,17 @@ class WrittenValuesTest extends CatalogTestBase {
   }
 
   @Test
+  void theOptimizerChangesNoConditionsMeaning() {
+    sql.run(
+        "CREATE TABLE t (id INT, n INT, s STRING)",
+        "INSERT INTO t VALUES (1, NULL, 'a'), (2, NULL, 'a '), (3, 3, 'b')",
+        "DELETE FROM t WHERE n <= n",
+        "DELETE FROM t WHERE s BETWEEN 'a ' AND 'a '");
+
+    assertThat(sql.query("SELECT id FROM t")).containsExactly("1");
+  }
+
+  @Test
   void anIntegerGoesIntoANarrowerColumnIfItFits() {
     sql.run("CREATE TABLE t (s SMALLINT, n INT)", "INSERT INTO t SELECT 1, COUNT(*) FROM t");
 
