@@ -247,6 +247,7 @@
                   <artifact>org.apache.hive:*</artifact>
                   <includes>
                     <include>org/apache/hadoop/hive/metastore/api/*</include>
+                    <include>org/apache/hadoop/hive/metastore/utils/StringUtils.class</include>
                     <include>META-INF/NOTICE</include>
                   </includes>
                   <excludes>
@@ -271,6 +272,10 @@
                 <relocation>
                   <pattern>org.apache.hadoop.hive.metastore.api</pattern>
                   <shadedPattern>dev.flinkdelta.shaded.org.apache.hadoop.hive.metastore.api</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.hadoop.hive.metastore.utils</pattern>
+                  <shadedPattern>dev.flinkdelta.shaded.org.apache.hadoop.hive.metastore.utils</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>org.openapitools</pattern>

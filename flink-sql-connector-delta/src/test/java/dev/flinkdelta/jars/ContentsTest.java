@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -37,6 +38,23 @@ class ContentsTest {
       assertThat(jar.classes())
           .noneMatch(name -> name.matches("dev/.*/(catalogs|unitycatalog|hive|glue)/.*"));
     }
+  }
+
+  @Test
+  void thePartOfHiveThatIsKeptNeedsNoOtherPart() throws IOException {
+    Pattern hiveClass = Pattern.compile("(dev/flinkdelta/shaded/)?org/apache/hadoop/hive/[\\w/]+");
+    Set<String> named = new TreeSet<>();
+    List<String> classes = ShadedJar.CATALOGS.classes();
+    try (ZipFile jar = new ZipFile(ShadedJar.CATALOGS.path().toFile())) {
+      for (String name : classes) {
+        byte[] bytes = jar.getInputStream(jar.getEntry(name)).readAllBytes();
+        hiveClass
+            .matcher(new String(bytes, StandardCharsets.UTF_8))
+            .results()
+            .forEach(found -> named.add(found.group() + ".class"));
+      }
+    }
+    assertThat(named).isNotEmpty().isSubsetOf(Set.copyOf(classes));
   }
 
   @Test

@@ -128,7 +128,7 @@ final class CatalogTableFactory extends DeltaTableFactory {
     DeltaTableSink sink = (DeltaTableSink) super.createDynamicTableSink(context);
     if (replaces) {
       // The table's log exists, so a name that is new need not wait for the job.
-      sink.applyStaging(() -> StagingPurpose.CREATE_OR_REPLACE_TABLE_AS).commit();
+      sink.stage(StagingPurpose.CREATE_OR_REPLACE_TABLE_AS).commit();
     } else {
       ObjectPath name = context.getObjectIdentifier().toObjectPath();
       sink.createWhenPlanned(

@@ -182,7 +182,12 @@ public final class DeltaTableSink
   @Override
   public StagedTable applyStaging(StagingContext context) {
     AddedJars.checkStaging(spec);
-    staging = context.getStagingPurpose();
+    return stage(context.getStagingPurpose());
+  }
+
+  /** Stages the table without Flink's hook in the job, so this works wherever the jar lies. */
+  public StagedTable stage(StagingPurpose purpose) {
+    staging = purpose;
     return spec.beforeStaging().apply(staging);
   }
 
