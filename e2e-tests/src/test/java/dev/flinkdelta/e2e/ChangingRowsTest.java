@@ -20,12 +20,14 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.table.api.TableEnvironment;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** UPDATE, DELETE and MERGE, judged by Spark. */
+@Tag("slow")
 class ChangingRowsTest {
   private static final int MERGES = Integer.getInteger("merges", 3);
   private static final String VECTORS = "'delta.enableDeletionVectors' = 'true'";

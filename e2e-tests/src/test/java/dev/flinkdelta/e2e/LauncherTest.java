@@ -8,11 +8,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs {@code ./flink-delta} itself, which builds the command if need be. */
+@Tag("slow")
 class LauncherTest {
   @Test
   @Timeout(value = 10, unit = TimeUnit.MINUTES)

@@ -12,6 +12,7 @@ import java.util.List;
 import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.util.CloseableIterator;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -20,6 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** We read what Spark writes: as rows, as a stream and as changes. */
 @ExtendWith(TestCluster.class)
+@Tag("slow")
 class SparkReadTest {
   @TempDir Path dir;
 

@@ -40,12 +40,14 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Commits to a managed table: the contract, and what HTTP and the catalog can do to a commit. */
+@Tag("slow")
 class UnityCommitTest extends LogBackendContract {
   @TempDir Path storage;
   private UnityServer server;

@@ -19,12 +19,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Flink SQL reads each of the Delta project's golden tables as Spark does, or refuses it too. */
 @ExtendWith(TestCluster.class)
+@Tag("slow")
 class GoldenTablesTest {
   /** What our error must say, for each class of Spark's errors. */
   private static final Map<String, String> ERRORS =
