@@ -2,12 +2,11 @@ package dev.flinkdelta.catalogs.internal.unity;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.flinkdelta.core.internal.log.Deadline;
 import io.unitycatalog.client.auth.TokenProvider;
 import java.net.http.HttpRequest;
 import java.time.Duration;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -60,18 +59,9 @@ final class UnityLogin {
   /** The library waits for a token without limit, so a silent server would stall every commit. */
   private String tokenOf(TokenProvider current)
       throws ExecutionException, InterruptedException, TimeoutException {
-    if (!settings.usesOauth()) {
-      return current.accessToken();
-    }
-    FutureTask<String> fetch = new FutureTask<>(current::accessToken);
-    Thread fetcher = new Thread(fetch, "delta-unity-login");
-    fetcher.setDaemon(true);
-    fetcher.start();
-    try {
-      return fetch.get(patience.toMillis(), TimeUnit.MILLISECONDS);
-    } finally {
-      fetch.cancel(true);
-    }
+    return settings.usesOauth()
+        ? Deadline.inThread("delta-unity-login", patience, current::accessToken)
+        : current.accessToken();
   }
 
   void sign(HttpRequest.Builder request) {

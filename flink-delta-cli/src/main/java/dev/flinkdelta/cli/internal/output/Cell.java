@@ -1,6 +1,7 @@
 package dev.flinkdelta.cli.internal.output;
 
 import dev.flinkdelta.format.internal.json.JsonRows;
+import dev.flinkdelta.table.internal.sql.SqlText;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -57,7 +58,7 @@ record Cell(String text, int width, boolean alignRight) {
     } else if (value instanceof BigDecimal decimal) {
       return decimal.toPlainString();
     } else if (value instanceof byte[] bytes) {
-      return "x'" + HexFormat.of().formatHex(bytes) + "'";
+      return SqlText.bytes(bytes);
     } else if (value instanceof String
         || value instanceof Number
         || value instanceof TemporalAccessor) {

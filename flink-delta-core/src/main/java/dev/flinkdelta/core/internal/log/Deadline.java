@@ -4,13 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.InterruptedIOException;
 import java.time.Duration;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 
-/** Bounds the wait for a store, whose client may otherwise block for ever. */
+/** Bounds the wait for a store or a server, whose client may otherwise block for ever. */
 public final class Deadline {
   private Deadline() {}
 
@@ -20,12 +21,8 @@ public final class Deadline {
    * @throws InterruptedIOException if time ran out, or the caller was interrupted
    */
   public static <T> T call(Duration timeout, Supplier<T> step) throws InterruptedIOException {
-    FutureTask<T> task = new FutureTask<>(step::get);
-    Thread thread = new Thread(task, "delta-store-call");
-    thread.setDaemon(true);
-    thread.start();
     try {
-      return task.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
+      return inThread("delta-store-call", timeout, step::get);
     } catch (TimeoutException e) {
       throw new InterruptedIOException(
           "the store did not answer within "
@@ -39,6 +36,18 @@ public final class Deadline {
         throw error;
       }
       throw (RuntimeException) requireNonNull(e.getCause());
+    }
+  }
+
+  /** Like {@link #call}, for a caller that words its own errors. */
+  public static <T> T inThread(String name, Duration timeout, Callable<T> step)
+      throws ExecutionException, InterruptedException, TimeoutException {
+    FutureTask<T> task = new FutureTask<>(step);
+    Thread thread = new Thread(task, name);
+    thread.setDaemon(true);
+    thread.start();
+    try {
+      return task.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
     } finally {
       task.cancel(true);
     }

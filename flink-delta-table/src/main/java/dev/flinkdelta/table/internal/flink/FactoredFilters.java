@@ -19,6 +19,7 @@ import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.expressions.CallExpression;
 import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.functions.BuiltInFunctionDefinition;
+import org.apache.flink.table.functions.FunctionDefinition;
 
 /**
  * Puts the filters that Flink offered to a source back into the form in which they were typed.
@@ -60,7 +61,7 @@ public final class FactoredFilters {
 
   /** Flattens a chain of one operator, which a long IN list makes thousands deep. */
   public static List<ResolvedExpression> operands(
-      ResolvedExpression chain, BuiltInFunctionDefinition operator) {
+      ResolvedExpression chain, FunctionDefinition operator) {
     List<ResolvedExpression> operands = new ArrayList<>();
     Deque<ResolvedExpression> open = new ArrayDeque<>(List.of(chain));
     while (!open.isEmpty()) {
@@ -94,6 +95,9 @@ public final class FactoredFilters {
     }
     List<List<ResolvedExpression>> sides =
         groups(meets.keySet(), (a, b) -> !meets.getOrDefault(a, Set.of()).contains(b));
+    if (sides.size() == 1) {
+      return Optional.empty();
+    }
     List<ResolvedExpression> operands = new ArrayList<>();
     double combinations = 1;
     for (List<ResolvedExpression> side : sides) {
@@ -101,7 +105,7 @@ public final class FactoredFilters {
       clauses.forEach(
           clause ->
               parts.add(new LinkedHashSet<>(clause.stream().filter(side::contains).toList())));
-      if (sides.size() == 1 || parts.contains(Set.<ResolvedExpression>of())) {
+      if (parts.contains(Set.<ResolvedExpression>of())) {
         return Optional.empty();
       }
       combinations *= parts.size();

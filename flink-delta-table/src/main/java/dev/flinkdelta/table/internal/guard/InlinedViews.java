@@ -121,10 +121,13 @@ final class InlinedViews {
 
   /** Shortens {@code db.v.column} to {@code v.column}, since a subquery is in no database. */
   private static String withoutDatabases(String text, Set<List<String>> views) {
+    if (views.isEmpty()) {
+      return text;
+    }
     Tokens sql = Tokens.of(text);
     StringBuilder out = new StringBuilder();
     int copied = 0;
-    for (int start = 0; !views.isEmpty() && !sql.atEnd(); sql.next()) {
+    for (int start = 0; !sql.atEnd(); sql.next()) {
       if (!sql.peek(-1).is(".") && !sql.peek().is(".")) {
         start = sql.peek().start();
       }

@@ -3,11 +3,11 @@ package dev.flinkdelta.table.internal.procedure;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.table.internal.session.Failures;
 import dev.flinkdelta.table.internal.sql.Lexer;
+import dev.flinkdelta.table.internal.sql.SqlText;
 import dev.flinkdelta.table.internal.sql.Tokens;
 import dev.flinkdelta.table.internal.statement.Statements;
 import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -118,7 +118,7 @@ public final class SqlProcedure implements Procedure {
 
   private static String asText(Object value) {
     if (value instanceof byte[] bytes) {
-      return "x'" + HexFormat.of().formatHex(bytes) + "'";
+      return SqlText.bytes(bytes);
     }
     return value instanceof BigDecimal number
         ? number.toPlainString()

@@ -111,7 +111,7 @@ public final class FilterTranslator {
       return comparison(arguments.get(0), op, arguments.get(1), truth);
     } else if (function.equals(AND) || function.equals(OR)) {
       List<Condition> terms =
-          FactoredFilters.operands(call, function.equals(AND) ? AND : OR).stream()
+          FactoredFilters.operands(call, function).stream()
               .map(term -> holds(term, truth))
               .toList();
       return function.equals(AND) == truth ? Condition.and(terms) : Condition.or(terms);

@@ -1,5 +1,6 @@
 package dev.flinkdelta.table.internal.sql;
 
+import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -17,5 +18,9 @@ public final class SqlText {
 
   public static String string(String text) {
     return "'" + text.replace("'", "''") + "'";
+  }
+
+  public static String bytes(byte[] bytes) {
+    return "x'" + HexFormat.of().formatHex(bytes) + "'";
   }
 }
