@@ -1,7 +1,7 @@
 package dev.flinkdelta.sink.internal.evolve;
 
 import dev.flinkdelta.rows.internal.enforce.BadRowException;
-import dev.flinkdelta.rows.internal.options.DeltaOptions;
+import dev.flinkdelta.rows.internal.options.RecordOptions;
 import org.apache.flink.configuration.ReadableConfig;
 
 /**
@@ -13,7 +13,7 @@ import org.apache.flink.configuration.ReadableConfig;
 public record RecordLimits(int columns, int depth) {
   static RecordLimits of(ReadableConfig options) {
     return new RecordLimits(
-        options.get(DeltaOptions.SINK_MAX_COLUMNS), options.get(DeltaOptions.SINK_MAX_NESTING));
+        options.get(RecordOptions.SINK_MAX_COLUMNS), options.get(RecordOptions.SINK_MAX_NESTING));
   }
 
   void checkDepth(int level) {

@@ -1,6 +1,5 @@
 package dev.flinkdelta.sink.internal.write;
 
-import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.storage.StorageClients;
@@ -26,10 +25,9 @@ public final class DeltaSinkWriter<T> implements CommittingSinkWriter<T, WriteRe
   private final StorageClients.Lease storage;
   private final SinkInput<T> input;
   private final TableWriter<T> writer;
-  private final @Nullable AppendWriter deadLetters;
+  private final BadRows badRows;
   private final @Nullable Upkeep upkeep;
   private final Counter records;
-  private final Counter badRecords;
   private final Counter bytes;
   private final Counter files;
   private volatile long flushMillis;
@@ -39,8 +37,8 @@ public final class DeltaSinkWriter<T> implements CommittingSinkWriter<T, WriteRe
     this.table = context.spec().table().root();
     this.input = input;
     this.writer = input.open(context, context.spec().table());
-    this.deadLetters =
-        DeadLetters.table(context.spec()).map(dead -> DeadLetters.open(context, dead)).orElse(null);
+    this.badRows = context.badRows();
+    badRows.open(context);
     SinkWriterMetricGroup metrics = context.flink().metricGroup();
     // The committer looks after other tables, because no writer is sure to see them.
     upkeep =
@@ -48,7 +46,6 @@ public final class DeltaSinkWriter<T> implements CommittingSinkWriter<T, WriteRe
             ? null
             : Upkeep.shared(context.spec(), context.flink().getTaskInfo(), metrics);
     records = metrics.getNumRecordsSendCounter();
-    badRecords = metrics.getNumRecordsSendErrorsCounter();
     bytes = metrics.getNumBytesSendCounter();
     storage = context.spec().table().ownStorage();
     files = metrics.counter("numFilesWritten");
@@ -61,19 +58,8 @@ public final class DeltaSinkWriter<T> implements CommittingSinkWriter<T, WriteRe
       writer.write(record);
       records.inc();
     } catch (BadRowException e) {
-      reject(record, e);
+      badRows.reject(e.table().orElse(table), e.reason(), () -> input.describe(record));
     }
-  }
-
-  private void reject(T record, BadRowException fault) {
-    badRecords.inc();
-    Location target = fault.table().orElse(table);
-    if (deadLetters == null) {
-      throw new DeltaException(
-          "Cannot write a row to %s: %s. Correct or filter out such rows, or set 'sink.dead-letter-path' to keep them in a table of their own."
-              .formatted(target, fault.reason()));
-    }
-    deadLetters.write(DeadLetters.letter(target, fault.reason(), input.describe(record)));
   }
 
   @Override
@@ -86,9 +72,7 @@ public final class DeltaSinkWriter<T> implements CommittingSinkWriter<T, WriteRe
     long start = System.nanoTime();
     List<WriteResult> results = new ArrayList<>();
     writer.flush(endOfInput, results);
-    if (deadLetters != null) {
-      deadLetters.flush(endOfInput, results);
-    }
+    badRows.flush(endOfInput, results);
     results.stream()
         .flatMap(result -> result.files().stream())
         .filter(file -> !(file instanceof RemoveFile))
@@ -106,6 +90,6 @@ public final class DeltaSinkWriter<T> implements CommittingSinkWriter<T, WriteRe
 
   @Override
   public void close() {
-    IOUtils.closeAllQuietly(upkeep, writer, deadLetters, storage);
+    IOUtils.closeAllQuietly(upkeep, writer, badRows, storage);
   }
 }

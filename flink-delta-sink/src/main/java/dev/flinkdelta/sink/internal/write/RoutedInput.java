@@ -3,7 +3,7 @@ package dev.flinkdelta.sink.internal.write;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.rows.internal.enforce.BadRowException;
-import dev.flinkdelta.rows.internal.options.DeltaOptions;
+import dev.flinkdelta.rows.internal.options.RecordOptions;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import dev.flinkdelta.sink.internal.state.WriteResult;
 import java.io.IOException;
@@ -37,7 +37,7 @@ public record RoutedInput<T>(SinkInput<T> input, TableNames<T> router) implement
 
   @Override
   public TableWriter<T> open(WriterContext context, TableRef folder) {
-    int limit = context.spec().options().get(DeltaOptions.SINK_MAX_TABLES);
+    int limit = context.spec().options().get(RecordOptions.SINK_MAX_TABLES);
     Map<String, TableWriter<T>> writers = new LinkedHashMap<>();
     return new TableWriter<>() {
       @Override

@@ -15,11 +15,16 @@ import org.apache.flink.table.types.logical.RowType;
 
 /** What the writers of all tables in one subtask share. */
 public record WriterContext(
-    SinkSpec spec, SinkPlan plan, WriterInitContext flink, MemoryBudget budget) {
+    SinkSpec spec, SinkPlan plan, WriterInitContext flink, MemoryBudget budget, BadRows badRows) {
 
   public static WriterContext of(SinkSpec spec, SinkPlan plan, WriterInitContext flink) {
     long bytes = spec.options().get(DeltaOptions.SINK_BUFFER_SIZE).getBytes();
-    return new WriterContext(spec, plan, flink, new MemoryBudget(bytes));
+    return new WriterContext(
+        spec,
+        plan,
+        flink,
+        new MemoryBudget(bytes),
+        new BadRows(flink.metricGroup().getNumRecordsSendErrorsCounter()));
   }
 
   public WriteOptions writeOptions(Metadata table) {

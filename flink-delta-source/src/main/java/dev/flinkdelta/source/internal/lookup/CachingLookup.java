@@ -2,7 +2,7 @@ package dev.flinkdelta.source.internal.lookup;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.format.internal.read.ReadCounters;
-import dev.flinkdelta.rows.internal.options.DeltaOptions;
+import dev.flinkdelta.rows.internal.options.LookupOptions;
 import dev.flinkdelta.source.internal.plan.LogPlanner;
 import dev.flinkdelta.source.internal.plan.ScanRanges;
 import dev.flinkdelta.source.internal.plan.SplitPlanner;
@@ -103,7 +103,7 @@ public final class CachingLookup extends LookupFunction {
     }
 
     private void apply(FileSplit split) throws IOException {
-      long limit = spec.options().config().get(DeltaOptions.LOOKUP_CACHE_MAX_ROWS);
+      long limit = spec.options().config().get(LookupOptions.LOOKUP_CACHE_MAX_ROWS);
       try (SplitRows rows = opener.open(split)) {
         for (SplitRows.Batch batch = rows.next(); batch != null; batch = rows.next()) {
           for (int i = 0; i < batch.size(); i++) {
