@@ -7,9 +7,10 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import java.util.Arrays;
 
 /** A growable array of longs, zero at first, in a memory-mapped temporary file. */
-final class MappedWords implements Closeable {
+public final class MappedWords implements Closeable {
   private static final int CHUNK_BITS = 27;
   private static final long CHUNK_WORDS = 1L << CHUNK_BITS;
 
@@ -24,27 +25,44 @@ final class MappedWords implements Closeable {
   /** How many words have their room on disk. The others have never been set. */
   private long claimed;
 
-  MappedWords(Path directory) throws IOException {
+  public MappedWords(Path directory) throws IOException {
     this.directory = directory;
     this.file = ScratchFiles.open(directory, "index");
   }
 
-  long size() {
+  public long size() {
     return size;
   }
 
-  long get(long index) {
+  public long get(long index) {
     if (index >= claimed) {
       return 0;
     }
     return chunks[(int) (index >>> CHUNK_BITS)].getLong((int) (index & (CHUNK_WORDS - 1)) << 3);
   }
 
-  void set(long index, long value) throws IOException {
+  public void set(long index, long value) throws IOException {
+    reserve(index);
+    chunks[(int) (index >>> CHUNK_BITS)].putLong((int) (index & (CHUNK_WORDS - 1)) << 3, value);
+  }
+
+  /** Copies whole words out. They have been set, and do not cross a multiple of 2 MB. */
+  public void read(long index, byte[] target, int offset, int length) {
+    chunks[(int) (index >>> CHUNK_BITS)].get(
+        (int) (index & (CHUNK_WORDS - 1)) << 3, target, offset, length);
+  }
+
+  /** Copies whole words in. They have been reserved, and do not cross a multiple of 2 MB. */
+  public void write(long index, byte[] source, int offset, int length) {
+    chunks[(int) (index >>> CHUNK_BITS)].put(
+        (int) (index & (CHUNK_WORDS - 1)) << 3, source, offset, length);
+  }
+
+  /** Makes sure that the disk has room for all words up to this one. */
+  public void reserve(long index) throws IOException {
     if (index >= claimed) {
       claim(Math.min(size, (index / CLAIM_WORDS + 1) * CLAIM_WORDS));
     }
-    chunks[(int) (index >>> CHUNK_BITS)].putLong((int) (index & (CHUNK_WORDS - 1)) << 3, value);
   }
 
   /**
@@ -60,14 +78,17 @@ final class MappedWords implements Closeable {
       }
     } catch (IOException e) {
       throw new IOException(
-          "Cannot grow the key index in " + directory + " to " + (words << 3) + " bytes", e);
+          "Cannot grow a temporary file in %s to %d bytes. Free some space there, or point 'io.tmp.dirs' at a larger disk."
+              .formatted(directory, words << 3),
+          e);
     }
     claimed = words;
   }
 
-  void growTo(long words) throws IOException {
-    chunks = new ByteBuffer[(int) ((words + CHUNK_WORDS - 1) >>> CHUNK_BITS)];
-    for (int i = 0; i < chunks.length; i++) {
+  public void growTo(long words) throws IOException {
+    chunks = Arrays.copyOf(chunks, (int) ((words + CHUNK_WORDS - 1) >>> CHUNK_BITS));
+    // Full chunks keep their mappings, as each page of a new one costs a fault again.
+    for (int i = (int) (size >>> CHUNK_BITS); i < chunks.length; i++) {
       long first = i * CHUNK_WORDS;
       long count = Math.min(CHUNK_WORDS, words - first);
       chunks[i] =

@@ -2,6 +2,7 @@ package dev.flinkdelta.rows.internal.index;
 
 import dev.flinkdelta.rows.internal.files.LiveFile;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -18,20 +19,21 @@ import org.roaringbitmap.RoaringBitmap;
 public final class RowLocations {
   private static final long BLOCK = 1L << 32;
   private static final long OPEN = -1;
+  private static final int MAX_UNSORTED = 1 << 16;
 
   /** A file whose first row is at {@code start}. */
-  record Placed(LiveFile file, long start, long rows) {}
+  public record Placed(LiveFile file, long start, long rows) {}
 
   private final TreeMap<Long, Placed> byStart = new TreeMap<>();
   private final Map<String, Placed> byPath = new HashMap<>();
   private final Map<Long, RoaringBitmap> deletedByBlock = new HashMap<>();
-  private final long[] unsorted = new long[1 << 16];
+  private long[] unsorted = new long[64];
   private int unsortedCount;
   private long nextBlock = LayeredIndex.NOWHERE + BLOCK;
   private long openFrom = OPEN;
 
   /** Gives a block to a file, and returns its first location. */
-  long place(LiveFile file) {
+  public long place(LiveFile file) {
     long start = newBlock();
     place(file, start, BLOCK);
     return start;
@@ -55,22 +57,28 @@ public final class RowLocations {
     openFrom = OPEN;
   }
 
-  @Nullable Placed find(String path) {
+  public @Nullable Placed find(String path) {
     return byPath.get(path);
   }
 
-  @Nullable Placed find(long location) {
+  public @Nullable Placed find(long location) {
     Map.Entry<Long, Placed> floor = byStart.floorEntry(location);
     return floor != null && location - floor.getKey() < floor.getValue().rows()
         ? floor.getValue()
         : null;
   }
 
-  boolean exists(long location) {
+  /** Returns the files in the block of a location, in order. */
+  public Collection<Placed> inBlockOf(long location) {
+    long block = location & -BLOCK;
+    return byStart.subMap(block, block + BLOCK).values();
+  }
+
+  public boolean exists(long location) {
     return (openFrom != OPEN && location >= openFrom) || find(location) != null;
   }
 
-  void forget(String path) {
+  public void forget(String path) {
     Placed placed = byPath.remove(path);
     if (placed != null) {
       byStart.remove(placed.start());
@@ -79,8 +87,10 @@ public final class RowLocations {
 
   void delete(long location) {
     unsorted[unsortedCount++] = location;
-    if (unsortedCount == unsorted.length) {
+    if (unsortedCount == MAX_UNSORTED) {
       sortIn();
+    } else if (unsortedCount == unsorted.length) {
+      unsorted = Arrays.copyOf(unsorted, 2 * unsortedCount);
     }
   }
 

@@ -50,6 +50,12 @@ public final class DeltaOptions {
           text("table-path").withFallbackKeys("path", "table_path"),
           "The table's folder or URI.");
 
+  public static final ConfigOption<MemorySize> ROW_STORE_SIZE =
+      OPTIONS.declare(
+          Scope.TABLE,
+          size("row-store.size").defaultValue(MemorySize.ofMebiBytes(16 << 10)),
+          "The local disk that one task may use for copies of rows, which change feeds, merge engines and lookup joins need. Rows beyond it are read from the table, which is slower.");
+
   public static final ConfigOption<Mode> MODE =
       OPTIONS.read(
           ConfigOptions.key("mode").enumType(Mode.class).noDefaultValue(),
