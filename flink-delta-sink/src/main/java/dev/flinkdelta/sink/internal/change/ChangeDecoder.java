@@ -1,0 +1,38 @@
+package dev.flinkdelta.sink.internal.change;
+
+import java.io.Serializable;
+import java.util.function.Consumer;
+
+/**
+ * Maps one format of change records to {@link ChangeEvent}s. Each subtask of the input has a copy
+ * of its own, which may keep caches. Nothing of it is in a checkpoint.
+ *
+ * @param <T> the records
+ */
+public interface ChangeDecoder<T> extends Serializable {
+  /**
+   * Passes on the events of a record, which may be none. A {@code BadRowException} makes the record
+   * a dead letter, and any other exception fails the job.
+   */
+  void decode(T record, Consumer<ChangeEvent> events);
+
+  /** Spells a record for a dead letter. */
+  String describe(T record);
+
+  /**
+   * Tells whether events have a {@link LogPosition#order}, and may come twice or out of order.
+   * Keyed tables then get a column that holds it.
+   */
+  default boolean hasPositions() {
+    return false;
+  }
+
+  /**
+   * Tells whether every subtask gets every {@link ChangeEvent.Statement}, between the same two
+   * barriers, as in a Flink CDC pipeline. The sink then applies the first copy, and knows which
+   * rows of the other subtasks came before it.
+   */
+  default boolean broadcastsStatements() {
+    return false;
+  }
+}
