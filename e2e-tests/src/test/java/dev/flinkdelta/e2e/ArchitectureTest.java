@@ -57,7 +57,7 @@ class ArchitectureTest {
       AbstractCatalog BuiltInFunctionDefinition CatalogDatabaseImpl CatalogPartitionImpl ContextResolvedTable
       QueryOperationCatalogView SourceQueryOperation
 
-      ListSerializer OneInputTransformation StreamTask
+      GlobalAggregateManager ListSerializer OneInputTransformation StreamTask
       DataStructureConverter DataStructureConverters DataTypeQueryable LogicalTypeCasts
       ExceptionUtils FlinkUserCodeClassLoader GlobalConfiguration InstantiationUtil Preconditions
       """

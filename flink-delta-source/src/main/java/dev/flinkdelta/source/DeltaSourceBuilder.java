@@ -4,6 +4,7 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.metastore.Entry;
 import dev.flinkdelta.core.internal.metastore.TableName;
+import dev.flinkdelta.rows.internal.options.ConsumerOptions;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.rows.internal.options.NameOptions;
 import dev.flinkdelta.rows.internal.options.ValidatedOptions;
@@ -179,6 +180,23 @@ public final class DeltaSourceBuilder {
   }
 
   /**
+   * Makes a continuous source record its progress beside the table, under a name that no other
+   * running source uses. A job without state resumes from there, whatever its start says, and may
+   * repeat the last versions. This project's VACUUM and log clean-up keep what it has yet to read.
+   */
+  public DeltaSourceBuilder consumerId(String id) {
+    return set(ConsumerOptions.CONSUMER_ID, id);
+  }
+
+  /**
+   * Sets how long the files that a consumer has yet to read are kept once its job has stopped. By
+   * default they are kept until the consumer is dropped.
+   */
+  public DeltaSourceBuilder consumerExpirationTime(Duration time) {
+    return set(ConsumerOptions.CONSUMER_EXPIRATION_TIME, time.toMillis() + " ms");
+  }
+
+  /**
    * Makes the source assign timestamps and emit watermarks; give Flink {@code noWatermarks()}.
    * Files are read oldest first, and no row of one snapshot or commit makes another of it late.
    *
@@ -249,6 +267,13 @@ public final class DeltaSourceBuilder {
   }
 
   private ScanSpec spec(Map<String, String> given) {
+    if (!continuous && ValidatedOptions.of(given).config().contains(ConsumerOptions.CONSUMER_ID)) {
+      throw new DeltaException(
+          "Cannot read "
+              + tablePath
+              + " as a consumer with a bounded source. Use forContinuousRowData, with an ending"
+              + " version or time if it is to end.");
+    }
     if (catalog == null) {
       return spec(TableRef.of(tablePath, given), given);
     }

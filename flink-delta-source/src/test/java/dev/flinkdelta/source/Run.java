@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.format.testing.ModelTable;
+import dev.flinkdelta.format.testing.TestCluster;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -125,6 +126,11 @@ final class Run {
   List<String> finish() throws Exception {
     job.getJobExecutionResult().get();
     return rows();
+  }
+
+  void cancel() throws Exception {
+    job.cancel().get();
+    TestCluster.miniCluster().requestJobResult(jobId()).get();
   }
 
   /** Waits for the job to fail, and returns the message that a user is shown. */

@@ -2,6 +2,7 @@ package dev.flinkdelta.source.internal;
 
 import dev.flinkdelta.source.internal.changelog.KeyProjection;
 import dev.flinkdelta.source.internal.changelog.VersionOrderOperator;
+import dev.flinkdelta.source.internal.consumer.ScanConsumer;
 import dev.flinkdelta.source.internal.spec.ScanColumn;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
 import java.util.List;
@@ -43,11 +44,16 @@ public final class Changelogs {
     ((PartitionTransformation<RowData>) keyed.getTransformation())
         .getPartitioner()
         .disableUnalignedCheckpoints();
+    ScanConsumer consumer = source.consumer();
     SingleOutputStreamOperator<RowData> ordered =
         keyed.transform(
             "Order by version",
             source.getProducedType(),
-            new VersionOrderOperator(spec.rowType(), rowKey, spec.query().eventTime()));
+            new VersionOrderOperator(
+                spec.rowType(),
+                rowKey,
+                spec.query().eventTime(),
+                consumer == null ? null : consumer.owner()));
     uids.apply("changes").ifPresent(changes::uid);
     uids.apply("version-order").ifPresent(ordered::uid);
     // The ordering operator keeps the job's parallelism: a rebalance after it would undo its work.

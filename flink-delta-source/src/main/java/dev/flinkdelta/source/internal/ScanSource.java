@@ -2,6 +2,8 @@ package dev.flinkdelta.source.internal;
 
 import dev.flinkdelta.format.internal.read.ReadCounters;
 import dev.flinkdelta.source.internal.changelog.StepEmitter;
+import dev.flinkdelta.source.internal.consumer.ConsumerProgress;
+import dev.flinkdelta.source.internal.consumer.ScanConsumer;
 import dev.flinkdelta.source.internal.enumerator.PartitionPruner;
 import dev.flinkdelta.source.internal.enumerator.ScanEnumerator;
 import dev.flinkdelta.source.internal.enumerator.ScanState;
@@ -16,6 +18,7 @@ import dev.flinkdelta.source.internal.spec.EventTime;
 import dev.flinkdelta.source.internal.spec.ReadOptions;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
 import dev.flinkdelta.source.internal.split.FileSplit;
+import dev.flinkdelta.source.internal.split.ScanPosition;
 import dev.flinkdelta.source.internal.split.SplitCodec;
 import dev.flinkdelta.source.internal.time.EventTimeEmitter;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -32,6 +35,7 @@ import org.apache.flink.streaming.api.lineage.LineageVertex;
 import org.apache.flink.streaming.api.lineage.LineageVertexProvider;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.jspecify.annotations.Nullable;
 
 /** Puts the parts of a scan together as a Flink source, for both DataStream and SQL. */
 public final class ScanSource
@@ -42,15 +46,21 @@ public final class ScanSource
   private static final long serialVersionUID = 1L;
 
   private final ScanSpec spec;
+  private final @Nullable ScanConsumer consumer;
 
   public ScanSource(ScanSpec spec) {
     this.spec = spec;
+    this.consumer = ScanConsumer.of(spec).orElse(null);
     ColumnCheck.run(spec);
     ScanRanges.check(spec);
   }
 
   public ScanSpec spec() {
     return spec;
+  }
+
+  @Nullable ScanConsumer consumer() {
+    return consumer;
   }
 
   @Override
@@ -61,12 +71,18 @@ public final class ScanSource
   @Override
   public SplitEnumerator<FileSplit, ScanState> createEnumerator(
       SplitEnumeratorContext<FileSplit> context) {
-    return restoreEnumerator(context, new ScanState(ScanRanges.start(spec)));
+    ScanPosition start = consumer == null ? ScanRanges.start(spec) : consumer.start();
+    return enumerator(context, new ScanState(start), false);
   }
 
   @Override
   public SplitEnumerator<FileSplit, ScanState> restoreEnumerator(
       SplitEnumeratorContext<FileSplit> context, ScanState state) {
+    return enumerator(context, state, true);
+  }
+
+  private ScanEnumerator enumerator(
+      SplitEnumeratorContext<FileSplit> context, ScanState state, boolean restored) {
     return new ScanEnumerator(
         context,
         new LogPlanner(spec, state.position()),
@@ -74,7 +90,10 @@ public final class ScanSource
         spec.options().pace(),
         spec.options().continuous(),
         new PartitionPruner(
-            spec.metadata().schema(), spec.query().joinKeys(), spec.options().zone()));
+            spec.metadata().schema(), spec.query().joinKeys(), spec.options().zone()),
+        consumer == null
+            ? null
+            : new ConsumerProgress(consumer, context, state.position(), restored));
   }
 
   @Override

@@ -17,7 +17,8 @@ import java.util.Objects;
 import java.util.Set;
 
 /**
- * Deletes the log files that no version within {@code delta.logRetentionDuration} needs.
+ * Deletes the log files that no version within {@code delta.logRetentionDuration} needs, and no
+ * live consumer.
  *
  * <p>The oldest go first: {@link DeltaLog} relies on that to tell the log's tip from a gap.
  */
@@ -45,6 +46,9 @@ public final class LogCleaner {
         new History(log, listing)
             .lastAtOrBefore(now.minus(TableProperties.LOG_RETENTION.get(latest.metadata())))
             .orElse(-1);
+    for (ConsumerPosition unread : Consumers.live(latest, now)) {
+      cutoff = Math.min(cutoff, unread.baseVersion());
+    }
     long checkpoint = Objects.requireNonNullElse(listing.checkpoints().floorKey(cutoff), -1L);
     long protectedBefore =
         latest.supports(TableFeature.CHECKPOINT_PROTECTION)

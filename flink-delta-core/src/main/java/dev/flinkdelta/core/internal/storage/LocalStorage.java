@@ -21,6 +21,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.eclipse.jetty.io.Content;
 
 /** The local disk. Streams, unlike channels, survive the interrupts that Flink sends. */
 public final class LocalStorage implements Storage {
@@ -30,15 +31,17 @@ public final class LocalStorage implements Storage {
 
   @Override
   public ReadableFile open(Location file) throws IOException {
+    RandomAccessFile in;
     try {
-      RandomAccessFile in = new RandomAccessFile(file.path(), "r");
-      return new LocalFile(file, in.length(), in);
+      in = new RandomAccessFile(file.path(), "r");
     } catch (FileNotFoundException e) {
       if (Files.notExists(local(file))) {
         throw new NoSuchFileException(file.toString());
       }
-      throw e;
+      // The file has just been created, or else this fails again with the real cause.
+      in = new RandomAccessFile(file.path(), "r");
     }
+    return new LocalFile(file, in.length(), in);
   }
 
   @Override

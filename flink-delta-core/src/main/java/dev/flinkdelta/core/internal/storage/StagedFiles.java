@@ -14,4 +14,9 @@ public final class StagedFiles {
   public static boolean isStaged(String name) {
     return name.startsWith(".") && name.endsWith(".tmp");
   }
+
+  /** Returns the name that a staged file was to get, and any other name as it is. */
+  public static String finalName(String name) {
+    return name.replaceFirst("^\\.(.+)\\.[^.]+\\.tmp$", "$1");
+  }
 }

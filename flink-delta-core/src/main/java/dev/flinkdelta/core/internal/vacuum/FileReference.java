@@ -9,7 +9,7 @@ public enum FileReference {
   NONE,
   /** Only versions from before the retention need the file. */
   EXPIRED,
-  /** A version within the retention needs the file. */
+  /** A version within the retention needs the file, or a consumer does. */
   NEEDED;
 
   public FileReference max(FileReference other) {

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -115,6 +116,7 @@ public record VacuumPlan(TableFolder folder, long version, long started, Duratio
     Snapshot snapshot = log.latest();
     snapshot.checkWritable();
     snapshot.filesAndTombstones().drain(file -> report(file, isNeeded(file), names));
+    UnreadFiles.of(snapshot, Instant.ofEpochMilli(started), file -> report(file, true, names));
 
     // A checkpoint has no change files, and no tombstones older than the table's own retention.
     Duration own = TableProperties.DELETED_FILE_RETENTION.get(snapshot.metadata());

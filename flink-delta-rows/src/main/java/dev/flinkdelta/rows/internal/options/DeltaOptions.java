@@ -201,7 +201,8 @@ public final class DeltaOptions {
           "How long a commit waits for a store that fails or does not answer.");
 
   private static final Map<ConfigOption<?>, Scope> ALL =
-      OptionList.join(OPTIONS, LookupOptions.OPTIONS, RecordOptions.OPTIONS);
+      OptionList.join(
+          OPTIONS, ConsumerOptions.OPTIONS, LookupOptions.OPTIONS, RecordOptions.OPTIONS);
 
   private DeltaOptions() {}
 

@@ -93,7 +93,7 @@ public final class ForeignOptions {
               "",
               "Use 'versionAsOf' or 'timestampAsOf'."),
           rule(
-              "scan\\.mode|starting-strategy|(start|end)-(snapshot-(id|timestamp)|tag)|incremental-between(-timestamp)?|read\\.(streaming\\.)?(start|end)-commit|consumer-id|hoodie\\.datasource\\.(query|read)\\..*",
+              "scan\\.mode|starting-strategy|(start|end)-(snapshot-(id|timestamp)|tag)|incremental-between(-timestamp)?|read\\.(streaming\\.)?(start|end)-commit|hoodie\\.datasource\\.(query|read)\\..*",
               "",
               "Use 'startingVersion', 'startingTimestamp', 'endingVersion' or a savepoint."),
           rule(

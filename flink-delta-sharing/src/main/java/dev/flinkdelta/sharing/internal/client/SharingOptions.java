@@ -3,6 +3,7 @@ package dev.flinkdelta.sharing.internal.client;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.text.Spelling;
+import dev.flinkdelta.rows.internal.options.ConsumerOptions;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.rows.internal.options.ValidatedOptions;
 import java.time.Duration;
@@ -117,6 +118,12 @@ record SharingOptions(
           }
         });
     ValidatedOptions validated = ValidatedOptions.of(others);
+    if (validated.config().contains(ConsumerOptions.CONSUMER_ID)
+        || validated.config().contains(ConsumerOptions.CONSUMER_EXPIRATION_TIME)) {
+      throw new DeltaException(
+          "A shared table has no consumers, because a recipient cannot write beside it. Leave out"
+              + " 'consumer-id' and 'consumer.expiration-time', and resume from a savepoint.");
+    }
     Map<String, String> read = new TreeMap<>(validated.config().toMap());
     return new SharingOptions(config, read, validated.fsOptions());
   }

@@ -1,7 +1,9 @@
 package dev.flinkdelta.source.internal.changelog;
 
+import dev.flinkdelta.source.internal.consumer.ReleasedVersions;
 import dev.flinkdelta.source.internal.spec.EventTime;
 import dev.flinkdelta.source.internal.time.WatermarkTracker;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -44,6 +46,9 @@ public final class VersionOrderOperator extends AbstractStreamOperator<RowData>
   private final KeyProjection key;
   private final @Nullable EventTime eventTime;
 
+  /** The scan whose consumer is told which versions have left, or null if it has no consumer. */
+  private final @Nullable String consumerOwner;
+
   private transient RowDataSerializer serializer;
   private transient MapStateDescriptor<RowData, Long> counts;
   private transient InternalTimerService<Long> timers;
@@ -52,10 +57,15 @@ public final class VersionOrderOperator extends AbstractStreamOperator<RowData>
   private transient PacedRelease release;
   private transient boolean idle;
 
-  public VersionOrderOperator(RowType rowType, KeyProjection key, @Nullable EventTime eventTime) {
+  public VersionOrderOperator(
+      RowType rowType,
+      KeyProjection key,
+      @Nullable EventTime eventTime,
+      @Nullable String consumerOwner) {
     this.rowType = rowType;
     this.key = key;
     this.eventTime = eventTime;
+    this.consumerOwner = consumerOwner;
   }
 
   @Override
@@ -124,6 +134,23 @@ public final class VersionOrderOperator extends AbstractStreamOperator<RowData>
   @Override
   public void processWatermark(Watermark steps) throws Exception {
     release.finish(steps.getTimestamp());
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpointId) throws IOException {
+    reportReleased(checkpointId);
+  }
+
+  @Override
+  public void finish() throws IOException {
+    reportReleased(ReleasedVersions.END);
+  }
+
+  private void reportReleased(long checkpointId) throws IOException {
+    if (consumerOwner != null) {
+      long version = VersionSteps.lastVersion(release.released());
+      ReleasedVersions.report(getRuntimeContext(), consumerOwner, checkpointId, version);
+    }
   }
 
   /**

@@ -28,6 +28,11 @@ final class VersionSteps {
     return 2 * version + 1;
   }
 
+  /** Returns the last version that a watermark covers, which is negative if it covers none. */
+  static long lastVersion(long watermark) {
+    return watermark < 0 ? -1 : Math.floorDiv(watermark - 1, 2);
+  }
+
   /** Tells whether a row is an insert with nothing left to come before it. */
   static boolean needNotWait(long step, long watermark) {
     return step == SNAPSHOT || ((step & 1) == 1 && watermark >= step - 2);

@@ -3,12 +3,14 @@ package dev.flinkdelta.source.internal.enumerator;
 import dev.flinkdelta.source.internal.event.HeldSplits;
 import dev.flinkdelta.source.internal.split.FileSplit;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -35,6 +37,9 @@ final class InFlightSplits {
 
   private final Set<Integer> reported = new HashSet<>();
 
+  /** The readers that have asked for a split since they started, and so hold no restored one. */
+  private final Set<Integer> askers = new HashSet<>();
+
   InFlightSplits(List<FileSplit> restored) {
     restored.forEach(split -> this.restored.put(split.splitId(), split));
   }
@@ -44,10 +49,12 @@ final class InFlightSplits {
   }
 
   void requested(int reader) {
+    askers.add(reader);
     unconfirmed.remove(reader);
   }
 
   void failed(int reader) {
+    askers.remove(reader);
     unconfirmed.remove(reader);
     restarting.add(reader);
   }
@@ -74,6 +81,13 @@ final class InFlightSplits {
   /** Tells whether a split may yet turn out lost, and would have to go out before any other. */
   boolean inDoubt() {
     return !restored.isEmpty() || restarting.stream().anyMatch(atLastCheckpoint::containsKey);
+  }
+
+  /** Returns the splits that are being read, unless a restored reader may hold others. */
+  Optional<Collection<FileSplit>> beingRead(int readers) {
+    return askers.size() < readers || inDoubt()
+        ? Optional.empty()
+        : Optional.of(unconfirmed.values());
   }
 
   /** Returns the splits that this checkpoint's readers may not have. */

@@ -1,5 +1,6 @@
 package dev.flinkdelta.source.internal.enumerator;
 
+import dev.flinkdelta.source.internal.consumer.ConsumerProgress;
 import dev.flinkdelta.source.internal.event.CaughtUp;
 import dev.flinkdelta.source.internal.event.HeldSplits;
 import dev.flinkdelta.source.internal.event.WatermarkReport;
@@ -15,6 +16,7 @@ import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.connector.source.SourceEvent;
@@ -45,6 +47,7 @@ public final class ScanEnumerator
   private final TriggerBudget budget;
   private final CommitRhythm rhythm;
   private final EnumeratorMetrics metrics;
+  private final Optional<ConsumerProgress> consumer;
   private final PendingFailure failure = new PendingFailure();
   private final Set<Integer> waiting = new LinkedHashSet<>();
   private final Map<Integer, CaughtUp> told = new HashMap<>();
@@ -61,12 +64,14 @@ public final class ScanEnumerator
       ScanState state,
       Pace pace,
       boolean continuous,
-      PartitionPruner pruner) {
+      PartitionPruner pruner,
+      @Nullable ConsumerProgress consumer) {
     this.context = context;
     this.planner = planner;
     this.pace = pace;
     this.continuous = continuous;
     this.pruner = pruner;
+    this.consumer = Optional.ofNullable(consumer);
     this.queue = new SplitQueue(state);
     this.inFlight = new InFlightSplits(state.unconfirmed());
     this.budget = new TriggerBudget(pace);
@@ -76,6 +81,7 @@ public final class ScanEnumerator
 
   @Override
   public void start() {
+    consumer.ifPresent(ConsumerProgress::start);
     plan();
     if (continuous) {
       long interval = pace.intervalMillis();
@@ -104,6 +110,7 @@ public final class ScanEnumerator
     // Inside a HybridSource, registering again is the only sign that a reader without splits
     // failed.
     restarts(reader);
+    consumer.ifPresent(progress -> progress.readerAdded(reader));
   }
 
   @Override
@@ -127,29 +134,44 @@ public final class ScanEnumerator
   @Override
   public ScanState snapshotState(long checkpointId) {
     failure.checkpointStarted(checkpointId, isDrained());
+    consumer.ifPresent(progress -> progress.checkpointStarted(checkpointId));
     return queue.state(inFlight.snapshot(checkpointId));
   }
 
   @Override
   public void notifyCheckpointComplete(long checkpointId) {
     inFlight.completed(checkpointId);
+    consumer.ifPresent(progress -> progress.checkpointCompleted(checkpointId));
     failure.checkpointCompleted(checkpointId);
   }
 
   @Override
   public void notifyCheckpointAborted(long checkpointId) {
     inFlight.aborted(checkpointId);
+    consumer.ifPresent(progress -> progress.checkpointAborted(checkpointId));
   }
 
   @Override
   public void close() throws IOException {
     closed = true;
+    consumer.ifPresent(ConsumerProgress::close);
     planner.close();
   }
 
   private void restarts(int reader) {
     waiting.remove(reader);
     inFlight.failed(reader);
+    updateConsumer();
+  }
+
+  private void updateConsumer() {
+    consumer.ifPresent(
+        progress ->
+            progress.update(
+                inFlight
+                    .beingRead(context.currentParallelism())
+                    .map(queue::firstUnread)
+                    .orElse(null)));
   }
 
   private void trigger(long nanoTime) {
@@ -212,6 +234,7 @@ public final class ScanEnumerator
     }
     waiting.retainAll(context.registeredReaders().keySet());
     assignSplits();
+    updateConsumer();
     if (status == Status.MORE && queue.size() < PAGE_SIZE / 2) {
       plan();
     }

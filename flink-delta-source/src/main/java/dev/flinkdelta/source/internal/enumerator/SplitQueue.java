@@ -1,14 +1,17 @@
 package dev.flinkdelta.source.internal.enumerator;
 
+import dev.flinkdelta.core.internal.log.ConsumerPosition;
 import dev.flinkdelta.source.internal.plan.SplitPlanner.Page;
 import dev.flinkdelta.source.internal.split.Cursor;
 import dev.flinkdelta.source.internal.split.FileSplit;
 import dev.flinkdelta.source.internal.split.ScanPosition;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
 import java.util.PriorityQueue;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,6 +66,13 @@ final class SplitQueue {
 
   Cursor cursor() {
     return position.cursor();
+  }
+
+  /** Returns the first version with a split that waits here or is among these. */
+  ConsumerPosition firstUnread(Collection<FileSplit> beingRead) {
+    return Stream.concat(beingRead.stream(), Stream.ofNullable(returned.peek()))
+        .map(split -> Cursor.after(split).wholeVersion())
+        .reduce(cursor().wholeVersion(), ConsumerPosition::min);
   }
 
   ScanState state(List<FileSplit> unconfirmed) {

@@ -43,6 +43,11 @@ public final class ScanRanges {
     return new ScanPosition(spec.metadata().id(), cursor, last, orderColumn(spec));
   }
 
+  /** Returns where a stream goes on from a consumer's record, which may be past its end. */
+  public static ScanPosition resume(ScanSpec spec, Cursor cursor) {
+    return new ScanPosition(spec.metadata().id(), cursor, endAskedFor(spec), orderColumn(spec));
+  }
+
   /**
    * Refuses a bounded scan's bad range before the job starts. A stream is not checked, because it
    * may be restored from state long after its starting version was cleaned up.

@@ -1,5 +1,6 @@
 package dev.flinkdelta.source.internal.split;
 
+import dev.flinkdelta.core.internal.log.ConsumerPosition;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +22,11 @@ public record Cursor(long version, boolean snapshot, @Nullable SplitKey within) 
   public static Cursor after(FileSplit split) {
     SplitOrigin origin = split.origin();
     return new Cursor(origin.version(), origin.kind() == SplitOrigin.Kind.SNAPSHOT, split.endKey());
+  }
+
+  /** Returns the start of the cursor's version, which is as exact as a consumer's record gets. */
+  public ConsumerPosition wholeVersion() {
+    return new ConsumerPosition(version, snapshot);
   }
 
   /** Tells whether the scan is between two versions. */

@@ -16,6 +16,8 @@ public final class Procedures {
           Map.entry("checkpoint", CheckpointProcedure::new),
           Map.entry("clean_log", CleanLogProcedure::new),
           Map.entry("compact_log", CompactLogProcedure::new),
+          Map.entry("drop_consumer", DropConsumerProcedure::new),
+          Map.entry("reset_consumer", ResetConsumerProcedure::new),
           Map.entry("merge_into", MergeProcedure::new),
           Map.entry("run_sql", SqlProcedure::new),
           Map.entry("optimize", OptimizeProcedure::new),

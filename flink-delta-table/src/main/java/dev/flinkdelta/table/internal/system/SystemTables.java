@@ -7,6 +7,7 @@ import java.util.Optional;
 public final class SystemTables {
   private static final Map<String, SystemTable> ALL =
       Map.of(
+          "consumers", new ConsumersTable(),
           "detail", new DetailTable(),
           "files", new FilesTable(),
           "history", new HistoryTable(Long.MAX_VALUE),
