@@ -21,7 +21,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.eclipse.jetty.io.Content;
 
 /** The local disk. Streams, unlike channels, survive the interrupts that Flink sends. */
 public final class LocalStorage implements Storage {
