@@ -4,11 +4,11 @@ import dev.flinkdelta.core.internal.log.ConsumerRecord;
 import dev.flinkdelta.core.internal.log.Consumers;
 import dev.flinkdelta.core.internal.log.History;
 import dev.flinkdelta.core.internal.log.Snapshot;
-import dev.flinkdelta.core.internal.types.DataType;
 import dev.flinkdelta.table.internal.definition.TypeSyntax;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
+import org.apache.flink.table.types.DataType;
 import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
