@@ -202,7 +202,11 @@ public final class DeltaOptions {
 
   private static final Map<ConfigOption<?>, Scope> ALL =
       OptionList.join(
-          OPTIONS, ConsumerOptions.OPTIONS, LookupOptions.OPTIONS, RecordOptions.OPTIONS);
+          OPTIONS,
+          ConsumerOptions.OPTIONS,
+          LookupOptions.OPTIONS,
+          RecordOptions.OPTIONS,
+          MirrorOptions.OPTIONS);
 
   private DeltaOptions() {}
 

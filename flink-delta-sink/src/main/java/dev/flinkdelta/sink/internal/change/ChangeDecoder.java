@@ -7,6 +7,9 @@ import java.util.function.Consumer;
  * Maps one format of change records to {@link ChangeEvent}s. Each subtask of the input has a copy
  * of its own, which may keep caches. Nothing of it is in a checkpoint.
  *
+ * <p>Without positions, each event must come once, and a table's statements must come from the
+ * subtask that has its rows.
+ *
  * @param <T> the records
  */
 public interface ChangeDecoder<T> extends Serializable {
@@ -24,15 +27,6 @@ public interface ChangeDecoder<T> extends Serializable {
    * Keyed tables then get a column that holds it.
    */
   default boolean hasPositions() {
-    return false;
-  }
-
-  /**
-   * Tells whether every subtask gets every {@link ChangeEvent.Statement}, between the same two
-   * barriers, as in a Flink CDC pipeline. The sink then applies the first copy, and knows which
-   * rows of the other subtasks came before it.
-   */
-  default boolean broadcastsStatements() {
     return false;
   }
 }

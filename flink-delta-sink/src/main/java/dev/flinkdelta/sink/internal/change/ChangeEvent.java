@@ -78,6 +78,10 @@ public sealed interface ChangeEvent {
   /** Drops a table. One that is created later under its name may have any columns and key. */
   record DropTable(SourceTable table, LogPosition position) implements Statement {}
 
+  /** Renames a table. Later rows use the new name. */
+  record RenameTable(SourceTable table, SourceTable to, LogPosition position)
+      implements Statement {}
+
   /**
    * The start or the end of a transaction. Marks come in the order of the commits, but their rows
    * may come before or after them.

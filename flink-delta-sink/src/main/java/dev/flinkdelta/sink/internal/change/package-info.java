@@ -3,7 +3,4 @@
  * the bounds of transactions. A {@link dev.flinkdelta.sink.internal.change.ChangeDecoder} maps a
  * format onto it, and the mirroring sink applies it.
  */
-@NullMarked
 package dev.flinkdelta.sink.internal.change;
-
-import org.jspecify.annotations.NullMarked;

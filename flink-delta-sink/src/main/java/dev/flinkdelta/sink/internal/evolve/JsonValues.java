@@ -31,7 +31,7 @@ import org.apache.flink.types.variant.BinaryVariantInternalBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** Converts JSON values to Flink's, and refuses any that its type would not hold in full. */
-final class JsonValues {
+public final class JsonValues {
   private static final int SHOWN_CHARACTERS = 40;
 
   private JsonValues() {}
@@ -183,7 +183,8 @@ final class JsonValues {
     }
   }
 
-  static @Nullable DecimalData decimal(BigDecimal value, DecimalType type) {
+  /** Returns a number as a decimal of a type, or null if that would change it. */
+  public static @Nullable DecimalData decimal(BigDecimal value, DecimalType type) {
     BigDecimal least = value.stripTrailingZeros();
     boolean fits =
         least.signum() == 0

@@ -16,14 +16,14 @@ public record RecordLimits(int columns, int depth) {
         options.get(RecordOptions.SINK_MAX_COLUMNS), options.get(RecordOptions.SINK_MAX_NESTING));
   }
 
-  void checkDepth(int level) {
+  public void checkDepth(int level) {
     if (level > depth) {
       throw new BadRowException(
           "the record nests deeper than the " + depth + " levels of 'sink.max-nesting'");
     }
   }
 
-  void checkColumns(long count) {
+  public void checkColumns(long count) {
     if (count > columns) {
       throw new BadRowException(
           "the table would have more than the " + columns + " columns of 'sink.max-columns'");

@@ -1,0 +1,2 @@
+/** Reads the JSON that Debezium writes, with or without its schemas. */
+package dev.flinkdelta.sink.internal.debezium;
