@@ -57,7 +57,7 @@ class ArchitectureTest {
       AbstractCatalog BuiltInFunctionDefinition CatalogDatabaseImpl CatalogPartitionImpl ContextResolvedTable
       QueryOperationCatalogView SourceQueryOperation
 
-      GlobalAggregateManager ListSerializer OneInputTransformation StreamTask
+      GlobalAggregateManager ListSerializer OneInputTransformation SimpleOperatorFactory StreamTask
       DataStructureConverter DataStructureConverters DataTypeQueryable LogicalTypeCasts
       ExceptionUtils FlinkUserCodeClassLoader GlobalConfiguration InstantiationUtil Preconditions
       """

@@ -22,6 +22,7 @@ import dev.flinkdelta.sink.internal.state.StateSerializers;
 import dev.flinkdelta.sink.internal.state.WriteBasis;
 import dev.flinkdelta.sink.internal.state.WriteMode;
 import dev.flinkdelta.sink.internal.state.WriteResult;
+import dev.flinkdelta.sink.internal.time.TimePlan;
 import java.io.IOException;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -64,7 +65,8 @@ final class ManyWriters implements Workload {
         new SinkSpec(table, new Configuration(), metadata, WriteMode.APPEND, ZoneOffset.UTC);
     Gather gather =
         new Gather(spec, new GatherState(Gather.newAppId(), List.of(), List.of(), false));
-    DeltaCommitter committer = new DeltaCommitter(spec, "job", 0, new UnregisteredMetricsGroup());
+    DeltaCommitter committer =
+        new DeltaCommitter(spec, TimePlan.NONE, "job", 0, new UnregisteredMetricsGroup());
     List<Double> gatherTimes = new ArrayList<>();
     List<Double> commitTimes = new ArrayList<>();
     List<byte[]> states = new ArrayList<>();

@@ -12,6 +12,7 @@ import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import dev.flinkdelta.sink.internal.state.Committable;
 import dev.flinkdelta.sink.internal.state.StateSerializers;
 import dev.flinkdelta.sink.internal.state.WriteResult;
+import dev.flinkdelta.sink.internal.time.TimePlan;
 import dev.flinkdelta.sink.internal.upsert.KeyRouting;
 import dev.flinkdelta.sink.internal.write.DeadLetters;
 import dev.flinkdelta.sink.internal.write.DeltaSinkWriter;
@@ -54,6 +55,8 @@ public class SinkTopology<T>
   /** Set whenever a job graph is built, which Flink does before it serializes the sink. */
   private @Nullable SinkPlan plan;
 
+  private TimePlan time = TimePlan.NONE;
+
   public SinkTopology(SinkSpec spec, SinkInput<T> input) {
     this.spec = spec;
     this.input = input;
@@ -81,6 +84,7 @@ public class SinkTopology<T>
           "Checkpoints are off, so no row appears in {} until the input ends. Set 'execution.checkpointing.interval'.",
           spec);
     }
+    time = TimePlan.of(spec, records.getTransformation());
     SinkInput.Prepared<T> prepared = input.prepare(spec, records);
     plan = SinkPlan.of(prepared.overwrite()).withKey(prepared.key());
     return prepared.records();
@@ -98,13 +102,14 @@ public class SinkTopology<T>
     if (key != null) {
       KeyRouting.nameState(key, results.getTransformation().getInputs().get(0));
     }
-    return GatherOperator.addTo(results, spec);
+    return GatherOperator.addTo(results, spec, time);
   }
 
   @Override
   public Committer<Committable> createCommitter(CommitterInitContext context) {
     return new DeltaCommitter(
         spec,
+        time,
         context.getJobInfo().getJobId().toString(),
         context.getRestoredCheckpointId().orElse(0),
         context.metricGroup());

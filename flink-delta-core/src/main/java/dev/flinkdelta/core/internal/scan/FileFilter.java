@@ -11,9 +11,11 @@ import dev.flinkdelta.core.internal.stats.StatsReader;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.internal.types.PartitionValues;
 import dev.flinkdelta.core.internal.types.StructField;
+import dev.flinkdelta.core.internal.types.StructType;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -86,6 +88,17 @@ public final class FileFilter {
       }
     }
     return PartitionValues.parse(column.type(), text, zone);
+  }
+
+  /** Spells the values one way, since engines write the same timestamp or decimal differently. */
+  public static Map<String, @Nullable String> partitionValues(
+      FileAction file, StructType columns, ZoneId zone) {
+    Map<String, @Nullable String> values = new LinkedHashMap<>();
+    for (StructField column : columns.fields()) {
+      Object value = partitionValue(file, column, zone);
+      values.put(column.name(), PartitionValues.format(column.type(), value));
+    }
+    return values;
   }
 
   private Bounds bounds(FileAction file, ColumnPath column, FileStats parsed) {

@@ -126,7 +126,8 @@ final class CommitLoop {
       planned = txn.plan.actionsAfter(base);
       plannedFor = nextVersion();
     }
-    return Stream.concat(actions.stream(), planned.stream()).toList();
+    List<Action> all = Stream.concat(actions.stream(), planned.stream()).toList();
+    return Stream.concat(all.stream(), txn.marks.marksAfter(base, all).stream()).toList();
   }
 
   private CommitResult lastLook(int lostRaces) {

@@ -41,6 +41,7 @@ public final class Transaction {
   @Nullable Protocol protocol;
 
   @Nullable ActionPlanner plan;
+  MarkPlanner marks = (tip, others) -> List.of();
   boolean keepsRowIds;
   BiPredicate<Metadata, Metadata> toleratedChange = Metadata::equals;
   RetryPolicy retries = RetryPolicy.DEFAULT;
@@ -134,6 +135,12 @@ public final class Transaction {
   /** Adds actions that are worked out for each version tried. The plan finds its own conflicts. */
   public Transaction planned(ActionPlanner planner) {
     plan = planner;
+    return this;
+  }
+
+  /** Adds {@code txn} actions that are worked out for each attempt, after all the others. */
+  public Transaction marks(MarkPlanner planner) {
+    marks = planner;
     return this;
   }
 

@@ -3,13 +3,16 @@ package dev.flinkdelta.core.internal.types;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.storage.Location;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Partition values as the log and folder names spell them. */
@@ -70,6 +73,20 @@ public final class PartitionValues {
   /** Returns the folder name {@code column=value}, escaped as Hive and Spark do. */
   public static String folder(String column, @Nullable String text) {
     return escape(column) + "=" + (text == null || text.isEmpty() ? NULL_FOLDER : escape(text));
+  }
+
+  /** Reads a path of {@link #folder}s back into values by column. */
+  public static Map<String, @Nullable String> ofFolders(String path) {
+    Map<String, @Nullable String> values = new LinkedHashMap<>();
+    for (String folder : path.split("/", -1)) {
+      String[] parts = folder.split("=", 2);
+      if (parts.length == 2) {
+        values.put(
+            Location.unescape(parts[0]),
+            parts[1].equals(NULL_FOLDER) ? null : Location.unescape(parts[1]));
+      }
+    }
+    return values;
   }
 
   private static String escape(String text) {

@@ -206,6 +206,7 @@ public final class DeltaOptions {
           ConsumerOptions.OPTIONS,
           LookupOptions.OPTIONS,
           RecordOptions.OPTIONS,
+          TimeOptions.OPTIONS,
           MirrorOptions.OPTIONS);
 
   private DeltaOptions() {}

@@ -80,9 +80,13 @@ public final class ForeignOptions {
               (value, table) -> lists(value, table.partitions()),
               "Use PARTITIONED BY."),
           rule(
-              "partition\\.expiration-time|record-level\\.expire-time|hoodie\\.partition\\.ttl\\..*",
+              "record-level\\.expire-time|hoodie\\.partition\\.ttl\\..*",
               "",
-              "Rows never expire. Run a DELETE on a schedule."),
+              "Only whole partitions expire, by 'partition.expiration-time'. For rows, run a DELETE on a schedule."),
+          rule(
+              "partition\\.expiration-strategy|partition\\.time-extractor\\.(kind|class)",
+              "values-time|default",
+              "A partition's time comes from its values, by 'partition.time-extractor.timestamp-pattern'."),
           rule("overwrite-enabled", "false", "Use INSERT OVERWRITE."),
           rule(
               "dynamic-partition-overwrite|write\\.partition\\.overwrite\\.mode",

@@ -30,6 +30,7 @@ public record ValidatedOptions(
     implements Serializable {
   private static final Set<ConfigOption<?>> MAY_BE_ZERO =
       Set.of(
+          TimeOptions.COMMIT_DELAY,
           DeltaOptions.VERSION_AS_OF,
           DeltaOptions.ENDING_VERSION,
           DeltaOptions.COMMIT_MAX_RETRIES,
@@ -114,7 +115,7 @@ public record ValidatedOptions(
     long least = MAY_BE_ZERO.contains(option) ? 0 : 1;
     if ((value instanceof Number number && number.longValue() < least)
         || MemorySize.ZERO.equals(value)
-        || Duration.ZERO.equals(value)) {
+        || (least > 0 && Duration.ZERO.equals(value))) {
       throw badValue(option, text, "It must be at least " + least + ".");
     }
   }

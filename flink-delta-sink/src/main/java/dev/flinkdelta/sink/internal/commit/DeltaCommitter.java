@@ -20,6 +20,7 @@ import dev.flinkdelta.sink.internal.state.Committable;
 import dev.flinkdelta.sink.internal.state.StreamPosition;
 import dev.flinkdelta.sink.internal.state.WriteBasis;
 import dev.flinkdelta.sink.internal.state.WriteMode;
+import dev.flinkdelta.sink.internal.time.TimePlan;
 import dev.flinkdelta.sink.internal.upkeep.Upkeep;
 import dev.flinkdelta.sink.internal.write.DeadLetters;
 import java.io.IOException;
@@ -49,6 +50,7 @@ public final class DeltaCommitter implements Committer<Committable> {
   private final RetryPolicy retries;
   private final LogUpkeep upkeep = LogUpkeep.background();
   private final CommitMetrics metrics;
+  private final ProgressCommitter progress;
   private final StorageClients.Lease storage;
   private final Map<Location, Upserts> upserts = new HashMap<>();
 
@@ -59,13 +61,16 @@ public final class DeltaCommitter implements Committer<Committable> {
   private final Upkeep otherTables;
 
   /** Takes the id of the checkpoint that the job was restored from, or 0. */
-  public DeltaCommitter(SinkSpec spec, String jobId, long restoredCheckpointId, MetricGroup group) {
+  public DeltaCommitter(
+      SinkSpec spec, TimePlan time, String jobId, long restoredCheckpointId, MetricGroup group) {
     this.spec = spec;
     this.jobId = jobId;
     this.restoredCheckpointId = restoredCheckpointId;
     this.tables = new LatestSnapshots(spec);
     this.retries = DeltaOptions.retryPolicy(spec.options());
     this.metrics = new CommitMetrics(group, upkeep, DeadLetters.table(spec).orElse(null));
+    this.progress =
+        new ProgressCommitter(spec, time, tables, upkeep, restoredCheckpointId > 0, group);
     this.otherTables = Upkeep.sole(spec, group);
     this.storage = spec.table().ownStorage();
   }
@@ -81,6 +86,16 @@ public final class DeltaCommitter implements Committer<Committable> {
 
   /** Returns false if there was nothing left to do. */
   public boolean commit(Committable committable) throws IOException {
+    if (committable.results().isEmpty()) {
+      progress.advance(committable);
+      return true;
+    }
+    boolean committed = commitRows(committable);
+    progress.landed(committable, tables.known(committable.table()).orElseThrow());
+    return committed;
+  }
+
+  private boolean commitRows(Committable committable) throws IOException {
     long start = System.nanoTime();
     for (int attempt = 0; ; attempt++) {
       Optional<Snapshot> latest = tables.latest(committable.table());
@@ -187,7 +202,8 @@ public final class DeltaCommitter implements Committer<Committable> {
   }
 
   private CommitResult commit(Transaction transaction, Committable committable) {
-    return transaction
+    return progress
+        .mark(transaction, committable)
         .commitId(committable.commitId())
         .tag("flink.jobId", jobId)
         .tag("flink.checkpointId", String.valueOf(committable.version()))
@@ -229,6 +245,7 @@ public final class DeltaCommitter implements Committer<Committable> {
   @Override
   public void close() {
     upserts.values().forEach(Upserts::close);
+    progress.close();
     otherTables.close();
     upkeep.close();
     storage.close();

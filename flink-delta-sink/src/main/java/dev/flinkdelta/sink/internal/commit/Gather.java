@@ -15,9 +15,11 @@ import dev.flinkdelta.sink.internal.plan.SchemaDrift;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import dev.flinkdelta.sink.internal.state.Committable;
 import dev.flinkdelta.sink.internal.state.GatherState;
+import dev.flinkdelta.sink.internal.state.Progress;
 import dev.flinkdelta.sink.internal.state.StreamPosition;
 import dev.flinkdelta.sink.internal.state.WriteBasis;
 import dev.flinkdelta.sink.internal.state.WriteResult;
+import dev.flinkdelta.sink.internal.write.DeadLetters;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -173,6 +175,33 @@ public final class Gather {
         });
     pending.clear();
     return committables;
+  }
+
+  /**
+   * Gives the committables the input's progress, and adds one without rows for each other table of
+   * the sink. Dead letters are not among those.
+   */
+  public List<Committable> withProgress(
+      List<Committable> rows, long checkpointId, Progress progress) {
+    Map<Location, StreamPosition> others = new LinkedHashMap<>(positions);
+    rows.forEach(committable -> others.put(committable.table(), committable.after()));
+    DeadLetters.table(spec).ifPresent(deadLetters -> others.remove(deadLetters.root()));
+    if (others.isEmpty()) {
+      others.put(
+          spec.table().root(), new StreamPosition(spec.table().root(), "", appId, NONE, NONE));
+    }
+    List<Committable> all = new ArrayList<>();
+    for (Committable committable : rows) {
+      others.remove(committable.table());
+      all.add(committable.with(progress));
+    }
+    if (spec.mode().appends()) {
+      others
+          .values()
+          .forEach(
+              at -> all.add(new Committable(at, checkpointId, "", 0, true, List.of(), progress)));
+    }
+    return all;
   }
 
   private StreamPosition positionFor(List<WriteResult> results) {

@@ -6,8 +6,11 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import dev.flinkdelta.sink.internal.state.Committable;
 import dev.flinkdelta.sink.internal.state.GatherState;
+import dev.flinkdelta.sink.internal.state.Progress;
 import dev.flinkdelta.sink.internal.state.StateSerializers;
 import dev.flinkdelta.sink.internal.state.WriteResult;
+import dev.flinkdelta.sink.internal.time.InputProgress;
+import dev.flinkdelta.sink.internal.time.TimePlan;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
@@ -15,6 +18,7 @@ import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.core.execution.CheckpointingMode;
 import org.apache.flink.runtime.jobgraph.JobType;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
@@ -24,12 +28,15 @@ import org.apache.flink.streaming.api.connector.sink2.CommittableSummary;
 import org.apache.flink.streaming.api.connector.sink2.CommittableWithLineage;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.CheckpointConfig;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.operators.util.SimpleVersionedListState;
+import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,31 +59,41 @@ public final class GatherOperator extends AbstractStreamOperator<CommittableMess
   private static final Duration IDLE_CHECK = Duration.ofHours(1);
 
   private final SinkSpec spec;
+  private final TimePlan time;
+  private final int watermarkLag;
   private final boolean checkpoints;
   private final boolean finalCheckpoint;
   private final String graphAppId = Gather.newAppId();
 
   private transient @Nullable Gather gather;
   private transient @Nullable ListState<GatherState> state;
+  private transient @Nullable InputProgress input;
+  private transient boolean ended;
   private transient long lastCheckpointId;
   private transient long lastCheckNanos;
 
-  private GatherOperator(SinkSpec spec, StreamExecutionEnvironment env) {
+  private GatherOperator(SinkSpec spec, TimePlan time, StreamExecutionEnvironment env) {
     this.spec = spec;
-    this.checkpoints = env.getCheckpointConfig().isCheckpointingEnabled();
+    this.time = time;
+    CheckpointConfig config = env.getCheckpointConfig();
+    this.watermarkLag =
+        config.getCheckpointingConsistencyMode() == CheckpointingMode.EXACTLY_ONCE
+            ? 0
+            : config.getMaxConcurrentCheckpoints();
+    this.checkpoints = config.isCheckpointingEnabled();
     this.finalCheckpoint =
         env.getConfiguration().get(CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH);
   }
 
   public static DataStream<CommittableMessage<Committable>> addTo(
-      DataStream<CommittableMessage<WriteResult>> results, SinkSpec spec) {
+      DataStream<CommittableMessage<WriteResult>> results, SinkSpec spec, TimePlan time) {
     SingleOutputStreamOperator<CommittableMessage<Committable>> gathered =
         results
             .global()
             .transform(
                 "Gather",
                 CommittableMessageTypeInfo.of(StateSerializers::committables),
-                new GatherOperator(spec, results.getExecutionEnvironment()))
+                new GatherOperator(spec, time, results.getExecutionEnvironment()))
             .setParallelism(1)
             .setMaxParallelism(1);
     // Flink allows a uid here only if the sink has one, which its writer then carries.
@@ -97,6 +114,7 @@ public final class GatherOperator extends AbstractStreamOperator<CommittableMess
             StateSerializers.gatherStates());
     lastCheckpointId = context.getRestoredCheckpointId().orElse(0);
     lastCheckNanos = System.nanoTime();
+    input = new InputProgress(watermarkLag);
     Iterator<GatherState> restored = state.get().iterator();
     if (restored.hasNext()) {
       gather = new Gather(spec, restored.next());
@@ -123,13 +141,30 @@ public final class GatherOperator extends AbstractStreamOperator<CommittableMess
   }
 
   @Override
+  public void processWatermark(Watermark watermark) throws Exception {
+    if (time.watermarks()) {
+      requireNonNull(input).advance(watermark.getTimestamp());
+    }
+    super.processWatermark(watermark);
+  }
+
+  @Override
+  public void processWatermarkStatus(WatermarkStatus status) throws Exception {
+    requireNonNull(input).setIdle(status.isIdle());
+    super.processWatermarkStatus(status);
+  }
+
+  @Override
   public void prepareSnapshotPreBarrier(long checkpointId) {
     lastCheckpointId = checkpointId;
     if (System.nanoTime() - lastCheckNanos > IDLE_CHECK.toNanos()) {
       lastCheckNanos = System.nanoTime();
       requireNonNull(gather).checkPositions();
     }
-    emit(checkpointId, requireNonNull(gather).checkpoint(checkpointId, false));
+    emit(
+        checkpointId,
+        requireNonNull(gather).checkpoint(checkpointId, false),
+        requireNonNull(input).atBarrier());
   }
 
   @Override
@@ -149,11 +184,17 @@ public final class GatherOperator extends AbstractStreamOperator<CommittableMess
           "Cannot commit the last rows to %s: the input has ended, and no checkpoint will follow. Set '%s' = 'true'."
               .formatted(spec, CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH.key()));
     }
-    emit(next, last);
+    emit(next, last, requireNonNull(input).atEnd());
+    ended = true;
   }
 
   @SuppressWarnings("deprecation") // Flink 1.20 has only the summary's longer constructor.
-  private void emit(long checkpointId, List<Committable> committables) {
+  private void emit(long checkpointId, List<Committable> rows, Progress progress) {
+    // The end of the input has used up the id of the last checkpoint.
+    List<Committable> committables =
+        !ended && (progress.hasWatermark() || time.partitions())
+            ? requireNonNull(gather).withProgress(rows, checkpointId, progress)
+            : rows;
     if (committables.isEmpty()) {
       return;
     }

@@ -37,6 +37,11 @@ final class LatestSnapshots {
     return latest;
   }
 
+  /** Returns the newest snapshot seen so far, without asking the store. */
+  Optional<Snapshot> known(Location table) {
+    return Optional.ofNullable(known.get(table));
+  }
+
   boolean exists(Location table, Location file) {
     return timed(
         table,

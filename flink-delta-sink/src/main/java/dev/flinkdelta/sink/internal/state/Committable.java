@@ -1,6 +1,7 @@
 package dev.flinkdelta.sink.internal.state;
 
 import dev.flinkdelta.core.internal.action.FileAction;
+import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.storage.Location;
 import java.util.List;
 
@@ -13,7 +14,7 @@ import java.util.List;
  * @param commitId unique to this commit and the same in all its attempts; {@code commitInfo.txnId}
  * @param createdAt goes into {@code txn.lastUpdated}, and so marks that entry as this commit's
  * @param streaming false for the one commit of a job without checkpoints
- * @param results never empty, and in the order of their arrival
+ * @param results in the order of their arrival; none if this only reports progress
  */
 public record Committable(
     StreamPosition after,
@@ -21,7 +22,26 @@ public record Committable(
     String commitId,
     long createdAt,
     boolean streaming,
-    List<WriteResult> results) {
+    List<WriteResult> results,
+    Progress progress) {
+  public Committable(
+      StreamPosition after,
+      long version,
+      String commitId,
+      long createdAt,
+      boolean streaming,
+      List<WriteResult> results) {
+    this(after, version, commitId, createdAt, streaming, results, Progress.NONE);
+  }
+
+  public Committable with(Progress reached) {
+    return new Committable(after, version, commitId, createdAt, streaming, results, reached);
+  }
+
+  /** Tells whether this is the table that the stream wrote to, if it has written to any. */
+  public boolean isFor(Snapshot found) {
+    return after.tableId().isEmpty() || after.tableId().equals(found.metadata().id());
+  }
 
   public Location table() {
     return after.table();

@@ -21,12 +21,13 @@ import org.apache.flink.core.memory.DataOutputSerializer;
 
 /** The bytes of the sink's state. Actions are kept as the log spells them. */
 public final class StateSerializers {
-  private static final int VERSION = 1;
+  /** Version 1 has no progress in a committable. */
+  private static final int VERSION = 2;
 
   private StateSerializers() {}
 
   public static SimpleVersionedSerializer<WriteResult> results() {
-    return new Serializer<>(StateSerializers::writeResult, StateSerializers::readResult);
+    return new Serializer<>(StateSerializers::writeResult, (in, version) -> readResult(in));
   }
 
   public static SimpleVersionedSerializer<Committable> committables() {
@@ -38,15 +39,21 @@ public final class StateSerializers {
           out.writeLong(committable.createdAt());
           out.writeBoolean(committable.streaming());
           writeList(out, committable.results(), StateSerializers::writeResult);
+          out.writeLong(committable.progress().watermark());
+          out.writeBoolean(committable.progress().idle());
+          out.writeBoolean(committable.progress().ended());
         },
-        in ->
+        (in, version) ->
             new Committable(
                 readPosition(in),
                 in.readLong(),
                 readText(in),
                 in.readLong(),
                 in.readBoolean(),
-                readList(in, StateSerializers::readResult)));
+                readList(in, StateSerializers::readResult),
+                version < 2
+                    ? Progress.NONE
+                    : new Progress(in.readLong(), in.readBoolean(), in.readBoolean())));
   }
 
   public static SimpleVersionedSerializer<GatherState> gatherStates() {
@@ -57,7 +64,7 @@ public final class StateSerializers {
           writeList(out, state.held(), StateSerializers::writeResult);
           out.writeBoolean(state.overwritten());
         },
-        in ->
+        (in, version) ->
             new GatherState(
                 readText(in),
                 readList(in, StateSerializers::readPosition),
@@ -167,7 +174,11 @@ public final class StateSerializers {
     T read(DataInput in) throws IOException;
   }
 
-  private record Serializer<T>(Writer<T> writer, Reader<T> reader)
+  private interface VersionedReader<T> {
+    T read(DataInput in, int version) throws IOException;
+  }
+
+  private record Serializer<T>(Writer<T> writer, VersionedReader<T> reader)
       implements SimpleVersionedSerializer<T> {
     @Override
     public int getVersion() {
@@ -183,13 +194,13 @@ public final class StateSerializers {
 
     @Override
     public T deserialize(int version, byte[] bytes) throws IOException {
-      if (version != VERSION) {
+      if (version < 1 || version > VERSION) {
         throw new IOException(
             "The Delta sink's state has format version "
                 + version
                 + ", which a later flink-delta wrote. Restore it with that release.");
       }
-      return reader.read(new DataInputDeserializer(bytes));
+      return reader.read(new DataInputDeserializer(bytes), version);
     }
   }
 }

@@ -5,6 +5,7 @@ import dev.flinkdelta.core.internal.storage.Location;
 /**
  * How far one sink has come in one table.
  *
+ * @param tableId empty in a report of progress from a sink that has had no rows yet
  * @param version the {@code txn} version of the last committable, or -1 before the first
  * @param logVersion a version of the table that holds none of this stream's later commits
  */

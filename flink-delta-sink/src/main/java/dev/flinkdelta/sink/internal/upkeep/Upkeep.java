@@ -98,7 +98,7 @@ public final class Upkeep implements AutoCloseable {
     }
   }
 
-  private static Counter counter(MetricGroup metrics, String name) {
+  static Counter counter(MetricGroup metrics, String name) {
     return metrics.counter(name, new ThreadSafeSimpleCounter());
   }
 

@@ -10,6 +10,7 @@ import dev.flinkdelta.sink.internal.state.StateSerializers;
 import dev.flinkdelta.sink.internal.state.WriteBasis;
 import dev.flinkdelta.sink.internal.state.WriteMode;
 import dev.flinkdelta.sink.internal.state.WriteResult;
+import dev.flinkdelta.sink.internal.time.TimePlan;
 import dev.flinkdelta.sink.testing.Table;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -72,11 +73,12 @@ final class Run implements AutoCloseable {
     basis = WriteBasis.appendTo(latest);
     SinkSpec spec =
         new SinkSpec(table, config, latest.metadata(), WriteMode.APPEND, ZoneOffset.UTC);
-    gather = new Gather(spec, StateSerializers.gatherStates().deserialize(1, saved.gather));
-    committer = new DeltaCommitter(spec, "job", saved.id, new UnregisteredMetricsGroup());
+    gather = new Gather(spec, StateSerializers.gatherStates().deserialize(2, saved.gather));
+    committer =
+        new DeltaCommitter(spec, TimePlan.NONE, "job", saved.id, new UnregisteredMetricsGroup());
     checkpointId = saved.id;
     for (byte[] bytes : saved.pending) {
-      pending.add(StateSerializers.committables().deserialize(1, bytes));
+      pending.add(StateSerializers.committables().deserialize(2, bytes));
     }
   }
 

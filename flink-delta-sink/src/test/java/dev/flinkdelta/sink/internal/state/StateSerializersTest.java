@@ -56,6 +56,15 @@ class StateSerializersTest {
   }
 
   @Test
+  void aCommittableOfVersion2IsRead() throws IOException {
+    check(
+        StateSerializers.committables(),
+        "committable-v2.bin",
+        new Committable(
+            POSITION, 8, "commit-id", 9, true, List.of(RESULT), new Progress(10, false, true)));
+  }
+
+  @Test
   void aGatherStateOfVersion1IsRead() throws IOException {
     check(
         StateSerializers.gatherStates(),
@@ -65,8 +74,8 @@ class StateSerializersTest {
 
   @Test
   void stateOfALaterReleaseIsRefused() {
-    assertThatThrownBy(() -> StateSerializers.results().deserialize(2, new byte[0]))
-        .hasMessageContaining("format version 2");
+    assertThatThrownBy(() -> StateSerializers.results().deserialize(3, new byte[0]))
+        .hasMessageContaining("format version 3");
   }
 
   private static <T> void check(SimpleVersionedSerializer<T> serializer, String file, T expected)
@@ -75,7 +84,8 @@ class StateSerializersTest {
         .usingRecursiveComparison()
         .isEqualTo(expected);
     try (InputStream stored = StateSerializersTest.class.getResourceAsStream("/state/" + file)) {
-      assertThat(serializer.deserialize(1, stored.readAllBytes()))
+      int version = Integer.parseInt(file.replaceAll("\\D", ""));
+      assertThat(serializer.deserialize(version, stored.readAllBytes()))
           .usingRecursiveComparison()
           .isEqualTo(expected);
     }

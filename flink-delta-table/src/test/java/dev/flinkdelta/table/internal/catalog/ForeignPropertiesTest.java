@@ -124,7 +124,7 @@ class ForeignPropertiesTest extends CatalogTestBase {
             "'fields.ts.aggregate-function' = 'sum'", "MERGE INTO",
             "'sequence.field' = 'ts'", "sink.ordering-column",
             "'precombine.field' = 'ts'", "sink.ordering-column",
-            "'partition.expiration-time' = '7 d'", "DELETE",
+            "'record-level.expire-time' = '7 d'", "DELETE",
             "'write.mode' = 'upsert'", "PRIMARY KEY",
             "'write.upsert.enabled' = 'true'", "PRIMARY KEY",
             "'primary-key' = 'id'", "PRIMARY KEY",
