@@ -45,6 +45,12 @@ public final class RowDelta {
     added.add(file);
   }
 
+  /** Adds a file that was written for an attempt. It is deleted once an attempt does without it. */
+  public void addWritten(LiveFile file) {
+    written.put(file, List.of(file.add()));
+    add(file);
+  }
+
   /**
    * Adds the data files that the writer makes from an input. If the last attempt had an equal
    * input, its files are reused and the writer is not called.

@@ -2,9 +2,10 @@ package dev.flinkdelta.rows.internal.index;
 
 import java.io.Serializable;
 import java.math.BigInteger;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.TimestampData;
@@ -43,20 +44,23 @@ public final class KeyEncoder implements Serializable {
   }
 
   private final Column[] key;
-  private final @Nullable Column ordering;
+  private final Column[] ordering;
+  private final boolean orderMayBeNull;
 
   public KeyEncoder(List<Column> key, @Nullable Column ordering) {
-    this.key = key.toArray(Column[]::new);
-    this.ordering = ordering;
+    this(key, ordering == null ? List.of() : List.of(ordering), false);
   }
 
-  /** Returns the key columns, then the ordering column. */
+  /** Takes ordering columns of which the first that differs decides. NULL is the lowest value. */
+  public KeyEncoder(List<Column> key, List<Column> ordering, boolean orderMayBeNull) {
+    this.key = key.toArray(Column[]::new);
+    this.ordering = ordering.toArray(Column[]::new);
+    this.orderMayBeNull = orderMayBeNull;
+  }
+
+  /** Returns the key columns, then the ordering columns. */
   public List<Column> columns() {
-    List<Column> all = new ArrayList<>(List.of(key));
-    if (ordering != null) {
-      all.add(ordering);
-    }
-    return all;
+    return Stream.concat(Arrays.stream(key), Arrays.stream(ordering)).toList();
   }
 
   public List<Column> keyColumns() {
@@ -64,7 +68,7 @@ public final class KeyEncoder implements Serializable {
   }
 
   public boolean isOrdered() {
-    return ordering != null;
+    return ordering.length > 0;
   }
 
   /** Whether every key is one word, so that its hash identifies it. */
@@ -76,14 +80,16 @@ public final class KeyEncoder implements Serializable {
         };
   }
 
-  /** Returns the name of a key or ordering column that is NULL in the row, if there is one. */
+  /** Returns the name of a key or ordering column that is NULL in the row and must not be. */
   public @Nullable String nullColumn(RowData row) {
     for (Column column : key) {
       if (row.isNullAt(column.index())) {
         return column.name();
       }
     }
-    return ordering != null && row.isNullAt(ordering.index()) ? ordering.name() : null;
+    return isOrdered() && !orderMayBeNull && row.isNullAt(ordering[0].index())
+        ? ordering[0].name()
+        : null;
   }
 
   /** Encodes the key and the ordering value. Returns false if part of the key is NULL. */
@@ -93,10 +99,35 @@ public final class KeyEncoder implements Serializable {
     }
     into.hash = into.key.hash();
     into.order.clear();
-    if (ordering != null && !row.isNullAt(ordering.index())) {
-      append(row, ordering, into.order);
+    if (ordering.length > 1) {
+      for (Column column : ordering) {
+        appendPart(row, column, into.order);
+      }
+    } else if (isOrdered() && !row.isNullAt(ordering[0].index())) {
+      append(row, ordering[0], into.order);
     }
     return true;
+  }
+
+  /**
+   * Appends one of several ordering values, so that it decides before the next is looked at. A byte
+   * says whether it is NULL. Text has a 1 before each of its bytes, and a 0 after the last.
+   */
+  private static void appendPart(RowData row, Column column, WordBuffer into) {
+    boolean isNull = row.isNullAt(column.index());
+    int flag = into.extend(1);
+    into.array()[flag] = (byte) (isNull ? 0 : 1);
+    int start = into.length();
+    if (!isNull && append(row, column, into)) {
+      int size = into.length() - start;
+      into.extend(size + 1);
+      byte[] bytes = into.array();
+      for (int i = size - 1; i >= 0; i--) {
+        bytes[start + 2 * i + 1] = bytes[start + i];
+        bytes[start + 2 * i] = 1;
+      }
+      bytes[start + 2 * size] = 0;
+    }
   }
 
   /** Encodes the key. Returns false if part of it is NULL. */

@@ -13,6 +13,7 @@ public final class OwnedKeys {
   private final int groups;
   private final int writers;
   private final KeyRange expected;
+  private boolean expectsAll;
   private int first = Integer.MAX_VALUE;
   private int last = -1;
 
@@ -31,16 +32,22 @@ public final class OwnedKeys {
     return (int) hash;
   }
 
+  /** Returns how many writers share the keys that this one expects. */
   public int writers() {
-    return writers;
+    return expectsAll ? 1 : writers;
   }
 
   public KeyRange expected() {
-    return expected;
+    return expectsAll ? new KeyRange(expected.scheme(), 0, groups - 1) : expected;
+  }
+
+  /** Expects any key from now on. */
+  public void expectAll() {
+    expectsAll = true;
   }
 
   public boolean expects(long hash) {
-    return writers == 1 || expected.contains(groupOf(hash));
+    return writers() == 1 || expected.contains(groupOf(hash));
   }
 
   /** Notes that a key arrived. */
@@ -53,12 +60,16 @@ public final class OwnedKeys {
   }
 
   public boolean gotOthers() {
+    return !expectsAll && strayed();
+  }
+
+  private boolean strayed() {
     return first < expected.first() || last > expected.last();
   }
 
   /** Returns a range that holds every key so far. */
   public KeyRange actual() {
-    return gotOthers() ? new KeyRange(expected.scheme(), first, last) : expected;
+    return strayed() ? new KeyRange(expected.scheme(), first, last) : expected;
   }
 
   private int groupOf(long hash) {

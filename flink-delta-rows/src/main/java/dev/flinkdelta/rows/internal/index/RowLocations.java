@@ -1,10 +1,8 @@
 package dev.flinkdelta.rows.internal.index;
 
 import dev.flinkdelta.rows.internal.files.LiveFile;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -17,18 +15,15 @@ import org.roaringbitmap.RoaringBitmap;
  * is being written, whose rows are cut into files only afterwards. A location is never reused.
  */
 public final class RowLocations {
-  private static final long BLOCK = 1L << 32;
+  static final long BLOCK = 1L << 32;
   private static final long OPEN = -1;
-  private static final int MAX_UNSORTED = 1 << 16;
 
   /** A file whose first row is at {@code start}. */
   public record Placed(LiveFile file, long start, long rows) {}
 
   private final TreeMap<Long, Placed> byStart = new TreeMap<>();
   private final Map<String, Placed> byPath = new HashMap<>();
-  private final Map<Long, RoaringBitmap> deletedByBlock = new HashMap<>();
-  private long[] unsorted = new long[64];
-  private int unsortedCount;
+  private final LocationSet deleted = new LocationSet();
   private long nextBlock = LayeredIndex.NOWHERE + BLOCK;
   private long openFrom = OPEN;
 
@@ -74,8 +69,13 @@ public final class RowLocations {
     return byStart.subMap(block, block + BLOCK).values();
   }
 
+  /** Tells whether a location is of a row that is being written. */
+  public boolean isOpen(long location) {
+    return openFrom != OPEN && location >= openFrom;
+  }
+
   public boolean exists(long location) {
-    return (openFrom != OPEN && location >= openFrom) || find(location) != null;
+    return isOpen(location) || find(location) != null;
   }
 
   public void forget(String path) {
@@ -86,46 +86,12 @@ public final class RowLocations {
   }
 
   void delete(long location) {
-    unsorted[unsortedCount++] = location;
-    if (unsortedCount == MAX_UNSORTED) {
-      sortIn();
-    } else if (unsortedCount == unsorted.length) {
-      unsorted = Arrays.copyOf(unsorted, 2 * unsortedCount);
-    }
+    deleted.add(location);
   }
 
   /** Returns and resets the deleted positions of each file that is still placed. */
   public Map<LiveFile, RoaringBitmap> takeDeleted() {
-    sortIn();
-    Map<LiveFile, RoaringBitmap> result = new LinkedHashMap<>();
-    deletedByBlock.forEach(
-        (block, deleted) -> {
-          for (Placed placed : byStart.subMap(block, block + BLOCK).values()) {
-            long offset = placed.start() - block;
-            RoaringBitmap positions =
-                RoaringBitmap.addOffset(
-                    deleted.selectRange(offset, offset + placed.rows()), -offset);
-            if (!positions.isEmpty()) {
-              result.put(placed.file(), positions);
-            }
-          }
-        });
-    deletedByBlock.clear();
-    return result;
-  }
-
-  /** Bitmaps take sorted values in bulk much faster than random ones singly. */
-  private void sortIn() {
-    Arrays.sort(unsorted, 0, unsortedCount);
-    for (int i = 0; i < unsortedCount; ) {
-      long block = unsorted[i] & -BLOCK;
-      RoaringBitmap sorted = new RoaringBitmap();
-      for (; i < unsortedCount && (unsorted[i] & -BLOCK) == block; i++) {
-        sorted.add((int) unsorted[i]);
-      }
-      deletedByBlock.computeIfAbsent(block, absent -> new RoaringBitmap()).or(sorted);
-    }
-    unsortedCount = 0;
+    return deleted.take(this);
   }
 
   private long newBlock() {

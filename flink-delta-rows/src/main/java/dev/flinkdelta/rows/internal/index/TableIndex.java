@@ -11,6 +11,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -31,7 +32,7 @@ public final class TableIndex implements Closeable {
   private final TableRef table;
   private final Path directory;
   private final LiveFiles files;
-  private final TableKeys tableKeys;
+  private TableKeys tableKeys;
   private final OwnedKeys owned;
   private final RowLocations locations = new RowLocations();
   private final LayeredIndex keys;
@@ -47,6 +48,11 @@ public final class TableIndex implements Closeable {
     this.keys =
         new LayeredIndex(
             directory, tableKeys.encoder(), locations::exists, LayeredIndex.LARGE_BYTES);
+  }
+
+  /** Reads later files under another schema, in which keys have the same fingerprint. */
+  public void readWith(TableKeys sameKeys) {
+    tableKeys = sameKeys;
   }
 
   public LayeredIndex keys() {
@@ -139,6 +145,36 @@ public final class TableIndex implements Closeable {
       locations.delete(rows.location(entry));
     }
     return true;
+  }
+
+  /** Deletes the rows of a key, whatever their order. The caller then puts or removes the key. */
+  public void deleteRows(RowKey key) {
+    KeyIndex rows = keys.holderOf(key);
+    for (long entry = rows.first(key); entry != KeyIndex.NONE; entry = rows.next(entry)) {
+      locations.delete(rows.location(entry));
+    }
+  }
+
+  /** Returns the locations of a key's live rows, newest file last. */
+  public long[] liveRows(RowKey key) {
+    long[] live = {};
+    KeyIndex rows = keys.holderOf(key);
+    for (long entry = rows.first(key); entry != KeyIndex.NONE; entry = rows.next(entry)) {
+      if (isLive(rows.location(entry))) {
+        live = Arrays.copyOf(live, live.length + 1);
+        live[live.length - 1] = rows.location(entry);
+      }
+    }
+    if (live.length > 1) {
+      Arrays.sort(live);
+    }
+    return live;
+  }
+
+  /** Tells whether this writer wrote a row that has not landed. */
+  public boolean isUnlanded(long location) {
+    RowLocations.Placed placed = locations.find(location);
+    return placed == null ? locations.isOpen(location) : pending.contains(placed.file().path());
   }
 
   private boolean isLive(long location) {

@@ -4,6 +4,8 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.types.StructField;
+import dev.flinkdelta.rows.internal.merge.MergeEngine;
+import dev.flinkdelta.rows.internal.merge.MergeSettings;
 import java.io.Serializable;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -13,10 +15,43 @@ import java.util.function.UnaryOperator;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
-/** The names of the primary key's columns and of the ordering column. */
-public record UpsertKey(List<String> columns, @Nullable String ordering) implements Serializable {
+/**
+ * What a job upserts by.
+ *
+ * @param columns the names of the primary key's columns
+ * @param ordering the columns by which a newer row replaces an older, where the first counts most
+ * @param orderMayBeNull whether NULL is their lowest value; otherwise it makes a bad row
+ * @param engine the {@link MergeSettings#planName} of the table that the job was planned for
+ */
+public record UpsertKey(
+    List<String> columns, List<String> ordering, boolean orderMayBeNull, String engine)
+    implements Serializable {
   public UpsertKey {
     columns = List.copyOf(columns);
+    ordering = List.copyOf(ordering);
+  }
+
+  /** Describes upserts that replace whole rows, with one ordering column or none. */
+  public UpsertKey(List<String> columns, @Nullable String ordering) {
+    this(
+        columns,
+        ordering == null ? List.of() : List.of(ordering),
+        false,
+        MergeEngine.DEDUPLICATE.toString());
+  }
+
+  public boolean isOrdered() {
+    return !ordering.isEmpty();
+  }
+
+  /** Fails if the table has another merge engine than the job was planned for. */
+  public void checkEngine(TableRef table, Metadata metadata) {
+    String actual = MergeSettings.of(metadata).planName();
+    if (!actual.equals(engine)) {
+      throw new DeltaException(
+          "Cannot write to %s: its merge engine is %s, but the job was planned for %s. Submit the job again, or set the engine back."
+              .formatted(table, actual, engine));
+    }
   }
 
   /** Fails unless a job with rows of this type can upsert into the table by this key. */
@@ -52,7 +87,10 @@ public record UpsertKey(List<String> columns, @Nullable String ordering) impleme
 
   private UpsertKey renamed(UnaryOperator<String> rename) {
     return new UpsertKey(
-        columns.stream().map(rename).toList(), ordering == null ? null : rename.apply(ordering));
+        columns.stream().map(rename).toList(),
+        ordering.stream().map(rename).toList(),
+        orderMayBeNull,
+        engine);
   }
 
   public KeyEncoder encoder(TableRef table, RowType rowType) {
@@ -61,7 +99,9 @@ public record UpsertKey(List<String> columns, @Nullable String ordering) impleme
       key.add(column(table, rowType, name, "primary key column"));
     }
     return new KeyEncoder(
-        key, ordering == null ? null : column(table, rowType, ordering, "ordering column"));
+        key,
+        ordering.stream().map(name -> column(table, rowType, name, "ordering column")).toList(),
+        orderMayBeNull);
   }
 
   private static KeyEncoder.Column column(

@@ -2,6 +2,7 @@ package dev.flinkdelta.rows.internal.options;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.text.Spelling;
+import dev.flinkdelta.rows.internal.merge.MergeProperties;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -34,19 +35,15 @@ public final class ForeignOptions {
   private static final List<Rule> RULES =
       List.of(
           rule(
-              "merge-engine",
-              "deduplicate",
-              "An upsert replaces the whole row. Use MERGE INTO, or aggregate in the query."),
-          rule(
-              "(partial-update|aggregation|first-row)\\..*|fields\\..*\\.(aggregate-function|sequence-group|ignore-retract|nested-key|distinct)|fields\\.default-aggregate-function"
+              "(partial-update|aggregation|first-row)\\..*|fields\\..*\\.nested-key"
                   + "|(write\\.)?payload\\.class|(write\\.)?record\\.merger\\..*|write\\.merge\\.strategy|hoodie\\..*(payload\\.class|merge\\.mode|merger\\..*)",
               "false",
-              "An upsert replaces the whole row. Use MERGE INTO, or aggregate in the query."),
+              "The manual's page on merge engines lists what a 'merge-engine' can do."),
           rule("fields\\..*\\.default-value", "", "Use COALESCE in the query."),
           rule(
-              "(deduplicate\\.)?ignore-(delete|update-before)|write\\.insert\\.drop\\.duplicates|write\\.precombine|hoodie\\.datasource\\.write\\.insert\\.drop\\.duplicates",
+              "(deduplicate\\.)?ignore-update-before|write\\.insert\\.drop\\.duplicates|write\\.precombine|hoodie\\.datasource\\.write\\.insert\\.drop\\.duplicates",
               "false",
-              "Every change is applied. Filter or deduplicate in the query."),
+              "Use 'ignore-delete' or 'merge-engine' = 'first-row', or filter in the query."),
           rule(
               "rowkind\\.field",
               "",
@@ -54,9 +51,9 @@ public final class ForeignOptions {
           rule(
               "sequence\\.field\\.sort-order",
               "ascending",
-              "The highest value of 'sink.ordering-column' wins."),
+              "The highest value of 'sequence.field' wins."),
           rule(
-              "sequence\\.field|(write\\.)?precombine\\.field|precombinefield|ordering\\.fields|hoodie\\..*(precombine\\.field|ordering\\.fields?)",
+              "(write\\.)?precombine\\.field|precombinefield|ordering\\.fields|hoodie\\..*(precombine\\.field|ordering\\.fields?)",
               (value, table) -> value.equalsIgnoreCase(table.ordering()),
               "Use 'sink.ordering-column'."),
           rule(
@@ -155,7 +152,9 @@ public final class ForeignOptions {
   }
 
   private static Optional<Rule> find(String key) {
-    return RULES.stream().filter(rule -> rule.keys.matcher(key).matches()).findFirst();
+    return MergeProperties.isKey(key)
+        ? Optional.empty()
+        : RULES.stream().filter(rule -> rule.keys.matcher(key).matches()).findFirst();
   }
 
   /** Declares options that hold only with the values that a pattern matches. */

@@ -3,6 +3,7 @@ package dev.flinkdelta.rows.internal.options;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.text.Spelling;
+import dev.flinkdelta.rows.internal.merge.MergeProperties;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.HashMap;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * What a user set, checked and sorted by kind.
  *
  * @param config the options that {@link DeltaOptions} declares
- * @param tableProperties the {@code delta.*} keys
+ * @param tableProperties the {@code delta.*} keys, and those of merge engines
  * @param fsOptions the {@code fs.*} keys, which hold secrets
  */
 public record ValidatedOptions(
@@ -47,6 +48,9 @@ public record ValidatedOptions(
           if (key.startsWith("fs.")) {
             fsOptions.put(key, value);
           } else if (key.toLowerCase(Locale.ROOT).startsWith("delta.")) {
+            properties.put(key, value);
+          } else if (MergeProperties.isKey(key)) {
+            MergeProperties.checkValue(key, value);
             properties.put(key, value);
           } else if (ForeignOptions.isHarmless(key)) {
             ForeignOptions.warn(key);
@@ -91,6 +95,9 @@ public record ValidatedOptions(
             + key
             + "'. "
             + ForeignOptions.advice(key)
+                .or(
+                    () ->
+                        MergeProperties.meantBy(key).map(meant -> "Did you mean '" + meant + "'?"))
                 .or(() -> Spelling.suggest(key, names))
                 .orElse("The manual's page on options lists them all."));
   }

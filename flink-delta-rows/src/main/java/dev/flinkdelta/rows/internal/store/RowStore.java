@@ -12,8 +12,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
-import org.apache.flink.core.memory.MemorySegment;
-import org.apache.flink.core.memory.MemorySegmentFactory;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
@@ -40,8 +38,7 @@ public final class RowStore implements Closeable {
   private final Predicate<RowData> wanted;
   private final RowDataSerializer serializer;
   private final Map<Integer, StoredRows> blocks = new HashMap<>();
-  private final BinaryRowData view;
-  private final MemorySegment[] segment = {MemorySegmentFactory.wrap(new byte[256])};
+  private final RowBuffer buffer;
   private volatile long misses;
 
   /** Only keeps the compiler from dropping the reads that warm the cache. */
@@ -66,7 +63,7 @@ public final class RowStore implements Closeable {
     this.pool = pool;
     this.wanted = wanted;
     this.serializer = new RowDataSerializer(type);
-    this.view = new BinaryRowData(type.getFieldCount());
+    this.buffer = new RowBuffer(type);
   }
 
   /** Returns how many rows had to be read from their files. */
@@ -83,7 +80,7 @@ public final class RowStore implements Closeable {
 
   /** Returns a row, which is valid until the next call, or null if only {@link #only} has it. */
   public @Nullable BinaryRowData get(long location) throws IOException {
-    return read(loaded(location), location);
+    return buffer.read(loaded(location), positionOf(location));
   }
 
   /**
@@ -106,7 +103,7 @@ public final class RowStore implements Closeable {
     RoaringBitmap absent = new RoaringBitmap();
     for (IntIterator each = positions.getIntIterator(); each.hasNext(); ) {
       int position = each.next();
-      BinaryRowData row = read(rows, start + position);
+      BinaryRowData row = buffer.read(rows, positionOf(start + position));
       if (row == null) {
         absent.add(position);
       } else {
@@ -137,20 +134,6 @@ public final class RowStore implements Closeable {
         each.remove();
       }
     }
-  }
-
-  private @Nullable BinaryRowData read(StoredRows rows, long location) {
-    long entry = rows.entry(positionOf(location));
-    if (entry == 0) {
-      return null;
-    }
-    int size = StoredRows.bytesOf(entry);
-    if (size > segment[0].size()) {
-      segment[0] = MemorySegmentFactory.wrap(new byte[size]);
-    }
-    rows.read(entry, segment[0].getArray());
-    view.pointTo(segment, 0, size);
-    return view;
   }
 
   private StoredRows loaded(long location) throws IOException {

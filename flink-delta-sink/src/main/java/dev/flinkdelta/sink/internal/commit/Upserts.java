@@ -24,7 +24,8 @@ final class Upserts implements CommitAction {
   Upserts(DeltaLog log, SinkSpec spec, Metadata metadata) {
     WriteOptions options = WriteOptions.DEFAULT.withTargetFileSize(spec.targetFileSize(metadata));
     this.spec = spec;
-    this.committer = new UpsertCommitter(log, options, spec.zone());
+    this.committer =
+        new UpsertCommitter(log, options, spec.zone(), new LateLetters(spec, log.table()));
   }
 
   @Override

@@ -4,11 +4,16 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.rows.internal.index.PrimaryKeys;
 import dev.flinkdelta.rows.internal.index.UpsertKey;
+import dev.flinkdelta.rows.internal.merge.MergeColumns;
+import dev.flinkdelta.rows.internal.merge.MergeProperties;
+import dev.flinkdelta.rows.internal.merge.MergeSettings;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.sink.internal.state.WriteMode;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -33,14 +38,83 @@ public final class JobKey {
       throw new DeltaException(
           "Cannot write to %s: 'sink.ordering-column' orders the changes to a key, but there is no primary key. Declare one, or remove the option."
               .formatted(spec));
-    } else if (key.isEmpty()) {
+    }
+    MergeSettings merging = merging(spec, table, key);
+    if (key.isEmpty()) {
       return null;
     } else if (mayKeepARowOfAWrittenKey(spec.mode(), key, table)) {
       throw new DeltaException(
           "Cannot overwrite a part of %s: a new row's primary key %s might also be in the part that stays. Use DELETE and INSERT INTO, which upserts."
               .formatted(spec, key));
     }
-    return new UpsertKey(key, ordering);
+    return new UpsertKey(
+        key,
+        orRefuse(spec, () -> ordering(merging, ordering)),
+        ordering == null,
+        merging.planName());
+  }
+
+  /** Tells whether the job drops retractions, in which it may differ from the table. */
+  public static boolean ignoresDeletes(Metadata definition, Metadata table) {
+    return MergeSettings.of(definition)
+        .ignoresDeletes()
+        .or(MergeSettings.of(table)::ignoresDeletes)
+        .orElse(false);
+  }
+
+  /**
+   * Returns the columns by which whole rows replace each other. An engine that merges needs late
+   * changes too, so it orders them itself.
+   */
+  public static List<String> ordering(MergeSettings table, @Nullable String orderingColumn) {
+    List<String> sequence = table.sequence();
+    if (orderingColumn == null) {
+      return table.merges() ? List.of() : sequence;
+    } else if (table.merges()) {
+      throw new DeltaException(
+          "'sink.ordering-column' drops late changes, which the merge engine %s needs. Use 'sequence.field'."
+              .formatted(table.engine()));
+    } else if (!sequence.isEmpty()
+        && !lowerCase(sequence).equals(lowerCase(List.of(orderingColumn)))) {
+      throw new DeltaException(
+          "'sink.ordering-column' and 'sequence.field' name different columns. Keep one of them.");
+    }
+    return List.of(orderingColumn);
+  }
+
+  /** Returns the table's settings, once it is clear that the job asks for no others. */
+  private static MergeSettings merging(SinkSpec spec, Metadata table, List<String> key) {
+    MergeSettings declared = orRefuse(spec, () -> MergeSettings.of(spec.definition()));
+    MergeSettings stored = orRefuse(spec, () -> MergeSettings.of(table));
+    List<String> differences = new ArrayList<>(declared.differencesFrom(stored));
+    if (!key.isEmpty()) {
+      differences.remove(MergeProperties.IGNORE_DELETE);
+    }
+    // Like an ordering column, this only decides which of the job's own changes count.
+    boolean ownSequence =
+        !key.isEmpty()
+            && !stored.merges()
+            && stored.sequence().isEmpty()
+            && differences.remove(MergeProperties.SEQUENCE);
+    if (!differences.isEmpty()) {
+      throw new DeltaException(
+          "Cannot write to %s: the job and the table differ in %s, and all writers must merge alike. Leave that out of the job, or change the table with ALTER TABLE."
+              .formatted(spec, differences));
+    }
+    return orRefuse(
+        spec,
+        () -> {
+          MergeColumns.check(table, key);
+          return ownSequence ? declared : stored;
+        });
+  }
+
+  private static <T> T orRefuse(SinkSpec spec, Supplier<T> step) {
+    try {
+      return step.get();
+    } catch (DeltaException e) {
+      throw new DeltaException("Cannot write to " + spec + ". " + e.getMessage());
+    }
   }
 
   private static boolean mayKeepARowOfAWrittenKey(

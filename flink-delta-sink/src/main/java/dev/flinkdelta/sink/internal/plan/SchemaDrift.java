@@ -92,7 +92,7 @@ public final class SchemaDrift {
   }
 
   /** Returns a table grown by what another writer means to add, unless the two conflict. */
-  static Optional<Metadata> union(Metadata table, Metadata grown) {
+  public static Optional<Metadata> union(Metadata table, Metadata grown) {
     SchemaDrift drift = new SchemaDrift(table, grown, true);
     return drift.conflicts.isEmpty() ? Optional.of(drift.union) : Optional.empty();
   }

@@ -11,6 +11,7 @@ import dev.flinkdelta.core.internal.schema.SchemaMerge;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Types;
+import dev.flinkdelta.rows.internal.merge.MergeProperties;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.sink.internal.state.WriteBasis;
 import dev.flinkdelta.sink.internal.state.WriteBasis.SchemaChange;
@@ -139,12 +140,16 @@ public final class WritePlanner {
         .withSchema(definition.schema(), definition.partitionColumns());
   }
 
-  /** Tells the key, its ordering, watermarks and computed columns from other properties. */
+  /**
+   * Tells the key, its ordering and merge engine, watermarks and computed columns from other
+   * properties.
+   */
   private static boolean describesColumns(String property) {
-    return property.startsWith("flink.")
-        && (!property.startsWith(DeltaOptions.STORED_PREFIX)
-            || property.equals(
-                DeltaOptions.STORED_PREFIX + DeltaOptions.SINK_ORDERING_COLUMN.key()));
+    return MergeProperties.isKey(property)
+        || (property.startsWith("flink.")
+            && (!property.startsWith(DeltaOptions.STORED_PREFIX)
+                || property.equals(
+                    DeltaOptions.STORED_PREFIX + DeltaOptions.SINK_ORDERING_COLUMN.key())));
   }
 
   private static List<String> lowerCase(List<String> names) {

@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -16,33 +17,56 @@ import org.roaringbitmap.RoaringBitmap;
  */
 final class AppliedBatch {
   private final UpsertBatch batch;
-  private final List<LiveFile> files;
+  private final List<LiveFile> written;
+  private List<LiveFile> files;
   private Map<LiveFile, RoaringBitmap> removed = Map.of();
   private boolean asPlanned;
 
   AppliedBatch(TableRef table, UpsertBatch batch) {
     this.batch = batch;
-    this.files = batch.files().stream().map(file -> LiveFile.of(table, file)).toList();
+    this.written = batch.files().stream().map(file -> LiveFile.of(table, file)).toList();
+    this.files = written;
   }
 
   /**
    * Starts an attempt: adds the batch's files, and deletes those of its positions that still exist.
    */
   void applyTo(RowDelta delta, Function<String, @Nullable LiveFile> byPath) {
+    apply(delta, byPath, List.of(), batch.deleted());
+  }
+
+  /** Starts an attempt with a merged batch as it stands after catching up. */
+  void applyTo(RowDelta delta, Function<String, @Nullable LiveFile> byPath, Remerge merged) {
+    apply(delta, byPath, merged.newFiles(), merged.deleted());
+    asPlanned &=
+        !merged.hasRewritten() && merged.deleted().equals(RowSet.of(batch.deleted()).byPath());
+  }
+
+  private void apply(
+      RowDelta delta,
+      Function<String, @Nullable LiveFile> byPath,
+      List<LiveFile> more,
+      Map<String, RoaringBitmap> deleted) {
     removed = new LinkedHashMap<>();
     asPlanned = true;
+    files = Stream.concat(written.stream(), more.stream()).toList();
     // Even a file with no live row is added, because its writer waits to see it in the log.
-    files.forEach(delta::add);
-    batch
-        .deleted()
-        .forEach(
-            (path, positions) -> {
-              // If a file is gone, its surviving rows are in files that the writer did not see.
-              LiveFile file = byPath.apply(path);
-              asPlanned &=
-                  file != null && delete(delta, file, positions) == positions.getCardinality();
-            });
+    written.forEach(delta::add);
+    more.forEach(delta::addWritten);
+    deleted.forEach(
+        (path, positions) -> {
+          // If a file is gone, its surviving rows are in files that the writer did not see.
+          LiveFile file = byPath.apply(path);
+          asPlanned &= file != null && delete(delta, file, positions) == positions.getCardinality();
+        });
     files.forEach(removed::remove);
+  }
+
+  /** Returns the rows of other files that the writer meant to take out. */
+  RowSet planned() {
+    RowSet planned = RowSet.of(batch.deleted());
+    written.forEach(file -> planned.in(file.path()).clear());
+    return planned;
   }
 
   UpsertBatch batch() {

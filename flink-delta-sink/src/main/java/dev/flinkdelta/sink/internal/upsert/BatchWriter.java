@@ -36,9 +36,15 @@ final class BatchWriter implements Closeable {
       Map<LiveFile, RoaringBitmap> removed,
       SideData deletedKeys) {}
 
+  /** Hears of each row that is written, with its location. */
+  interface RowSink {
+    void put(long location, RowData row) throws IOException;
+  }
+
   private final TableRef table;
   private final TableIndex index;
   private final TableFileWriter files;
+  private final RowSink copies;
   private final SideDataWriter deletedKeys;
   private final RowKey key = new RowKey();
 
@@ -47,7 +53,8 @@ final class BatchWriter implements Closeable {
 
   private boolean empty = true;
 
-  BatchWriter(TableRef table, TableIndex index, TableFileWriter files) {
+  BatchWriter(TableRef table, TableIndex index, TableFileWriter files, RowSink copies) {
+    this.copies = copies;
     this.table = table;
     this.index = index;
     this.files = files;
@@ -70,7 +77,7 @@ final class BatchWriter implements Closeable {
       }
       empty = false;
       if (row != null) {
-        keys.put(key, locationOf(files.write(row)));
+        put(key, row);
       } else {
         keys.remove(key);
         // Record the delete even if the index has no row for the key. The committer may find one in
@@ -80,6 +87,13 @@ final class BatchWriter implements Closeable {
         key.writeTo(out);
       }
     }
+  }
+
+  /** Writes a key's new row. The caller has deleted its old ones. */
+  void put(RowKey rowKey, RowData row) throws IOException {
+    long location = locationOf(files.write(row));
+    index.keys().put(rowKey, location);
+    copies.put(location, row);
   }
 
   private long locationOf(long rowId) {

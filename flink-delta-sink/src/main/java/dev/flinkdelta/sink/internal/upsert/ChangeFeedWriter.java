@@ -1,16 +1,19 @@
 package dev.flinkdelta.sink.internal.upsert;
 
+import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.ChangeFile;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.types.SchemaJson;
 import dev.flinkdelta.format.internal.process.ProcessConfiguration;
+import dev.flinkdelta.format.internal.read.ReadColumn;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.format.internal.write.WriteOptions;
 import dev.flinkdelta.rows.internal.commit.ChangeFileWriter;
 import dev.flinkdelta.rows.internal.commit.ChangeFileWriter.ChangeType;
 import dev.flinkdelta.rows.internal.files.FileRows;
 import dev.flinkdelta.rows.internal.files.LiveFile;
+import dev.flinkdelta.rows.internal.files.UncommittedFiles;
 import dev.flinkdelta.rows.internal.index.KeyEncoder;
 import dev.flinkdelta.rows.internal.index.KeyIndex;
 import dev.flinkdelta.rows.internal.index.RowKey;
@@ -18,14 +21,41 @@ import dev.flinkdelta.rows.internal.index.TableKeys;
 import dev.flinkdelta.rows.internal.index.UpsertKey;
 import java.io.IOException;
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.utils.ProjectedRowData;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.VarCharType;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Writes change data files from the rows that a commit takes out and the rows that it puts in. */
 final class ChangeFeedWriter {
+  private static final List<StringData> OLD_ROWS =
+      List.of(StringData.fromString("delete"), StringData.fromString("update_preimage"));
+
+  /** Finds rows of data files. */
+  interface RowSource {
+    void only(LiveFile file, RoaringBitmap positions, FileRows.Visitor visitor) throws IOException;
+
+    default void all(Map<LiveFile, RoaringBitmap> rows, FileRows.Visitor visitor)
+        throws IOException {
+      for (Map.Entry<LiveFile, RoaringBitmap> file : rows.entrySet()) {
+        only(file.getKey(), file.getValue(), visitor);
+      }
+    }
+  }
+
+  private interface OldRows {
+    void visit(FileRows.Visitor visitor) throws IOException;
+  }
+
   private final TableRef table;
+  private final ZoneId zone;
   private final Metadata metadata;
   private final WriteOptions options;
   private final RowType rowType;
@@ -37,6 +67,7 @@ final class ChangeFeedWriter {
       TableRef table, Metadata metadata, UpsertKey key, WriteOptions options, ZoneId zone) {
     UpsertKey unordered = new UpsertKey(key.columns(), null);
     this.table = table;
+    this.zone = zone;
     this.metadata = metadata;
     this.options = options;
     this.rowType = FlinkTypes.toFlink(metadata.schema());
@@ -50,55 +81,142 @@ final class ChangeFeedWriter {
     return TableKeys.digest(SchemaJson.write(metadata.schema()));
   }
 
+  /** Reads rows from the table's files. */
+  RowSource fromFiles() {
+    return (file, positions, visitor) -> rows.only(file.add(), positions, visitor);
+  }
+
   /**
    * Pairs old and new rows by key.
    *
    * @param removed the positions of rows that leave the table
    * @param added the new files, each with the positions that do not count
    */
-  List<ChangeFile> write(Map<LiveFile, RoaringBitmap> removed, Map<LiveFile, RoaringBitmap> added)
+  List<ChangeFile> write(
+      RowSource source, Map<LiveFile, RoaringBitmap> removed, Map<LiveFile, RoaringBitmap> added)
       throws IOException {
-    List<Map.Entry<LiveFile, RoaringBitmap>> newFiles = List.copyOf(added.entrySet());
-    List<RoaringBitmap> updates = newFiles.stream().map(file -> new RoaringBitmap()).toList();
+    return write(source, visitor -> source.all(removed, visitor), added);
+  }
 
-    try (KeyIndex unpaired =
-            new KeyIndex(ProcessConfiguration.temporaryDirectory(), encoder, location -> true);
-        ChangeFileWriter out = new ChangeFileWriter(table, metadata, rowType, options)) {
-      for (int i = 0; i < newFiles.size() && !removed.isEmpty(); i++) {
-        long start = (long) i << 32;
+  /**
+   * Writes a batch's changes again, after another commit has taken away or added some of its old
+   * rows. The others come from its own change files, because finding them in the table would decode
+   * most of it.
+   *
+   * @param lost the old rows in those files that the batch no longer removes
+   * @param gained the old rows that it removes besides
+   * @return null if that cannot be done, because a key had several old rows
+   */
+  @Nullable List<ChangeFile> amend(
+      List<ChangeFile> written,
+      Map<LiveFile, RoaringBitmap> lost,
+      Map<LiveFile, RoaringBitmap> gained,
+      Map<LiveFile, RoaringBitmap> added)
+      throws IOException {
+    RowKey key = new RowKey();
+    // The lost rows that no old row in the files has been matched with.
+    long[] unmatched = {0};
+    try (KeyIndex lostKeys = newIndex()) {
+      for (Map.Entry<LiveFile, RoaringBitmap> file : lost.entrySet()) {
+        unmatched[0] += file.getValue().getLongCardinality();
         keys.scan(
-            newFiles.get(i).getKey().add(),
-            newFiles.get(i).getValue(),
-            unpaired,
-            (key, position) -> unpaired.put(key, start + position));
-      }
-      RowKey key = new RowKey();
-      for (Map.Entry<LiveFile, RoaringBitmap> file : removed.entrySet()) {
-        rows.only(
             file.getKey().add(),
-            file.getValue(),
+            RoaringBitmap.flip(file.getValue(), 0, file.getKey().rowCount(table)),
+            lostKeys,
+            (found, position) -> lostKeys.put(found, 0));
+      }
+      List<ChangeFile> files =
+          write(
+              fromFiles(),
+              visitor -> {
+                oldRowsOf(
+                    written,
+                    (row, position) -> {
+                      if (encoder.encode(row, key) && lostKeys.first(key) != KeyIndex.NONE) {
+                        unmatched[0]--;
+                      } else {
+                        visitor.visit(row, position);
+                      }
+                    });
+                fromFiles().all(gained, visitor);
+              },
+              added);
+      if (unmatched[0] != 0) {
+        UncommittedFiles.delete(table, files);
+        return null;
+      }
+      return files;
+    }
+  }
+
+  /** Visits the rows that change files say have left the table. */
+  private void oldRowsOf(List<ChangeFile> files, FileRows.Visitor visitor) throws IOException {
+    int arity = rowType.getFieldCount();
+    List<ReadColumn> columns = new ArrayList<>(ReadColumn.allOf(rowType));
+    columns.add(ReadColumn.stored(ChangeFile.CHANGE_TYPE, VarCharType.STRING_TYPE));
+    FileRows changes = new FileRows(table, metadata, columns).in(zone);
+    ProjectedRowData old = ProjectedRowData.from(IntStream.range(0, arity).toArray());
+    for (ChangeFile file : files) {
+      changes.allBut(
+          AddFile.of(file.path(), file.partitionValues(), file.size(), 0, null),
+          new RoaringBitmap(),
+          (row, position) -> {
+            if (OLD_ROWS.contains(row.getString(arity))) {
+              visitor.visit(old.replaceRow(row), position);
+            }
+          });
+    }
+  }
+
+  private List<ChangeFile> write(
+      RowSource source, OldRows oldRows, Map<LiveFile, RoaringBitmap> added) throws IOException {
+    List<LiveFile> newFiles = List.copyOf(added.keySet());
+    List<RoaringBitmap> live = new ArrayList<>();
+    List<BitSet> updates = new ArrayList<>();
+    for (Map.Entry<LiveFile, RoaringBitmap> file : added.entrySet()) {
+      live.add(RoaringBitmap.flip(file.getValue(), 0, file.getKey().rowCount(table)));
+      updates.add(new BitSet());
+    }
+    RowKey key = new RowKey();
+    try (KeyIndex unpaired = newIndex();
+        ChangeFileWriter out = new ChangeFileWriter(table, metadata, rowType, options)) {
+      unpaired.reserve(live.stream().mapToLong(RoaringBitmap::getLongCardinality).sum());
+      for (int i = 0; i < newFiles.size(); i++) {
+        long start = (long) i << 32;
+        source.only(
+            newFiles.get(i),
+            live.get(i),
             (row, position) -> {
-              long entry = encoder.encode(row, key) ? unpaired.first(key) : KeyIndex.NONE;
-              if (entry != KeyIndex.NONE) {
-                long location = unpaired.location(entry);
-                updates.get((int) (location >>> 32)).add((int) location);
-                unpaired.remove(key);
-              }
-              out.write(
-                  row, entry == KeyIndex.NONE ? ChangeType.DELETE : ChangeType.UPDATE_PREIMAGE);
+              encoder.encode(row, key);
+              unpaired.put(key, start + position);
             });
       }
+      oldRows.visit(
+          (row, position) -> {
+            long entry = encoder.encode(row, key) ? unpaired.first(key) : KeyIndex.NONE;
+            boolean updated = false;
+            if (entry != KeyIndex.NONE) {
+              long location = unpaired.location(entry);
+              // Of several old rows with one key, only the first is updated.
+              updated = !updates.get((int) (location >>> 32)).get((int) location);
+              updates.get((int) (location >>> 32)).set((int) location);
+            }
+            out.write(row, updated ? ChangeType.UPDATE_PREIMAGE : ChangeType.DELETE);
+          });
       for (int i = 0; i < newFiles.size(); i++) {
-        RoaringBitmap updated = updates.get(i);
-        rows.allBut(
-            newFiles.get(i).getKey().add(),
-            newFiles.get(i).getValue(),
+        BitSet updated = updates.get(i);
+        source.only(
+            newFiles.get(i),
+            live.get(i),
             (row, position) ->
                 out.write(
-                    row,
-                    updated.contains(position) ? ChangeType.UPDATE_POSTIMAGE : ChangeType.INSERT));
+                    row, updated.get(position) ? ChangeType.UPDATE_POSTIMAGE : ChangeType.INSERT));
       }
       return out.finish();
     }
+  }
+
+  private KeyIndex newIndex() throws IOException {
+    return new KeyIndex(ProcessConfiguration.temporaryDirectory(), encoder, location -> true);
   }
 }

@@ -1,5 +1,7 @@
 package dev.flinkdelta.sink.internal.upsert;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.flinkdelta.rows.internal.index.RowKey;
 import java.util.Arrays;
 import java.util.function.LongSupplier;
@@ -10,20 +12,31 @@ import org.apache.flink.table.data.binary.BinarySegmentUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The newest change to each key, in order of each key's first arrival. Of two changes with the same
- * ordering value, the later is the newer. It allocates nothing per change.
+ * The changes to each key, in order of each key's first arrival. It allocates nothing per change.
+ *
+ * <p>Without a {@link Combiner} a key keeps only its newest change, and of two with the same
+ * ordering value the later is the newer. With one it keeps a list, whose neighbours are joined
+ * where they can be.
  */
 final class ChangeFold {
   private static final int KEY_LENGTH = 0;
   private static final int ORDER_LENGTH = 4;
   private static final int ROW_LENGTH = 8;
   private static final int CAPACITY = 12;
-  private static final int HEADER = 16;
+  private static final int PREVIOUS = 16;
+  private static final int HEADER = 20;
+  private static final int NO_CHANGE = -1;
   private static final int DELETE = -1;
 
   /** What the three arrays below take for each change, at worst. */
   private static final int OVERHEAD = 40;
 
+  /** Joins two changes of a key into one, or returns null if they must stay apart. */
+  interface Combiner {
+    @Nullable BinaryRowData combine(BinaryRowData earlier, BinaryRowData later);
+  }
+
+  private final @Nullable Combiner combiner;
   private final BinaryRowData view;
   private final LongSupplier limit;
   private byte[] bytes = new byte[1 << 12];
@@ -37,7 +50,8 @@ final class ChangeFold {
   private int[] slots = new int[128];
 
   /** Takes the size at which the caller will stop adding, so as not to grow far past it. */
-  ChangeFold(int arity, LongSupplier limit) {
+  ChangeFold(int arity, LongSupplier limit, @Nullable Combiner combiner) {
+    this.combiner = combiner;
     this.limit = limit;
     this.view = new BinaryRowData(arity);
   }
@@ -66,21 +80,61 @@ final class ChangeFold {
       int at = offsets[change];
       int keyLength = field(at, KEY_LENGTH);
       if (key.key.compareTo(bytes, at + HEADER, keyLength) == 0) {
-        if (key.order.compareTo(bytes, at + HEADER + keyLength, field(at, ORDER_LENGTH)) >= 0) {
-          int needed = sizeOf(key, row);
-          offsets[change] = needed <= field(at, CAPACITY) ? at : allocate(needed);
-          write(offsets[change], key, row);
+        if (combiner != null) {
+          addToList(change, key, requireNonNull(row), combiner);
+        } else if (key.order.compareTo(bytes, at + HEADER + keyLength, field(at, ORDER_LENGTH))
+            >= 0) {
+          replace(change, key, row);
         }
         return;
       }
     }
-    offsets[size] = allocate(sizeOf(key, row));
+    offsets[size] = allocate(sizeOf(key, row), NO_CHANGE);
     hashes[size] = key.hash;
     write(offsets[size], key, row);
     slots[slot] = ++size;
     if (size == offsets.length) {
       grow();
     }
+  }
+
+  private void addToList(int change, RowKey key, BinaryRowData row, Combiner joiner) {
+    BinaryRowData both = joiner.combine(rowAt(offsets[change]), row);
+    if (both != null) {
+      replace(change, key, both);
+    } else {
+      offsets[change] = allocate(sizeOf(key, row), offsets[change]);
+      write(offsets[change], key, row);
+    }
+  }
+
+  private void replace(int change, RowKey key, @Nullable BinaryRowData row) {
+    int at = offsets[change];
+    int needed = sizeOf(key, row);
+    offsets[change] = needed <= field(at, CAPACITY) ? at : allocate(needed, field(at, PREVIOUS));
+    write(offsets[change], key, row);
+  }
+
+  /** Returns the places of a key's list of changes, in order, for {@link #rowAt}. */
+  int[] list(int change) {
+    int count = 0;
+    for (int at = offsets[change]; at != NO_CHANGE; at = field(at, PREVIOUS)) {
+      count++;
+    }
+    int[] places = new int[count];
+    for (int at = offsets[change]; at != NO_CHANGE; at = field(at, PREVIOUS)) {
+      places[--count] = at;
+    }
+    return places;
+  }
+
+  /** Returns a change, which is valid until the next call. Its values stay valid with the fold. */
+  BinaryRowData rowAt(int at) {
+    view.pointTo(
+        segment,
+        at + HEADER + field(at, KEY_LENGTH) + field(at, ORDER_LENGTH),
+        field(at, ROW_LENGTH));
+    return view;
   }
 
   long hash(int change) {
@@ -95,11 +149,7 @@ final class ChangeFold {
     into.key.set(bytes, at + HEADER, keyLength);
     into.order.set(bytes, at + HEADER + keyLength, orderLength);
     into.hash = hashes[change];
-    if (field(at, ROW_LENGTH) == DELETE) {
-      return null;
-    }
-    view.pointTo(segment, at + HEADER + keyLength + orderLength, field(at, ROW_LENGTH));
-    return view;
+    return field(at, ROW_LENGTH) == DELETE ? null : rowAt(at);
   }
 
   void clear() {
@@ -132,7 +182,7 @@ final class ChangeFold {
     }
   }
 
-  private int allocate(int capacity) {
+  private int allocate(int capacity, int previous) {
     int at = end;
     end = Math.addExact(end, capacity);
     if (end > bytes.length) {
@@ -145,6 +195,7 @@ final class ChangeFold {
       segment = new MemorySegment[] {MemorySegmentFactory.wrap(bytes)};
     }
     segment[0].putInt(at + CAPACITY, capacity);
+    segment[0].putInt(at + PREVIOUS, previous);
     return at;
   }
 

@@ -4,6 +4,7 @@ import dev.flinkdelta.rows.internal.index.KeyIndex;
 import dev.flinkdelta.rows.internal.index.RowKey;
 import java.io.IOException;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,7 @@ final class FoldBuffer {
     void apply(ChangeFold fold, int from, int to) throws IOException;
   }
 
-  private final int arity;
+  private final Supplier<ChangeFold> newFold;
   private final LongSupplier budget;
   private final Target target;
   private long bytesPerFold;
@@ -32,12 +33,13 @@ final class FoldBuffer {
   private int credit;
 
   /** Takes the bytes that both folds may hold, which shrink when other writers start. */
-  FoldBuffer(int arity, LongSupplier budget, Target target) {
-    this.arity = arity;
+  FoldBuffer(
+      int arity, LongSupplier budget, ChangeFold.@Nullable Combiner combiner, Target target) {
+    this.newFold = () -> new ChangeFold(arity, () -> bytesPerFold, combiner);
     this.budget = budget;
     this.target = target;
-    this.filling = new ChangeFold(arity, () -> bytesPerFold);
-    this.draining = new ChangeFold(arity, () -> bytesPerFold);
+    this.filling = newFold.get();
+    this.draining = newFold.get();
   }
 
   void add(RowKey key, @Nullable BinaryRowData row) throws IOException {
@@ -66,7 +68,7 @@ final class FoldBuffer {
     }
     ChangeFold empty = draining;
     if (empty.allocatedBytes() > bytesPerFold + bytesPerFold / 4) {
-      empty = new ChangeFold(arity, () -> bytesPerFold);
+      empty = newFold.get();
     }
     empty.clear();
     draining = filling;

@@ -66,7 +66,7 @@ public final class KeyRouting {
    * Flink shows the sink's uid only on its writer, and refuses a uid inside a sink that has none.
    */
   public static void nameState(UpsertKey key, Transformation<?> writer) {
-    if (key.ordering() != null && writer.getUid() != null) {
+    if (key.isOrdered() && writer.getUid() != null) {
       writer.getInputs().get(0).setUid(writer.getUid() + ": tombstones");
     }
   }

@@ -19,6 +19,7 @@ import org.roaringbitmap.RoaringBitmap;
  * @param deleted by canonical path, the rows that were replaced or deleted, in {@code files} too
  * @param deletedKeys a {@code true} and a {@link RowKey} for each delete, then {@code false}
  * @param changeFeed null if the writer wrote none
+ * @param merged null if the rows replace those of their keys, whatever these hold
  */
 record UpsertBatch(
     UpsertKey key,
@@ -27,7 +28,8 @@ record UpsertBatch(
     List<AddFile> files,
     Map<String, RoaringBitmap> deleted,
     SideData deletedKeys,
-    @Nullable ChangeFeed changeFeed) {
+    @Nullable ChangeFeed changeFeed,
+    @Nullable MergeLog merged) {
 
   /** Change data files, which are right only if the commit has the schema they were written for. */
   record ChangeFeed(String schemaId, List<ChangeFile> files) {}

@@ -18,7 +18,6 @@ import dev.flinkdelta.rows.internal.index.UpsertKey;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,12 +30,22 @@ import org.roaringbitmap.RoaringBitmap;
 /**
  * The batches of one commit, applied so that each key has one row whatever was committed since
  * their writers looked. Upserts never conflict: a batch's keys are looked up again in every file
- * that its {@link LookupCoverage} leaves out.
+ * that its {@link LookupCoverage} leaves out. A merged batch is brought up to date by {@link
+ * Remerge}.
  */
 final class UpsertChange implements RowChange, AutoCloseable {
+  /** The table's files, as the committer follows them. */
+  interface TableFiles {
+    LiveFiles at(Snapshot tip);
+
+    /** Returns a file that has left the table since the batches' writers looked, if it is known. */
+    @Nullable LiveFile departed(String path);
+  }
+
   private final TableRef table;
   private final Metadata metadata;
-  private final Function<Snapshot, LiveFiles> filesAt;
+  private final TableFiles files;
+  private final Map<AppliedBatch, Remerge> merged = new HashMap<>();
   private final WriteOptions options;
   private final ZoneId zone;
   private final UpsertKey key;
@@ -52,13 +61,14 @@ final class UpsertChange implements RowChange, AutoCloseable {
       TableRef table,
       Metadata metadata,
       List<UpsertBatch> batches,
-      Function<Snapshot, LiveFiles> filesAt,
+      TableFiles files,
       WriteOptions options,
-      ZoneId zone) {
+      ZoneId zone,
+      Rejections rejections) {
     TableKeys.checkUpsertable(table, metadata);
     this.table = table;
     this.metadata = metadata;
-    this.filesAt = filesAt;
+    this.files = files;
     this.options = options;
     this.zone = zone;
     this.key = batches.get(0).key().logical(table, metadata);
@@ -76,16 +86,21 @@ final class UpsertChange implements RowChange, AutoCloseable {
       }
       AppliedBatch applied = new AppliedBatch(table, batch);
       applied.files().forEach(file -> newFiles.put(file.path(), file));
+      if (batch.merged() != null) {
+        merged.put(applied, new Remerge(table, metadata, applied, options, zone, rejections));
+      }
       round.add(applied);
     }
   }
 
   @Override
   public void applyTo(Snapshot tip, RowDelta delta) throws IOException {
-    LiveFiles live = filesAt.apply(tip);
+    LiveFiles live = files.at(tip);
     applyRows(live, delta);
     if (TableProperties.CHANGE_DATA_FEED.get(metadata)) {
-      recordChanges(delta);
+      ChangeFeedWriter feed = new ChangeFeedWriter(table, metadata, key, options, zone);
+      new CommitFeed(feed, path -> live.get(path) != null ? live.get(path) : files.departed(path))
+          .record(rounds, delta);
     }
     if (rowIds != null && !delta.removed().isEmpty()) {
       keepRowIds(rowIds, delta);
@@ -119,25 +134,6 @@ final class UpsertChange implements RowChange, AutoCloseable {
             .toList());
   }
 
-  private void recordChanges(RowDelta delta) throws IOException {
-    ChangeFeedWriter feed = new ChangeFeedWriter(table, metadata, key, options, zone);
-    if (rounds.size() > 1) {
-      // A key may be in several batches. The changes of one version have no order, so write only
-      // the net change of the whole commit.
-      writeChanges(feed, delta.removed(), delta.added(), delta);
-      return;
-    }
-    String schemaId = feed.schemaId();
-    for (AppliedBatch batch : rounds.get(0)) {
-      UpsertBatch.ChangeFeed written = batch.batch().changeFeed();
-      if (written != null && written.schemaId().equals(schemaId) && batch.isAsPlanned()) {
-        delta.include(written.files());
-      } else {
-        writeChanges(feed, batch.removed(), batch.files(), delta);
-      }
-    }
-  }
-
   /** Adds the new files and deletes the rows that they replace, without a change feed. */
   void applyRows(LiveFiles live, RowDelta delta) throws IOException {
     for (int i = 0; i < rounds.size(); i++) {
@@ -149,12 +145,33 @@ final class UpsertChange implements RowChange, AutoCloseable {
               .filter(file -> file.since() > oldest)
               .filter(file -> !seen.stream().allMatch(coverage -> coverage.covers(file)))
               .toList();
-      round.forEach(
-          batch -> batch.applyTo(delta, path -> newFiles.getOrDefault(path, live.get(path))));
-      if (!unseen.isEmpty()) {
+      for (AppliedBatch batch : round) {
+        apply(batch, unseen, live, delta);
+      }
+      if (!unseen.isEmpty() && !merged.keySet().containsAll(round)) {
         lookUp(i, unseen, delta);
       }
     }
+  }
+
+  private void apply(AppliedBatch batch, List<LiveFile> unseen, LiveFiles live, RowDelta delta)
+      throws IOException {
+    Function<String, @Nullable LiveFile> byPath =
+        path -> newFiles.getOrDefault(path, live.get(path));
+    Remerge remerge = merged.get(batch);
+    if (remerge == null) {
+      batch.applyTo(delta, byPath);
+      return;
+    }
+    batch.files().stream()
+        .skip(batch.batch().files().size())
+        .forEach(file -> newFiles.remove(file.path()));
+    remerge.catchUp(
+        unseen.stream().filter(file -> !batch.batch().coverage().covers(file)).toList(),
+        byPath,
+        delta);
+    remerge.newFiles().forEach(file -> newFiles.put(file.path(), file));
+    batch.applyTo(delta, byPath, remerge);
   }
 
   private void lookUp(int round, List<LiveFile> unseen, RowDelta delta) throws IOException {
@@ -164,23 +181,14 @@ final class UpsertChange implements RowChange, AutoCloseable {
       lookups.put(round, lookup);
     }
     for (AppliedBatch batch : rounds.get(round)) {
-      if (!unseen.stream().allMatch(batch.batch().coverage()::covers)) {
+      if (!merged.containsKey(batch)
+          && !unseen.stream().allMatch(batch.batch().coverage()::covers)) {
         lookup.load(batch);
       }
     }
     for (LiveFile file : unseen) {
       lookup.settle(file, delta);
     }
-  }
-
-  private static void writeChanges(
-      ChangeFeedWriter feed,
-      Map<LiveFile, RoaringBitmap> removed,
-      Collection<LiveFile> files,
-      RowDelta delta)
-      throws IOException {
-    Map<LiveFile, RoaringBitmap> added = delta.withDeletions(files);
-    delta.include(List.of(removed, added), () -> feed.write(removed, added));
   }
 
   @Override
@@ -208,11 +216,13 @@ final class UpsertChange implements RowChange, AutoCloseable {
         "numDeletionVectorsAdded",
         vectors,
         "numFilesSearchedAtCommit",
-        lookups.values().stream().mapToLong(SecondLookup::filesSearched).sum());
+        lookups.values().stream().mapToLong(SecondLookup::filesSearched).sum()
+            + merged.values().stream().mapToLong(Remerge::filesSearched).sum());
   }
 
   @Override
   public void close() {
     IOUtils.closeAllQuietly(lookups.values());
+    IOUtils.closeAllQuietly(merged.values());
   }
 }

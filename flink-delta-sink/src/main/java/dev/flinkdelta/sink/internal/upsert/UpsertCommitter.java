@@ -1,21 +1,16 @@
 package dev.flinkdelta.sink.internal.upsert;
 
-import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.log.DeltaLog;
-import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.txn.Transaction;
-import dev.flinkdelta.format.internal.process.ProcessConfiguration;
-import dev.flinkdelta.format.internal.write.ScratchFiles;
 import dev.flinkdelta.format.internal.write.WriteOptions;
 import dev.flinkdelta.rows.internal.commit.RowCommit;
 import dev.flinkdelta.rows.internal.commit.RowDelta;
 import dev.flinkdelta.rows.internal.files.LiveFiles;
 import dev.flinkdelta.rows.internal.files.UncommittedFiles;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -33,15 +28,16 @@ public final class UpsertCommitter implements AutoCloseable {
   private final DeltaLog log;
   private final WriteOptions options;
   private final ZoneId zone;
+  private final Rejections rejections;
+  private final FollowedFiles files;
   private List<UpsertBatch> batches = List.of();
   private RowCommit commit;
   private @Nullable UpsertChange change;
-  private @Nullable FileChannel statistics;
-  private @Nullable LiveFiles files;
-  private long knownSince;
 
-  public UpsertCommitter(DeltaLog log, WriteOptions options, ZoneId zone) {
+  public UpsertCommitter(DeltaLog log, WriteOptions options, ZoneId zone, Rejections rejections) {
     this.log = log;
+    this.rejections = rejections;
+    this.files = new FollowedFiles(log);
     this.options = options;
     this.zone = zone;
     this.commit = new RowCommit(log.table());
@@ -58,10 +54,8 @@ public final class UpsertCommitter implements AutoCloseable {
       throws IOException {
     batches = read(written, attachments);
     IOUtils.closeQuietly(change);
-    if (statistics == null) {
-      statistics = ScratchFiles.open(ProcessConfiguration.temporaryDirectory(), "stats");
-    }
-    change = new UpsertChange(log.table(), metadata, batches, this::filesAt, options, zone);
+    files.followFor(batches);
+    change = new UpsertChange(log.table(), metadata, batches, files, options, zone, rejections);
     commit = new RowCommit(log.table());
     commit.stage(txn.keepsRowIds(), change);
   }
@@ -72,10 +66,10 @@ public final class UpsertCommitter implements AutoCloseable {
    */
   public List<FileAction> resolveAlone(
       Metadata metadata, List<FileAction> written, List<byte[]> attachments) throws IOException {
-    RowDelta delta = new RowDelta(log.table(), Map.of());
+    RowDelta delta = new RowDelta(log.table(), new HashMap<>());
     try (UpsertChange alone =
         new UpsertChange(
-            log.table(), metadata, read(written, attachments), this::filesAt, options, zone)) {
+            log.table(), metadata, read(written, attachments), files, options, zone, rejections)) {
       alone.applyRows(new LiveFiles(log, file -> false), delta);
     }
     return new RowCommit(log.table())
@@ -101,6 +95,9 @@ public final class UpsertCommitter implements AutoCloseable {
     commit.landed(landed);
     for (UpsertBatch batch : batches) {
       batch.deletedKeys().discard(log.table());
+      if (batch.merged() != null) {
+        batch.merged().data().discard(log.table());
+      }
       if (batch.changeFeed() != null) {
         UncommittedFiles.deleteUnlessIn(log.table(), batch.changeFeed().files(), landed.actions());
       }
@@ -112,29 +109,6 @@ public final class UpsertCommitter implements AutoCloseable {
 
   @Override
   public void close() {
-    IOUtils.closeAllQuietly(change, statistics);
-  }
-
-  /**
-   * Returns the table's files at the tip. They are followed from the oldest version that any writer
-   * saw, so that {@link LookupCoverage} can tell which files came later.
-   */
-  private LiveFiles filesAt(Snapshot tip) {
-    long oldest =
-        batches.stream()
-            .mapToLong(batch -> batch.coverage().version())
-            .filter(version -> version != LookupCoverage.NO_VERSION)
-            .reduce(tip.version(), Math::min);
-    if (files == null || oldest < knownSince) {
-      files = new LiveFiles(log, file -> true, statistics);
-      knownSince = oldest;
-      try {
-        files.advanceTo(oldest == tip.version() ? tip : log.snapshotAt(oldest));
-      } catch (DeltaException e) {
-        LOG.warn("Version {} of {} is gone, so all files are searched.", oldest, log.table(), e);
-      }
-    }
-    files.advanceTo(tip);
-    return files;
+    IOUtils.closeAllQuietly(change, files);
   }
 }

@@ -1,41 +1,37 @@
 package dev.flinkdelta.sink.internal.upsert;
 
-import dev.flinkdelta.core.internal.action.ChangeFile;
+import static java.util.Objects.requireNonNull;
+
+import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
-import dev.flinkdelta.core.internal.types.StructType;
-import dev.flinkdelta.format.internal.process.ProcessConfiguration;
-import dev.flinkdelta.format.internal.write.TableFileWriter;
 import dev.flinkdelta.format.internal.write.WriteOptions;
-import dev.flinkdelta.rows.internal.files.KeyRange;
-import dev.flinkdelta.rows.internal.files.LiveFile;
 import dev.flinkdelta.rows.internal.index.KeyEncoder;
-import dev.flinkdelta.rows.internal.index.OwnedKeys;
 import dev.flinkdelta.rows.internal.index.RowKey;
-import dev.flinkdelta.rows.internal.index.TableIndex;
 import dev.flinkdelta.rows.internal.index.TableKeys;
 import dev.flinkdelta.rows.internal.index.UpsertKey;
+import dev.flinkdelta.rows.internal.merge.RowCast;
+import dev.flinkdelta.rows.internal.merge.RowMerger;
+import dev.flinkdelta.rows.internal.store.PagePool;
+import dev.flinkdelta.sink.internal.plan.SchemaDrift;
 import java.io.Closeable;
 import java.io.IOException;
-import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.function.LongSupplier;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.Preconditions;
 import org.jspecify.annotations.Nullable;
-import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Turns one subtask's changes into a batch for each checkpoint. It has no state to checkpoint.
@@ -65,80 +61,93 @@ public final class UpsertWriter implements Closeable {
       WriteOptions options,
       ZoneId zone) {}
 
-  private final TableRef table;
+  /**
+   * What the subtask offers to each of its writers.
+   *
+   * @param foldBytes the memory in which changes may be folded at present
+   */
+  public record Task(
+      TaskInfo info, LongSupplier foldBytes, PagePool pages, Rejections rejections) {}
+
+  private final Target target;
+  private final Task task;
   private final UpsertKey storedKey;
-  private final Metadata metadata;
-  private final StructType schemaAtStart;
-  private final WriteOptions options;
-  private final ZoneId zone;
+  private final @Nullable Metadata atStart;
   private final KeyEncoder encoder;
   private final NullKeys nullKeys;
   private final RowDataSerializer serializer;
-  private final TableKeys tableKeys;
-  private final OwnedKeys owned;
-  private final TableIndex index;
-  private final BatchWriter batch;
+  private final WriterIndex index;
   private final FoldBuffer folds;
   private final RowKey key = new RowKey();
-  private @Nullable Snapshot snapshot;
+  private final Flushed finished = new Flushed(new ArrayList<>(), new ArrayList<>());
 
-  /** This writer's earlier files that had not landed when the batch began; null between batches. */
-  private @Nullable Set<String> pending;
+  /** Null if changes replace whole rows. */
+  private final @Nullable ChangeRows changes;
+
+  private final RowCast toChange;
+  private volatile BatchBuilder builder;
+  private @Nullable Metadata lastSeen;
+  private boolean begun;
+  private boolean ownsIndex = true;
 
   /**
    * Builds the index, which reads the key columns of this subtask's share of the table.
    *
    * @param input the type of the changes
-   * @param foldBytes the memory in which changes may be folded at present
+   * @param merges whether to take changes through {@link #merge}, and not through {@link #write}
+   * @param previous a flushed writer of the same table, whose index is taken over if it suits
    */
   public UpsertWriter(
       Target target,
       RowType input,
       UpsertKey upsertKey,
-      LongSupplier foldBytes,
-      TaskInfo task,
-      MetricGroup metrics)
+      boolean merges,
+      Task task,
+      @Nullable UpsertWriter previous)
       throws IOException {
-    this.table = target.table();
-    this.snapshot = target.snapshot();
-    this.metadata = target.metadata();
-    this.options = target.options();
-    this.zone = target.zone();
+    Metadata metadata = target.metadata();
+    upsertKey.check(target.table(), input, metadata);
+    upsertKey.checkEngine(target.table(), metadata);
+    this.target = target;
+    this.task = task;
     this.storedKey = upsertKey.stored(metadata);
-    this.schemaAtStart = snapshot == null ? metadata.schema() : snapshot.schema();
-    upsertKey.check(table, input, metadata);
-    this.encoder = upsertKey.encoder(table, input);
+    this.atStart = target.snapshot() == null ? null : target.snapshot().metadata();
+    this.lastSeen = atStart;
+    this.encoder = upsertKey.encoder(target.table(), input);
     this.nullKeys = new NullKeys(encoder, metadata);
     this.serializer = new RowDataSerializer(target.rowType());
-    this.tableKeys = new TableKeys(table, metadata, upsertKey, zone);
-    this.owned = new OwnedKeys(task, tableKeys.fingerprint());
-    TableFileWriter files =
-        new TableFileWriter(table.storage(), table.root(), metadata, target.rowType(), options);
-    this.index =
-        new TableIndex(table.log(), tableKeys, owned, ProcessConfiguration.temporaryDirectory());
-    this.batch = new BatchWriter(table, index, files);
-    this.folds =
-        new FoldBuffer(
-            target.rowType().getFieldCount(),
-            () -> Math.min(MAX_FOLD_BYTES, foldBytes.getAsLong()),
-            this::apply);
-    buildIndex(metrics);
-  }
-
-  private void buildIndex(MetricGroup metrics) throws IOException {
-    long start = System.nanoTime();
+    this.changes = merges ? new ChangeRows(metadata.schema()) : null;
+    this.toChange = new RowCast(input, metadata.schema(), metadata.schema());
+    TableKeys keys = new TableKeys(target.table(), metadata, upsertKey, target.zone());
+    if (previous != null && previous.index.adopt(keys)) {
+      previous.ownsIndex = false;
+      this.index = previous.index;
+    } else {
+      this.index = new WriterIndex(target.table(), target.snapshot(), keys, task.info());
+    }
     try {
-      if (snapshot != null) {
-        index.advanceTo(snapshot);
-      }
-    } catch (IOException | RuntimeException e) {
-      close();
+      this.builder = newBuilder(metadata);
+    } catch (RuntimeException e) {
+      index.close();
       throw e;
     }
-    long millis = Duration.ofNanos(System.nanoTime() - start).toMillis();
-    metrics.gauge("indexRebuildMillis", () -> millis);
-    metrics.gauge("indexKeys", index.keys()::size);
-    metrics.gauge("indexBytes", index.keys()::bytes);
+    this.folds =
+        new FoldBuffer(
+            merges ? metadata.schema().fields().size() + 1 : target.rowType().getFieldCount(),
+            () -> Math.min(MAX_FOLD_BYTES, task.foldBytes().getAsLong()),
+            merges ? this::combine : null,
+            this::apply);
+  }
+
+  private BatchBuilder newBuilder(Metadata metadata) {
+    return new BatchBuilder(target, metadata, storedKey, index, changes, task, finished);
+  }
+
+  /** Reports on the index and the row store. A subtask can do that for only one table. */
+  public void register(MetricGroup metrics) {
+    index.register(metrics);
+    metrics.gauge("rowStoreBytes", task.pages()::bytes);
+    metrics.gauge("rowStoreMisses", () -> builder.storeMisses());
   }
 
   /** Returns why a row cannot be written, if it cannot. */
@@ -147,85 +156,109 @@ public final class UpsertWriter implements Closeable {
   }
 
   /**
-   * Takes a change that has no {@link #problem}.
+   * Takes a change that has no {@link #problem}, and that replaces its key's row.
    *
    * @param stored the key's new row, or null to delete it
    */
   public void write(RowData change, @Nullable RowData stored) throws IOException {
-    Preconditions.checkArgument(encoder.encode(change, key), "The key is NULL");
-    owned.note(key.hash);
+    encode(change);
+    index.owned().note(key.hash);
     folds.add(key, stored == null ? null : serializer.toBinaryRow(stored));
+  }
+
+  /** Returns the table's columns that have no value, given those of the input that have none. */
+  public BitSet absentColumns(BitSet absentInInput) {
+    return toChange.absent(absentInInput);
+  }
+
+  /**
+   * Takes a change that has no {@link #problem}, and that is merged into its key's row.
+   *
+   * @param absent from {@link #absentColumns}
+   */
+  public void merge(RowData change, BitSet absent) throws IOException {
+    encode(change);
+    if (!index.owned().expects(key.hash) && index.snapshot() != null) {
+      // The scheduler has dealt this writer other keys than it has read. Without their rows, the
+      // committer would have to merge all their changes again, alone.
+      folds.flush();
+      builder.finish();
+      index.coverAllKeys();
+      replaceBuilder(builder.metadata());
+      builder.begin();
+    }
+    index.owned().note(key.hash);
+    BinaryRowData row =
+        requireNonNull(changes).of(change.getRowKind(), toChange.apply(change), absent);
+    String refusal = RowMerger.retracts(row) ? builder.merge().refusal(row) : null;
+    if (refusal != null) {
+      throw new DeltaException(
+          "Cannot write a row of kind %s to %s: %s."
+              .formatted(row.getRowKind(), target.table(), refusal));
+    }
+    folds.add(key, row);
+  }
+
+  private void encode(RowData change) {
+    Preconditions.checkArgument(encoder.encode(change, key), "The key is NULL");
+  }
+
+  private @Nullable BinaryRowData combine(BinaryRowData earlier, BinaryRowData later) {
+    return task.rejections().areKept() ? null : builder.merge().combine(earlier, later);
   }
 
   private void apply(ChangeFold fold, int from, int to) throws IOException {
     begin();
-    batch.apply(fold, from, to);
+    builder.apply(fold, from, to);
   }
 
-  private Set<String> begin() throws IOException {
-    if (pending == null) {
-      if (snapshot != null) {
-        Snapshot latest = snapshot.log().advance(snapshot);
-        TableKeys.checkUpsertable(table, latest.metadata());
-        index.advanceTo(latest);
-        snapshot = latest;
-      }
-      pending = index.pending();
+  private void begin() throws IOException {
+    if (begun) {
+      return;
     }
-    return pending;
+    index.advance();
+    Snapshot seen = index.snapshot();
+    if (seen != null && !seen.metadata().equals(lastSeen)) {
+      lastSeen = seen.metadata();
+      storedKey.checkEngine(target.table(), lastSeen);
+      replaceBuilder(withOwnColumns(lastSeen));
+    }
+    builder.begin();
+    begun = true;
+  }
+
+  /** Columns that this job adds are not in the table until its first commit. */
+  private Metadata withOwnColumns(Metadata table) {
+    Metadata own = target.metadata();
+    Metadata both =
+        own.schema().equals(requireNonNull(atStart).schema())
+            ? table
+            : SchemaDrift.union(table, own).orElse(table);
+    return both.withProperty(TableProperties.CODEC.key(), TableProperties.CODEC.get(own));
+  }
+
+  private void replaceBuilder(Metadata metadata) {
+    builder.close();
+    builder = newBuilder(metadata);
   }
 
   /** Ends a batch. An idle writer follows the log all the same, so that it never falls behind. */
   public Flushed flush() throws IOException {
     folds.flush();
-    Set<String> unlanded = begin();
-    pending = null;
-    if (batch.isEmpty()) {
-      return new Flushed(List.of(), List.of());
-    }
-    Snapshot seen = owned.gotOthers() ? null : snapshot;
-    KeyRange range = owned.actual();
-    BatchWriter.Written written = batch.finish(range);
-    UpsertBatch.ChangeFeed feed =
-        seen != null && TableProperties.CHANGE_DATA_FEED.get(seen.metadata())
-            ? changeFeed(written, seen)
-            : null;
-    Map<String, RoaringBitmap> deleted = new LinkedHashMap<>();
-    written.removed().forEach((file, positions) -> deleted.put(file.path(), positions));
-    written.added().forEach((file, positions) -> deleted.put(file.path(), positions));
-    UpsertBatch result =
-        new UpsertBatch(
-            storedKey,
-            tableKeys.orderedFingerprint(),
-            new LookupCoverage(
-                range, seen == null ? LookupCoverage.NO_VERSION : seen.version(), unlanded),
-            written.added().keySet().stream().map(LiveFile::add).toList(),
-            deleted,
-            written.deletedKeys(),
-            feed);
-    List<FileAction> files = new ArrayList<>(result.files());
-    files.addAll(feed == null ? List.of() : feed.files());
-    return new Flushed(files, List.of(UpsertBatchSerializer.write(result)));
-  }
-
-  private UpsertBatch.ChangeFeed changeFeed(BatchWriter.Written written, Snapshot seen)
-      throws IOException {
-    // The index may list rows that others have deleted, and those are no change of ours.
-    written.removed().forEach((file, positions) -> positions.andNot(file.deleted(table)));
-    written.removed().values().removeIf(RoaringBitmap::isEmpty);
-    // Columns that this job adds are not in the table until its first commit.
-    Metadata newest = seen.schema().equals(schemaAtStart) ? metadata : seen.metadata();
-    ChangeFeedWriter feed =
-        new ChangeFeedWriter(table, newest, storedKey.logical(table, newest), options, zone);
-    List<ChangeFile> files = feed.write(written.removed(), written.added());
-    return new UpsertBatch.ChangeFeed(feed.schemaId(), files);
+    begin();
+    begun = false;
+    builder.finish();
+    Flushed flushed =
+        new Flushed(List.copyOf(finished.files()), List.copyOf(finished.attachments()));
+    finished.files().clear();
+    finished.attachments().clear();
+    return flushed;
   }
 
   @Override
   public void close() throws IOException {
-    try {
-      batch.close();
-    } finally {
+    builder.close();
+    if (ownsIndex) {
       index.close();
     }
   }

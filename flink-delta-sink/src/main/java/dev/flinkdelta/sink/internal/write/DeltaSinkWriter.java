@@ -4,6 +4,7 @@ import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.storage.StorageClients;
 import dev.flinkdelta.rows.internal.enforce.BadRowException;
+import dev.flinkdelta.rows.internal.store.PagePool;
 import dev.flinkdelta.sink.internal.state.WriteResult;
 import dev.flinkdelta.sink.internal.upkeep.Upkeep;
 import java.io.IOException;
@@ -26,6 +27,7 @@ public final class DeltaSinkWriter<T> implements CommittingSinkWriter<T, WriteRe
   private final SinkInput<T> input;
   private final TableWriter<T> writer;
   private final BadRows badRows;
+  private final PagePool pages;
   private final @Nullable Upkeep upkeep;
   private final Counter records;
   private final Counter bytes;
@@ -37,6 +39,7 @@ public final class DeltaSinkWriter<T> implements CommittingSinkWriter<T, WriteRe
     this.table = context.spec().table().root();
     this.input = input;
     this.writer = input.open(context, context.spec().table());
+    this.pages = context.pages();
     this.badRows = context.badRows();
     badRows.open(context);
     SinkWriterMetricGroup metrics = context.flink().metricGroup();
@@ -90,6 +93,6 @@ public final class DeltaSinkWriter<T> implements CommittingSinkWriter<T, WriteRe
 
   @Override
   public void close() {
-    IOUtils.closeAllQuietly(upkeep, writer, badRows, storage);
+    IOUtils.closeAllQuietly(upkeep, writer, pages, badRows, storage);
   }
 }

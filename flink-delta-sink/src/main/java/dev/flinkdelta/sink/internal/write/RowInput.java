@@ -77,7 +77,7 @@ public record RowInput(RowType type, Set<String> omitted) implements SinkInput<R
     RowEnforcer enforcer = enforcer(context.spec(), table, basis);
     UpsertKey key = context.plan().key();
     if (key != null) {
-      return new KeyedWriter(context, table, basis, enforcer, type, key);
+      return new KeyedWriter(context, table, basis, enforcer, this, key).withMetrics();
     } else if (!PrimaryKeys.of(basis.metadata()).isEmpty()) {
       throw new DeltaException(
           "Cannot append to %s: it has a primary key, which this job was not planned for and could repeat. Submit a job with a sink for this table alone, which upserts."

@@ -8,6 +8,7 @@ import dev.flinkdelta.format.internal.write.TableFileWriter;
 import dev.flinkdelta.format.internal.write.WriteOptions;
 import dev.flinkdelta.rows.internal.commit.ChangeFileWriter;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
+import dev.flinkdelta.rows.internal.store.PagePool;
 import dev.flinkdelta.sink.internal.plan.SinkPlan;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
@@ -15,7 +16,12 @@ import org.apache.flink.table.types.logical.RowType;
 
 /** What the writers of all tables in one subtask share. */
 public record WriterContext(
-    SinkSpec spec, SinkPlan plan, WriterInitContext flink, MemoryBudget budget, BadRows badRows) {
+    SinkSpec spec,
+    SinkPlan plan,
+    WriterInitContext flink,
+    MemoryBudget budget,
+    BadRows badRows,
+    PagePool pages) {
 
   public static WriterContext of(SinkSpec spec, SinkPlan plan, WriterInitContext flink) {
     long bytes = spec.options().get(DeltaOptions.SINK_BUFFER_SIZE).getBytes();
@@ -24,7 +30,8 @@ public record WriterContext(
         plan,
         flink,
         new MemoryBudget(bytes),
-        new BadRows(flink.metricGroup().getNumRecordsSendErrorsCounter()));
+        new BadRows(flink.metricGroup().getNumRecordsSendErrorsCounter()),
+        PagePool.of(spec.options()));
   }
 
   public WriteOptions writeOptions(Metadata table) {

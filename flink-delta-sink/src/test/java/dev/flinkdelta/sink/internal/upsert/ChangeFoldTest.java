@@ -30,7 +30,7 @@ class ChangeFoldTest {
     AtomicLong budget = new AtomicLong();
     AtomicLong applied = new AtomicLong();
     FoldBuffer folds =
-        new FoldBuffer(2, budget::get, (fold, from, to) -> applied.addAndGet(to - from));
+        new FoldBuffer(2, budget::get, null, (fold, from, to) -> applied.addAndGet(to - from));
     RowKey key = new RowKey();
     int id = 0;
     for (long bytes : new long[] {8 << 20, 1 << 20, 256 << 10}) {
@@ -55,7 +55,7 @@ class ChangeFoldTest {
     RowDataSerializer serializer =
         new RowDataSerializer(new IntType(), new IntType(), VarCharType.STRING_TYPE);
     Random random = new Random(3);
-    ChangeFold fold = new ChangeFold(3, () -> 1 << 20);
+    ChangeFold fold = new ChangeFold(3, () -> 1 << 20, null);
     RowKey key = new RowKey();
     for (int round = 0; round < 3; round++) {
       Map<Integer, Change> model = new LinkedHashMap<>();

@@ -17,7 +17,10 @@ public record Item(String region, String note, long id, int revision) {
 
   static Item from(RowData row) {
     return new Item(
-        row.getString(0).toString(), row.getString(1).toString(), row.getLong(2), row.getInt(3));
+        row.getString(0).toString(),
+        row.isNullAt(1) ? null : row.getString(1).toString(),
+        row.getLong(2),
+        row.getInt(3));
   }
 
   public Item in(String otherRegion) {

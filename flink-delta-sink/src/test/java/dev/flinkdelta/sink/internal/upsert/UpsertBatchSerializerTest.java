@@ -11,6 +11,8 @@ import dev.flinkdelta.rows.internal.files.KeyRange;
 import dev.flinkdelta.rows.internal.index.RowKey;
 import dev.flinkdelta.rows.internal.index.UpsertKey;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -51,8 +53,74 @@ class UpsertBatchSerializerTest {
                   + "00027363"
                   + "0000000104636463"); // change files
 
+  private static final byte[] VERSION_2 =
+      HexFormat.of()
+          .parseHex(
+              "00000002" // version
+                  + "00000001036964"
+                  + "0000000202610262"
+                  + "00026670" // key, ordering, fingerprint
+                  + "0003732f38"
+                  + "00000002"
+                  + "00000005" // range
+                  + "0000000000000029"
+                  + "00000000" // version, pending files
+                  + "00000000" // deleted
+                  + "0000"
+                  + "0000000000000000"
+                  + "0000000100" // no deleted keys
+                  + "00000001046e6577"
+                  + "00" // data files, no change files
+                  + "01" // merged
+                  + "57"
+                  + HexFormat.of()
+                      .formatHex(
+                          "{\"type\":\"struct\",\"fields\":[{\"name\":\"id\",\"type\":\"long\",\"nullable\":true,\"metadata\":{}}]}"
+                              .getBytes(StandardCharsets.UTF_8))
+                  + "0000"
+                  + "0000000000000000"
+                  + "00000030" // the log
+                  + "00000001"
+                  + "0000000100000003" // one current row
+                  + "00000018"
+                  + "0202000000000000"
+                  + "0900000000000000"
+                  + "0000000000000000" // a change
+                  + "00000000"
+                  + "ffffffff"
+                  + "00000001046f6c64"
+                  + "3a300000010000000000010010000000"
+                  + "03000700" // kept
+                  + "00000001046f6c64"
+                  + "0000000100000000"); // starts
+
   @Test
-  void readsVersion1AndWritesItBack() throws IOException {
+  void readsVersion2AndWritesItBack() throws IOException {
+    UpsertBatch batch = UpsertBatchSerializer.read(VERSION_2, FILES);
+    assertThat(batch.key().ordering()).containsExactly("a", "b");
+    assertThat(batch.merged().schema().names()).containsExactly("id");
+    assertThat(batch.merged().kept()).isEqualTo(Map.of("old", RoaringBitmap.bitmapOf(3, 7)));
+    assertThat(batch.merged().starts()).isEqualTo(Map.of("old", 1L << 32));
+    List<String> changes = new ArrayList<>();
+    batch
+        .merged()
+        .read(
+            TableRef.of("/unused"),
+            (change, current) ->
+                changes.add(
+                    change.getRowKind()
+                        + " "
+                        + change.getLong(0)
+                        + " "
+                        + change.isNullAt(1)
+                        + " "
+                        + (current[0] - (1L << 32))));
+    assertThat(changes).containsExactly("UPDATE_AFTER 9 true 3");
+    assertThat(UpsertBatchSerializer.write(batch)).isEqualTo(VERSION_2);
+  }
+
+  @Test
+  void readsVersion1() throws IOException {
     UpsertBatch batch = UpsertBatchSerializer.read(VERSION_1, FILES);
 
     assertThat(batch.key()).isEqualTo(new UpsertKey(List.of("id"), "rev"));
@@ -74,12 +142,12 @@ class UpsertBatchSerializerTest {
             });
     assertThat(deleted.key.word(0)).isEqualTo(9 ^ Long.MIN_VALUE);
     assertThat(deleted.order.toByteArray()).containsExactly(1);
-    assertThat(UpsertBatchSerializer.write(batch)).isEqualTo(VERSION_1);
+    assertThat(batch.merged()).isNull();
   }
 
   @Test
   void refusesANewerVersion() {
-    assertThatThrownBy(() -> UpsertBatchSerializer.read(new byte[] {0, 0, 0, 2}, FILES))
+    assertThatThrownBy(() -> UpsertBatchSerializer.read(new byte[] {0, 0, 0, 3}, FILES))
         .hasMessageContaining("needs a newer flink-delta");
   }
 }

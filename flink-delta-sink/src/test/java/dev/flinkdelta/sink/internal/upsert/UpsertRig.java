@@ -5,14 +5,17 @@ import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.txn.RetryPolicy;
 import dev.flinkdelta.core.internal.txn.Transaction;
+import dev.flinkdelta.format.internal.process.ProcessConfiguration;
 import dev.flinkdelta.format.internal.write.WriteOptions;
 import dev.flinkdelta.rows.internal.index.OwnedKeys;
 import dev.flinkdelta.rows.internal.index.UpsertKey;
 import dev.flinkdelta.rows.internal.index.WordBuffer;
+import dev.flinkdelta.rows.internal.store.PagePool;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,10 +44,25 @@ final class UpsertRig implements AutoCloseable {
   private final UpsertKey key;
   private final List<UpsertWriter> writers = new ArrayList<>();
   private final Map<String, List<Gauge<?>>> gauges = new HashMap<>();
+  private final KeptRejections rejections;
+  private final boolean merges;
+
+  /** By default so few pages that some rows are stored, and some are not. */
+  private long storeBytes = 40 << 10;
+
+  private PagePool pages;
   private UpsertCommitter committer;
   private IntUnaryOperator writerOfGroup = group -> group * writers.size() / GROUPS;
 
   UpsertRig(ItemTable table, UpsertKey key, int parallelism) throws IOException {
+    this(table, key, parallelism, false, new KeptRejections(false));
+  }
+
+  UpsertRig(
+      ItemTable table, UpsertKey key, int parallelism, boolean merges, KeptRejections rejections)
+      throws IOException {
+    this.merges = merges;
+    this.rejections = rejections;
     this.table = table;
     this.key = key;
     restart(parallelism);
@@ -53,8 +71,10 @@ final class UpsertRig implements AutoCloseable {
   /** Loses all but the checkpoints that the test holds. */
   void restart(int parallelism) throws IOException {
     close();
-    committer = new UpsertCommitter(table.log(), WriteOptions.DEFAULT, ZoneOffset.UTC);
+    committer = new UpsertCommitter(table.log(), WriteOptions.DEFAULT, ZoneOffset.UTC, rejections);
     Snapshot latest = table.log().latest();
+
+    pages = new PagePool(ProcessConfiguration.temporaryDirectory(), storeBytes);
     for (int i = 0; i < parallelism; i++) {
       writers.add(
           new UpsertWriter(
@@ -67,16 +87,29 @@ final class UpsertRig implements AutoCloseable {
                   ZoneOffset.UTC),
               ItemTable.ROW_TYPE,
               key,
-              () -> FOLD_BYTES,
-              new TaskInfoImpl("writer", GROUPS, i, parallelism, 0),
+              merges,
+              new UpsertWriter.Task(
+                  new TaskInfoImpl("writer", GROUPS, i, parallelism, 0),
+                  () -> FOLD_BYTES,
+                  pages,
+                  rejections),
+              null));
+      writers
+          .get(i)
+          .register(
               new UnregisteredMetricsGroup() {
                 @Override
                 public <T, G extends Gauge<T>> G gauge(String name, G gauge) {
                   gauges.computeIfAbsent(name, absent -> new ArrayList<>()).add(gauge);
                   return gauge;
                 }
-              }));
+              });
     }
+  }
+
+  void restart(int parallelism, long bytesToStore) throws IOException {
+    storeBytes = bytesToStore;
+    restart(parallelism);
   }
 
   void dealGroups(IntUnaryOperator toWriter) {
@@ -105,12 +138,19 @@ final class UpsertRig implements AutoCloseable {
   }
 
   void write(RowData row) throws IOException {
+    write(row, new BitSet());
+  }
+
+  void write(RowData row, BitSet absent) throws IOException {
     WordBuffer bytes = new WordBuffer();
     key.encoder(table.ref(), ItemTable.ROW_TYPE).encodeKey(row, bytes);
     int group = KeyGroupRangeAssignment.assignToKeyGroup(OwnedKeys.streamKey(bytes.hash()), GROUPS);
-    writers
-        .get(writerOfGroup.applyAsInt(group))
-        .write(row, row.getRowKind() == RowKind.DELETE ? null : row);
+    UpsertWriter writer = writers.get(writerOfGroup.applyAsInt(group));
+    if (merges) {
+      writer.merge(row, absent);
+    } else {
+      writer.write(row, row.getRowKind() == RowKind.DELETE ? null : row);
+    }
   }
 
   Checkpoint checkpoint() throws IOException {
@@ -151,6 +191,7 @@ final class UpsertRig implements AutoCloseable {
   public void close() throws IOException {
     if (committer != null) {
       committer.close();
+      pages.close();
     }
     for (UpsertWriter writer : writers) {
       writer.close();

@@ -13,6 +13,7 @@ import dev.flinkdelta.core.internal.protocol.Protocols;
 import dev.flinkdelta.core.internal.protocol.TableFeature;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.txn.Transaction;
+import dev.flinkdelta.rows.internal.merge.MergeProperties;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.rows.internal.options.ForeignOptions;
 import dev.flinkdelta.table.internal.definition.FlinkDeclarations;
@@ -109,6 +110,10 @@ public final class TableEditor {
               || key.equals(FlinkDeclarations.SCHEMA)
               || key.equals(TableProperties.MAX_COLUMN_ID.key())) {
             throw new DeltaException("'" + key + "' follows the schema. Change that instead.");
+          } else if (MergeProperties.meantBy(key).isPresent()) {
+            throw new DeltaException(
+                "Unknown option '%s'. Did you mean '%s'?"
+                    .formatted(key, MergeProperties.meantBy(key).get()));
           } else {
             requireEditable(key, value);
             metadata = metadata.withProperty(key, value);

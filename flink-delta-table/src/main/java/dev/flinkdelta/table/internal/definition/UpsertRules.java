@@ -1,17 +1,25 @@
 package dev.flinkdelta.table.internal.definition;
 
+import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.rows.internal.index.KeyEncoder;
+import dev.flinkdelta.rows.internal.merge.MergeColumns;
+import dev.flinkdelta.rows.internal.merge.MergeProperties;
+import dev.flinkdelta.rows.internal.merge.MergeSettings;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
+import dev.flinkdelta.sink.internal.plan.JobKey;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds what in a table's key and ordering column would make the sink refuse every write. */
+/**
+ * Finds what in a table's key, ordering column and merge engine would make the sink refuse every
+ * write.
+ */
 public final class UpsertRules {
   /** The option that names the ordering column. */
   public static final String ORDERING = DeltaOptions.SINK_ORDERING_COLUMN.key();
@@ -25,16 +33,23 @@ public final class UpsertRules {
     return metadata.configuration().get(STORED_ORDERING);
   }
 
-  /** Makes the stored ordering column follow a column to its new name. */
+  /** Makes the stored ordering column and merge properties follow a column to its new name. */
   static Metadata renameColumn(Metadata metadata, String from, String to) {
+    Metadata renamed = MergeProperties.renameColumn(metadata, from, to);
     return from.equalsIgnoreCase(ordering(metadata))
-        ? metadata.withProperty(STORED_ORDERING, to)
-        : metadata;
+        ? renamed.withProperty(STORED_ORDERING, to)
+        : renamed;
   }
 
   /** Returns the cause and the remedy, or empty if the table can be written. */
   public static Optional<String> problem(Metadata metadata, @Nullable String ordering) {
     List<String> key = FlinkDeclarations.primaryKey(metadata);
+    try {
+      MergeColumns.check(metadata, key);
+      var unused = JobKey.ordering(MergeSettings.of(metadata), ordering);
+    } catch (DeltaException e) {
+      return Optional.of(String.valueOf(e.getMessage()));
+    }
     if (key.isEmpty()) {
       return Optional.ofNullable(ordering)
           .map(

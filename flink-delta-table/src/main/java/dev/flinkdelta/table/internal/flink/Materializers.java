@@ -15,12 +15,23 @@ import org.slf4j.LoggerFactory;
 public final class Materializers {
   private static final Logger LOG = LoggerFactory.getLogger(Materializers.class);
 
+  /** What a table needs of the changes that it gets. */
+  public enum Need {
+    LATEST_ROWS,
+    /** An ordering column decides between the changes. */
+    ORDERED_ROWS,
+    /**
+     * Each change as it is. A materializer would repeat or swallow some, and so falsify a total.
+     */
+    NO_MATERIALIZER
+  }
+
   private Materializers() {}
 
   /** Returns what the sink should read in place of {@code last}. */
   @SuppressWarnings("unchecked")
   public static Transformation<RowData> mend(
-      Transformation<RowData> last, boolean ordered, String table) {
+      Transformation<RowData> last, Need need, String table) {
     if (!(last instanceof OneInputTransformation<?, ?>)) {
       return last;
     }
@@ -28,17 +39,22 @@ public final class Materializers {
     var input = (Transformation<RowData>) step.getInputs().get(0);
     StreamOperatorFactory<RowData> factory = step.getOperatorFactory();
     if (step.getName().startsWith("StreamRecordTimestampInserter")) {
-      Transformation<RowData> mended = mend(input, ordered, table);
+      Transformation<RowData> mended = mend(input, need, table);
       return mended.equals(input) ? step : copy(step, mended, factory);
     } else if (!step.getName().startsWith("SinkMaterializer")) {
       return step;
+    } else if (need == Need.NO_MATERIALIZER) {
+      return input;
     } else if (!MendedMaterializer.canMend(factory)) {
       LOG.warn(
           "Flink will drop each delete of a row that this job did not write to {}. Declare the PRIMARY KEY on the source table too, or leave 'table.exec.sink.upsert-materialize-strategy' at LEGACY.",
           table);
       return step;
     }
-    Mode mode = !isMirror(input) ? Mode.QUERY : ordered ? Mode.ORDERED_MIRROR : Mode.MIRROR;
+    Mode mode =
+        !isMirror(input)
+            ? Mode.QUERY
+            : need == Need.ORDERED_ROWS ? Mode.ORDERED_MIRROR : Mode.MIRROR;
     return copy(step, input, new MendedMaterializer(factory, mode));
   }
 

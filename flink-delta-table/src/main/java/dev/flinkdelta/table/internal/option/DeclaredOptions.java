@@ -5,6 +5,7 @@ import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.text.Spelling;
+import dev.flinkdelta.rows.internal.merge.MergeProperties;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.rows.internal.options.ForeignOptions;
 import dev.flinkdelta.rows.internal.options.ValidatedOptions;
@@ -118,6 +119,8 @@ public record DeclaredOptions(
     String lower = key.toLowerCase(Locale.ROOT);
     // A table whose 'location' became a property would quietly live in the warehouse.
     return isOption(key)
+        || MergeProperties.isKey(key)
+        || MergeProperties.meantBy(key).isPresent()
         || lower.equals("location")
         || UnityDeclaration.isUnityKey(key)
         || Stream.of("delta.", "sink.", "scan.", "lookup.").anyMatch(lower::startsWith)

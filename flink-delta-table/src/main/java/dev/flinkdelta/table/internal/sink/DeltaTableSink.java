@@ -7,6 +7,7 @@ import dev.flinkdelta.core.internal.types.PartitionValues;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
+import dev.flinkdelta.rows.internal.merge.MergeSettings;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.sink.internal.SinkTopology;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
@@ -17,6 +18,7 @@ import dev.flinkdelta.table.internal.TableSpec;
 import dev.flinkdelta.table.internal.command.Truncate;
 import dev.flinkdelta.table.internal.dml.ChangeSink;
 import dev.flinkdelta.table.internal.flink.AddedJars;
+import dev.flinkdelta.table.internal.flink.Materializers;
 import dev.flinkdelta.table.internal.session.Session;
 import java.time.Instant;
 import java.util.HashMap;
@@ -65,6 +67,9 @@ public final class DeltaTableSink
   private ChangeSink changes;
   private Supplier<TableRef> target;
 
+  /** The properties of the table, once they have been read. */
+  private @Nullable Map<String, String> stored;
+
   public DeltaTableSink(TableSpec spec, Session session) {
     this.spec = spec;
     this.session = session;
@@ -77,6 +82,7 @@ public final class DeltaTableSink
    */
   public void createWhenPlanned(Supplier<TableRef> creation) {
     target = creation;
+    stored = Map.of();
   }
 
   @Override
@@ -84,12 +90,34 @@ public final class DeltaTableSink
     if (spec.primaryKey().isEmpty()) {
       return ChangelogMode.insertOnly();
     }
+    if (requested.contains(RowKind.UPDATE_BEFORE) && merging().needsOldRows()) {
+      return requested;
+    }
     // An update replaces its key's row, so the old row need not travel.
     ChangelogMode.Builder mode = ChangelogMode.newBuilder();
     requested.getContainedKinds().stream()
         .filter(kind -> kind != RowKind.UPDATE_BEFORE)
         .forEach(mode::addContainedKind);
     return mode.build();
+  }
+
+  /** Returns the table's merge settings, which a declaration need not repeat. */
+  private MergeSettings merging() {
+    if (stored == null) {
+      stored =
+          spec.table()
+              .log()
+              .latestIfExists()
+              .map(table -> table.metadata().configuration())
+              .orElse(Map.of());
+    }
+    Map<String, String> properties = new HashMap<>(stored);
+    properties.putAll(spec.properties());
+    try {
+      return MergeSettings.of(properties);
+    } catch (DeltaException e) {
+      throw new DeltaException("Cannot write to " + spec + ". " + e.getMessage());
+    }
   }
 
   @Override
@@ -106,8 +134,14 @@ public final class DeltaTableSink
     if (context.isBounded() || spec.primaryKey().isEmpty()) {
       return SinkV2Provider.of(topology, parallelism);
     }
-    boolean ordered = options.contains(DeltaOptions.SINK_ORDERING_COLUMN);
-    return new UpsertProvider(topology, spec.table().root().name(), ordered, parallelism);
+    MergeSettings merging = merging();
+    Materializers.Need need =
+        merging.merges() || merging.ignoresDeletes().orElse(false)
+            ? Materializers.Need.NO_MATERIALIZER
+            : options.contains(DeltaOptions.SINK_ORDERING_COLUMN) || !merging.sequence().isEmpty()
+                ? Materializers.Need.ORDERED_ROWS
+                : Materializers.Need.LATEST_ROWS;
+    return new UpsertProvider(topology, spec.table().root().name(), need, parallelism);
   }
 
   private WriteMode mode(Configuration options) {
@@ -188,6 +222,7 @@ public final class DeltaTableSink
   /** Stages the table without Flink's hook in the job, so this works wherever the jar lies. */
   public StagedTable stage(StagingPurpose purpose) {
     staging = purpose;
+    stored = Map.of();
     return spec.beforeStaging().apply(staging);
   }
 
@@ -224,6 +259,7 @@ public final class DeltaTableSink
     copy.overwrite = overwrite;
     copy.staging = staging;
     copy.target = target;
+    copy.stored = stored;
     copy.changes = changes.copy();
     return copy;
   }

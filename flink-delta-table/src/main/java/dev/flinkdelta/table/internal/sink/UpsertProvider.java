@@ -15,16 +15,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Attaches the sink of a keyed table to a streaming query, once the planner's materializer is
  * mended. Flink takes the lineage from one of the two interfaces, and the operators from the other.
- *
- * @param ordered whether the table has an ordering column
  */
 record UpsertProvider(
-    Sink<RowData> sink, String name, boolean ordered, @Nullable Integer parallelism)
+    Sink<RowData> sink, String name, Materializers.Need need, @Nullable Integer parallelism)
     implements DataStreamSinkProvider, SinkV2Provider {
 
   @Override
   public DataStreamSink<?> consumeDataStream(ProviderContext context, DataStream<RowData> changes) {
-    Transformation<RowData> mended = Materializers.mend(changes.getTransformation(), ordered, name);
+    Transformation<RowData> mended = Materializers.mend(changes.getTransformation(), need, name);
     DataStreamSink<RowData> attached =
         new DataStream<>(changes.getExecutionEnvironment(), mended).sinkTo(sink).name(name);
     // The uid and the parallelism are those that the planner gives any sink, so savepoints match.

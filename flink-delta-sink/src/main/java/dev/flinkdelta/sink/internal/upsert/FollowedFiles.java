@@ -1,0 +1,87 @@
+package dev.flinkdelta.sink.internal.upsert;
+
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.format.internal.process.ProcessConfiguration;
+import dev.flinkdelta.format.internal.write.ScratchFiles;
+import dev.flinkdelta.rows.internal.files.LiveFile;
+import dev.flinkdelta.rows.internal.files.LiveFiles;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A table's files, which the committer follows from commit to commit. They are followed from the
+ * oldest version that any writer saw, so that {@link LookupCoverage} can tell which came later.
+ */
+final class FollowedFiles implements UpsertChange.TableFiles, AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(FollowedFiles.class);
+
+  /** A file that had left the table by a version. */
+  private record Departed(LiveFile file, long version) {}
+
+  private final DeltaLog log;
+  private final Map<String, Departed> departed = new HashMap<>();
+  private @Nullable FileChannel statistics;
+  private @Nullable LiveFiles files;
+  private long knownSince;
+  private long oldestSeen;
+
+  FollowedFiles(DeltaLog log) {
+    this.log = log;
+  }
+
+  /** Prepares for the commit of some batches. */
+  void followFor(List<UpsertBatch> batches) throws IOException {
+    if (statistics == null) {
+      statistics = ScratchFiles.open(ProcessConfiguration.temporaryDirectory(), "stats");
+    }
+    oldestSeen =
+        batches.stream()
+            .mapToLong(batch -> batch.coverage().version())
+            .filter(version -> version != LookupCoverage.NO_VERSION)
+            .reduce(Long.MAX_VALUE, Math::min);
+    departed.values().removeIf(file -> file.version() <= oldestSeen);
+  }
+
+  @Override
+  public LiveFiles at(Snapshot tip) {
+    long oldest = Math.min(oldestSeen, tip.version());
+    if (files == null || oldest < knownSince) {
+      files = new LiveFiles(log, file -> true, statistics);
+      knownSince = oldest;
+      try {
+        files.advanceTo(oldest == tip.version() ? tip : log.snapshotAt(oldest));
+      } catch (DeltaException e) {
+        LOG.warn("Version {} of {} is gone, so all files are searched.", oldest, log.table(), e);
+      }
+    }
+    files.advanceTo(
+        tip,
+        new LiveFiles.Listener() {
+          @Override
+          public void removed(LiveFile file) {
+            departed.put(file.path(), new Departed(file, tip.version()));
+          }
+        });
+    return files;
+  }
+
+  @Override
+  public @Nullable LiveFile departed(String path) {
+    Departed gone = departed.get(path);
+    return gone == null ? null : gone.file();
+  }
+
+  @Override
+  public void close() {
+    IOUtils.closeQuietly(statistics);
+  }
+}
