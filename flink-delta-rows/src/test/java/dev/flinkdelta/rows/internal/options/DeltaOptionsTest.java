@@ -52,7 +52,7 @@ class DeltaOptionsTest {
     "delta.owner,must not start with",
     "delta.enableIcebergCompatV2,is a Delta table property",
     "delta.universalFormat.enabledFormats,is a Delta table property",
-    "sequence.field,sink.ordering-column"
+    "precombine.field,sink.ordering-column"
   })
   void nothingFarOffIsSuggested(String typed, String advice) {
     assertThatThrownBy(() -> ValidatedOptions.of(Map.of(typed, "1")))

@@ -39,14 +39,16 @@ public final class JobKey {
           "Cannot write to %s: 'sink.ordering-column' orders the changes to a key, but there is no primary key. Declare one, or remove the option."
               .formatted(spec));
     }
-    MergeSettings merging = merging(spec, table, key);
     if (key.isEmpty()) {
+      // Only the declaration counts: 0.1.0 stored these properties on any table, and appended.
+      var unused = merging(spec, spec.definition(), key);
       return null;
     } else if (mayKeepARowOfAWrittenKey(spec.mode(), key, table)) {
       throw new DeltaException(
           "Cannot overwrite a part of %s: a new row's primary key %s might also be in the part that stays. Use DELETE and INSERT INTO, which upserts."
               .formatted(spec, key));
     }
+    MergeSettings merging = merging(spec, table, key);
     return new UpsertKey(
         key,
         orRefuse(spec, () -> ordering(merging, ordering)),
@@ -87,13 +89,10 @@ public final class JobKey {
     MergeSettings declared = orRefuse(spec, () -> MergeSettings.of(spec.definition()));
     MergeSettings stored = orRefuse(spec, () -> MergeSettings.of(table));
     List<String> differences = new ArrayList<>(declared.differencesFrom(stored));
-    if (!key.isEmpty()) {
-      differences.remove(MergeProperties.IGNORE_DELETE);
-    }
+    differences.remove(MergeProperties.IGNORE_DELETE);
     // Like an ordering column, this only decides which of the job's own changes count.
     boolean ownSequence =
-        !key.isEmpty()
-            && !stored.merges()
+        !stored.merges()
             && stored.sequence().isEmpty()
             && differences.remove(MergeProperties.SEQUENCE);
     if (!differences.isEmpty()) {

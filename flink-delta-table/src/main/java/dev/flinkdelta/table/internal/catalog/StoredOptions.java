@@ -3,6 +3,8 @@ package dev.flinkdelta.table.internal.catalog;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.protocol.Protocols;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.rows.internal.index.PrimaryKeys;
+import dev.flinkdelta.rows.internal.merge.MergeProperties;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.rows.internal.options.NameOptions;
 import dev.flinkdelta.table.internal.definition.FlinkDeclarations;
@@ -56,6 +58,7 @@ final class StoredOptions {
                 key.startsWith(FlinkDeclarations.PREFIX)
                     || key.equals("io.unitycatalog.tableId")
                     || Protocols.isRequest(key)
+                    || (MergeProperties.isKey(key) && PrimaryKeys.of(metadata).isEmpty())
                     || DeclaredOptions.isOption(key));
     return properties;
   }

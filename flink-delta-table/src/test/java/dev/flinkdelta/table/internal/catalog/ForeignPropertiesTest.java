@@ -120,9 +120,7 @@ class ForeignPropertiesTest extends CatalogTestBase {
   void anotherConnectorsOptionHoldsOrIsRefused() {
     sql.run("CREATE TABLE t (id INT, ts INT)");
     Map.of(
-            "'merge-engine' = 'partial-update'", "MERGE INTO",
-            "'fields.ts.aggregate-function' = 'sum'", "MERGE INTO",
-            "'sequence.field' = 'ts'", "sink.ordering-column",
+            "'fields.ts.nested-key' = 'a'", "merge engines",
             "'precombine.field' = 'ts'", "sink.ordering-column",
             "'record-level.expire-time' = '7 d'", "DELETE",
             "'write.mode' = 'upsert'", "PRIMARY KEY",
