@@ -6,6 +6,8 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicLong;
 import jdk.jfr.Configuration;
 import jdk.jfr.Recording;
 import org.apache.flink.util.FileUtils;
@@ -54,7 +56,18 @@ public final class Trial {
 
   /** Measures work on some rows, and reports its rate and costs. */
   public void measureRate(long rows, RunnableWithException work) throws Exception {
-    Meter.Usage usage = measure(work);
+    measureRate(
+        () -> {
+          work.run();
+          return rows;
+        });
+  }
+
+  /** Measures work that returns how many rows it got through. */
+  public void measureRate(Callable<Long> work) throws Exception {
+    AtomicLong done = new AtomicLong();
+    Meter.Usage usage = measure(() -> done.set(work.call()));
+    long rows = done.get();
     report("rows/s", rows / usage.seconds());
     report("CPU ns/row", usage.cpuSeconds() * 1e9 / rows);
     report("allocated B/row", (double) usage.allocatedBytes() / rows);

@@ -2,30 +2,33 @@ package dev.flinkdelta.benchmarks.workloads;
 
 import dev.flinkdelta.benchmarks.harness.Workload;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Every workload, in the order that the suite runs them. */
 public final class Workloads {
   private Workloads() {}
 
   public static List<Workload> all() {
-    return List.of(
-        Append.EVENTS,
-        Append.LINEITEM,
-        Append.NESTED,
-        Append.PARTITIONS,
-        Scan.FULL,
-        Scan.RANGE,
-        Scan.POINT,
-        Upsert.RANDOM,
-        Upsert.RECENT,
-        Upsert.GROWTH,
-        new Tail(),
-        Plan.LONG_LOG,
-        Plan.MILLION_FILES,
-        new ManyWriters(),
-        new ZOrder(),
-        new ShareQuery(),
-        new Soak());
+    List<Workload> fixed =
+        List.of(
+            Append.EVENTS,
+            Append.LINEITEM,
+            Append.NESTED,
+            Append.PARTITIONS,
+            Scan.FULL,
+            Scan.RANGE,
+            Scan.POINT,
+            Upsert.RANDOM,
+            Upsert.RECENT,
+            Upsert.GROWTH,
+            new Tail(),
+            Plan.LONG_LOG,
+            Plan.MILLION_FILES,
+            new ManyWriters(),
+            new ZOrder(),
+            new ShareQuery(),
+            new Soak());
+    return Stream.concat(fixed.stream(), MergeRate.all().stream()).toList();
   }
 
   public static Workload named(String name) {
