@@ -138,12 +138,37 @@ public final class ModelTable {
 
   /** Rewrites all files without changing a row. */
   public ModelTable compact() {
-    List<List<Object>> rows = rows();
+    return replaceFiles("OPTIMIZE", rows(), false);
+  }
+
+  public ModelTable overwrite(List<List<Object>> rows) {
+    return replaceFiles("WRITE", rows, true);
+  }
+
+  private ModelTable replaceFiles(String operation, List<List<Object>> rows, boolean dataChange) {
     List<Action> actions = new ArrayList<>();
-    live.keySet().forEach(file -> actions.add(file.remove(0, false)));
+    live.keySet().forEach(file -> actions.add(file.remove(0, dataChange)));
     live.clear();
-    actions.addAll(write(rows, false));
-    return commit("OPTIMIZE", actions);
+    actions.addAll(write(rows, dataChange));
+    return commit(operation, actions);
+  }
+
+  /** Returns what commits a RESTORE of the files that the table has now. */
+  public Runnable restorePoint() {
+    Map<AddFile, Map<Integer, List<Object>>> saved = new LinkedHashMap<>();
+    live.forEach((file, rows) -> saved.put(file, Map.copyOf(rows)));
+    return () -> {
+      List<Action> actions = new ArrayList<>();
+      live.keySet().stream()
+          .filter(file -> !saved.containsKey(file))
+          .forEach(file -> actions.add(file.remove(0, true)));
+      saved.keySet().stream()
+          .filter(file -> !live.containsKey(file))
+          .forEach(file -> actions.add(file.withDataChange(true)));
+      live.clear();
+      saved.forEach((file, rows) -> live.put(file, new TreeMap<>(rows)));
+      commit("RESTORE", actions);
+    };
   }
 
   public ModelTable alter(UnaryOperator<Metadata> change) {

@@ -43,6 +43,12 @@ class LinkageTest {
         faults =
             faults.stream().filter(fault -> !fault.matches("(?i).* uses .*variant.*")).toList();
       }
+      if (release.compareTo("2.0") < 0) {
+        // These run only for Flink 2's custom shuffle; see LookupProviders.canShuffle.
+        String shuffle = ".*/(ShufflingSource\\S* uses .*Shuffle|KeyShare uses .*getTaskInfo).*";
+        assertThat(faults).anyMatch(fault -> fault.matches(shuffle));
+        faults = faults.stream().filter(fault -> !fault.matches(shuffle)).toList();
+      }
       // Flink 1.20 declares this older createWriter too, but calls only the one that we have.
       assertThat(faults)
           .allMatch(fault -> fault.matches(".* lacks createWriter.*Sink\\$InitContext.*"));

@@ -148,8 +148,18 @@ public final class KeyIndex implements Closeable {
     }
   }
 
-  /** Gives up every row, in hash order. Where the hash identifies a key, that may be all it has. */
+  /** Visits every row, in hash order. Where the hash identifies a key, that may be all it has. */
+  public void forEach(Visitor visitor) throws IOException {
+    visit(visitor, false);
+  }
+
+  /** Visits every row, and gives it up. */
   public void drain(Visitor visitor) throws IOException {
+    visit(visitor, true);
+    size = 0;
+  }
+
+  private void visit(Visitor visitor, boolean remove) throws IOException {
     RowKey key = new RowKey();
     for (long slot = 0; slot < 1L << bits; slot++) {
       long first = entryAt(slot);
@@ -163,10 +173,11 @@ public final class KeyIndex implements Closeable {
         }
         visitor.visit(key, location(entry), entry == first);
       }
-      freeChain(first);
-      setSlot(slot, 0, NONE);
+      if (remove) {
+        freeChain(first);
+        setSlot(slot, 0, NONE);
+      }
     }
-    size = 0;
   }
 
   private long find(RowKey key) {

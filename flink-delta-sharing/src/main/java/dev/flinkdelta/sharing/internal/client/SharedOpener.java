@@ -12,7 +12,9 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Optional;
+import org.eclipse.jetty.io.Content;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Opens the splits of a shared table with the usual reader, over URLs. */
 final class SharedOpener implements SplitOpener {
@@ -29,10 +31,19 @@ final class SharedOpener implements SplitOpener {
 
   @Override
   public SplitRows open(FileSplit split) throws IOException {
+    return reader.open(split, filesOf(split));
+  }
+
+  @Override
+  public RoaringBitmap deletedRows(FileSplit split) {
+    return reader.deletedRows(split, filesOf(split));
+  }
+
+  private Storage filesOf(FileSplit split) {
     if (links == null) {
       links = FileUrls.acquire(wanted);
     }
-    return reader.open(split, new FilesOf(split, links, http));
+    return new FilesOf(split, links, http);
   }
 
   @Override

@@ -61,7 +61,8 @@ public final class SharedTableFactory extends SelfCheckingFactory
             session.zone(),
             purpose -> Staging.NOTHING_LEFT);
     return new DeltaTableSource(
-        table, session.isStreaming(), read -> SharedTable.open(connection, name, read));
+            table, session.isStreaming(), read -> SharedTable.open(connection, name, read))
+        .withLookupShuffle();
   }
 
   @Override

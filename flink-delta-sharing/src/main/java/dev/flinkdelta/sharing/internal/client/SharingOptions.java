@@ -102,6 +102,7 @@ record SharingOptions(
     DeltaOptions.all().keySet().stream()
         .filter(option -> DeltaOptions.all().get(option) == DeltaOptions.Scope.READ)
         .forEach(known::add);
+    known.add(DeltaOptions.ROW_STORE_SIZE);
     Configuration config = new Configuration();
     Map<String, String> others = new HashMap<>();
     typed.forEach(

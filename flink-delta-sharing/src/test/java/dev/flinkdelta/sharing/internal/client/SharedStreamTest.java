@@ -10,14 +10,18 @@ import dev.flinkdelta.format.testing.ModelTable;
 import dev.flinkdelta.format.testing.TestCluster;
 import dev.flinkdelta.sink.DeltaSink;
 import dev.flinkdelta.source.internal.ScanSource;
+import dev.flinkdelta.source.internal.lookup.LookupSpec;
+import dev.flinkdelta.source.internal.lookup.SyncLookup;
 import dev.flinkdelta.source.internal.plan.LogAccess;
 import dev.flinkdelta.source.internal.spec.ReadOptions;
+import dev.flinkdelta.source.internal.spec.ScanSpec;
 import dev.flinkdelta.table.internal.session.Session;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -34,6 +38,7 @@ import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.table.functions.ScalarFunction;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
@@ -222,5 +227,33 @@ class SharedStreamTest extends SharingTestBase {
     assertThat(
             query(sql, "SELECT o.k, t.p FROM o JOIN t FOR SYSTEM_TIME AS OF o.seen ON o.k = t.id"))
         .containsExactlyInAnyOrder("+I[1, p1]", "+I[2, p2]");
+  }
+
+  @Test
+  void aLookupJoinFollowsASharedTableThroughCompactionAndExpiredUrls() throws Exception {
+    ModelTable table = share("delta.enableDeletionVectors", "true").append(ids(0, 9));
+    // No row is stored or kept, so each lookup needs a URL.
+    ScanSpec scan =
+        plan("t", "mode", "streaming", "row-store.size", "1b", "lookup.cache.max-rows", "1");
+    SyncLookup lookup = new SyncLookup(new LookupSpec(scan, List.of(0), false));
+    lookup.open(new FunctionContext(null));
+    try {
+      assertThat(lookup.lookup(GenericRowData.of(4L))).hasSize(1);
+
+      table.append(ids(9, 12)).compact().delete(row -> row.get(0).equals(1L));
+      table.update(row -> row.get(0).equals(4L), 7);
+      while (lookup.lookup(GenericRowData.of(4L)).iterator().next().getInt(1) != 7) {
+        Thread.sleep(10);
+      }
+      expireUrls();
+
+      List<List<Object>> found = new ArrayList<>();
+      for (long id = 0; id < 13; id++) {
+        lookup.lookup(GenericRowData.of(id)).forEach(row -> found.add(ModelTable.values(row, ROW)));
+      }
+      assertThat(found).containsExactlyInAnyOrderElementsOf(table.rows());
+    } finally {
+      lookup.close();
+    }
   }
 }

@@ -21,16 +21,16 @@ import java.util.Set;
  * <p>Only the columns that the scan uses count. A later version may add columns. An earlier one may
  * lack them, or have them narrower or, under column mapping, by another name.
  */
-final class SchemaGuard {
+public final class SchemaGuard {
   private final ScanSpec spec;
   private final Set<ColumnPath> used;
 
-  SchemaGuard(ScanSpec spec) {
+  public SchemaGuard(ScanSpec spec) {
     this.spec = spec;
     this.used = spec.usedColumns();
   }
 
-  void check(long version, Metadata metadata) {
+  public void check(long version, Metadata metadata) {
     boolean later = version > spec.version();
     Comparison comparison = new Comparison(later, new ArrayList<>());
     compare(ColumnPath.of(), spec.metadata().schema(), metadata.schema(), comparison);

@@ -33,6 +33,7 @@ import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.utils.ProjectedRowData;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Opens splits in the table's own storage. */
 public final class TableSplitOpener implements SplitOpener {
@@ -81,7 +82,7 @@ public final class TableSplitOpener implements SplitOpener {
         (rows.kind() == RowSelection.Kind.CHANGE_DATA ? changeFiles : dataFiles)
             .file(storage, table.root().resolve(split.file().path()), split.file().size())
             .partitionValues(split.file().partitionValues())
-            .without(DeletionVectors.read(storage, table.root(), rows.without()))
+            .without(deletedRows(split, storage))
             .range(split.start(), split.end())
             .resumeAt(split.position())
             .counters(counters)
@@ -98,6 +99,15 @@ public final class TableSplitOpener implements SplitOpener {
     }
     UnaryOperator<RowData> kinds = rowKinds(split);
     return new Rows(read.open(), split, row -> chars.pad(kinds.apply(row)), nulls, chars);
+  }
+
+  @Override
+  public RoaringBitmap deletedRows(FileSplit split) {
+    return deletedRows(split, table.storage());
+  }
+
+  public RoaringBitmap deletedRows(FileSplit split, Storage storage) {
+    return DeletionVectors.read(storage, table.root(), split.rows().without());
   }
 
   private static StringData text(String text) {

@@ -6,6 +6,7 @@ import dev.flinkdelta.format.internal.read.ReadCounters;
 import dev.flinkdelta.source.internal.changelog.StepEmitter;
 import dev.flinkdelta.source.internal.spec.EventTime;
 import dev.flinkdelta.source.internal.split.FileSplit;
+import dev.flinkdelta.source.internal.split.SplitOpener;
 import dev.flinkdelta.source.internal.split.SplitRows;
 import dev.flinkdelta.source.internal.split.Splits;
 import dev.flinkdelta.source.internal.time.EventTimeEmitter;
@@ -25,6 +26,7 @@ import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.UserCodeClassLoader;
 import org.junit.jupiter.api.Test;
+import org.roaringbitmap.RoaringBitmap;
 
 /** A restored reader may yet be given a split that is older than the one in its state. */
 class ScanReaderTest {
@@ -52,7 +54,7 @@ class ScanReaderTest {
   /** Restores the reader with a split of the first version, and answers it with the others. */
   private void read(RowEmitter emitter, long... versions) throws IOException {
     try (ScanReader reader =
-        new ScanReader(task, OneRow::new, new ReadCounters(), emitter, Long.MAX_VALUE)) {
+        new ScanReader(task, new OneRowEach(), new ReadCounters(), emitter, Long.MAX_VALUE)) {
       reader.start();
       for (long version : versions) {
         reader.addSplits(List.of(Splits.ofVersion(version)));
@@ -169,5 +171,17 @@ class ScanReaderTest {
 
     @Override
     public void markActive() {}
+  }
+
+  private static final class OneRowEach implements SplitOpener {
+    @Override
+    public SplitRows open(FileSplit split) {
+      return new OneRow(split);
+    }
+
+    @Override
+    public RoaringBitmap deletedRows(FileSplit split) {
+      return new RoaringBitmap();
+    }
   }
 }

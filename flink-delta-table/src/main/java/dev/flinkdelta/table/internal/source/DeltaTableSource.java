@@ -115,7 +115,12 @@ public class DeltaTableSource
             && PlannerPruning.isWanted(table.partitionKeys())
             && PartitionListingSource.canList(source.scan, table)
         ? new PartitionListingSource(source, table)
-        : source;
+        : source.withLookupShuffle();
+  }
+
+  /** Returns a source that routes the rows of lookup joins, if this Flink lets it. */
+  public DeltaTableSource withLookupShuffle() {
+    return LookupProviders.canShuffle() ? ShufflingSource.of(this) : this;
   }
 
   ScanSpec scan() {
@@ -142,7 +147,7 @@ public class DeltaTableSource
 
   @Override
   public LookupRuntimeProvider getLookupRuntimeProvider(LookupContext context) {
-    return ScanProviders.lookup(scan, context.getKeys());
+    return LookupProviders.of(LookupProviders.spec(scan, context.getKeys(), false));
   }
 
   @Override

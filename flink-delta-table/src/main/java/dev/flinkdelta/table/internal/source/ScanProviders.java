@@ -1,15 +1,11 @@
 package dev.flinkdelta.table.internal.source;
 
-import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.source.internal.Changelogs;
 import dev.flinkdelta.source.internal.ScanSource;
-import dev.flinkdelta.source.internal.lookup.CachingLookup;
 import dev.flinkdelta.source.internal.spec.EventTime;
 import dev.flinkdelta.source.internal.spec.ReadOptions;
-import dev.flinkdelta.source.internal.spec.ScanColumn;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -21,11 +17,9 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.connector.ProviderContext;
 import org.apache.flink.table.connector.source.DataStreamScanProvider;
-import org.apache.flink.table.connector.source.LookupTableSource.LookupRuntimeProvider;
 import org.apache.flink.table.connector.source.ScanTableSource.ScanContext;
 import org.apache.flink.table.connector.source.ScanTableSource.ScanRuntimeProvider;
 import org.apache.flink.table.connector.source.SourceProvider;
-import org.apache.flink.table.connector.source.lookup.LookupFunctionProvider;
 import org.apache.flink.table.data.RowData;
 
 /** Hands Flink's planner the operators that run a scan. */
@@ -69,21 +63,6 @@ final class ScanProviders {
         },
         true,
         Optional.empty());
-  }
-
-  static LookupRuntimeProvider lookup(ScanSpec scan, int[][] keys) {
-    if (!scan.options().startsWithSnapshot()
-        || !scan.query().columns().stream().allMatch(ScanColumn.Data.class::isInstance)) {
-      throw new DeltaException(
-          "Cannot look up rows in "
-              + scan.table()
-              + ": a lookup join reads the table's own columns at one version. Leave out metadata"
-              + " columns, the change feed and starting options, or use a regular join.");
-    }
-    List<Integer> keyFields = Arrays.stream(keys).map(path -> path[0]).toList();
-    ScanSpec changelog = scan.with(scan.options().asChangelog());
-    return LookupFunctionProvider.of(
-        new CachingLookup(changelog.with(scan.query().withEventTime(null)), keyFields));
   }
 
   /**

@@ -5,7 +5,6 @@ import static dev.flinkdelta.format.testing.ModelTable.row;
 import static dev.flinkdelta.table.testing.SqlSession.take;
 import static dev.flinkdelta.table.testing.SqlSession.with;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
@@ -167,19 +166,5 @@ class StreamingSelectTest {
         return;
       }
     }
-  }
-
-  @Test
-  void lookupTableOverTheLimitIsRefused() {
-    ModelTable.create(dir).append(ids(0, 3));
-    sql.run(
-        "CREATE TABLE t (id BIGINT, now AS PROCTIME())"
-            + with(dir, "lookup.cache.max-rows", "2", "mode", "batch"));
-
-    assertThatThrownBy(
-            () ->
-                sql.query(
-                    "SELECT b.id FROM t a JOIN t FOR SYSTEM_TIME AS OF a.now b ON a.id = b.id"))
-        .hasMessageContaining("more than the 2 rows");
   }
 }
