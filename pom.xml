@@ -204,6 +204,11 @@
       </dependency>
       <dependency>
         <groupId>org.apache.flink</groupId>
+        <artifactId>flink-sql-gateway</artifactId>
+        <version>${flink.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.flink</groupId>
         <artifactId>flink-test-utils</artifactId>
         <version>${flink.version}</version>
         <exclusions>

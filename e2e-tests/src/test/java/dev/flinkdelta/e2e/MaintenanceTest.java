@@ -65,7 +65,8 @@ class MaintenanceTest {
             .formatted(table),
         "INSERT INTO t VALUES (1, 'x y'), (2, 'z')",
         "INSERT INTO t VALUES (3, 'x y')",
-        "OPTIMIZE t");
+        "OPTIMIZE t",
+        "CALL sys.reset_consumer('t', 'caught-up')");
 
     List<String> ours = fileNames(flink.sql(dryRun));
 

@@ -18,6 +18,7 @@ import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.testing.Logs;
 import dev.flinkdelta.core.testing.MetastoreContract;
+import dev.flinkdelta.e2e.harness.Gateway;
 import dev.flinkdelta.table.DeltaSql;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -29,6 +30,7 @@ import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What the Hive metastore and Glue must both do, beyond what every metastore does. */
 abstract class HiveStyleContract extends MetastoreContract {
@@ -82,6 +84,29 @@ abstract class HiveStyleContract extends MetastoreContract {
     before = relay.requests.get();
     Logs.append(table, 2);
     assertThat(relay.requests).hasValue(before);
+  }
+
+  @Test
+  void aMaterializedTableLivesThroughTheGateway(@TempDir Path folder) throws Exception {
+    ObjectName copy = new ObjectName(database, "m");
+    try (Gateway gateway = new Gateway(folder).useCatalog("lake", options())) {
+      gateway.sql("USE " + database, "CREATE TABLE sales (id BIGINT, p STRING)");
+      gateway.finish("INSERT INTO sales VALUES (1, 'a'), (2, 'b')");
+      gateway.sql(
+          "CREATE MATERIALIZED TABLE m FRESHNESS = INTERVAL '1' SECOND AS SELECT id FROM sales");
+      TableRef table = ((Entry.Table) metastore.find(copy).orElseThrow()).table();
+      Gateway.awaitRows(table, 2);
+
+      gateway.sql(
+          "ALTER MATERIALIZED TABLE m SUSPEND",
+          "ALTER MATERIALIZED TABLE m AS SELECT id, p FROM sales WHERE id > 1",
+          "ALTER MATERIALIZED TABLE m RESUME");
+      Gateway.awaitRows(table, 1);
+
+      assertThat(gateway.sql("SELECT * FROM m")).containsExactly("2,b");
+      assertThat(columns(copy)).isEqualTo(FIRST_COLUMNS);
+      assertThat(gateway.sql("DROP MATERIALIZED TABLE m", "SHOW TABLES")).containsExactly("sales");
+    }
   }
 
   @Test

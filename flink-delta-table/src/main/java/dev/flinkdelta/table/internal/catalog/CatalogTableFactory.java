@@ -22,14 +22,17 @@ import org.apache.flink.table.factories.FactoryUtil;
 final class CatalogTableFactory extends DeltaTableFactory {
   private final NameResolver names;
   private final TableCreator creator;
+  private final MaterializedTables materialized;
 
-  CatalogTableFactory(NameResolver names, TableCreator creator) {
+  CatalogTableFactory(NameResolver names, TableCreator creator, MaterializedTables materialized) {
     this.names = names;
     this.creator = creator;
+    this.materialized = materialized;
   }
 
   @Override
-  public DynamicTableSource createDynamicTableSource(Context context) {
+  public DynamicTableSource createDynamicTableSource(Context given) {
+    Context context = MaterializedContext.forRead(given, materialized);
     if (context.getCatalogTable().getOrigin() instanceof CatalogedTable table
         && table.systemTable() != null
         && table.snapshot() != null) {
@@ -69,7 +72,8 @@ final class CatalogTableFactory extends DeltaTableFactory {
   }
 
   @Override
-  public DynamicTableSink createDynamicTableSink(Context context) {
+  public DynamicTableSink createDynamicTableSink(Context given) {
+    Context context = MaterializedContext.forWrite(given, materialized);
     if (context.getCatalogTable().getOrigin() instanceof CatalogedTable table) {
       if (table.isReadOnly()) {
         throw new DeltaException(

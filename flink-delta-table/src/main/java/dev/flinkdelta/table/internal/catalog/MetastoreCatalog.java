@@ -17,6 +17,7 @@ import org.apache.flink.table.catalog.CatalogPartition;
 import org.apache.flink.table.catalog.CatalogPartitionImpl;
 import org.apache.flink.table.catalog.CatalogPartitionSpec;
 import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.ResolvedCatalogMaterializedTable;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.TableChange;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
@@ -38,6 +39,7 @@ final class MetastoreCatalog extends DatabaseCatalog implements DeltaCatalog {
   private final TableCreator creator;
   private final TableChanger changer;
   private final QueryTargets targets;
+  private final MaterializedTables materialized;
 
   MetastoreCatalog(NameResolver names, String database, Session session) {
     super(names.catalog(), names.metastore(), database);
@@ -46,11 +48,12 @@ final class MetastoreCatalog extends DatabaseCatalog implements DeltaCatalog {
     this.creator = new TableCreator(names);
     this.changer = new TableChanger(names, session);
     this.targets = new QueryTargets(names);
+    this.materialized = new MaterializedTables(names, loader, creator, changer);
   }
 
   @Override
   public Optional<Factory> getFactory() {
-    return Optional.of(new CatalogTableFactory(names, creator));
+    return Optional.of(new CatalogTableFactory(names, creator, materialized));
   }
 
   @Override
@@ -66,6 +69,11 @@ final class MetastoreCatalog extends DatabaseCatalog implements DeltaCatalog {
   }
 
   @Override
+  public List<String> listMaterializedTables(String database) throws DatabaseNotExistException {
+    return materialized.among(database, listTables(database));
+  }
+
+  @Override
   public boolean tableExists(ObjectPath table) {
     return names.exists(table);
   }
@@ -74,7 +82,7 @@ final class MetastoreCatalog extends DatabaseCatalog implements DeltaCatalog {
   public CatalogBaseTable getTable(ObjectPath table) throws TableNotExistException {
     return targets
         .take()
-        .or(() -> loader.load(table, null))
+        .or(() -> loader.load(table, null).map(plain -> materialized.describe(table, plain)))
         .orElseThrow(() -> new TableNotExistException(name, table));
   }
 
@@ -86,9 +94,11 @@ final class MetastoreCatalog extends DatabaseCatalog implements DeltaCatalog {
   @Override
   public void createTable(ObjectPath table, CatalogBaseTable declaration, boolean ignoreIfExists)
       throws TableAlreadyExistException {
-    if (!targets.postponeCreate(table, declaration)
-        && !creator.create(table, declaration)
-        && !ignoreIfExists) {
+    boolean created =
+        declaration instanceof ResolvedCatalogMaterializedTable definition
+            ? materialized.create(table, definition)
+            : targets.postponeCreate(table, declaration) || creator.create(table, declaration);
+    if (!created && !ignoreIfExists) {
       throw new TableAlreadyExistException(name, table);
     }
   }
@@ -108,15 +118,18 @@ final class MetastoreCatalog extends DatabaseCatalog implements DeltaCatalog {
 
   @Override
   public void dropTable(ObjectPath table, boolean ignoreIfNotExists) throws TableNotExistException {
-    toChange(table, ignoreIfNotExists)
-        .filter(found -> !targets.postponesDrop(found))
-        .ifPresent(changer::drop);
+    ResolvedName found = toChange(table, ignoreIfNotExists).orElse(null);
+    if (found != null && !targets.postponesDrop(found)) {
+      materialized.beforeDrop(table, found);
+      changer.drop(found);
+    }
   }
 
   @Override
   public void renameTable(ObjectPath table, String newName, boolean ignoreIfNotExists)
       throws TableNotExistException, TableAlreadyExistException {
     Optional<ResolvedName> existing = toChange(table, ignoreIfNotExists);
+    existing.ifPresent(found -> MaterializedTables.requirePlain(table, found, "rename"));
     ObjectPath renamed = new ObjectPath(table.getDatabaseName(), newName);
     if (existing.isPresent() && !changer.rename(existing.get(), renamed)) {
       throw new TableAlreadyExistException(name, renamed);
@@ -136,7 +149,12 @@ final class MetastoreCatalog extends DatabaseCatalog implements DeltaCatalog {
       List<TableChange> changes,
       boolean ignoreIfNotExists)
       throws TableNotExistException {
-    toChange(table, ignoreIfNotExists).ifPresent(found -> changer.alter(found, changed, changes));
+    ResolvedName found = toChange(table, ignoreIfNotExists).orElse(null);
+    if (found != null && changed instanceof ResolvedCatalogMaterializedTable definition) {
+      materialized.alter(table, found, definition, changes);
+    } else if (found != null) {
+      changer.alter(found, changed, changes);
+    }
   }
 
   @Override
@@ -148,7 +166,9 @@ final class MetastoreCatalog extends DatabaseCatalog implements DeltaCatalog {
   @Override
   public List<CatalogPartitionSpec> listPartitions(ObjectPath table, CatalogPartitionSpec within)
       throws TableNotExistException, TableNotPartitionedException {
-    if (!(getTable(table) instanceof CatalogedTable found)) {
+    CatalogBaseTable plain =
+        loader.load(table, null).orElseThrow(() -> new TableNotExistException(name, table));
+    if (!(plain instanceof CatalogedTable found)) {
       throw new TableNotPartitionedException(name, table);
     }
     Snapshot snapshot = found.snapshot() == null ? found.ref().log().latest() : found.snapshot();

@@ -63,7 +63,9 @@ final class QueryTargets {
       TableRef old = existing.table();
       if (!replaces || old == null) {
         return false;
-      } else if (existing.isLink() && !old.root().equals(path)) {
+      }
+      MaterializedTables.requirePlain(name, existing, "replace");
+      if (existing.isLink() && !old.root().equals(path)) {
         // The name moves on to another table, and the old one keeps its rows.
         names.metastore().drop(existing.name());
         existing = null;

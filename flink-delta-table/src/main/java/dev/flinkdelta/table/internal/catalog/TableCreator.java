@@ -49,8 +49,7 @@ final class TableCreator {
       throw new DeltaException(
           "Cannot create "
               + name
-              + ": a Delta catalog takes tables and views, through SQL or a"
-              + " TableEnvironment, and no materialized tables.");
+              + ": a Delta catalog takes tables and views only through SQL or a TableEnvironment.");
     }
     if (!NameResolver.isDelta(table.getOptions())) {
       return claim(name, DefinitionTexts.of(table));
@@ -86,6 +85,7 @@ final class TableCreator {
     TableRef known;
     Map<String, String> required = Map.of();
     if (existing != null) {
+      MaterializedTables.requirePlain(name, existing, "replace");
       known = existing.requireOurs().table();
       if (known == null) {
         throw new DeltaException(

@@ -10,6 +10,7 @@ import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Types;
+import dev.flinkdelta.table.internal.definition.MaterializedDefinition;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
@@ -47,6 +48,9 @@ final class RestoredMetadata {
     for (TableProperty<?> property : KEPT) {
       restored = restored.withProperty(property.key(), current.configuration().get(property.key()));
     }
+    // It names the job that refreshes the table now.
+    String refresh = MaterializedDefinition.PROPERTY;
+    restored = restored.withProperty(refresh, current.configuration().get(refresh));
     return restored.withSchema(
         new StructType(
             restored.schema().fields().stream().map(f -> keepIdentity(f, current)).toList()));

@@ -19,6 +19,12 @@ public final class CallingStatement {
     return isCalledBy(frame -> frame.getMethodName().equals("toSinkModifyOperation"));
   }
 
+  /** Tells whether a TableEnvironment runs a statement that only the SQL gateway can complete. */
+  public static boolean changesMaterializedTableWithoutGateway() {
+    return isCalledBy(frame -> frame.getClassName().contains(".operations.materializedtable."))
+        && !isCalledBy(frame -> frame.getClassName().contains(".service.materializedtable."));
+  }
+
   private static boolean isPlanning(String operation) {
     return isCalledBy(
         frame ->

@@ -32,6 +32,10 @@ public final class CatalogedOptions extends AbstractMap<String, String> {
     return byPath;
   }
 
+  TableRef table() {
+    return table;
+  }
+
   @Override
   public Set<Map.Entry<String, String>> entrySet() {
     return options.entrySet();

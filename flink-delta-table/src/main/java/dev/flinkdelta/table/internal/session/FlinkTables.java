@@ -9,6 +9,7 @@ import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.QueryOperationCatalogView;
 import org.apache.flink.table.catalog.ResolvedCatalogBaseTable;
+import org.apache.flink.table.catalog.ResolvedCatalogMaterializedTable;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.ResolvedCatalogView;
 import org.apache.flink.table.operations.SourceQueryOperation;
@@ -40,6 +41,10 @@ public final class FlinkTables {
 
   public static boolean exists(TableEnvironment env, List<String> name) {
     return find(env, name).isPresent();
+  }
+
+  public static boolean isMaterialized(TableEnvironment env, List<String> name) {
+    return find(env, name).orElse(null) instanceof ResolvedCatalogMaterializedTable;
   }
 
   public static boolean isShared(TableEnvironment env, List<String> name) {

@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.catalog.ResolvedCatalogBaseTable;
+import org.apache.flink.table.catalog.ResolvedCatalogMaterializedTable;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.ResolvedSchema;
 
@@ -52,7 +54,13 @@ public record NamedTable(
   /** Finds the table, if the name is that of a Delta table at its latest version. */
   public static Optional<NamedTable> find(TableEnvironment env, List<String> typed) {
     List<String> name = FlinkTables.qualify(env, PathCatalog.qualify(env, typed)).toList();
-    if (!(FlinkTables.find(env, name).orElse(null) instanceof ResolvedCatalogTable table)) {
+    ResolvedCatalogBaseTable<?> found = FlinkTables.find(env, name).orElse(null);
+    if (found instanceof ResolvedCatalogMaterializedTable materialized
+        && materialized.getOptions() instanceof CatalogedOptions options) {
+      return Optional.of(
+          new NamedTable(name, options.table(), materialized.getResolvedSchema(), options, true));
+    }
+    if (!(found instanceof ResolvedCatalogTable table)) {
       return Optional.empty();
     }
     ResolvedSchema schema = table.getResolvedSchema();

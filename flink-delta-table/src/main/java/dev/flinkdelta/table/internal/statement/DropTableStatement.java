@@ -28,7 +28,14 @@ final class DropTableStatement implements Statement {
     List<String> name = sql.qualifiedName();
     ObjectIdentifier id = FlinkTables.qualify(env, name);
     Optional<DeltaCatalog> catalog = FlinkTables.deltaCatalog(env, id.getCatalogName());
-    if (!sql.atEnd() || catalog.isEmpty() || opens(env, name)) {
+    if (!sql.atEnd() || catalog.isEmpty()) {
+      return Optional.empty();
+    } else if (opens(env, name)) {
+      if (FlinkTables.isMaterialized(env, name)) {
+        // Flink would say that it does not exist.
+        throw new DeltaException(
+            id.asSummaryString() + " is a materialized table. Use DROP MATERIALIZED TABLE.");
+      }
       return Optional.empty();
     }
     try {
