@@ -131,7 +131,8 @@ class AnyCatalogTest {
     assertThatThrownBy(DeltaSink.forJson("t").catalog(catalog)::build)
         .hasMessageContaining("has no table default.t");
     assertThatThrownBy(sink("db.t")::build).hasMessageContaining("no database `db`");
-    assertThatThrownBy(sink("t").routeBy(row -> "a")::build).hasMessageContaining("routeBy");
+    assertThatThrownBy(sink("db.t").routeBy(row -> "a")::build)
+        .hasMessageContaining("name of a database");
     assertThatThrownBy(sink("t").option("sink.parallelism", "2")::build)
         .hasMessageContaining("is for SQL");
     assertThatThrownBy(sink("t").catalog(Map.of("warehous", "x"))::build)

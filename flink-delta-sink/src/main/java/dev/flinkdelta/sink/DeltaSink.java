@@ -3,6 +3,7 @@ package dev.flinkdelta.sink;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
+import dev.flinkdelta.sink.internal.debezium.DebeziumDecoder;
 import dev.flinkdelta.sink.internal.evolve.AvroFormat;
 import dev.flinkdelta.sink.internal.evolve.JsonFormat;
 import dev.flinkdelta.sink.internal.evolve.RecordInput;
@@ -76,6 +77,59 @@ public interface DeltaSink<T> extends Sink<T> {
    */
   static DeltaSinkBuilder<GenericRecord> forAvro(String path) {
     return new DeltaSinkBuilder<>(path, StructType.of(), new RecordInput<>(new AvroFormat()));
+  }
+
+  /**
+   * Starts a sink that mirrors a database from the values of Debezium's JSON records, with or
+   * without their schemas. The sink creates each table and follows its changes.
+   *
+   * <p>Values do not tell a table's primary key. Name it with {@code primaryKey} or the option
+   * {@code sink.tables.primary-key}, or use the method that takes the records' keys too.
+   *
+   * @param path a warehouse, in which {@code shop.orders} is the folder {@code shop.db/orders}
+   * @return a builder for the sink's other settings
+   */
+  static DeltaSinkBuilder<String> forDebezium(String path) {
+    return new DeltaSinkBuilder<>(path, new DebeziumDecoder<>(null, value -> value));
+  }
+
+  /**
+   * Starts a sink that mirrors a database from Debezium's JSON records. The fields of a record's
+   * key are the primary key of its table.
+   *
+   * <pre>{@code
+   * DataStream<Tuple2<String, String>> records = ...;
+   * records
+   *     .sinkTo(DeltaSink.<Tuple2<String, String>>forDebezium("s3://lake", r -> r.f0, r -> r.f1).build())
+   *     .uid("shop");
+   * }</pre>
+   *
+   * @param <T> the records of the stream
+   * @param path a warehouse, in which {@code shop.orders} is the folder {@code shop.db/orders}
+   * @param key gives a record's key, or null if its table has none
+   * @param value gives a record's value, or null for a tombstone
+   * @return a builder for the sink's other settings
+   */
+  static <T> DeltaSinkBuilder<T> forDebezium(String path, Text<T> key, Text<T> value) {
+    return new DeltaSinkBuilder<>(path, new DebeziumDecoder<T>(key::of, value::of));
+  }
+
+  /**
+   * Gives a part of each record as text.
+   *
+   * @param <T> the records of the stream
+   */
+  @FunctionalInterface
+  @Public
+  interface Text<T> extends Serializable {
+    /**
+     * Returns the part of one record. If this throws, the record is a bad row.
+     *
+     * @param record a record of the stream
+     * @return the text, or null if the record lacks this part
+     * @throws Exception if the part cannot be had
+     */
+    @Nullable String of(T record) throws Exception;
   }
 
   /**

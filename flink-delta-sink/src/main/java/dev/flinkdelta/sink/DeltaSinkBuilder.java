@@ -1,5 +1,6 @@
 package dev.flinkdelta.sink;
 
+
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.TableRef;
@@ -8,11 +9,15 @@ import dev.flinkdelta.core.internal.metastore.TableName;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.rows.internal.index.PrimaryKeys;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
+import dev.flinkdelta.rows.internal.options.MirrorOptions;
 import dev.flinkdelta.rows.internal.options.NameOptions;
 import dev.flinkdelta.rows.internal.options.ValidatedOptions;
 import dev.flinkdelta.sink.internal.SinkTopology;
+import dev.flinkdelta.sink.internal.change.ChangeDecoder;
+import dev.flinkdelta.sink.internal.mirror.MirrorSinks;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import dev.flinkdelta.sink.internal.plan.TableCreation;
+import dev.flinkdelta.sink.internal.plan.TableRules;
 import dev.flinkdelta.sink.internal.plan.WriteModes;
 import dev.flinkdelta.sink.internal.write.RoutedInput;
 import dev.flinkdelta.sink.internal.write.RowInput;
@@ -22,6 +27,7 @@ import java.time.ZonedDateTime;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.flink.annotation.Public;
 import org.jspecify.annotations.Nullable;
 
@@ -45,24 +51,41 @@ import org.jspecify.annotations.Nullable;
 public final class DeltaSinkBuilder<T> {
   private final String path;
   private final StructType schema;
-  private final SinkInput<T> input;
+
+  /** Exactly one of these two is set. */
+  private final @Nullable SinkInput<T> input;
+
+  private final @Nullable ChangeDecoder<T> changes;
   private final Map<String, String> options = new HashMap<>();
   private List<String> partitionColumns = List.of();
   private DeltaSink.@Nullable Router<T> router;
   private List<String> primaryKey = List.of();
   private @Nullable Map<String, String> catalog;
   private boolean overwrite;
+  private boolean upsert;
 
   DeltaSinkBuilder(String path, StructType schema, SinkInput<T> input) {
     this.path = path;
     this.schema = schema;
     this.input = input;
+    this.changes = null;
+  }
+
+  DeltaSinkBuilder(String path, ChangeDecoder<T> changes) {
+    this.path = path;
+    this.schema = StructType.of();
+    this.input = null;
+    this.changes = changes;
   }
 
   /**
    * Takes the table from a catalog, so that the path is a name such as {@code sales.orders}. The
    * options that the table was created with apply, unless this builder sets them. For {@code
    * forRowData}, {@link #build} creates a missing table; the other sinks need one that exists.
+   *
+   * <p>With {@link #routeBy} or {@code forDebezium}, the path names the database of all tables,
+   * which are created as they are needed. For {@code forDebezium} it may be {@code *}, which keeps
+   * the names of the source's databases.
    *
    * @param catalogOptions the options of {@code CREATE CATALOG}
    * @return this builder
@@ -89,13 +112,26 @@ public final class DeltaSinkBuilder<T> {
    * UPDATE_AFTER} replaces its key's row, and a {@code DELETE} or {@code UPDATE_BEFORE} removes it.
    * A table that was created with a key needs no such call, and accepts no other key.
    *
-   * <p>Only a sink from {@code forRowData} without {@link #routeBy} can have a key.
+   * <p>A JSON or Avro record replaces its key's row. With {@link #routeBy} this is the key of every
+   * table, and with {@code forDebezium} that of each table whose records tell none.
    *
    * @param columns the key's columns; a row with NULL in one of them is a bad row
    * @return this builder
    */
   public DeltaSinkBuilder<T> primaryKey(String... columns) {
     primaryKey = List.of(columns);
+    return this;
+  }
+
+  /**
+   * Lets a sink with {@link #routeBy} write to existing tables that have primary keys, by shuffling
+   * each record by the key of its table. A sink that names keys itself needs no such call, nor does
+   * one without routing.
+   *
+   * @return this builder
+   */
+  public DeltaSinkBuilder<T> upsert() {
+    upsert = true;
     return this;
   }
 
@@ -137,8 +173,8 @@ public final class DeltaSinkBuilder<T> {
   }
 
   /**
-   * Makes the path a folder of tables, and appends each record to the one that a function names.
-   * The sink creates a table that is missing. Each table has its own commits.
+   * Makes the path a folder of tables, and sends each record to the one that a function names. The
+   * sink creates a table that is missing. Each table has its own commits.
    *
    * <pre>{@code
    * DeltaSink.forRowData("s3://lake/tenants", rowType)
@@ -167,15 +203,10 @@ public final class DeltaSinkBuilder<T> {
    */
   public DeltaSink<T> build() {
     ValidatedOptions checked = ValidatedOptions.of(options);
-    if (catalog == null) {
+    if (catalog == null || router != null || changes != null) {
       return build(TableRef.of(path, checked.fsOptions()), checked);
     }
     TableName name = new TableName(catalog, path, checked.fsOptions());
-    if (router != null) {
-      throw new DeltaException(
-          "Cannot route records to %s: routeBy needs a folder of tables. Leave out the catalog, or use one sink for each table."
-              .formatted(name));
-    }
     Entry.Table named =
         input instanceof RowInput
             ? name.find().orElseGet(() -> create(name, checked))
@@ -202,13 +233,6 @@ public final class DeltaSinkBuilder<T> {
       throw new DeltaException(
           "The option 'sink.parallelism' is for SQL. Use sinkTo(sink).setParallelism(n).");
     }
-    boolean upserts =
-        !primaryKey.isEmpty() || checked.config().contains(DeltaOptions.SINK_ORDERING_COLUMN);
-    if (upserts && (router != null || !(input instanceof RowInput))) {
-      throw new DeltaException(
-          "Cannot upsert into %s: a primary key or ordering column needs forRowData, without routeBy."
-              .formatted(table));
-    }
     SinkSpec spec =
         new SinkSpec(
             table,
@@ -219,7 +243,26 @@ public final class DeltaSinkBuilder<T> {
                     table, checked.config(), Map.of(), ZonedDateTime.now(ZoneId.systemDefault()))
                 : WriteModes.append(table, checked.config()),
             ZoneId.systemDefault());
-    return new Built<>(spec, router == null ? input : new RoutedInput<>(input, router::tableOf));
+    if (changes != null && router != null) {
+      throw new DeltaException(
+          "Cannot route the records for %s, because they name their own tables. Use the option '%s'."
+              .formatted(path, MirrorOptions.RENAME.key()));
+    } else if (changes != null) {
+      MirrorSinks.Parts<T> mirror = MirrorSinks.plan(spec, path, catalog, changes);
+      return new Built<>(mirror.spec(), mirror.input());
+    }
+    SinkInput<T> records = Objects.requireNonNull(input);
+    if (router == null) {
+      return new Built<>(
+          records instanceof RowInput ? spec : TableRules.forOneTable(spec), records);
+    }
+    // A rule that cannot be read is refused here, and not at the first record.
+    var unused = TableRules.forOneTable(spec);
+    boolean keyed =
+        upsert || !primaryKey.isEmpty() || checked.config().contains(MirrorOptions.PRIMARY_KEY);
+    return new Built<>(
+        catalog == null ? spec : spec.inCatalog(catalog, path),
+        new RoutedInput<>(records, router::tableOf, catalog == null ? null : path, keyed));
   }
 
   private static final class Built<T> extends SinkTopology<T> implements DeltaSink<T> {

@@ -209,7 +209,6 @@ class UpsertJobTest {
     assertThatThrownBy(() -> run(sink().primaryKey("nope"))).hasMessageContaining("`nope`");
     assertThatThrownBy(() -> run(sink().primaryKey().option("sink.ordering-column", "revision")))
         .hasMessageContaining("there is no primary key");
-    assertThatThrownBy(() -> sink().routeBy(row -> "t").build()).hasMessageContaining("routeBy");
     StreamExecutionEnvironment env = Job.env(Job.batch());
     feed.bounded(env)
         .sinkTo(sink().overwrite().option("partitionOverwriteMode", "dynamic").build());

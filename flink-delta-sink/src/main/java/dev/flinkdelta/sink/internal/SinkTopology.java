@@ -3,8 +3,8 @@ package dev.flinkdelta.sink.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.rows.internal.index.UpsertKey;
 import dev.flinkdelta.rows.internal.lineage.TableLineage;
+import dev.flinkdelta.rows.internal.options.MirrorOptions;
 import dev.flinkdelta.sink.internal.commit.DeltaCommitter;
 import dev.flinkdelta.sink.internal.commit.GatherOperator;
 import dev.flinkdelta.sink.internal.plan.SinkPlan;
@@ -13,7 +13,6 @@ import dev.flinkdelta.sink.internal.state.Committable;
 import dev.flinkdelta.sink.internal.state.StateSerializers;
 import dev.flinkdelta.sink.internal.state.WriteResult;
 import dev.flinkdelta.sink.internal.time.TimePlan;
-import dev.flinkdelta.sink.internal.upsert.KeyRouting;
 import dev.flinkdelta.sink.internal.write.DeadLetters;
 import dev.flinkdelta.sink.internal.write.DeltaSinkWriter;
 import dev.flinkdelta.sink.internal.write.SinkInput;
@@ -27,6 +26,8 @@ import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.SupportsCommitter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
 import org.apache.flink.streaming.api.connector.sink2.SupportsPreCommitTopology;
@@ -60,6 +61,13 @@ public class SinkTopology<T>
   public SinkTopology(SinkSpec spec, SinkInput<T> input) {
     this.spec = spec;
     this.input = input;
+    for (ConfigOption<?> option : MirrorOptions.all()) {
+      if (spec.options().contains(option) && !input.ownOptions().contains(option)) {
+        throw new DeltaException(
+            "Cannot write to %s: this kind of sink does not take '%s'. The manual's page on mirroring says which do."
+                .formatted(spec, option.key()));
+      }
+    }
     if (DeadLetters.table(spec).filter(spec.table()::equals).isPresent()) {
       throw new DeltaException(
           "Cannot write to " + spec + ": it is also the 'sink.dead-letter-path'. Use two tables.");
@@ -98,9 +106,9 @@ public class SinkTopology<T>
   @Override
   public DataStream<CommittableMessage<Committable>> addPreCommitTopology(
       DataStream<CommittableMessage<WriteResult>> results) {
-    UpsertKey key = requireNonNull(plan).key();
-    if (key != null) {
-      KeyRouting.nameState(key, results.getTransformation().getInputs().get(0));
+    Transformation<?> writer = results.getTransformation().getInputs().get(0);
+    if (writer.getUid() != null) {
+      input.nameState(writer, requireNonNull(plan));
     }
     return GatherOperator.addTo(results, spec, time);
   }

@@ -66,11 +66,11 @@ public record Table(String path, LogBackend backend) {
   }
 
   public List<RowData> rows() {
+    return version() < 0 ? new ArrayList<>() : rows(latest());
+  }
+
+  public static List<RowData> rows(Snapshot latest) {
     List<RowData> rows = new ArrayList<>();
-    if (version() < 0) {
-      return rows;
-    }
-    Snapshot latest = latest();
     RowType type = FlinkTypes.toFlink(latest.schema());
     ReadPlan plan = new ReadPlan(latest.metadata(), ReadColumn.allOf(type), Predicate.TRUE);
     for (AddFile file : latest.files().toList()) {

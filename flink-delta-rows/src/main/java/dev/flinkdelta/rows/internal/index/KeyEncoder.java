@@ -1,5 +1,7 @@
 package dev.flinkdelta.rows.internal.index;
 
+import dev.flinkdelta.core.internal.types.DataType;
+import dev.flinkdelta.format.internal.types.FlinkTypes;
 import java.io.Serializable;
 import java.math.BigInteger;
 import java.util.Arrays;
@@ -56,6 +58,11 @@ public final class KeyEncoder implements Serializable {
     this.key = key.toArray(Column[]::new);
     this.ordering = ordering.toArray(Column[]::new);
     this.orderMayBeNull = orderMayBeNull;
+  }
+
+  /** Names the encoding of a table's type, or returns null if it cannot be part of a key. */
+  public static @Nullable String formOf(DataType type) {
+    return new Column("", 0, FlinkTypes.toFlink(type, true)).form();
   }
 
   /** Returns the key columns, then the ordering columns. */

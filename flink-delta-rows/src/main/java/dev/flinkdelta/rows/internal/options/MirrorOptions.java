@@ -79,12 +79,12 @@ public final class MirrorOptions {
   public static final ConfigOption<String> PRIMARY_KEY =
       OPTIONS.write(
           text("sink.tables.primary-key"),
-          "The keys of mirrored or routed tables: `pattern=column,column;…`.");
+          "The keys of tables for records that bring their own schema or name: `pattern=column,column;…`.");
 
   public static final ConfigOption<String> PARTITION_BY =
       OPTIONS.write(
           text("sink.tables.partition-by"),
-          "The partition columns of new mirrored or routed tables: `pattern=column,column;…`.");
+          "The partition columns of such tables, when they are created: `pattern=column,column;…`.");
 
   public static final ConfigOption<Policy> ON_RENAME_COLUMN =
       policy("sink.on-rename-column", "renames a column");
@@ -140,11 +140,8 @@ public final class MirrorOptions {
 
   private MirrorOptions() {}
 
-  /** Returns the options that only a mirroring sink acts on. */
-  public static List<ConfigOption<?>> forMirrorsOnly() {
-    return OptionList.join(OPTIONS).keySet().stream()
-        .filter(option -> !List.of(RECORDS, PRIMARY_KEY, PARTITION_BY).contains(option))
-        .toList();
+  public static List<ConfigOption<?>> all() {
+    return List.copyOf(OptionList.join(OPTIONS).keySet());
   }
 
   private static ConfigOption<Policy> policy(String key, String event) {

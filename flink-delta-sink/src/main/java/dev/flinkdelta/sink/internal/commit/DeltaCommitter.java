@@ -17,6 +17,7 @@ import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.sink.internal.plan.SchemaDrift;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import dev.flinkdelta.sink.internal.state.Committable;
+import dev.flinkdelta.sink.internal.state.Route;
 import dev.flinkdelta.sink.internal.state.StreamPosition;
 import dev.flinkdelta.sink.internal.state.WriteBasis;
 import dev.flinkdelta.sink.internal.state.WriteMode;
@@ -53,6 +54,7 @@ public final class DeltaCommitter implements Committer<Committable> {
   private final ProgressCommitter progress;
   private final StorageClients.Lease storage;
   private final Map<Location, Upserts> upserts = new HashMap<>();
+  private final Map<Location, CutRecorder> cuts = new HashMap<>();
 
   /**
    * Compacts and vacuums routed tables and the dead-letter table. The writers do that for the
@@ -90,9 +92,24 @@ public final class DeltaCommitter implements Committer<Committable> {
       progress.advance(committable);
       return true;
     }
+    resolve(committable);
     boolean committed = commitRows(committable);
     progress.landed(committable, tables.known(committable.table()).orElseThrow());
     return committed;
+  }
+
+  /** Finds a table in the sink's catalog, where it may have replaced one that was dropped. */
+  private void resolve(Committable committable) {
+    Location table = committable.table();
+    String id = committable.after().tableId();
+    if (!(committable.route() instanceof Route.Named route)) {
+      return;
+    } else if (!spec.requireCatalog().resolve(route.name(), table)) {
+      throw LatestSnapshots.replaced(table, id, Optional.empty());
+    } else if (tables.known(table).filter(known -> !known.metadata().id().equals(id)).isPresent()) {
+      tables.forget(table);
+      Optional.ofNullable(upserts.remove(table)).ifPresent(Upserts::close);
+    }
   }
 
   private boolean commitRows(Committable committable) throws IOException {
@@ -158,11 +175,21 @@ public final class DeltaCommitter implements Committer<Committable> {
     if (!metadata.equals(latest.metadata())) {
       transaction.metadata(metadata);
     }
-    CommitAction action = committable.upserts().isEmpty() ? new Appends() : upserts(committable);
+    CommitAction action = actionFor(committable);
     action.stage(transaction, latest, committable);
     CommitResult result = commit(transaction, committable);
     action.landed(result);
     return result;
+  }
+
+  private CommitAction actionFor(Committable committable) {
+    Route.Erasure erasure = committable.results().get(0).erasure();
+    if (erasure != null) {
+      return new Erasures(spec.tableAt(committable.table()), erasure);
+    } else if (committable.route() instanceof Route.Cut) {
+      return cuts.computeIfAbsent(committable.table(), table -> new CutRecorder(spec, tables));
+    }
+    return committable.upserts().isEmpty() ? new Appends() : upserts(committable);
   }
 
   private Upserts upserts(Committable committable) {

@@ -6,11 +6,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.RemoveFile;
-import dev.flinkdelta.core.internal.action.SetTransaction;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.sink.internal.plan.SchemaDrift;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import dev.flinkdelta.sink.internal.state.Committable;
@@ -25,11 +23,10 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Turns all writers' results into one committable for each table and checkpoint, and owns the
@@ -40,10 +37,10 @@ import org.slf4j.LoggerFactory;
  * replaced, one that is ahead of this state, and one whose rules have changed.
  */
 public final class Gather {
-  private static final Logger LOG = LoggerFactory.getLogger(Gather.class);
-
   private final SinkSpec spec;
   private final LatestSnapshots tables;
+  private final Rewinds rewinds;
+  private final SinkTables named;
   private final String appId;
   private final Map<Location, StreamPosition> positions = new LinkedHashMap<>();
   private final Map<Location, List<WriteResult>> pending = new LinkedHashMap<>();
@@ -54,6 +51,8 @@ public final class Gather {
   public Gather(SinkSpec spec, GatherState state) {
     this.spec = spec;
     this.tables = new LatestSnapshots(spec);
+    this.rewinds = new Rewinds(spec, tables);
+    this.named = new SinkTables(spec, state.named());
     this.appId = state.appId();
     state.positions().forEach(position -> positions.put(position.table(), position));
     state.held().forEach(this::add);
@@ -69,18 +68,23 @@ public final class Gather {
         appId,
         List.copyOf(positions.values()),
         pending.values().stream().flatMap(List::stream).toList(),
-        overwritten);
+        overwritten,
+        named.state());
   }
 
   public void add(WriteResult result) {
-    if (!result.basis().mode().appends() && isRepeat(result)) {
+    if (!named.note(result) || (!result.basis().mode().appends() && isRepeat(result))) {
       return;
     }
     List<WriteResult> results = pending.computeIfAbsent(result.table(), t -> new ArrayList<>());
-    if (results.isEmpty() || !sameFiles(results.get(results.size() - 1).basis(), result.basis())) {
+    if (results.isEmpty() || !sameFiles(results.get(results.size() - 1), result)) {
       results.add(
           new WriteResult(
-              result.table(), result.basis(), new ArrayList<FileAction>(), new ArrayList<>()));
+              result.table(),
+              result.basis(),
+              new ArrayList<FileAction>(),
+              new ArrayList<>(),
+              result.route()));
     }
     WriteResult merged = results.get(results.size() - 1);
     merged.files().addAll(result.files());
@@ -102,10 +106,11 @@ public final class Gather {
     return overwritten || (!removals.isEmpty() && !removed.addAll(removals));
   }
 
-  private static boolean sameFiles(WriteBasis a, WriteBasis b) {
-    return a.change() == b.change()
-        && a.mode().equals(b.mode())
-        && a.metadata().equals(b.metadata());
+  private static boolean sameFiles(WriteResult a, WriteResult b) {
+    return a.basis().change() == b.basis().change()
+        && a.basis().mode().equals(b.basis().mode())
+        && a.basis().metadata().equals(b.basis().metadata())
+        && Objects.equals(a.route(), b.route());
   }
 
   /**
@@ -114,9 +119,10 @@ public final class Gather {
    */
   public void checkPositions() {
     List<Location> all = new ArrayList<>(positions.keySet());
-    if (!all.contains(spec.table().root())) {
+    if (!all.contains(spec.table().root()) && spec.catalog() == null) {
       all.add(spec.table().root());
     }
+    all.removeIf(table -> !named.resolve(table));
     for (Location table : all) {
       // Load the table anew, because advancing the cached snapshot fails if the table was dropped.
       tables
@@ -125,21 +131,29 @@ public final class Gather {
     }
   }
 
+  /** Does what keeps idle tables, and their cuts, readable after a restore. */
+  public void tendIdleTables() {
+    checkPositions();
+    named.renewCuts();
+  }
+
   /** Returns the committables of a checkpoint. Overwrites wait for the end of the input. */
   public List<Committable> checkpoint(long checkpointId, boolean endOfInput) {
     List<Committable> committables = new ArrayList<>();
+    named.cuts(endOfInput).forEach(this::add);
     for (List<WriteResult> results : List.copyOf(pending.values())) {
       WriteResult first = results.get(0);
       if (endOfInput || first.basis().mode().appends()) {
         StreamPosition after = positionFor(results);
-        committables.add(
-            new Committable(
-                after,
-                checkpointId,
-                UUID.randomUUID().toString(),
-                System.currentTimeMillis(),
-                true,
-                results));
+        committables.addAll(
+            CommitSteps.of(
+                new Committable(
+                    after,
+                    checkpointId,
+                    UUID.randomUUID().toString(),
+                    System.currentTimeMillis(),
+                    true,
+                    results)));
         positions.put(first.table(), after.at(checkpointId, after.logVersion()));
         pending.remove(first.table());
         overwritten |= !first.basis().mode().appends();
@@ -154,24 +168,26 @@ public final class Gather {
    */
   public List<Committable> onlyCommit() {
     List<Committable> committables = new ArrayList<>();
+    named.cuts(true).forEach(this::add);
     pending.forEach(
         (table, results) -> {
           WriteBasis basis = results.get(0).basis();
-          Optional<Snapshot> latest = tables.latest(table);
+          Optional<Snapshot> latest = latest(table);
           boolean noTrace =
               latest.isPresent()
                   && latest.get().transaction(appId).isEmpty()
                   && !TableProperties.TRANSACTION_RETENTION.isSet(latest.get().metadata());
           boolean retry = latest.flatMap(now -> now.transaction(appId)).isPresent();
           long logVersion = noTrace ? latest.get().version() : retry ? NONE : basis.version();
-          committables.add(
-              new Committable(
-                  new StreamPosition(table, basis.metadata().id(), appId, NONE, logVersion),
-                  1,
-                  UUID.nameUUIDFromBytes((appId + table).getBytes(UTF_8)).toString(),
-                  System.currentTimeMillis(),
-                  false,
-                  results));
+          committables.addAll(
+              CommitSteps.of(
+                  new Committable(
+                      new StreamPosition(table, basis.metadata().id(), appId, NONE, logVersion),
+                      1,
+                      UUID.nameUUIDFromBytes((appId + table).getBytes(UTF_8)).toString(),
+                      System.currentTimeMillis(),
+                      false,
+                      results)));
         });
     pending.clear();
     return committables;
@@ -186,14 +202,14 @@ public final class Gather {
     Map<Location, StreamPosition> others = new LinkedHashMap<>(positions);
     rows.forEach(committable -> others.put(committable.table(), committable.after()));
     DeadLetters.table(spec).ifPresent(deadLetters -> others.remove(deadLetters.root()));
-    if (others.isEmpty()) {
+    if (others.isEmpty() && spec.catalog() == null) {
       others.put(
           spec.table().root(), new StreamPosition(spec.table().root(), "", appId, NONE, NONE));
     }
     List<Committable> all = new ArrayList<>();
     for (Committable committable : rows) {
       others.remove(committable.table());
-      all.add(committable.with(progress));
+      all.add(CommitSteps.isEarly(committable) ? committable : committable.with(progress));
     }
     if (spec.mode().appends()) {
       others
@@ -210,7 +226,7 @@ public final class Gather {
     if (basis.createsTable()) {
       return new StreamPosition(table, basis.metadata().id(), appId, NONE, NONE);
     }
-    Optional<Snapshot> latest = tables.latest(table);
+    Optional<Snapshot> latest = latest(table);
     for (WriteResult result : results) {
       String id = result.basis().metadata().id();
       if (latest.isEmpty() || !latest.get().metadata().id().equals(id)) {
@@ -220,74 +236,25 @@ public final class Gather {
     Snapshot snapshot = latest.orElseThrow();
     snapshot.checkWritable();
     if (basis.mode().appends()) {
-      SchemaDrift.checkBeforeCheckpoint(snapshot, results);
+      SchemaDrift.checkBeforeCheckpoint(snapshot, CommitSteps.last(results));
     }
     return checkedPosition(snapshot);
+  }
+
+  private Optional<Snapshot> latest(Location table) {
+    if (named.isDropped(table)) {
+      tables.forget(table);
+    }
+    return named.resolve(table) ? tables.latest(table) : Optional.empty();
   }
 
   private StreamPosition checkedPosition(Snapshot snapshot) {
     Location table = snapshot.table().root();
     String tableId = snapshot.metadata().id();
-    StreamPosition position =
-        positions.getOrDefault(
-            table, new StreamPosition(table, tableId, appId, NONE, snapshot.version()));
-    boolean allowRewind = spec.options().get(DeltaOptions.SINK_ALLOW_REWIND);
-    if (!position.tableId().equals(tableId) && !allowRewind) {
-      throw LatestSnapshots.replaced(table, position.tableId(), Optional.of(snapshot));
-    }
-    Optional<String> rewind =
-        position.tableId().equals(tableId)
-            ? rewind(position, snapshot)
-            : Optional.of("the table was dropped and recreated");
-    if (rewind.isEmpty()) {
-      return position.at(position.version(), snapshot.version());
-    } else if (!allowRewind) {
-      throw new DeltaException(
-          "Cannot write to %s: %s. This job was started from an older savepoint, or another job was started from the same one. Start from the newest savepoint, or set 'sink.allow-rewind' = 'true' to write the rows since then again."
-              .formatted(table, rewind.get()));
-    }
-    String fresh = newAppId();
-    LOG.warn("Going on in {} under the new appId {}, because {}.", table, fresh, rewind.get());
-    return new StreamPosition(table, tableId, fresh, NONE, snapshot.version());
-  }
-
-  /** Returns why the table is, or may be, ahead of a position. */
-  private Optional<String> rewind(StreamPosition position, Snapshot snapshot) {
-    String state =
-        position.version() == NONE
-            ? "the job's state knows none"
-            : "the job's state ends at checkpoint " + position.version();
-    Optional<SetTransaction> mark = snapshot.transaction(position.appId());
-    if (mark.isPresent()) {
-      return mark.filter(txn -> txn.version() > position.version())
-          .map(
-              txn ->
-                  "it holds checkpoint %d of appId %s, but %s"
-                      .formatted(txn.version(), txn.appId(), state));
-    } else if (position.version() == NONE
-        && !TableProperties.TRANSACTION_RETENTION.isSet(snapshot.metadata())) {
-      return Optional.empty();
-    }
-    // The txn entry may have expired, so search the commits themselves for a later one.
-    LogSearch later =
-        LogSearch.after(
-            position.logVersion(),
-            snapshot,
-            tables,
-            commit ->
-                commit.all(SetTransaction.class).stream()
-                    .anyMatch(
-                        txn ->
-                            txn.appId().equals(position.appId())
-                                && txn.version() > position.version()));
-    return switch (later) {
-      case ABSENT -> Optional.empty();
-      case FOUND ->
-          Optional.of("it holds later commits of appId " + position.appId() + ", but " + state);
-      case LOG_GONE ->
-          Optional.of(
-              "it may hold later commits of appId %s, whose txn entry has expired and whose part of the log is gone, and %s"
-                  .formatted(position.appId(), state));
-    };
+    StreamPosition known = positions.get(table);
+    return known == null || (named.isDropped(table) && !known.tableId().equals(tableId))
+        ? rewinds.check(
+            new StreamPosition(table, tableId, appId, NONE, snapshot.version()), snapshot)
+        : rewinds.check(known, snapshot);
   }
 }

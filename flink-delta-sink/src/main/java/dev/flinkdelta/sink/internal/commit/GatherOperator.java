@@ -159,7 +159,7 @@ public final class GatherOperator extends AbstractStreamOperator<CommittableMess
     lastCheckpointId = checkpointId;
     if (System.nanoTime() - lastCheckNanos > IDLE_CHECK.toNanos()) {
       lastCheckNanos = System.nanoTime();
-      requireNonNull(gather).checkPositions();
+      requireNonNull(gather).tendIdleTables();
     }
     emit(
         checkpointId,

@@ -24,7 +24,7 @@ final class LatestSnapshots {
   }
 
   DeltaLog log(Location table) {
-    return spec.table().at(table).log();
+    return spec.tableAt(table).log();
   }
 
   Optional<Snapshot> latest(Location table) {
@@ -47,12 +47,16 @@ final class LatestSnapshots {
         table,
         () -> {
           try {
-            return spec.table().storage().stat(file).isPresent();
+            return spec.tableAt(table).storage().stat(file).isPresent();
           } catch (IOException e) {
             throw new DeltaException(
                 "Cannot look for " + file + ": " + e + ". Check the store.", e);
           }
         });
+  }
+
+  void forget(Location table) {
+    known.remove(table);
   }
 
   void remember(Snapshot snapshot) {

@@ -42,9 +42,9 @@ final class LogPositions {
   private static byte @Nullable [] order(JsonNode source) {
     String file = source.path("file").asText("");
     if (!file.isEmpty()) {
-      return ByteBuffer.allocate(15)
+      return ByteBuffer.allocate(14)
           .putInt((int) leadingNumber(file, file.lastIndexOf('.') + 1))
-          .put(lowBytes(source.path("pos").asLong(), 7))
+          .put(lowBytes(source.path("pos").asLong(), 6))
           .putInt(source.path("row").asInt())
           .array();
     }
@@ -54,9 +54,9 @@ final class LogPositions {
       // before its own is later than the snapshot, and so puts it after the snapshot's rows.
       String sequence = source.path("sequence").asText("");
       long lastCommit = sequence.startsWith("[\"") ? leadingNumber(sequence, 2) : 0;
-      return ByteBuffer.allocate(15)
+      return ByteBuffer.allocate(14)
           .putLong(Math.max(lastCommit, lsn))
-          .put(lowBytes(lsn, 7))
+          .put(lowBytes(lsn, 6))
           .array();
     }
     String commit = source.path("commit_lsn").asText("");

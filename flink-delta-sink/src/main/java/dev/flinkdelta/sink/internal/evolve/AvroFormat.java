@@ -27,15 +27,29 @@ public record AvroFormat() implements RecordFormat<GenericRecord, GenericRecord>
 
   @Override
   public Function<GenericRecord, RowData> converter(StructType table, @Nullable Object[] absent) {
+    return bySchema(schema -> AvroValues.rows(schema.getFields(), table, absent, ""));
+  }
+
+  @Override
+  public Function<GenericRecord, RowData> projection(StructType columns) {
+    return bySchema(
+        schema ->
+            AvroValues.rows(
+                schema.getFields().stream().filter(f -> columns.indexOf(f.name()) >= 0).toList(),
+                columns,
+                new Object[columns.size()],
+                ""));
+  }
+
+  private static Function<GenericRecord, RowData> bySchema(
+      Function<Schema, Function<GenericRecord, RowData>> compile) {
     Map<Schema, Function<GenericRecord, RowData>> bySchema = new HashMap<>();
     return record -> {
       if (bySchema.size() > CACHED_SCHEMAS) {
         bySchema.clear();
       }
       try {
-        return bySchema
-            .computeIfAbsent(record.getSchema(), s -> AvroValues.rows(s, table, absent, ""))
-            .apply(record);
+        return bySchema.computeIfAbsent(record.getSchema(), compile).apply(record);
       } catch (ClassCastException | ArithmeticException | DateTimeException e) {
         throw new BadRowException("a value does not match the record's own schema: " + e);
       }

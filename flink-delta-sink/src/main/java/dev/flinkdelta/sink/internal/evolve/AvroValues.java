@@ -46,9 +46,9 @@ final class AvroValues {
   private record Copy(int from, int to, UnaryOperator<Object> convert) {}
 
   static Function<GenericRecord, RowData> rows(
-      Schema record, StructType struct, @Nullable Object[] absent, String prefix) {
+      List<Schema.Field> fields, StructType struct, @Nullable Object[] absent, String prefix) {
     List<Copy> copies = new ArrayList<>();
-    for (Schema.Field field : record.getFields()) {
+    for (Schema.Field field : fields) {
       String path = prefix + field.name();
       if (AvroTypes.withoutNull(field.schema(), path).getType() == Schema.Type.NULL) {
         continue;
@@ -75,7 +75,7 @@ final class AvroValues {
     Schema schema = AvroTypes.withoutNull(nullable, path);
     Schema.Type kind = schema.getType();
     if (kind == Schema.Type.RECORD && type instanceof StructType struct) {
-      var rows = rows(schema, struct, new Object[struct.size()], path + ".");
+      var rows = rows(schema.getFields(), struct, new Object[struct.size()], path + ".");
       return value -> rows.apply((GenericRecord) value);
     } else if (kind == Schema.Type.ARRAY && type instanceof ArrayType array) {
       var element = of(schema.getElementType(), array.elementType(), path + ".element");

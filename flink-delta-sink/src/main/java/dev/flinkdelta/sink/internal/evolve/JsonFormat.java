@@ -7,8 +7,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.rows.internal.enforce.BadRowException;
+import java.util.List;
 import java.util.function.Function;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
@@ -48,5 +50,26 @@ public record JsonFormat() implements RecordFormat<String, JsonNode> {
   @Override
   public Function<JsonNode, RowData> converter(StructType table, @Nullable Object[] absent) {
     return JsonValues.rows(table, absent, "");
+  }
+
+  @Override
+  public Function<JsonNode, RowData> projection(StructType columns) {
+    Function<JsonNode, RowData> rows = converter(columns, new Object[columns.size()]);
+    List<String> names = columns.names();
+    return record -> rows.apply(only(record, names));
+  }
+
+  /** Returns the fields of an object that have one of these names, in any case. */
+  public static ObjectNode only(JsonNode object, List<String> names) {
+    ObjectNode part = MAPPER.createObjectNode();
+    object.forEachEntry(
+        (name, value) -> {
+          for (String wanted : names) {
+            if (wanted.equalsIgnoreCase(name)) {
+              part.set(name, value);
+            }
+          }
+        });
+    return part;
   }
 }

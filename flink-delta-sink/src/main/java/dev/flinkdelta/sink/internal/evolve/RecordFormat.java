@@ -25,4 +25,12 @@ public interface RecordFormat<T, P> extends Serializable {
    * @param absent for each column, the value of a record that lacks it
    */
   Function<P, RowData> converter(StructType table, @Nullable Object[] absent);
+
+  /** Returns what takes some columns out of records, and passes over their other fields. */
+  Function<P, RowData> projection(StructType columns);
+
+  /** Spells a record for a dead letter. */
+  default String describe(T record) {
+    return String.valueOf(record);
+  }
 }

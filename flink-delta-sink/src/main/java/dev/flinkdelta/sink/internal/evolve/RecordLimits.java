@@ -11,7 +11,7 @@ import org.apache.flink.configuration.ReadableConfig;
  * @param depth the levels of rows, arrays and maps, where the record itself is the first
  */
 public record RecordLimits(int columns, int depth) {
-  static RecordLimits of(ReadableConfig options) {
+  public static RecordLimits of(ReadableConfig options) {
     return new RecordLimits(
         options.get(RecordOptions.SINK_MAX_COLUMNS), options.get(RecordOptions.SINK_MAX_NESTING));
   }

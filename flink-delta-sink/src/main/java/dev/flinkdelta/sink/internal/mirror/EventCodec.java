@@ -53,7 +53,7 @@ final class EventCodec {
 
     private final Map<SourceSchema, Sent> byIdentity = new IdentityHashMap<>();
     private final Map<SourceSchema, Sent> sent = new HashMap<>();
-    private final Bytes.Out out = new Bytes.Out();
+    private final Wire.Out out = new Wire.Out();
 
     private record Sent(long digest, RowDataSerializer rows) {}
 
@@ -95,7 +95,7 @@ final class EventCodec {
       return start(SKIPPED, event).take();
     }
 
-    private Bytes.Out start(int tag, ChangeEvent event) {
+    private Wire.Out start(int tag, ChangeEvent event) {
       LogPosition at = event.position();
       out.clear().tag(tag).bytes(at.order());
       if (at.order() != null) {
@@ -120,7 +120,7 @@ final class EventCodec {
         messages.accept(definition);
         known =
             new Sent(
-                Bytes.digest(definition),
+                Wire.digest(definition),
                 new RowDataSerializer(ColumnTypes.rowType(schema.columns())));
         sent.put(schema, known);
       }
@@ -128,7 +128,7 @@ final class EventCodec {
       return known;
     }
 
-    private static Bytes.Out write(Bytes.Out out, SourceTable table) {
+    private static Wire.Out write(Wire.Out out, SourceTable table) {
       return out.text(table.database()).text(table.schema()).text(table.name());
     }
   }
@@ -150,10 +150,10 @@ final class EventCodec {
     private record Defined(SourceSchema schema, byte[] message) {}
 
     Decoded decode(byte[] message) {
-      Bytes.In in = new Bytes.In(message);
+      Wire.In in = new Wire.In(message);
       int tag = in.tag();
       if (tag == SCHEMA) {
-        schemas.computeIfAbsent(Bytes.digest(message), digest -> new Defined(schema(in), message));
+        schemas.computeIfAbsent(Wire.digest(message), digest -> new Defined(schema(in), message));
         return new Decoded(null, LogPosition.NONE, null);
       }
       LogPosition at = position(in);
@@ -165,13 +165,13 @@ final class EventCodec {
       if (tag == DECLARE) {
         return new Decoded(new Declare(schema, at), at, defined.message());
       }
-      BitSet unchanged = BitSet.valueOf(Objects.requireNonNull(in.bytes()));
+      BitSet unchanged = BitSet.valueOf(in.present());
       int arity = schema.columns().size();
       return new Decoded(
           new Row(schema, in.row(arity), in.row(arity), unchanged, at), at, defined.message());
     }
 
-    private static @Nullable ChangeEvent event(int tag, Bytes.In in, LogPosition at) {
+    private static @Nullable ChangeEvent event(int tag, Wire.In in, LogPosition at) {
       return switch (tag) {
         case JSON_ROW -> new JsonRow(table(in), in.texts(), in.text(), in.text(), at);
         case RENAME_COLUMN -> new RenameColumn(table(in), in.name(), in.name(), at);
@@ -190,7 +190,7 @@ final class EventCodec {
       };
     }
 
-    private static LogPosition position(Bytes.In in) {
+    private static LogPosition position(Wire.In in) {
       byte[] order = in.bytes();
       boolean snapshot = order != null && in.tag() == 1;
       long server = order == null ? 0 : in.number();
@@ -200,7 +200,7 @@ final class EventCodec {
           order, snapshot, server, millis, transaction, transaction == null ? 0 : in.number());
     }
 
-    private static SourceSchema schema(Bytes.In in) {
+    private static SourceSchema schema(Wire.In in) {
       return new SourceSchema(
           table(in),
           SchemaJson.parse(in.name()),
@@ -210,7 +210,7 @@ final class EventCodec {
           Json.map(Json.parse(in.name())));
     }
 
-    private static SourceTable table(Bytes.In in) {
+    private static SourceTable table(Wire.In in) {
       return new SourceTable(in.text(), in.text(), in.name());
     }
   }

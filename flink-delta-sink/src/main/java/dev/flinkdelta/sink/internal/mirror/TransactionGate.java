@@ -16,7 +16,6 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -239,7 +238,7 @@ final class TransactionGate {
     return text.hash();
   }
 
-  void save(Bytes.Out out) {
+  void save(Wire.Out out) {
     out.tag(inputHasMarks ? 1 : 0).count(finished.size());
     finished.forEach(out::number);
     out.count(open.size());
@@ -254,7 +253,7 @@ final class TransactionGate {
     }
   }
 
-  void restore(Bytes.In in) throws IOException {
+  void restore(Wire.In in) throws IOException {
     inputHasMarks = in.tag() == 1;
     for (int left = in.count(); left > 0; left--) {
       finished.add(in.number());
@@ -264,9 +263,9 @@ final class TransactionGate {
       transaction.expected = in.number();
       transaction.marked = in.tag() == 1;
       transaction.passing = in.tag() == 1;
-      transaction.ordinals.deserialize(ByteBuffer.wrap(Objects.requireNonNull(in.bytes())));
+      transaction.ordinals.deserialize(ByteBuffer.wrap(in.present()));
       for (int events = in.count(); events > 0; events--) {
-        byte[] message = Objects.requireNonNull(in.bytes());
+        byte[] message = in.present();
         transaction.held.add(message);
         heldBytes += message.length + OVERHEAD;
       }

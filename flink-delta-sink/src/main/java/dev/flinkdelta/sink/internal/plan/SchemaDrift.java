@@ -50,9 +50,14 @@ public final class SchemaDrift {
 
   /** Refuses files that no longer suit the table, while their rows can still be written again. */
   public static void checkBeforeCheckpoint(Snapshot latest, List<WriteResult> results) {
-    Metadata metadata = latest.metadata();
+    Metadata metadata = Revisions.newest(latest.metadata(), results);
     for (WriteResult result : results) {
       SchemaDrift drift = of(metadata, result);
+      if (result.route() != null
+          && Revisions.of(result.basis().metadata()) < Revisions.of(metadata)) {
+        // The sink itself has dropped those columns since.
+        drift.dropped.clear();
+      }
       refuse(
           latest,
           Stream.of(drift.conflicts, drift.stricter, drift.dropped).flatMap(List::stream).toList(),
@@ -71,7 +76,7 @@ public final class SchemaDrift {
       Snapshot latest,
       List<WriteResult> results,
       BiFunction<Metadata, WriteResult, Optional<String>> recheck) {
-    Metadata metadata = latest.metadata();
+    Metadata metadata = Revisions.newest(latest.metadata(), results);
     for (WriteResult result : results) {
       SchemaDrift drift = of(metadata, result);
       if (drift.conflicts.isEmpty() && !drift.stricter.isEmpty()) {

@@ -4,6 +4,7 @@ import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.storage.Location;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One version of one table, before it is committed.
@@ -50,6 +51,10 @@ public record Committable(
   /** Returns the first result's basis. An overwrite has only that one. */
   public WriteBasis basis() {
     return results.get(0).basis();
+  }
+
+  public @Nullable Route route() {
+    return results.isEmpty() ? null : results.get(0).route();
   }
 
   public List<FileAction> files() {

@@ -21,13 +21,13 @@ import org.apache.flink.core.memory.DataOutputSerializer;
 
 /** The bytes of the sink's state. Actions are kept as the log spells them. */
 public final class StateSerializers {
-  /** Version 1 has no progress in a committable. */
-  private static final int VERSION = 2;
+  /** Version 1 has no progress in a committable, and version 2 no routes or names. */
+  private static final int VERSION = 3;
 
   private StateSerializers() {}
 
   public static SimpleVersionedSerializer<WriteResult> results() {
-    return new Serializer<>(StateSerializers::writeResult, (in, version) -> readResult(in));
+    return new Serializer<>(StateSerializers::writeResult, StateSerializers::readResult);
   }
 
   public static SimpleVersionedSerializer<Committable> committables() {
@@ -50,7 +50,7 @@ public final class StateSerializers {
                 readText(in),
                 in.readLong(),
                 in.readBoolean(),
-                readList(in, StateSerializers::readResult),
+                readList(in, from -> readResult(from, version)),
                 version < 2
                     ? Progress.NONE
                     : new Progress(in.readLong(), in.readBoolean(), in.readBoolean())));
@@ -63,13 +63,15 @@ public final class StateSerializers {
           writeList(out, state.positions(), StateSerializers::writePosition);
           writeList(out, state.held(), StateSerializers::writeResult);
           out.writeBoolean(state.overwritten());
+          writeList(out, state.named(), RouteBytes::writeTable);
         },
         (in, version) ->
             new GatherState(
                 readText(in),
                 readList(in, StateSerializers::readPosition),
-                readList(in, StateSerializers::readResult),
-                in.readBoolean()));
+                readList(in, from -> readResult(from, version)),
+                in.readBoolean(),
+                version < 3 ? List.of() : readList(in, RouteBytes::readTable)));
   }
 
   private static void writeResult(DataOutput out, WriteResult result) throws IOException {
@@ -80,9 +82,10 @@ public final class StateSerializers {
     writeMode(out, result.basis().mode());
     writeList(out, result.files(), (to, file) -> writeText(to, ActionJson.write(file)));
     writeList(out, result.upserts(), StateSerializers::writeBytes);
+    RouteBytes.write(out, result.route());
   }
 
-  private static WriteResult readResult(DataInput in) throws IOException {
+  private static WriteResult readResult(DataInput in, int version) throws IOException {
     return new WriteResult(
         Location.parse(readText(in)),
         new WriteBasis(
@@ -91,7 +94,8 @@ public final class StateSerializers {
             WriteBasis.SchemaChange.valueOf(readText(in)),
             readMode(in)),
         readList(in, from -> ActionJson.parse(readText(from), FileAction.class)),
-        readList(in, StateSerializers::readBytes));
+        readList(in, StateSerializers::readBytes),
+        version < 3 ? null : RouteBytes.read(in));
   }
 
   private static void writeMode(DataOutput out, WriteMode mode) throws IOException {
@@ -130,7 +134,7 @@ public final class StateSerializers {
         Location.parse(readText(in)), readText(in), readText(in), in.readLong(), in.readLong());
   }
 
-  private static <T> void writeList(DataOutput out, Collection<T> items, Writer<T> writer)
+  static <T> void writeList(DataOutput out, Collection<T> items, Writer<T> writer)
       throws IOException {
     out.writeInt(items.size());
     for (T item : items) {
@@ -138,7 +142,7 @@ public final class StateSerializers {
     }
   }
 
-  private static <T> List<T> readList(DataInput in, Reader<T> reader) throws IOException {
+  static <T> List<T> readList(DataInput in, Reader<T> reader) throws IOException {
     List<T> items = new ArrayList<>();
     for (int left = in.readInt(); left > 0; left--) {
       items.add(reader.read(in));
@@ -147,11 +151,11 @@ public final class StateSerializers {
   }
 
   // Not writeUTF, which ends at 64 KB; a wide schema is longer.
-  private static void writeText(DataOutput out, String text) throws IOException {
+  static void writeText(DataOutput out, String text) throws IOException {
     writeBytes(out, text.getBytes(UTF_8));
   }
 
-  private static String readText(DataInput in) throws IOException {
+  static String readText(DataInput in) throws IOException {
     return new String(readBytes(in), UTF_8);
   }
 
@@ -166,11 +170,11 @@ public final class StateSerializers {
     return bytes;
   }
 
-  private interface Writer<T> {
+  interface Writer<T> {
     void write(DataOutput out, T value) throws IOException;
   }
 
-  private interface Reader<T> {
+  interface Reader<T> {
     T read(DataInput in) throws IOException;
   }
 

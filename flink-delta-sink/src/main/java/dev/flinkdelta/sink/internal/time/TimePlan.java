@@ -39,7 +39,11 @@ public record TimePlan(boolean watermarks, boolean partitions, Map<String, Strin
     Optional<PartitionCommitPolicy> policy = PartitionCommitPolicy.of(options);
     boolean partitions = policy.isPresent() || options.contains(TimeOptions.EXPIRATION_TIME);
     Map<String, String> stored = Map.of();
-    if (partitions) {
+    if (partitions && spec.catalog() != null) {
+      throw new DeltaException(
+          "Cannot write to %s: a sink for the many tables of a catalog neither marks nor expires partitions. Leave those options out."
+              .formatted(spec));
+    } else if (partitions) {
       Metadata table = tableOf(spec);
       PartitionRules.problem(table, options)
           .ifPresent(

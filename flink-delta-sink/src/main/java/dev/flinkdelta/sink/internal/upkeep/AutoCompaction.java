@@ -56,6 +56,7 @@ final class AutoCompaction {
   private @Nullable Snapshot known;
   private long plannedVersion = -1;
   private volatile boolean skipped;
+  private volatile boolean due;
   private volatile long nextRunNanos = System.nanoTime();
 
   AutoCompaction(DeltaLog log, SinkSpec spec, Share share, Counters counters) {
@@ -66,8 +67,13 @@ final class AutoCompaction {
     this.files = new LiveFiles(log, share::owns);
   }
 
+  /** Asks for a run. Without this, the table costs no request. */
+  void noteChange() {
+    due = !skipped && System.nanoTime() - nextRunNanos >= 0;
+  }
+
   boolean wantsToRun() {
-    return !skipped && System.nanoTime() - nextRunNanos >= 0;
+    return due;
   }
 
   /** Compacts what is due now. */
@@ -75,6 +81,7 @@ final class AutoCompaction {
     if (!wantsToRun()) {
       return;
     }
+    due = false;
     Snapshot snapshot = known == null ? log.latest() : log.advance(known);
     known = snapshot;
     if (!spec.tuning(TableProperties.AUTO_COMPACT, snapshot.metadata())) {

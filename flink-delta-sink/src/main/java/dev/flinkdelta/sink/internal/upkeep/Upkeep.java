@@ -72,8 +72,10 @@ public final class Upkeep implements AutoCloseable {
     if (share.worker() >= share.workers()) {
       return;
     }
-    tables.computeIfAbsent(
-        table, root -> new AutoCompaction(spec.table().at(root).log(), spec, share, counters));
+    tables
+        .computeIfAbsent(
+            table, root -> new AutoCompaction(spec.tableAt(root).log(), spec, share, counters))
+        .noteChange();
     if (tables.values().stream().anyMatch(AutoCompaction::wantsToRun)) {
       List<AutoCompaction> all = List.copyOf(tables.values());
       compaction.offer(all.stream().<BackgroundTask.Work>map(one -> one::run).toList());
@@ -89,7 +91,7 @@ public final class Upkeep implements AutoCloseable {
 
   private void vacuum(Location table, Duration interval) throws IOException {
     nextVacuumNanos = System.nanoTime() + interval.toNanos();
-    TableRef handle = spec.table().at(table);
+    TableRef handle = spec.tableAt(table);
     if (UpkeepKind.VACUUM.isPermittedOn(handle)) {
       Vacuum.run(handle.log());
       vacuums.inc();

@@ -45,7 +45,7 @@ public final class DeltaSinkWriter<T> implements CommittingSinkWriter<T, WriteRe
     SinkWriterMetricGroup metrics = context.flink().metricGroup();
     // The committer looks after other tables, because no writer is sure to see them.
     upkeep =
-        input instanceof RoutedInput || !context.spec().mode().appends()
+        input.hasManyTables() || !context.spec().mode().appends()
             ? null
             : Upkeep.shared(context.spec(), context.flink().getTaskInfo(), metrics);
     records = metrics.getNumRecordsSendCounter();

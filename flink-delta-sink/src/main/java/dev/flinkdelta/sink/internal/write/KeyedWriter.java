@@ -262,11 +262,16 @@ public final class KeyedWriter implements TableWriter<RowData>, MemoryBudget.Mem
     results.addAll(finished);
     finished.clear();
     if (idle) {
-      // Other tables may need the memory more.
-      budget.leave(this);
-      hasShare = false;
+      rest();
     }
     endBatch(endOfInput, results);
+  }
+
+  /** Other tables may need the memory more. */
+  @Override
+  public void rest() {
+    budget.leave(this);
+    hasShare = false;
   }
 
   private void endBatch(boolean endOfInput, List<WriteResult> results) throws IOException {

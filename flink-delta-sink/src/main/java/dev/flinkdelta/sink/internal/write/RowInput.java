@@ -27,6 +27,8 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.function.ToIntFunction;
+import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
@@ -77,7 +79,8 @@ public record RowInput(RowType type, Set<String> omitted) implements SinkInput<R
     RowEnforcer enforcer = enforcer(context.spec(), table, basis);
     UpsertKey key = context.plan().key();
     if (key != null) {
-      return new KeyedWriter(context, table, basis, enforcer, this, key).withMetrics();
+      KeyedWriter writer = new KeyedWriter(context, table, basis, enforcer, this, key);
+      return table.equals(context.spec().table()) ? writer.withMetrics() : writer;
     } else if (!PrimaryKeys.of(basis.metadata()).isEmpty()) {
       throw new DeltaException(
           "Cannot append to %s: it has a primary key, which this job was not planned for and could repeat. Submit a job with a sink for this table alone, which upserts."
@@ -110,6 +113,18 @@ public record RowInput(RowType type, Set<String> omitted) implements SinkInput<R
   private RowEnforcer enforcer(SinkSpec spec, TableRef table, WriteBasis basis) {
     return new RowEnforcer(
         table, basis.metadata(), type, spec.zone(), omitted, spec.mode().condition());
+  }
+
+  @Override
+  public ToIntFunction<RowData> streamKeys(SinkSpec spec, TableRef table) {
+    return KeyShuffle.ofRows(table, type, KeyShuffle.keyOf(spec, table));
+  }
+
+  @Override
+  public void nameState(Transformation<?> writer, SinkPlan plan) {
+    if (plan.key() != null) {
+      KeyRouting.nameState(plan.key(), writer);
+    }
   }
 
   @Override

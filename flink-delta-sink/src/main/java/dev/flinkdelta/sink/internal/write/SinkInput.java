@@ -1,11 +1,17 @@
 package dev.flinkdelta.sink.internal.write;
 
+import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.rows.internal.index.UpsertKey;
+import dev.flinkdelta.sink.internal.plan.SinkPlan;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import dev.flinkdelta.sink.internal.state.WriteBasis;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.List;
+import java.util.function.ToIntFunction;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +39,32 @@ public interface SinkInput<T> extends Serializable {
   Prepared<T> prepare(SinkSpec spec, DataStream<T> records);
 
   TableWriter<T> open(WriterContext context, TableRef table) throws IOException;
+
+  /** Returns what an absent table is created as, or refuses its first record. */
+  default Metadata definition(SinkSpec spec, TableRef table, T first) {
+    return spec.definition();
+  }
+
+  /** Returns what gives a table's records the numbers that a {@link KeyShuffle} goes by. */
+  default ToIntFunction<T> streamKeys(SinkSpec spec, TableRef table) {
+    throw new UnsupportedOperationException();
+  }
+
+  /**
+   * Derives the uids of the operators that {@link #prepare} added from the writer's, so that
+   * savepoints find their state. Flink refuses a uid inside a sink that has none.
+   */
+  default void nameState(Transformation<?> writer, SinkPlan plan) {}
+
+  /** Tells whether the records name their tables, so that no writer is sure to see them all. */
+  default boolean hasManyTables() {
+    return false;
+  }
+
+  /** Returns those of the {@code MirrorOptions} that this input acts on. */
+  default List<ConfigOption<?>> ownOptions() {
+    return List.of();
+  }
 
   /** Spells a record for a dead letter. */
   String describe(T record);

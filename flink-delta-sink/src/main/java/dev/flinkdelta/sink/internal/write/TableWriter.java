@@ -16,6 +16,9 @@ public interface TableWriter<T> extends AutoCloseable {
   /** Closes the open files, and adds what is to be committed to a list. More records may follow. */
   void flush(boolean endOfInput, List<WriteResult> results) throws IOException;
 
+  /** Takes the place of a flush that would have no records, and makes no request. */
+  default void rest() {}
+
   /** Drops what was not flushed. */
   @Override
   void close() throws IOException;

@@ -34,6 +34,11 @@ public record WriterContext(
         PagePool.of(spec.options()));
   }
 
+  /** Returns the context of one of many tables, which shares all but its settings. */
+  WriterContext forTable(SinkSpec ownSpec, SinkPlan ownPlan) {
+    return new WriterContext(ownSpec, ownPlan, flink, budget, badRows, pages);
+  }
+
   public WriteOptions writeOptions(Metadata table) {
     return WriteOptions.DEFAULT
         .withMemoryBudget(budget)

@@ -74,8 +74,8 @@ class StateSerializersTest {
 
   @Test
   void stateOfALaterReleaseIsRefused() {
-    assertThatThrownBy(() -> StateSerializers.results().deserialize(3, new byte[0]))
-        .hasMessageContaining("format version 3");
+    assertThatThrownBy(() -> StateSerializers.results().deserialize(4, new byte[0]))
+        .hasMessageContaining("format version 4");
   }
 
   private static <T> void check(SimpleVersionedSerializer<T> serializer, String file, T expected)

@@ -14,8 +14,8 @@ import org.apache.flink.table.data.binary.BinarySegmentUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The fields of the messages between the sink's operators. A length of -1 stands for null. */
-final class Bytes {
-  private Bytes() {}
+final class Wire {
+  private Wire() {}
 
   static long digest(byte[] bytes) {
     return UUID.nameUUIDFromBytes(bytes).getLeastSignificantBits();
@@ -127,6 +127,11 @@ final class Bytes {
       byte[] bytes = new byte[size];
       buffer.get(bytes);
       return bytes;
+    }
+
+    /** Reads bytes that are never null. */
+    byte[] present() {
+      return Objects.requireNonNull(bytes());
     }
 
     @Nullable String text() {
