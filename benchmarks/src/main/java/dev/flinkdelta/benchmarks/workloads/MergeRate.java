@@ -5,17 +5,22 @@ import static dev.flinkdelta.benchmarks.data.Dataset.hash;
 
 import dev.flinkdelta.benchmarks.data.Events;
 import dev.flinkdelta.benchmarks.data.GeneratedTable;
-import dev.flinkdelta.benchmarks.harness.Meter;
 import dev.flinkdelta.benchmarks.harness.Trial;
 import dev.flinkdelta.benchmarks.harness.Workload;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.configuration.CoreOptions;
@@ -28,8 +33,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A new streaming job that needs each key's current row: random keys, a writer on each core, and a
- * checkpoint every second. Both tables produce a change feed. The job runs for a fixed time, which
- * includes its start and the filling of its caches.
+ * checkpoint every second. Both tables produce a change feed. After its third checkpoint the job
+ * runs for a fixed time, and is then drained. The steady rate is that of this part, and the plain
+ * rate that of the whole job.
  */
 record MergeRate(Kind kind, int millions) implements Workload {
   private static final int SECONDS = 30;
@@ -37,6 +43,9 @@ record MergeRate(Kind kind, int millions) implements Workload {
 
   /** How many changes the source has emitted. It runs in this JVM. */
   private static final AtomicLong EMITTED = new AtomicLong();
+
+  /** The kinds that this JVM has warmed up with. */
+  private static final Set<Kind> COMPILED = new HashSet<>();
 
   /**
    * What the changes do.
@@ -106,9 +115,10 @@ record MergeRate(Kind kind, int millions) implements Workload {
               Files.move(folder, target.resolve("table"));
             });
     Upsert.copy(loaded.resolve("table"), folder);
-    Meter.awaitIdle();
-    trial.measureRate(() -> stream(trial, folder, rows));
-    trial.report("changes, M", EMITTED.get() / 1e6);
+    Map<String, Double> parts = new LinkedHashMap<>();
+
+    trial.measureRate(() -> stream(trial, folder, rows, parts));
+    parts.forEach(trial::report);
     TableEnvironment batch = Jobs.batch();
     Row found =
         Jobs.aggregate(
@@ -119,27 +129,19 @@ record MergeRate(Kind kind, int millions) implements Workload {
         "the count and the sum", found, Row.of((long) rows, quantities(rows, EMITTED.get())));
   }
 
-  private long stream(Trial trial, Path folder, int rows) throws Exception {
-    TableEnvironment env =
-        TableEnvironment.create(
-            Jobs.streaming(trial, Duration.ofSeconds(1))
-                .set(CoreOptions.DEFAULT_PARALLELISM, CORES));
-    Events.Keys keys =
-        index -> {
-          EMITTED.lazySet(index + 1);
-          return keyOf(index, rows);
-        };
-    JobClient job =
-        insert(
-                env,
-                table(trial, env, folder),
-                kind.changed(),
-                new Events(keys, rows),
-                Long.MAX_VALUE)
-            .getJobClient()
-            .orElseThrow();
+  private long stream(Trial trial, Path folder, int rows, Map<String, Double> parts)
+      throws Exception {
+    long start = System.nanoTime();
+    EMITTED.set(0);
+    JobClient job = start(trial, folder, rows);
     CompletableFuture<JobExecutionResult> end = job.getJobExecutionResult();
-    Thread.sleep(1000L * (trial.isWarmUp() ? SECONDS / 4 : SECONDS));
+    Path checkpoints = trial.folder().resolve("checkpoints").resolve(job.getJobID().toString());
+    while (!end.isDone() && lastCheckpoint(checkpoints) < 3) {
+      Thread.sleep(20);
+    }
+    long warm = System.nanoTime();
+    long before = EMITTED.get();
+    Thread.sleep(1000L * (!trial.isWarmUp() ? SECONDS : COMPILED.add(kind) ? SECONDS / 2 : 1));
     if (!end.isDone()) {
       // The job's cluster closes with the job, and may not answer. The job's result tells.
       var unused =
@@ -149,7 +151,36 @@ record MergeRate(Kind kind, int millions) implements Workload {
               SavepointFormatType.CANONICAL);
     }
     end.get();
+    parts.put("steady rows/s", (EMITTED.get() - before) * 1e9 / (System.nanoTime() - warm));
+    parts.put("warm-up, s", (warm - start) / 1e9);
     return EMITTED.get();
+  }
+
+  /** Only the sink is parallel, so that each key's changes keep their order. */
+  private JobClient start(Trial trial, Path folder, int rows) throws Exception {
+    TableEnvironment env = TableEnvironment.create(Jobs.streaming(trial, Duration.ofSeconds(1)));
+    boolean paced = trial.isWarmUp();
+    Events.Keys keys =
+        index -> {
+          EMITTED.lazySet(index + 1);
+          if (paced && index % 64 == 0) {
+            // With every core busy, the compiler would need minutes.
+            LockSupport.parkNanos(1_000_000);
+          }
+          return keyOf(index, rows);
+        };
+    return insert(
+            env, table(trial, env, folder), kind.changed(), new Events(keys, rows), Long.MAX_VALUE)
+        .getJobClient()
+        .orElseThrow();
+  }
+
+  private static long lastCheckpoint(Path folder) {
+    return Stream.of(Objects.requireNonNullElse(folder.toFile().listFiles(), new File[0]))
+        .filter(checkpoint -> new File(checkpoint, "_metadata").exists())
+        .mapToLong(checkpoint -> Long.parseLong(checkpoint.getName().substring("chk-".length())))
+        .max()
+        .orElse(0);
   }
 
   private static int keyOf(long change, int rows) {

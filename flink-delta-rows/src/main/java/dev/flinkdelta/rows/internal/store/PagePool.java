@@ -12,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import org.apache.flink.configuration.ReadableConfig;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,8 +42,7 @@ public final class PagePool implements Closeable {
   private int made;
   private volatile int used;
 
-  /** The first free page. Each holds the number of the next in its first word. */
-  private int free = NO_PAGE;
+  private final RoaringBitmap free = new RoaringBitmap();
 
   public PagePool(Path directory, long budgetBytes) {
     this.directory = directory;
@@ -96,11 +96,11 @@ public final class PagePool implements Closeable {
   }
 
   private int takeFree() {
-    if (free == NO_PAGE) {
+    if (free.isEmpty()) {
       return made < limit ? make() : NO_PAGE;
     }
-    int page = free;
-    free = (int) words().get((long) page << PAGE_BITS);
+    int page = free.first();
+    free.remove(page);
     return page;
   }
 
@@ -126,12 +126,9 @@ public final class PagePool implements Closeable {
     }
   }
 
-  void giveBack(StoredRows holder, int[] pages, int count) throws IOException {
+  void giveBack(StoredRows holder, int[] pages, int count) {
     holders.remove(holder);
-    for (int i = count - 1; i >= 0 && words != null; i--) {
-      words.set((long) pages[i] << PAGE_BITS, free);
-      free = pages[i];
-    }
+    free.addN(pages, 0, count);
     used = used - count;
   }
 
@@ -139,7 +136,7 @@ public final class PagePool implements Closeable {
   public void close() throws IOException {
     MappedWords closing = words;
     words = null;
-    free = NO_PAGE;
+    free.clear();
     limit = 0;
     if (closing != null) {
       closing.close();

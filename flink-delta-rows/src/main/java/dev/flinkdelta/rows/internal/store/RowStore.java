@@ -3,6 +3,7 @@ package dev.flinkdelta.rows.internal.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.format.internal.encode.BinaryRows;
 import dev.flinkdelta.rows.internal.files.FileRows;
 import dev.flinkdelta.rows.internal.files.LiveFile;
 import dev.flinkdelta.rows.internal.index.RowLocations;
@@ -14,7 +15,6 @@ import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
-import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.IntIterator;
@@ -36,7 +36,7 @@ public final class RowStore implements Closeable {
   private final RowLocations locations;
   private final PagePool pool;
   private final Predicate<RowData> wanted;
-  private final RowDataSerializer serializer;
+  private final BinaryRows binary;
   private final Map<Integer, StoredRows> blocks = new HashMap<>();
   private final RowBuffer buffer;
   private volatile long misses;
@@ -62,7 +62,7 @@ public final class RowStore implements Closeable {
     this.locations = locations;
     this.pool = pool;
     this.wanted = wanted;
-    this.serializer = new RowDataSerializer(type);
+    this.binary = new BinaryRows(type);
     this.buffer = new RowBuffer(type);
   }
 
@@ -75,7 +75,7 @@ public final class RowStore implements Closeable {
   public void put(long location, RowData row) throws IOException {
     blocks
         .computeIfAbsent(blockOf(location), absent -> new StoredRows(pool))
-        .put(positionOf(location), serializer.toBinaryRow(row), true);
+        .put(positionOf(location), binary.of(row), true);
   }
 
   /** Returns a row, which is valid until the next call, or null if only {@link #only} has it. */
@@ -159,7 +159,7 @@ public final class RowStore implements Closeable {
         placed.file().deleted(table),
         (row, position) -> {
           if (!rows.hasLostRows() && wanted.test(row)) {
-            rows.put(first + position, serializer.toBinaryRow(row), false);
+            rows.put(first + position, binary.of(row), false);
           }
         });
   }

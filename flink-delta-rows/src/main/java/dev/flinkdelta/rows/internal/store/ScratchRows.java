@@ -2,12 +2,12 @@ package dev.flinkdelta.rows.internal.store;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.flinkdelta.format.internal.encode.BinaryRows;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
-import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.RowType;
 
 /** A list of rows in a temporary file of its own. Unlike a {@link RowStore}, it drops none. */
@@ -15,7 +15,7 @@ public final class ScratchRows implements Closeable {
   private final Path directory;
   private final PagePool pool;
   private final StoredRows rows;
-  private final RowDataSerializer serializer;
+  private final BinaryRows binary;
   private final RowBuffer buffer;
   private int size;
 
@@ -23,13 +23,13 @@ public final class ScratchRows implements Closeable {
     this.directory = directory;
     this.pool = new PagePool(directory, Long.MAX_VALUE);
     this.rows = new StoredRows(pool);
-    this.serializer = new RowDataSerializer(type);
+    this.binary = new BinaryRows(type);
     this.buffer = new RowBuffer(type);
   }
 
   /** Copies a row, and returns its number. */
   public int add(RowData row) throws IOException {
-    rows.put(size, serializer.toBinaryRow(row), false);
+    rows.put(size, binary.of(row), false);
     if (rows.hasLostRows()) {
       throw new IOException(
           "Cannot keep rows in %s. Free some space there, or point 'io.tmp.dirs' at a larger disk."

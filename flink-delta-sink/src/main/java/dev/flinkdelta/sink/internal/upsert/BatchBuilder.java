@@ -197,6 +197,6 @@ final class BatchBuilder implements Closeable {
 
   @Override
   public void close() {
-    IOUtils.closeAllQuietly(batch, merger, store);
+    IOUtils.closeAllQuietly(batch, merger, feed, store);
   }
 }

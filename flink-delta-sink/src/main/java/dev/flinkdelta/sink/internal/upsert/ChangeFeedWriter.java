@@ -19,12 +19,15 @@ import dev.flinkdelta.rows.internal.index.KeyIndex;
 import dev.flinkdelta.rows.internal.index.RowKey;
 import dev.flinkdelta.rows.internal.index.TableKeys;
 import dev.flinkdelta.rows.internal.index.UpsertKey;
+import java.io.Closeable;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.utils.ProjectedRowData;
@@ -34,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Writes change data files from the rows that a commit takes out and the rows that it puts in. */
-final class ChangeFeedWriter {
+final class ChangeFeedWriter implements Closeable {
   private static final List<StringData> OLD_ROWS =
       List.of(StringData.fromString("delete"), StringData.fromString("update_preimage"));
 
@@ -50,6 +53,17 @@ final class ChangeFeedWriter {
     }
   }
 
+  /**
+   * A batch's change files, and how its old rows differ from those in them.
+   *
+   * @param lost the old rows in the files that the commit does not take out of the table
+   * @param gained the old rows that it takes out besides
+   */
+  record Amendment(
+      List<ChangeFile> written,
+      Map<LiveFile, RoaringBitmap> lost,
+      Map<LiveFile, RoaringBitmap> gained) {}
+
   private interface OldRows {
     void visit(FileRows.Visitor visitor) throws IOException;
   }
@@ -62,6 +76,9 @@ final class ChangeFeedWriter {
   private final KeyEncoder encoder;
   private final TableKeys keys;
   private final FileRows rows;
+
+  /** Kept from one write to the next, because each page of a new index costs a fault. */
+  private @Nullable KeyIndex newKeys;
 
   ChangeFeedWriter(
       TableRef table, Metadata metadata, UpsertKey key, WriteOptions options, ZoneId zone) {
@@ -99,54 +116,57 @@ final class ChangeFeedWriter {
   }
 
   /**
-   * Writes a batch's changes again, after another commit has taken away or added some of its old
-   * rows. The others come from its own change files, because finding them in the table would decode
-   * most of it.
+   * Writes the changes of batches again. Old rows come from their change files where they can,
+   * because finding them in the table would decode most of it.
    *
-   * @param lost the old rows in those files that the batch no longer removes
-   * @param gained the old rows that it removes besides
    * @return null if that cannot be done, because a key had several old rows
    */
-  @Nullable List<ChangeFile> amend(
-      List<ChangeFile> written,
-      Map<LiveFile, RoaringBitmap> lost,
-      Map<LiveFile, RoaringBitmap> gained,
-      Map<LiveFile, RoaringBitmap> added)
+  @Nullable List<ChangeFile> amend(List<Amendment> batches, Map<LiveFile, RoaringBitmap> added)
       throws IOException {
+    AtomicBoolean exact = new AtomicBoolean(true);
+    List<ChangeFile> files =
+        write(
+            fromFiles(),
+            visitor -> {
+              for (Amendment batch : batches) {
+                exact.set(exact.get() && visitOldRows(batch, visitor));
+              }
+            },
+            added);
+    if (!exact.get()) {
+      UncommittedFiles.delete(table, files);
+      return null;
+    }
+    return files;
+  }
+
+  /**
+   * Tells whether exactly the lost rows were left out. Change files know them only by their keys.
+   */
+  private boolean visitOldRows(Amendment batch, FileRows.Visitor visitor) throws IOException {
     RowKey key = new RowKey();
-    // The lost rows that no old row in the files has been matched with.
-    long[] unmatched = {0};
+    AtomicLong unmatched = new AtomicLong();
     try (KeyIndex lostKeys = newIndex()) {
-      for (Map.Entry<LiveFile, RoaringBitmap> file : lost.entrySet()) {
-        unmatched[0] += file.getValue().getLongCardinality();
+      for (Map.Entry<LiveFile, RoaringBitmap> file : batch.lost().entrySet()) {
+        unmatched.addAndGet(file.getValue().getLongCardinality());
         keys.scan(
             file.getKey().add(),
             RoaringBitmap.flip(file.getValue(), 0, file.getKey().rowCount(table)),
             lostKeys,
             (found, position) -> lostKeys.put(found, 0));
       }
-      List<ChangeFile> files =
-          write(
-              fromFiles(),
-              visitor -> {
-                oldRowsOf(
-                    written,
-                    (row, position) -> {
-                      if (encoder.encode(row, key) && lostKeys.first(key) != KeyIndex.NONE) {
-                        unmatched[0]--;
-                      } else {
-                        visitor.visit(row, position);
-                      }
-                    });
-                fromFiles().all(gained, visitor);
-              },
-              added);
-      if (unmatched[0] != 0) {
-        UncommittedFiles.delete(table, files);
-        return null;
-      }
-      return files;
+      oldRowsOf(
+          batch.written(),
+          (row, position) -> {
+            if (encoder.encode(row, key) && lostKeys.first(key) != KeyIndex.NONE) {
+              unmatched.decrementAndGet();
+            } else {
+              visitor.visit(row, position);
+            }
+          });
     }
+    fromFiles().all(batch.gained(), visitor);
+    return unmatched.get() == 0;
   }
 
   /** Visits the rows that change files say have left the table. */
@@ -178,8 +198,9 @@ final class ChangeFeedWriter {
       updates.add(new BitSet());
     }
     RowKey key = new RowKey();
-    try (KeyIndex unpaired = newIndex();
-        ChangeFileWriter out = new ChangeFileWriter(table, metadata, rowType, options)) {
+    KeyIndex unpaired = newKeys == null ? newIndex() : newKeys;
+    newKeys = unpaired;
+    try (ChangeFileWriter out = new ChangeFileWriter(table, metadata, rowType, options)) {
       unpaired.reserve(live.stream().mapToLong(RoaringBitmap::getLongCardinality).sum());
       for (int i = 0; i < newFiles.size(); i++) {
         long start = (long) i << 32;
@@ -213,10 +234,19 @@ final class ChangeFeedWriter {
                     row, updated.get(position) ? ChangeType.UPDATE_POSTIMAGE : ChangeType.INSERT));
       }
       return out.finish();
+    } finally {
+      unpaired.drain((found, location, first) -> {});
     }
   }
 
   private KeyIndex newIndex() throws IOException {
     return new KeyIndex(ProcessConfiguration.temporaryDirectory(), encoder, location -> true);
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (newKeys != null) {
+      newKeys.close();
+    }
   }
 }

@@ -1,6 +1,7 @@
 package dev.flinkdelta.sink.internal.upsert;
 
 import dev.flinkdelta.core.internal.types.StructType;
+import dev.flinkdelta.format.internal.encode.BinaryRows;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import java.util.BitSet;
 import java.util.stream.Stream;
@@ -8,7 +9,6 @@ import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.data.utils.JoinedRowData;
-import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarBinaryType;
@@ -24,7 +24,7 @@ final class ChangeRows {
 
   private final StructType schema;
   private final RowType columns;
-  private final RowDataSerializer serializer;
+  private final BinaryRows binary;
   private final JoinedRowData joined = new JoinedRowData();
   private final GenericRowData mask = new GenericRowData(1);
   private BitSet lastAbsent = NONE_ABSENT;
@@ -32,7 +32,7 @@ final class ChangeRows {
   ChangeRows(StructType schema) {
     this.schema = schema;
     this.columns = FlinkTypes.toFlink(schema);
-    this.serializer = new RowDataSerializer(type());
+    this.binary = new BinaryRows(type());
   }
 
   StructType schema() {
@@ -44,11 +44,11 @@ final class ChangeRows {
     return columns;
   }
 
-  /** Returns the whole type, in which any column may be NULL. */
+  /** Returns the type with the last column. */
   RowType type() {
     return RowType.of(
         Stream.concat(
-                columns.getChildren().stream().map(type -> type.copy(true)),
+                columns.getChildren().stream(),
                 Stream.of(new VarBinaryType(VarBinaryType.MAX_LENGTH)))
             .toArray(LogicalType[]::new));
   }
@@ -60,7 +60,7 @@ final class ChangeRows {
       lastAbsent = absent;
     }
     joined.replace(row, mask).setRowKind(kind);
-    return serializer.toBinaryRow(joined);
+    return binary.of(joined);
   }
 
   BitSet absent(RowData change) {

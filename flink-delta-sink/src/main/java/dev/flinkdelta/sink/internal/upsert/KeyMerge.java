@@ -6,6 +6,7 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.types.StructType;
+import dev.flinkdelta.format.internal.encode.BinaryRows;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.rows.internal.enforce.RowEnforcer;
 import dev.flinkdelta.rows.internal.enforce.RowText;
@@ -16,8 +17,6 @@ import java.time.ZoneId;
 import java.util.BitSet;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
-import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
-import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
@@ -36,8 +35,8 @@ final class KeyMerge {
   private final RowCast cast;
   private final RowEnforcer enforcer;
   private final RowMerger merger;
-  private final RowDataSerializer results;
-  private final RowDataSerializer originals;
+  private final BinaryRows results;
+  private final BinaryRows originals;
 
   /** Takes the key under the table's present names. */
   KeyMerge(TableRef table, Metadata metadata, UpsertKey key, ChangeRows changes, ZoneId zone) {
@@ -46,8 +45,8 @@ final class KeyMerge {
     this.rowType = FlinkTypes.toFlink(metadata.schema());
     this.cast = new RowCast(changes.columns(), changes.schema(), metadata.schema());
     this.enforcer = RowEnforcer.of(table, metadata, rowType, zone);
-    this.results = new RowDataSerializer(nullable(rowType));
-    this.originals = new RowDataSerializer(nullable(rowType));
+    this.results = new BinaryRows(rowType);
+    this.originals = new BinaryRows(rowType);
     try {
       this.merger =
           new RowMerger(
@@ -58,11 +57,6 @@ final class KeyMerge {
     } catch (DeltaException e) {
       throw new DeltaException("Cannot write to " + table + ". " + e.getMessage());
     }
-  }
-
-  private static RowType nullable(RowType type) {
-    return RowType.of(
-        type.getChildren().stream().map(column -> column.copy(true)).toArray(LogicalType[]::new));
   }
 
   StructType changeSchema() {
@@ -117,19 +111,19 @@ final class KeyMerge {
 
   /** Returns a result in the form to store, which is valid until the next call. */
   BinaryRowData toBinary(RowData result) {
-    return results.toBinaryRow(result);
+    return results.of(result);
   }
 
   /** Copies a row of the table. */
   BinaryRowData copy(RowData row) {
-    BinaryRowData copy = originals.toBinaryRow(row).copy();
+    BinaryRowData copy = originals.of(row).copy();
     copy.setRowKind(RowKind.INSERT);
     return copy;
   }
 
   /** Tells whether two rows surely have the same values. */
   boolean isSame(BinaryRowData result, RowData original) {
-    return result.equals(originals.toBinaryRow(original));
+    return result.equals(originals.of(original));
   }
 
   String describe(RowData change) {

@@ -98,14 +98,19 @@ final class UpsertChange implements RowChange, AutoCloseable {
     LiveFiles live = files.at(tip);
     applyRows(live, delta);
     if (TableProperties.CHANGE_DATA_FEED.get(metadata)) {
-      ChangeFeedWriter feed = new ChangeFeedWriter(table, metadata, key, options, zone);
-      new CommitFeed(feed, path -> live.get(path) != null ? live.get(path) : files.departed(path))
-          .record(rounds, delta);
+      try (ChangeFeedWriter feed = new ChangeFeedWriter(table, metadata, key, options, zone)) {
+        new CommitFeed(feed, path -> anyFile(path, live)).record(rounds, delta);
+      }
     }
     if (rowIds != null && !delta.removed().isEmpty()) {
       keepRowIds(rowIds, delta);
       removeEmptyFiles(live, delta);
     }
+  }
+
+  private @Nullable LiveFile anyFile(String path, LiveFiles live) {
+    LiveFile file = newFiles.getOrDefault(path, live.get(path));
+    return file != null ? file : files.departed(path);
   }
 
   private void keepRowIds(RowIdKeeper keeper, RowDelta delta) throws IOException {
