@@ -54,6 +54,7 @@ public final class DeltaSourceBuilder {
   private @Nullable Map<String, String> catalog;
   private @Nullable String timeColumn;
   private Duration maxOutOfOrderness = Duration.ZERO;
+  private boolean sourceWatermark;
 
   DeltaSourceBuilder(String tablePath, boolean continuous) {
     this.tablePath = tablePath;
@@ -207,6 +208,16 @@ public final class DeltaSourceBuilder {
   public DeltaSourceBuilder eventTime(String column, Duration maxOutOfOrderness) {
     this.timeColumn = column;
     this.maxOutOfOrderness = maxOutOfOrderness;
+    this.sourceWatermark = false;
+    return this;
+  }
+
+  /**
+   * Does the same as {@link #eventTime}, but emits the watermark that the table's writers recorded,
+   * as {@code SOURCE_WATERMARK()} does in SQL. No watermark comes until a writer has recorded one.
+   */
+  public DeltaSourceBuilder sourceWatermark(String column) {
+    eventTime(column, Duration.ZERO).sourceWatermark = true;
     return this;
   }
 
@@ -285,9 +296,12 @@ public final class DeltaSourceBuilder {
   private ScanSpec spec(TableRef table, Map<String, String> given) {
     ReadOptions read = ReadOptions.ofBuilder(table, given, continuous, ZoneId.systemDefault());
     ScanSpec spec = LogAccess.open(table, read).select(columns);
-    return timeColumn == null
-        ? spec
-        : spec.with(spec.query().withEventTime(EventTime.of(spec, timeColumn, maxOutOfOrderness)));
+    if (timeColumn == null) {
+      return spec;
+    }
+    EventTime time = EventTime.of(spec, timeColumn, maxOutOfOrderness);
+    return spec.with(
+        spec.query().withEventTime(sourceWatermark ? time.withTableWatermark() : time));
   }
 
   private DeltaSourceBuilder set(ConfigOption<?> option, Object value) {

@@ -12,6 +12,8 @@ import dev.flinkdelta.table.internal.session.Session;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -89,6 +91,14 @@ class ManualTest {
         assertThat(ErrorText.of(failure, false)).contains(block.argument());
       }
       case "streams" -> seeRunning(session.execute(last));
+      case "runs" -> assertThat(session.execute(last).getJobClient()).isPresent();
+      case "awaits" -> {
+        Instant deadline = Instant.now().plus(Duration.ofMinutes(2));
+        while (rows(session.execute(last)) != Integer.parseInt(block.argument())) {
+          assertThat(Instant.now()).as("the time while waiting for the rows").isBefore(deadline);
+          Thread.sleep(500);
+        }
+      }
       default -> rows(session.execute(last));
     }
   }

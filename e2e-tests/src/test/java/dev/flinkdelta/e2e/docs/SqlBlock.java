@@ -10,14 +10,17 @@ import java.util.regex.Pattern;
  *
  * <p>A comment on the line before a block says what its last statement does: {@code <!-- rows: 3
  * -->}, {@code <!-- fails: words of the error -->}, or {@code <!-- streams -->} if it never ends.
+ * With {@code <!-- runs -->} its job goes on beside the rest of the page, and {@code <!-- awaits: 3
+ * -->} repeats a query until it has that many rows.
  *
- * @param expectation {@code rows}, {@code fails}, {@code streams} or empty
+ * @param expectation {@code rows}, {@code fails}, {@code streams}, {@code runs}, {@code awaits} or
+ *     empty
  */
 record SqlBlock(int line, String sql, String expectation, String argument) {
   private static final Pattern BLOCK =
       Pattern.compile(
           "<!--\\s*setup:(?<setup>.*?)-->"
-              + "|(?:<!--\\s*(?<expect>rows|fails|streams):?(?<argument>[^\\n]*?)-->\\s*)?"
+              + "|(?:<!--\\s*(?<expect>rows|fails|streams|runs|awaits):?(?<argument>[^\\n]*?)-->\\s*)?"
               + "```sql\\s*\\n(?<sql>.*?)```",
           Pattern.DOTALL);
 

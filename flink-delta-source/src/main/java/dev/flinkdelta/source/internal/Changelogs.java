@@ -53,6 +53,7 @@ public final class Changelogs {
                 spec.rowType(),
                 rowKey,
                 spec.query().eventTime(),
+                spec.table(),
                 consumer == null ? null : consumer.owner()));
     uids.apply("changes").ifPresent(changes::uid);
     uids.apply("version-order").ifPresent(ordered::uid);

@@ -11,6 +11,7 @@ import dev.flinkdelta.source.internal.enumerator.ScanStateSerializer;
 import dev.flinkdelta.source.internal.plan.LogPlanner;
 import dev.flinkdelta.source.internal.plan.ScanRanges;
 import dev.flinkdelta.source.internal.plan.ScanSummary;
+import dev.flinkdelta.source.internal.plan.TableWatermarkCheck;
 import dev.flinkdelta.source.internal.reader.RowEmitter;
 import dev.flinkdelta.source.internal.reader.ScanReader;
 import dev.flinkdelta.source.internal.spec.ColumnCheck;
@@ -21,6 +22,7 @@ import dev.flinkdelta.source.internal.split.FileSplit;
 import dev.flinkdelta.source.internal.split.ScanPosition;
 import dev.flinkdelta.source.internal.split.SplitCodec;
 import dev.flinkdelta.source.internal.time.EventTimeEmitter;
+import dev.flinkdelta.source.internal.time.TableWatermarkEmitter;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.DynamicParallelismInference;
@@ -53,6 +55,9 @@ public final class ScanSource
     this.consumer = ScanConsumer.of(spec).orElse(null);
     ColumnCheck.run(spec);
     ScanRanges.check(spec);
+    if (spec.query().followsTableWatermark()) {
+      TableWatermarkCheck.run(spec);
+    }
   }
 
   public ScanSpec spec() {
@@ -138,6 +143,11 @@ public final class ScanSource
       return new StepEmitter();
     }
     EventTime eventTime = spec.query().eventTime();
-    return eventTime == null ? RowEmitter.PLAIN : new EventTimeEmitter(eventTime, context);
+    if (eventTime == null) {
+      return RowEmitter.PLAIN;
+    }
+    return eventTime.fromTable()
+        ? new TableWatermarkEmitter(eventTime, context.metricGroup())
+        : new EventTimeEmitter(eventTime, context);
   }
 }

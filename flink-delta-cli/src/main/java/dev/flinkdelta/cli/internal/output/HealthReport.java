@@ -3,9 +3,13 @@ package dev.flinkdelta.cli.internal.output;
 import dev.flinkdelta.core.internal.action.SetTransaction;
 import dev.flinkdelta.core.internal.log.History;
 import dev.flinkdelta.core.internal.log.UpkeepKind;
+import dev.flinkdelta.core.internal.progress.PartitionMark;
+import dev.flinkdelta.core.internal.progress.Watermarks;
+import dev.flinkdelta.core.internal.progress.WriterWatermark;
 import dev.flinkdelta.table.internal.maintenance.TableHealth;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -32,6 +36,7 @@ public final class HealthReport {
     report.summary();
     report.histogram();
     report.streams();
+    report.watermarks();
     report.advice();
     return report.text.toString();
   }
@@ -73,6 +78,7 @@ public final class HealthReport {
   private void streams() {
     List<SetTransaction> streams =
         health.snapshot().transactions().stream()
+            .filter(txn -> !Watermarks.isEntry(txn) && !PartitionMark.isEntry(txn))
             .sorted(
                 Comparator.comparingLong(
                         (SetTransaction s) -> Objects.requireNonNullElse(s.lastUpdated(), 0L))
@@ -92,6 +98,20 @@ public final class HealthReport {
     }
     if (streams.size() > STREAMS_SHOWN) {
       line("  and %,d older ones", streams.size() - STREAMS_SHOWN);
+    }
+  }
+
+  private void watermarks() {
+    Watermarks watermarks = Watermarks.of(health.snapshot());
+    if (watermarks.completeUntil() != null) {
+      line("%nWatermark: complete until %s", watermarks.completeUntil());
+    }
+    for (WriterWatermark writer : watermarks.alive()) {
+      line(
+          "  %s  at %s, recorded %s",
+          Cell.of(writer.writer(), ZoneOffset.UTC).text(),
+          Instant.ofEpochMilli(writer.watermark()),
+          age(writer.recordedAt()));
     }
   }
 

@@ -5,8 +5,10 @@ import static dev.flinkdelta.core.internal.progress.WriterWatermark.LEASE_PREFIX
 import static dev.flinkdelta.core.internal.progress.WriterWatermark.NONE;
 import static dev.flinkdelta.core.internal.progress.WriterWatermark.WATERMARK_PREFIX;
 
+import dev.flinkdelta.core.internal.action.CommitInfo;
 import dev.flinkdelta.core.internal.action.SetTransaction;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -48,6 +50,12 @@ public record Watermarks(List<WriterWatermark> writers) {
     return new Watermarks(writers);
   }
 
+  /** Returns the table's watermark after a commit, if that commit recorded its writer's. */
+  public static @Nullable Instant shownBy(CommitInfo commit) {
+    String text = commit.tags().getOrDefault(TAG, "");
+    return text.matches("-?\\d{1,18}") ? Instant.ofEpochMilli(Long.parseLong(text)) : null;
+  }
+
   /** Tells a watermark's {@code txn} entries from those of streams. */
   public static boolean isEntry(SetTransaction txn) {
     return txn.appId().startsWith(WATERMARK_PREFIX) || txn.appId().startsWith(LEASE_PREFIX);
@@ -60,6 +68,11 @@ public record Watermarks(List<WriterWatermark> writers) {
         .or(this::newest)
         .map(WriterWatermark::watermark)
         .orElse(NONE);
+  }
+
+  /** Returns the event time up to which the table is complete, if it has a watermark. */
+  public @Nullable Instant completeUntil() {
+    return writers.isEmpty() ? null : Instant.ofEpochMilli(ofTable());
   }
 
   /** Returns the writers that count for the table's watermark. */
@@ -84,7 +97,10 @@ public record Watermarks(List<WriterWatermark> writers) {
     return new Watermarks(next);
   }
 
-  /** Returns the actions that take every watermark back, for a commit that empties the table. */
+  /**
+   * Returns the actions that take every watermark back, for a commit after which rows will be
+   * written again.
+   */
   public List<SetTransaction> withdrawn(long now) {
     return writers.stream()
         .flatMap(old -> new WriterWatermark(old.writer(), NONE, now, ENDED).actions().stream())

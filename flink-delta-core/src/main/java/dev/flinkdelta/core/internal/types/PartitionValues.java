@@ -13,6 +13,7 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** Partition values as the log and folder names spell them. */
@@ -75,7 +76,14 @@ public final class PartitionValues {
     return escape(column) + "=" + (text == null || text.isEmpty() ? NULL_FOLDER : escape(text));
   }
 
-  /** Reads a path of {@link #folder}s back into values by column. */
+  /** Returns the path of a partition's folder in its table. */
+  public static String folders(Map<String, @Nullable String> values) {
+    StringJoiner path = new StringJoiner("/");
+    values.forEach((column, text) -> path.add(folder(column, text)));
+    return path.toString();
+  }
+
+  /** Reads a path of {@link #folders} back into values by column. */
   public static Map<String, @Nullable String> ofFolders(String path) {
     Map<String, @Nullable String> values = new LinkedHashMap<>();
     for (String folder : path.split("/", -1)) {

@@ -95,13 +95,17 @@ final class ProgressCommitter implements AutoCloseable {
 
   /** Adds the watermark and the partitions' marks to a transaction. */
   Transaction mark(Transaction transaction, Committable committable) {
-    if (!hasWork(committable)) {
+    boolean replaces = !spec.mode().appends() && !spec.mode().overwrites();
+    if (!hasWork(committable) && !replaces) {
       return transaction;
     }
     return transaction.marks(
         (tip, actions) -> {
           Marks marks = marks(tip, actions, committable);
           List<SetTransaction> entries = new ArrayList<>();
+          if (replaces && committable.table().equals(spec.table().root())) {
+            entries.addAll(Watermarks.of(tip).withdrawn(System.currentTimeMillis()));
+          }
           marks.writers().forEach(writer -> entries.addAll(writer.actions()));
           marks.partitions().forEach(partition -> entries.add(partition.action()));
           if (!marks.writers().isEmpty()) {

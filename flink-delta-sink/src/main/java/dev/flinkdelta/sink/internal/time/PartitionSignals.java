@@ -76,11 +76,9 @@ public final class PartitionSignals implements AutoCloseable {
   /** The folder has the columns' own names, even where column mapping gives the data's others. */
   private void writeMarker(Snapshot table, Map<String, @Nullable String> partition, String name)
       throws IOException {
-    Location folder = table.table().root();
-    for (Map.Entry<String, @Nullable String> value : partition.entrySet()) {
-      folder = folder.child(PartitionValues.folder(value.getKey(), value.getValue()));
-    }
-    Location marker = folder.child(name);
+    Location root = table.table().root();
+    Location marker =
+        root.child(partition.isEmpty() ? name : PartitionValues.folders(partition) + "/" + name);
     Deadline.call(
         spec.options().get(DeltaOptions.COMMIT_TIMEOUT),
         () -> {

@@ -1,7 +1,9 @@
 package dev.flinkdelta.source.internal.changelog;
 
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.source.internal.consumer.ReleasedVersions;
 import dev.flinkdelta.source.internal.spec.EventTime;
+import dev.flinkdelta.source.internal.time.VersionWatermarks;
 import dev.flinkdelta.source.internal.time.WatermarkTracker;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -24,6 +26,7 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
+import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +48,7 @@ public final class VersionOrderOperator extends AbstractStreamOperator<RowData>
   private final RowType rowType;
   private final KeyProjection key;
   private final @Nullable EventTime eventTime;
+  private final TableRef table;
 
   /** The scan whose consumer is told which versions have left, or null if it has no consumer. */
   private final @Nullable String consumerOwner;
@@ -54,6 +58,7 @@ public final class VersionOrderOperator extends AbstractStreamOperator<RowData>
   private transient InternalTimerService<Long> timers;
   private transient StreamRecord<RowData> record;
   private transient @Nullable WatermarkTracker tracker;
+  private transient @Nullable VersionWatermarks recorded;
   private transient PacedRelease release;
   private transient boolean idle;
 
@@ -61,10 +66,12 @@ public final class VersionOrderOperator extends AbstractStreamOperator<RowData>
       RowType rowType,
       KeyProjection key,
       @Nullable EventTime eventTime,
+      TableRef table,
       @Nullable String consumerOwner) {
     this.rowType = rowType;
     this.key = key;
     this.eventTime = eventTime;
+    this.table = table;
     this.consumerOwner = consumerOwner;
   }
 
@@ -76,6 +83,7 @@ public final class VersionOrderOperator extends AbstractStreamOperator<RowData>
     timers = getInternalTimerService("versions", LongSerializer.INSTANCE, this);
     record = new StreamRecord<>(null);
     tracker = eventTime == null ? null : new WatermarkTracker(eventTime, getMetricGroup());
+    recorded = eventTime != null && eventTime.fromTable() ? new VersionWatermarks(table) : null;
     release =
         new PacedRelease(
             getTimeServiceManager().orElseThrow(),
@@ -146,6 +154,12 @@ public final class VersionOrderOperator extends AbstractStreamOperator<RowData>
     reportReleased(ReleasedVersions.END);
   }
 
+  @Override
+  public void close() throws Exception {
+    IOUtils.closeQuietly(recorded);
+    super.close();
+  }
+
   private void reportReleased(long checkpointId) throws IOException {
     if (consumerOwner != null) {
       long version = VersionSteps.lastVersion(release.released());
@@ -161,7 +175,8 @@ public final class VersionOrderOperator extends AbstractStreamOperator<RowData>
     if (steps == Long.MAX_VALUE) {
       output.emitWatermark(Watermark.MAX_WATERMARK);
     } else if (tracker != null) {
-      long watermark = tracker.watermark();
+      long watermark =
+          recorded == null ? tracker.watermark() : recorded.at(VersionSteps.lastVersion(steps));
       setIdle(tracker.isIdle());
       if (!idle && watermark > Long.MIN_VALUE) {
         output.emitWatermark(new Watermark(watermark));

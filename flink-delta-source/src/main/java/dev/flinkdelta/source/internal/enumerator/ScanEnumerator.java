@@ -212,6 +212,7 @@ public final class ScanEnumerator
       queue.add(page);
       status = page.status();
       backlog = page.backlog();
+      watermark = page.watermark().orElse(watermark);
       keepRhythm(page);
     }
     serve();

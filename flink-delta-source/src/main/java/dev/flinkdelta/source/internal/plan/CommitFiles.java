@@ -8,6 +8,7 @@ import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
+import dev.flinkdelta.rows.internal.partition.PartitionExpiry;
 import dev.flinkdelta.source.internal.spec.ReadOptions;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
 import dev.flinkdelta.source.internal.split.RowSelection;
@@ -34,7 +35,9 @@ final class CommitFiles {
   }
 
   List<Part> of(Commit commit) {
-    if (spec.options().mode() == ReadOptions.Mode.APPENDS) {
+    if (PartitionExpiry.isExpiry(commit) && spec.options().ignoresExpiry()) {
+      return List.of();
+    } else if (spec.options().mode() == ReadOptions.Mode.APPENDS) {
       return appends(commit);
     }
     List<ChangeFile> changeFiles = commit.all(ChangeFile.class);

@@ -6,6 +6,7 @@ import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.History;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.progress.Watermarks;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +59,11 @@ final class CommitTail {
       version++;
     }
     return next;
+  }
+
+  /** Returns the table's watermark before the next commit, if the log still tells. */
+  long watermark() {
+    return Watermarks.of(known).ofTable();
   }
 
   /** Returns the metadata in force at the commit last returned, if the log still tells. */

@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,7 +84,11 @@ public final class LogPlanner implements SplitPlanner {
     }
     Status status = caughtUp ? Status.CAUGHT_UP : Status.MORE;
     return new Page(
-        page, cursor, cursor.version() > lastVersion ? Status.FINISHED : status, backlog(caughtUp));
+        page,
+        cursor,
+        cursor.version() > lastVersion ? Status.FINISHED : status,
+        backlog(caughtUp),
+        watermark());
   }
 
   @Override
@@ -138,7 +143,7 @@ public final class LogPlanner implements SplitPlanner {
     Versions.Contents snapshot = versions.snapshot(cursor);
     SplitOrigin origin =
         new SplitOrigin(
-            SplitOrigin.Kind.SNAPSHOT, version, snapshot.timestamp(), ahead.oldestAfter(version));
+            SplitOrigin.Kind.SNAPSHOT, version, snapshot.timestamp(), oldestAfter(version));
     long wanted = spec.query().limit();
     try (CloseableIterator<AddFile> files = snapshot.files()) {
       accept(snapshot.metadata());
@@ -168,10 +173,20 @@ public final class LogPlanner implements SplitPlanner {
             appends ? SplitOrigin.Kind.APPEND : SplitOrigin.Kind.CHANGE,
             commit.version(),
             lastTimestamp,
-            ahead.oldestAfter(commit.version()));
+            oldestAfter(commit.version()));
     for (CommitFiles.Part part : parts) {
       add(origin, part);
     }
+  }
+
+  private OptionalLong watermark() {
+    return spec.query().followsTableWatermark()
+        ? OptionalLong.of(versions.watermark())
+        : OptionalLong.empty();
+  }
+
+  private long oldestAfter(long version) {
+    return Math.min(ahead.oldestAfter(version) - 1, watermark().orElse(Long.MAX_VALUE)) + 1;
   }
 
   private boolean add(SplitOrigin origin, CommitFiles.Part part) throws IOException {

@@ -3,6 +3,7 @@ package dev.flinkdelta.source.internal.plan;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.progress.WriterWatermark;
 import dev.flinkdelta.core.internal.storage.StorageClients;
 import dev.flinkdelta.source.internal.spec.Versions;
 import dev.flinkdelta.source.internal.split.Cursor;
@@ -41,6 +42,11 @@ final class LogVersions implements Versions {
     }
     CommitTail commits = tail;
     return commits.next().map(commit -> new Change(commit, commits.metadata(commit)));
+  }
+
+  @Override
+  public long watermark() {
+    return tail == null ? WriterWatermark.NONE : tail.watermark();
   }
 
   @Override

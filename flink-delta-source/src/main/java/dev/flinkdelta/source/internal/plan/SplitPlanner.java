@@ -5,6 +5,7 @@ import dev.flinkdelta.source.internal.split.FileSplit;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
+import java.util.OptionalLong;
 
 /** Produces a scan's splits in {@link FileSplit#ORDER}, a page at a time, on one thread. */
 public interface SplitPlanner extends Closeable {
@@ -24,8 +25,10 @@ public interface SplitPlanner extends Closeable {
    * Some splits, and what lies beyond them.
    *
    * @param end where the scan stands once these splits are handed out
+   * @param watermark the table's at the version in hand, if the scan follows that
    */
-  record Page(List<FileSplit> splits, Cursor end, Status status, Backlog backlog) {}
+  record Page(
+      List<FileSplit> splits, Cursor end, Status status, Backlog backlog, OptionalLong watermark) {}
 
   /**
    * The figures that a planner knows.

@@ -18,9 +18,19 @@ import org.jspecify.annotations.Nullable;
  * @param column the column whose statistics bound a file's event time, if there is one: a
  *     timestamp, or a BIGINT of epoch milliseconds
  * @param strategy gives the timestamps, and the watermark that unread files then hold back
+ * @param fromTable whether the watermark is the one that the table's writers recorded, so that the
+ *     strategy gives only the timestamps
  */
-public record EventTime(@Nullable String column, WatermarkStrategy<RowData> strategy)
+public record EventTime(
+    @Nullable String column, WatermarkStrategy<RowData> strategy, boolean fromTable)
     implements Serializable {
+  public EventTime(@Nullable String column, WatermarkStrategy<RowData> strategy) {
+    this(column, strategy, false);
+  }
+
+  public EventTime withTableWatermark() {
+    return new EventTime(column, strategy, true);
+  }
 
   /** Takes the time from one of the columns that a scan reads. */
   public static EventTime of(ScanSpec spec, String column, Duration maxOutOfOrderness) {

@@ -30,6 +30,11 @@ public record Query(
     return new Query(columns, Predicate.TRUE, NO_LIMIT, null, List.of());
   }
 
+  /** Tells whether the scan emits the watermark that the table's writers recorded. */
+  public boolean followsTableWatermark() {
+    return eventTime != null && eventTime.fromTable();
+  }
+
   public Query withColumns(List<ScanColumn> next) {
     return new Query(next, filter, limit, eventTime, joinKeys);
   }

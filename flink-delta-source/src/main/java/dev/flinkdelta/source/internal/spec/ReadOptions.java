@@ -14,6 +14,7 @@ import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.internal.types.Timestamps;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
+import dev.flinkdelta.rows.internal.options.TimeOptions;
 import dev.flinkdelta.rows.internal.options.ValidatedOptions;
 import java.io.Serializable;
 import java.time.DateTimeException;
@@ -69,8 +70,15 @@ public record ReadOptions(Configuration config, Mode mode, boolean continuous, Z
         : read;
   }
 
+  /** Returns the options of a changelog that keeps an exact copy of the table. */
   public ReadOptions asChangelog() {
-    return new ReadOptions(config, Mode.CHANGELOG, continuous, zone);
+    Configuration exact = new Configuration(config).set(TimeOptions.IGNORE_EXPIRY, false);
+    return new ReadOptions(exact, Mode.CHANGELOG, continuous, zone);
+  }
+
+  /** The change feed shows expiry by default, because Spark's does. */
+  public boolean ignoresExpiry() {
+    return config.getOptional(TimeOptions.IGNORE_EXPIRY).orElse(mode != Mode.CHANGE_FEED);
   }
 
   public boolean isTimeTravel() {

@@ -3,6 +3,7 @@ package dev.flinkdelta.source.internal.spec;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.Commit;
+import dev.flinkdelta.core.internal.progress.WriterWatermark;
 import dev.flinkdelta.core.internal.storage.CloseableIterator;
 import dev.flinkdelta.source.internal.split.Cursor;
 import java.util.List;
@@ -26,6 +27,11 @@ public interface Versions extends AutoCloseable {
 
   /** Returns the cursor's commit, or empty if there is none yet. */
   Optional<Change> commit(Cursor cursor);
+
+  /** Returns the table's watermark after the last snapshot or commit that was returned. */
+  default long watermark() {
+    return WriterWatermark.NONE;
+  }
 
   /** Returns the files that a commit ahead adds, or none if they cannot be told. */
   List<AddFile> addedBy(long version);

@@ -4,7 +4,8 @@ package dev.flinkdelta.source.internal.split;
  * The snapshot or commit that a split belongs to.
  *
  * @param timestamp the version's commit time, in epoch milliseconds
- * @param oldestAhead the event time of the oldest row known to be in a later version
+ * @param oldestAhead the event time of the oldest row known to be in a later version. For a scan
+ *     that follows the table's watermark, it is at most the first time after that.
  */
 public record SplitOrigin(Kind kind, long version, long timestamp, long oldestAhead) {
   public static final long NOTHING_AHEAD = Long.MAX_VALUE;

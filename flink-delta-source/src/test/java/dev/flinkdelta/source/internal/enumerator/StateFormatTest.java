@@ -18,6 +18,7 @@ import java.io.InputStream;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
 
 class StateFormatTest {
@@ -68,7 +69,8 @@ class StateFormatTest {
             Collections.nCopies(1000, SPLIT),
             Cursor.atCommit(8),
             SplitPlanner.Status.MORE,
-            SplitPlanner.Backlog.UNKNOWN));
+            SplitPlanner.Backlog.UNKNOWN,
+            OptionalLong.empty()));
     queue.remove();
 
     assertThat(queue.state(List.of())).isEqualTo(new ScanState(POSITION));

@@ -16,6 +16,8 @@ import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.rows.internal.merge.MergeProperties;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.rows.internal.options.ForeignOptions;
+import dev.flinkdelta.rows.internal.options.NameOptions;
+import dev.flinkdelta.rows.internal.partition.PartitionRules;
 import dev.flinkdelta.table.internal.definition.FlinkDeclarations;
 import dev.flinkdelta.table.internal.definition.UpsertRules;
 import dev.flinkdelta.table.internal.session.Session;
@@ -27,6 +29,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.apache.flink.configuration.Configuration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,6 +60,8 @@ public final class TableEditor {
       changes.accept(editor);
       editor.requireWritable(
           UpsertRules.ordering(snapshot.metadata()), UpsertRules.ordering(editor.metadata));
+      editor.requirePartitionRules(
+          NameOptions.of(null, snapshot.metadata()), NameOptions.of(null, editor.metadata));
     } catch (DeltaException e) {
       throw new DeltaException("Cannot alter " + table + ". " + e.getMessage());
     }
@@ -82,6 +87,15 @@ public final class TableEditor {
     Optional<String> problem = UpsertRules.problem(metadata, after);
     boolean wasSound = UpsertRules.problem(snapshot.metadata(), before).isEmpty();
     if (problem.isPresent() && wasSound) {
+      throw new DeltaException(problem.get());
+    }
+  }
+
+  /** Does the same for the options about partitions, given all options before and after. */
+  public void requirePartitionRules(Map<String, String> before, Map<String, String> after) {
+    Optional<String> problem = PartitionRules.problem(metadata, Configuration.fromMap(after));
+    if (problem.isPresent()
+        && PartitionRules.problem(snapshot.metadata(), Configuration.fromMap(before)).isEmpty()) {
       throw new DeltaException(problem.get());
     }
   }

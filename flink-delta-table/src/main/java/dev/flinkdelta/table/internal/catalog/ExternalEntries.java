@@ -13,6 +13,7 @@ import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.table.internal.definition.FlinkSchemas;
 import dev.flinkdelta.table.internal.definition.UpsertRules;
 import dev.flinkdelta.table.internal.option.DeclaredOptions;
+import dev.flinkdelta.table.internal.option.ExpiryConsent;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -87,7 +88,7 @@ final class ExternalEntries {
     options.putAll(declared.options());
     options.put("connector", "delta");
     options.put(DeltaOptions.TABLE_PATH.key(), at.toString());
-    return DefinitionTexts.of(table.copy(options));
+    return DefinitionTexts.of(table.copy(ExpiryConsent.store(options)));
   }
 
   /** Whether a table is empty and has the definition, as CREATE TABLE would have left it. */

@@ -2,7 +2,10 @@ package dev.flinkdelta.table.internal.catalog;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.metastore.Entry;
+import dev.flinkdelta.rows.internal.options.NameOptions;
 import dev.flinkdelta.table.internal.dml.BatchSessions;
+import dev.flinkdelta.table.internal.option.DeclaredOptions;
 import dev.flinkdelta.table.internal.procedure.TableResolver;
 import dev.flinkdelta.table.internal.session.DeltaCatalog;
 import dev.flinkdelta.table.internal.session.NamedTable;
@@ -33,9 +36,7 @@ final class ProcedureTables implements TableResolver {
     }
     List<String> parts = NamedTable.parseName(nameOrPath);
     int size = parts.size();
-    ObjectPath table =
-        new ObjectPath(
-            size == 1 ? catalog.getDefaultDatabase() : parts.get(size - 2), parts.get(size - 1));
+    ObjectPath table = pathOf(parts);
     if (size > 3 || (size == 3 && !parts.get(0).equals(name))) {
       throw new DeltaException(nameOrPath + " is not in the catalog " + name + ". Give its path.");
     }
@@ -56,6 +57,24 @@ final class ProcedureTables implements TableResolver {
                         + " has no Delta table "
                         + table
                         + ". Give the name as 'database.table', or a path for a temporary table."));
+  }
+
+  @Override
+  public Map<String, String> options(String nameOrPath) {
+    ResolvedName found = names.find(pathOf(NamedTable.parseName(nameOrPath))).orElse(null);
+    if (found != null && found.entry() instanceof Entry.Declared declared) {
+      Map<String, String> typed =
+          StoredOptions.usable(DefinitionTexts.table(declared)).getOptions();
+      return DeclaredOptions.withOwnProperties(typed).options();
+    }
+    return NameOptions.of(
+        found == null ? null : found.entry(), resolve(nameOrPath).log().latest().metadata());
+  }
+
+  private ObjectPath pathOf(List<String> parts) {
+    int size = parts.size();
+    return new ObjectPath(
+        size == 1 ? catalog.getDefaultDatabase() : parts.get(size - 2), parts.get(size - 1));
   }
 
   @Override

@@ -9,6 +9,7 @@ import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.rows.internal.options.NameOptions;
 import dev.flinkdelta.table.internal.definition.FlinkDeclarations;
 import dev.flinkdelta.table.internal.option.DeclaredOptions;
+import dev.flinkdelta.table.internal.option.ExpiryConsent;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.flink.table.catalog.CatalogTable;
@@ -65,7 +66,7 @@ final class StoredOptions {
 
   /** Returns a stored declaration without the entries that only an earlier release accepted. */
   static CatalogTable usable(CatalogTable declaration) {
-    return declaration.copy(acceptable(declaration.getOptions()));
+    return declaration.copy(acceptable(ExpiryConsent.load(declaration.getOptions())));
   }
 
   private static Map<String, String> acceptable(Map<String, String> stored) {

@@ -9,6 +9,7 @@ import dev.flinkdelta.table.internal.alter.FlinkChanges;
 import dev.flinkdelta.table.internal.alter.TableEditor;
 import dev.flinkdelta.table.internal.definition.UpsertRules;
 import dev.flinkdelta.table.internal.option.DeclaredOptions;
+import dev.flinkdelta.table.internal.option.ExpiryConsent;
 import dev.flinkdelta.table.internal.session.Session;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -96,6 +97,11 @@ final class TableChanger {
       properties.putAll(StoredOptions.properties(declared));
       resetOptions.forEach(option -> unset.add(StoredOptions.PREFIX + option));
     }
+    if (declared.options().containsKey(ExpiryConsent.KEY)
+        || resetOptions.contains(ExpiryConsent.KEY)) {
+      // The plain property that 0.1.0 left would now be misleading.
+      unset.add(ExpiryConsent.KEY);
+    }
     boolean ownSchema = placement.entry() instanceof Entry.Declared;
     if (ownSchema && schemaChanges.stream().anyMatch(FlinkChanges::touchesStoredColumn)) {
       throw TableEditor.declaresOwnColumns(placement.name().name(), table);
@@ -115,6 +121,7 @@ final class TableChanger {
           if (placement.entry() instanceof Entry.External) {
             editor.requireWritable(
                 before.get(UpsertRules.ORDERING), options.get(UpsertRules.ORDERING));
+            editor.requirePartitionRules(before, options);
           }
         });
     if (placement.entry() instanceof Entry.External) {

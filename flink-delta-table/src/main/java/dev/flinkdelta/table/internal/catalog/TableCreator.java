@@ -11,6 +11,7 @@ import dev.flinkdelta.core.internal.metastore.Metastore;
 import dev.flinkdelta.core.internal.metastore.ObjectName;
 import dev.flinkdelta.core.internal.metastore.Reservation;
 import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.rows.internal.partition.PartitionRules;
 import dev.flinkdelta.sink.internal.plan.TableCreation;
 import dev.flinkdelta.table.internal.Staging;
 import dev.flinkdelta.table.internal.command.CreateTable;
@@ -20,6 +21,7 @@ import dev.flinkdelta.table.internal.option.DeclaredOptions;
 import dev.flinkdelta.table.internal.session.Failures;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
@@ -226,7 +228,8 @@ final class TableCreator {
   /** Refuses a table into which no row could ever be written. */
   static void requireWritable(TableRef table, Metadata metadata, DeclaredOptions declared) {
     Optional<String> problem =
-        UpsertRules.problem(metadata, declared.options().get(UpsertRules.ORDERING));
+        UpsertRules.problem(metadata, declared.options().get(UpsertRules.ORDERING))
+            .or(() -> PartitionRules.problem(metadata, Configuration.fromMap(declared.options())));
     if (problem.isPresent()) {
       throw new DeltaException("Cannot create " + table + ". " + problem.get());
     }

@@ -12,6 +12,7 @@ import dev.flinkdelta.core.internal.expr.Predicate;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.progress.Watermarks;
 import dev.flinkdelta.core.internal.protocol.TableFeature;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.storage.Location;
@@ -101,6 +102,7 @@ public final class Restore {
     transaction
         .add(removed.values().stream().map(file -> file.remove(now, true)).toList())
         .add(restored)
+        .marks((tip, actions) -> Watermarks.of(tip).withdrawn(now))
         .operation(
             "RESTORE",
             point instanceof PointInTime.Time time

@@ -4,6 +4,7 @@ import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.expr.Predicate;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.progress.Watermarks;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +24,7 @@ public final class Truncate {
     return Transaction.on(snapshot)
         .reads(Predicate.TRUE)
         .readsFiles(files)
+        .marks((tip, actions) -> Watermarks.of(tip).withdrawn(now))
         .add(files.stream().map(file -> file.remove(now, true)).toList())
         .metrics(
             Map.of(

@@ -7,6 +7,7 @@ import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.table.internal.Staging;
 import dev.flinkdelta.table.internal.TableSpec;
 import dev.flinkdelta.table.internal.option.DeclaredOptions;
+import dev.flinkdelta.table.internal.option.ExpiryConsent;
 import dev.flinkdelta.table.internal.option.SelfCheckingFactory;
 import dev.flinkdelta.table.internal.option.UnityDeclaration;
 import dev.flinkdelta.table.internal.session.CatalogedOptions;
@@ -119,7 +120,7 @@ public class DeltaTableFactory extends SelfCheckingFactory
     }
     return new TableSpec(
         table,
-        declared.options(),
+        ExpiryConsent.ofStatement(declared.options(), context.getEnrichmentOptions()),
         declaration.getResolvedSchema(),
         declaration.getPartitionKeys(),
         declaration.getComment(),

@@ -18,6 +18,7 @@ public final class Procedures {
           Map.entry("compact_log", CompactLogProcedure::new),
           Map.entry("drop_consumer", DropConsumerProcedure::new),
           Map.entry("reset_consumer", ResetConsumerProcedure::new),
+          Map.entry("expire_partitions", ExpirePartitionsProcedure::new),
           Map.entry("merge_into", MergeProcedure::new),
           Map.entry("run_sql", SqlProcedure::new),
           Map.entry("optimize", OptimizeProcedure::new),

@@ -1,6 +1,7 @@
 package dev.flinkdelta.table.internal.procedure;
 
 import dev.flinkdelta.core.internal.log.TableRef;
+import java.util.Map;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.procedure.ProcedureContext;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,9 @@ public interface TableResolver {
    * path. Flink does not tell a procedure which database is current. A missing argument is refused.
    */
   TableRef resolve(@Nullable String nameOrPath);
+
+  /** Returns the connector's options that are stored for a table which {@link #resolve} finds. */
+  Map<String, String> options(String nameOrPath);
 
   /**
    * Returns a new batch session with the settings of the caller, in which the catalog is current.

@@ -42,6 +42,7 @@ import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsLimitPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
+import org.apache.flink.table.connector.source.abilities.SupportsSourceWatermark;
 import org.apache.flink.table.connector.source.abilities.SupportsStatisticReport;
 import org.apache.flink.table.connector.source.abilities.SupportsWatermarkPushDown;
 import org.apache.flink.table.data.RowData;
@@ -67,7 +68,8 @@ public class DeltaTableSource
         SupportsAggregatePushDown,
         SupportsDynamicFiltering,
         SupportsStatisticReport,
-        SupportsWatermarkPushDown {
+        SupportsWatermarkPushDown,
+        SupportsSourceWatermark {
   private final TableSpec table;
   private final DeclaredColumns declared;
   private final Set<List<String>> joinedBy = new HashSet<>();
@@ -252,6 +254,12 @@ public class DeltaTableSource
   @Override
   public void applyWatermark(WatermarkStrategy<RowData> strategy) {
     scan = scan.with(scan.query().withEventTime(new EventTime(declared.timeColumn(), strategy)));
+  }
+
+  @Override
+  public void applySourceWatermark() {
+    EventTime time = new EventTime(declared.timeColumn(), WatermarkStrategy.noWatermarks(), true);
+    scan = scan.with(scan.query().withEventTime(time));
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.flinkdelta.table.internal.system;
 
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.progress.Watermarks;
 import dev.flinkdelta.core.internal.protocol.Protocols;
 import dev.flinkdelta.table.internal.definition.TypeSyntax;
 import java.time.Instant;
@@ -9,7 +10,10 @@ import java.util.function.Consumer;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.types.Row;
 
-/** One row about the table as a whole: Spark's columns, then the version and the row count. */
+/**
+ * One row about the table as a whole: Spark's columns, then the version, the row count and the
+ * watermark.
+ */
 public record DetailTable() implements SystemTable {
   private static final DataType TYPE =
       TypeSyntax.parse(
@@ -17,7 +21,8 @@ public record DetailTable() implements SystemTable {
               + " createdAt TIMESTAMP_LTZ(3), lastModified TIMESTAMP_LTZ(3),"
               + " partitionColumns ARRAY<STRING>, numFiles BIGINT, sizeInBytes BIGINT,"
               + " properties MAP<STRING, STRING>, minReaderVersion INT, minWriterVersion INT,"
-              + " tableFeatures ARRAY<STRING>, version BIGINT, numRows BIGINT>");
+              + " tableFeatures ARRAY<STRING>, version BIGINT, numRows BIGINT,"
+              + " `watermark` TIMESTAMP_LTZ(3)>");
 
   @Override
   public DataType rowType() {
@@ -47,6 +52,7 @@ public record DetailTable() implements SystemTable {
             snapshot.protocol().minWriterVersion(),
             Protocols.features(snapshot.protocol()).toArray(String[]::new),
             snapshot.version(),
-            totals.liveRows()));
+            totals.liveRows(),
+            Watermarks.of(snapshot).completeUntil()));
   }
 }

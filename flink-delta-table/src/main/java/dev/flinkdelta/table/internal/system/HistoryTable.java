@@ -6,6 +6,7 @@ import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.log.History;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.progress.Watermarks;
 import dev.flinkdelta.table.internal.definition.TypeSyntax;
 import java.time.Instant;
 import java.util.List;
@@ -20,7 +21,8 @@ public record HistoryTable(long limit) implements SystemTable {
           "ROW<version BIGINT, `timestamp` TIMESTAMP_LTZ(3), operation STRING,"
               + " operationParameters MAP<STRING, STRING>, operationMetrics MAP<STRING, STRING>,"
               + " userName STRING, userMetadata STRING, readVersion BIGINT, isolationLevel STRING,"
-              + " isBlindAppend BOOLEAN, engineInfo STRING, tags MAP<STRING, STRING>>");
+              + " isBlindAppend BOOLEAN, engineInfo STRING, tags MAP<STRING, STRING>,"
+              + " `watermark` TIMESTAMP_LTZ(3)>");
 
   @Override
   public DataType rowType() {
@@ -55,6 +57,7 @@ public record HistoryTable(long limit) implements SystemTable {
         info.text("isolationLevel"),
         blind.isBoolean() ? blind.booleanValue() : null,
         info.text("engineInfo"),
-        info.tags());
+        info.tags(),
+        Watermarks.shownBy(info));
   }
 }

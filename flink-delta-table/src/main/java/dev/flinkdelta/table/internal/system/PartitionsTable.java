@@ -2,18 +2,19 @@ package dev.flinkdelta.table.internal.system;
 
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.progress.PartitionMark;
 import dev.flinkdelta.core.internal.scan.FileFilter;
-import dev.flinkdelta.core.internal.types.PartitionValues;
-import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.table.internal.definition.TypeSyntax;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.types.Row;
@@ -24,7 +25,7 @@ public record PartitionsTable() implements SystemTable {
   private static final DataType TYPE =
       TypeSyntax.parse(
           "ROW<partitionValues MAP<STRING, STRING>, numFiles BIGINT, sizeInBytes BIGINT,"
-              + " numRows BIGINT, numDeletedRows BIGINT, lastModified TIMESTAMP_LTZ(3)>");
+              + " numRows BIGINT, numDeletedRows BIGINT, lastModified TIMESTAMP_LTZ(3), done BOOLEAN>");
 
   @Override
   public DataType rowType() {
@@ -33,6 +34,11 @@ public record PartitionsTable() implements SystemTable {
 
   @Override
   public void scan(Snapshot snapshot, Consumer<Row> rows) {
+    StructType columns = snapshot.metadata().partitionSchema();
+    Set<String> done = new HashSet<>();
+    PartitionMark.allOf(snapshot).values().stream()
+        .filter(PartitionMark::isDone)
+        .forEach(mark -> done.add(mark.key()));
     totals(snapshot)
         .forEach(
             (values, totals) ->
@@ -43,7 +49,8 @@ public record PartitionsTable() implements SystemTable {
                         totals.bytes,
                         totals.liveRows(),
                         totals.deletedRows,
-                        Instant.ofEpochMilli(totals.lastModified))));
+                        Instant.ofEpochMilli(totals.lastModified),
+                        done.contains(PartitionMark.keyOf(columns, values)))));
   }
 
   /** Returns each partition's values, by column. */
@@ -51,14 +58,8 @@ public record PartitionsTable() implements SystemTable {
     return List.copyOf(totals(snapshot).keySet());
   }
 
-  /** Spells the values one way, since engines write the same timestamp or decimal differently. */
   static Map<String, @Nullable String> valuesOf(AddFile file, StructType partitions) {
-    Map<String, @Nullable String> values = new LinkedHashMap<>();
-    for (StructField column : partitions.fields()) {
-      Object value = FileFilter.partitionValue(file, column, ZoneId.systemDefault());
-      values.put(column.name(), PartitionValues.format(column.type(), value));
-    }
-    return values;
+    return FileFilter.partitionValues(file, partitions, ZoneId.systemDefault());
   }
 
   private static Map<Map<String, @Nullable String>, FileTotals> totals(Snapshot snapshot) {
