@@ -135,6 +135,11 @@ class DeltaSourceBuilder:
         self._java.eventTime(column, maxOutOfOrderness._j_duration)
         return self
 
+    def sourceWatermark(self, column: str) -> DeltaSourceBuilder:
+        """Does the same as `eventTime`, with the watermark that the table's writers recorded."""
+        self._java.sourceWatermark(column)
+        return self
+
     def option(self, key: str, value: OptionValue) -> DeltaSourceBuilder:
         """Sets any option of the SQL connector, or an `fs.*` option of the file system."""
         self._java.option(key, _arguments.option(key, value))

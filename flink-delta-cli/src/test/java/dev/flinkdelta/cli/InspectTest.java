@@ -2,6 +2,8 @@ package dev.flinkdelta.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flinkdelta.core.internal.progress.WriterWatermark;
+import dev.flinkdelta.format.testing.ModelTable;
 import java.nio.file.Path;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
@@ -32,6 +34,17 @@ class InspectTest {
         .containsPattern("< 64 KB +10 #+");
     assertThat(upkeep.lines()).singleElement().asString().contains("\"num_added_files\":1");
     assertThat(after.out()).contains("95 live, 0 deleted", "Nothing needs doing.");
+  }
+
+  @Test
+  void theWatermarkIsShownWithTheWritersThatHoldIt(@TempDir Path dir) {
+    ModelTable.create(dir)
+        .commit("WRITE", new WriterWatermark("slow", 1_000, 1, 9).actions())
+        .commit("WRITE", new WriterWatermark("fast", 2_000, 2, 9).actions());
+
+    assertThat(Run.of("inspect", dir.toString()).out())
+        .contains("complete until 1970-01-01T00:00:01Z", "fast  at 1970-01-01T00:00:02Z")
+        .doesNotContain("flink-watermark");
   }
 
   @Test

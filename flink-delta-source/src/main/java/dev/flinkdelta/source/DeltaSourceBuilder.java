@@ -1,21 +1,15 @@
 package dev.flinkdelta.source;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.core.internal.log.TableRef;
-import dev.flinkdelta.core.internal.metastore.Entry;
-import dev.flinkdelta.core.internal.metastore.TableName;
 import dev.flinkdelta.rows.internal.options.ConsumerOptions;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
-import dev.flinkdelta.rows.internal.options.NameOptions;
-import dev.flinkdelta.rows.internal.options.ValidatedOptions;
+import dev.flinkdelta.source.internal.BuilderScans;
 import dev.flinkdelta.source.internal.Changelogs;
 import dev.flinkdelta.source.internal.ScanSource;
-import dev.flinkdelta.source.internal.plan.LogAccess;
 import dev.flinkdelta.source.internal.spec.EventTime;
 import dev.flinkdelta.source.internal.spec.ReadOptions;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
 import java.time.Duration;
-import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -278,24 +272,7 @@ public final class DeltaSourceBuilder {
   }
 
   private ScanSpec spec(Map<String, String> given) {
-    if (!continuous && ValidatedOptions.of(given).config().contains(ConsumerOptions.CONSUMER_ID)) {
-      throw new DeltaException(
-          "Cannot read "
-              + tablePath
-              + " as a consumer with a bounded source. Use forContinuousRowData, with an ending"
-              + " version or time if it is to end.");
-    }
-    if (catalog == null) {
-      return spec(TableRef.of(tablePath, given), given);
-    }
-    Entry.Table named =
-        new TableName(catalog, tablePath, ValidatedOptions.of(given).fsOptions()).require();
-    return spec(named.table(), NameOptions.under(given, named));
-  }
-
-  private ScanSpec spec(TableRef table, Map<String, String> given) {
-    ReadOptions read = ReadOptions.ofBuilder(table, given, continuous, ZoneId.systemDefault());
-    ScanSpec spec = LogAccess.open(table, read).select(columns);
+    ScanSpec spec = BuilderScans.open(tablePath, catalog, given, continuous).select(columns);
     if (timeColumn == null) {
       return spec;
     }

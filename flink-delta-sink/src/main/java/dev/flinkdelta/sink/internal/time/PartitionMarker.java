@@ -9,6 +9,7 @@ import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.progress.PartitionMark;
 import dev.flinkdelta.core.internal.progress.PartitionMark.State;
+import dev.flinkdelta.core.internal.progress.WriterWatermark;
 import dev.flinkdelta.core.internal.scan.FileFilter;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.rows.internal.options.TimeOptions;
@@ -16,6 +17,7 @@ import dev.flinkdelta.rows.internal.partition.PartitionCommitPolicy;
 import dev.flinkdelta.rows.internal.partition.PartitionTimes;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import dev.flinkdelta.sink.internal.state.WriteMode;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -39,6 +41,9 @@ import org.slf4j.LoggerFactory;
 public final class PartitionMarker {
   private static final Logger LOG = LoggerFactory.getLogger(PartitionMarker.class);
 
+  /** How long rows may wait for the first watermark before that is worth a warning. */
+  private static final Duration PATIENCE = Duration.ofMinutes(5);
+
   /**
    * What decides whether a partition is done.
    *
@@ -56,7 +61,7 @@ public final class PartitionMarker {
   private final Set<String> written = new HashSet<>();
 
   private final Set<PartitionMark> signalled = new HashSet<>();
-  private boolean warned;
+  private final Set<String> warnings = new HashSet<>();
 
   /** A restored job cannot tell which open partitions are its own, and takes all to be. */
   public PartitionMarker(SinkSpec spec, PartitionCommitPolicy policy, boolean restored) {
@@ -77,8 +82,6 @@ public final class PartitionMarker {
         marks.put(key, new PartitionMark(key, State.OPEN, moment.now()));
       }
     }
-    PartitionTimes times =
-        new PartitionTimes(spec.options(), metadata.configuration(), policy.zone());
     List<PartitionMark> changes = new ArrayList<>();
     for (PartitionMark mark : marks.values()) {
       PartitionMark old = before.get(mark.key());
@@ -86,7 +89,7 @@ public final class PartitionMarker {
       long since = old == null ? moment.now() : Math.max(moment.now(), old.since() + 1);
       if (signalled.contains(mark)) {
         changes.add(new PartitionMark(mark.key(), State.SIGNALLED, since));
-      } else if (!mark.isDone() && isDue(mark, columns, times, moment)) {
+      } else if (!mark.isDone() && isDue(mark, metadata, moment)) {
         changes.add(new PartitionMark(mark.key(), State.DONE, since));
       } else if (!mark.equals(old)) {
         changes.add(new PartitionMark(mark.key(), State.OPEN, since));
@@ -118,31 +121,37 @@ public final class PartitionMarker {
     }
   }
 
-  private boolean isDue(
-      PartitionMark mark, StructType columns, PartitionTimes times, Moment moment) {
-    Map<String, @Nullable String> values = mark.values(columns).orElse(null);
-    boolean own = restored || written.contains(mark.key());
+  private boolean isDue(PartitionMark mark, Metadata metadata, Moment moment) {
+    Map<String, @Nullable String> values = mark.values(metadata.partitionSchema()).orElse(null);
+    boolean ownEnd = moment.ended() && (restored || written.contains(mark.key()));
+    long waited = Math.max(0, moment.now() - mark.since());
     if (values == null) {
       return false;
     } else if (!policy.byWatermark()) {
-      return (own && moment.ended())
-          || policy.delay().isZero()
-          || moment.now() - mark.since() >= policy.delay().toMillis();
-    } else if (own && moment.ended() && !moment.othersWrite()) {
+      return ownEnd || waited >= policy.delay().toMillis();
+    } else if (ownEnd && !moment.othersWrite()) {
       return true;
     }
-    PartitionTimes.Period period = times.of(values).orElse(null);
-    if (period == null && !warned) {
-      warned = true;
-      LOG.warn(
-          "No watermark can finish the partition {} of {}, because it is not a time. If it should be, set '{}' and '{}'.",
+    PartitionTimes.Period period =
+        new PartitionTimes(spec.options(), metadata.configuration(), policy.zone())
+            .of(values)
+            .orElse(null);
+    if (period == null) {
+      warn(
           values,
-          spec,
-          TimeOptions.TIME_PATTERN.key(),
-          TimeOptions.TIME_FORMAT.key());
+          "it is not a time. If it should be, set '%s' and '%s'"
+              .formatted(TimeOptions.TIME_PATTERN.key(), TimeOptions.TIME_FORMAT.key()));
+      return false;
+    } else if (moment.watermark() == WriterWatermark.NONE && waited > PATIENCE.toMillis()) {
+      warn(values, "the table has no watermark. Declare one on the job's source");
     }
-    return period != null
-        && Instant.ofEpochMilli(moment.watermark()).isAfter(period.startPlus(policy.delay()));
+    return Instant.ofEpochMilli(moment.watermark()).isAfter(period.startPlus(policy.delay()));
+  }
+
+  private void warn(Map<String, @Nullable String> partition, String reason) {
+    if (warnings.add(reason)) {
+      LOG.warn("The partition {} of {} cannot become done, because {}.", partition, spec, reason);
+    }
   }
 
   /**

@@ -30,11 +30,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -153,6 +155,8 @@ public class ProgressStoriesTest {
     slow.write(FIRST).checkpoint("02T00:01");
 
     assertThat(signals()).containsExactly(FIRST + " 3");
+    assertThat(slow.gauges.get("tableWatermark").getValue())
+        .isEqualTo(Instant.parse("2024-01-02T00:01:00Z").toEpochMilli());
   }
 
   @Test
@@ -245,7 +249,8 @@ public class ProgressStoriesTest {
   }
 
   /** A job that starts without state. */
-  private final class Writer {
+  private final class Writer extends UnregisteredMetricsGroup {
+    final Map<String, Gauge<?>> gauges = new HashMap<>();
     final SinkSpec spec;
     final Gather gather;
     final DeltaCommitter committer;
@@ -262,8 +267,14 @@ public class ProgressStoriesTest {
       spec =
           new SinkSpec(latest.table(), config, latest.metadata(), WriteMode.APPEND, ZoneOffset.UTC);
       gather = new Gather(spec, new GatherState(Gather.newAppId(), List.of(), List.of(), false));
-      committer = new DeltaCommitter(spec, TimePlan.NONE, "job", 0, new UnregisteredMetricsGroup());
+      committer = new DeltaCommitter(spec, TimePlan.NONE, "job", 0, this);
       writers.add(this);
+    }
+
+    @Override
+    public <T, G extends Gauge<T>> G gauge(String name, G gauge) {
+      gauges.put(name, gauge);
+      return gauge;
     }
 
     Writer write(String partition) {

@@ -28,6 +28,11 @@ public record EventTime(
     this(column, strategy, false);
   }
 
+  /** Follows the table's watermark, for SQL, which takes the timestamps from the rows itself. */
+  public static EventTime ofTable(@Nullable String column) {
+    return new EventTime(column, WatermarkStrategy.noWatermarks(), true);
+  }
+
   public EventTime withTableWatermark() {
     return new EventTime(column, strategy, true);
   }

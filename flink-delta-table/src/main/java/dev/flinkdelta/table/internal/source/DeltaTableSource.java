@@ -258,8 +258,7 @@ public class DeltaTableSource
 
   @Override
   public void applySourceWatermark() {
-    EventTime time = new EventTime(declared.timeColumn(), WatermarkStrategy.noWatermarks(), true);
-    scan = scan.with(scan.query().withEventTime(time));
+    scan = scan.with(scan.query().withEventTime(EventTime.ofTable(declared.timeColumn())));
   }
 
   @Override
