@@ -6,6 +6,7 @@ import dev.flinkdelta.table.internal.TableSpec;
 import dev.flinkdelta.table.internal.factory.DeltaTableFactory;
 import dev.flinkdelta.table.internal.option.DeclaredOptions;
 import dev.flinkdelta.table.internal.session.CatalogedTable;
+import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.sink.DeltaTableSink;
 import dev.flinkdelta.table.internal.source.DeltaTableSource;
 import dev.flinkdelta.table.internal.system.SystemTableSource;
@@ -49,7 +50,7 @@ final class CatalogTableFactory extends DeltaTableFactory {
       String base = SuffixedName.parse(name.getObjectName()).base();
       TableRef table =
           names
-              .find(new ObjectPath(name.getDatabaseName(), base))
+              .find(new ObjectPath(CutName.without(name.getDatabaseName()), base))
               .map(ResolvedName::table)
               .filter(found -> found.root().equals(located.root()))
               .orElseGet(() -> names.locate(located.root()))
@@ -59,7 +60,12 @@ final class CatalogTableFactory extends DeltaTableFactory {
           context.getConfiguration());
     }
     if (NameResolver.isDelta(options)) {
-      return super.createDynamicTableSource(context);
+      DynamicTableSource source = super.createDynamicTableSource(context);
+      if (source instanceof DeltaTableSource delta
+          && context.getCatalogTable().getOrigin() instanceof CatalogedTable table) {
+        delta.onPlanning(() -> table.whenPlanned().accept(Session.of(context.getConfiguration())));
+      }
+      return source;
     }
     return FactoryUtil.createDynamicTableSource(
         null,
@@ -155,6 +161,7 @@ final class CatalogTableFactory extends DeltaTableFactory {
   /** A plan keeps only the declaration, whose options say all that the name's suffix did. */
   private static boolean isSuffixedNameOfACompiledPlan(Context context) {
     return !(context.getCatalogTable().getOrigin() instanceof CatalogedTable)
-        && !SuffixedName.parse(context.getObjectIdentifier().getObjectName()).isPlain();
+        && (!SuffixedName.parse(context.getObjectIdentifier().getObjectName()).isPlain()
+            || CutName.parse(context.getObjectIdentifier().getDatabaseName()).isPresent());
   }
 }

@@ -49,7 +49,7 @@ abstract class DatabaseCatalog extends MinimalCatalog {
 
   @Override
   public boolean databaseExists(String database) {
-    return isBuiltIn(database) || metastore.databaseExists(database);
+    return isBuiltIn(database) || metastore.databaseExists(CutName.without(database));
   }
 
   @Override
@@ -57,7 +57,7 @@ abstract class DatabaseCatalog extends MinimalCatalog {
     return isBuiltIn(database)
         ? new CatalogDatabaseImpl(Map.of(), "Built in")
         : metastore
-            .database(database)
+            .database(CutName.without(database))
             .map(found -> new CatalogDatabaseImpl(found.properties(), found.comment()))
             .orElseThrow(() -> new DatabaseNotExistException(name, database));
   }
@@ -107,7 +107,9 @@ abstract class DatabaseCatalog extends MinimalCatalog {
   }
 
   private static void requireNotBuiltIn(String database) {
-    if (isBuiltIn(database)) {
+    if (CutName.parse(database).isPresent()) {
+      throw new DeltaException("`" + database + "` can only be read. Name the database itself.");
+    } else if (isBuiltIn(database)) {
       throw new DeltaException(
           "The database `" + database + "` is built in and cannot be changed.");
     }

@@ -4,6 +4,7 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.rows.internal.cut.CutTable;
 import dev.flinkdelta.table.internal.procedure.Procedures;
 import dev.flinkdelta.table.internal.session.CatalogedTable;
 import dev.flinkdelta.table.internal.session.DeltaCatalog;
@@ -59,13 +60,21 @@ final class MetastoreCatalog extends DatabaseCatalog implements DeltaCatalog {
   @Override
   public List<String> listTables(String database) throws DatabaseNotExistException {
     requireDatabase(database);
-    return isBuiltIn(database) ? List.of() : metastore.names(database);
+    CutName cut = CutName.parse(database).orElse(null);
+    if (cut != null) {
+      return loader.namesAt(cut);
+    }
+    return isBuiltIn(database)
+        ? List.of()
+        : metastore.names(database).stream().filter(name -> !name.equals(CutTable.NAME)).toList();
   }
 
   @Override
   public List<String> listViews(String database) throws DatabaseNotExistException {
     requireDatabase(database);
-    return isBuiltIn(database) ? List.of() : metastore.views(database);
+    return isBuiltIn(database) || CutName.parse(database).isPresent()
+        ? List.of()
+        : metastore.views(database);
   }
 
   @Override
@@ -75,7 +84,14 @@ final class MetastoreCatalog extends DatabaseCatalog implements DeltaCatalog {
 
   @Override
   public boolean tableExists(ObjectPath table) {
-    return names.exists(table);
+    if (!TableLoader.isOfCuts(table) || NameResolver.isPath(table)) {
+      return names.exists(table);
+    }
+    boolean lists = table.getObjectName().equalsIgnoreCase(Cuts.SYSTEM_TABLE);
+    return names.exists(
+        new ObjectPath(
+            CutName.without(table.getDatabaseName()),
+            lists ? CutTable.NAME : table.getObjectName()));
   }
 
   @Override
@@ -234,7 +250,8 @@ final class MetastoreCatalog extends DatabaseCatalog implements DeltaCatalog {
 
   private Optional<ResolvedName> toChange(ObjectPath table, boolean mayBeAbsent)
       throws TableNotExistException {
-    Optional<ResolvedName> found = names.find(table);
+    Optional<ResolvedName> found =
+        TableLoader.isOfCuts(table) ? Optional.empty() : names.find(table);
     if (found.isEmpty() && tableExists(table)) {
       throw new DeltaException(table + " can only be read. Name the table itself.");
     } else if (found.isEmpty() && !mayBeAbsent) {

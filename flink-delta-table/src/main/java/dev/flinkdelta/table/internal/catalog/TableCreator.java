@@ -19,6 +19,7 @@ import dev.flinkdelta.table.internal.definition.TableDefinitions;
 import dev.flinkdelta.table.internal.definition.UpsertRules;
 import dev.flinkdelta.table.internal.option.DeclaredOptions;
 import dev.flinkdelta.table.internal.session.Failures;
+import dev.flinkdelta.table.internal.sink.RecordsTableSink;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.configuration.Configuration;
@@ -55,6 +56,11 @@ final class TableCreator {
     }
     if (!NameResolver.isDelta(table.getOptions())) {
       return claim(name, DefinitionTexts.of(table));
+    }
+    if (RecordsTableSink.isAskedFor(table.getOptions())) {
+      throw new DeltaException(
+          "Cannot create %s: with 'sink.records' its columns are not a table's, so a Delta catalog cannot keep it. Create it as TEMPORARY."
+              .formatted(name));
     }
     DeclaredOptions declared = DeclaredOptions.of(table);
     NewTable target = target(name, declared, null);

@@ -6,6 +6,7 @@ import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.metastore.Entry;
+import dev.flinkdelta.rows.internal.cut.Cut;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.table.internal.command.PointInTime;
 import dev.flinkdelta.table.internal.definition.FlinkSchemas;
@@ -14,7 +15,9 @@ import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.system.SystemTable;
 import dev.flinkdelta.table.internal.system.SystemTables;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.catalog.CatalogBaseTable;
@@ -26,15 +29,35 @@ import org.jspecify.annotations.Nullable;
 final class TableLoader {
   private final NameResolver names;
   private final Session session;
+  private final Cuts cuts;
 
   TableLoader(NameResolver names, Session session) {
     this.names = names;
     this.session = session;
+    this.cuts = new Cuts(names);
+  }
+
+  /** Tells whether a name is one that only cuts give: a table at a cut, or the list of cuts. */
+  static boolean isOfCuts(ObjectPath path) {
+    return CutName.parse(path.getDatabaseName()).isPresent()
+        || path.getObjectName().equalsIgnoreCase(Cuts.SYSTEM_TABLE);
+  }
+
+  List<String> namesAt(CutName cut) {
+    return List.copyOf(cuts.read(cut).members().keySet());
   }
 
   /** Loads the table, as it was at a time in epoch milliseconds if one is given. */
   Optional<CatalogBaseTable> load(ObjectPath path, @Nullable Long time) {
     SuffixedName name = SuffixedName.parse(path.getObjectName());
+    CutName cut = CutName.parse(path.getDatabaseName()).orElse(null);
+    if (cut != null) {
+      return names
+          .find(new ObjectPath(cut.database(), name.base()))
+          .map(found -> atCut(found, cut, name, time));
+    } else if (isOfCuts(path) && !NameResolver.isPath(path)) {
+      return cuts.table(path.getDatabaseName()).map(found -> readOnly(found, time));
+    }
     if (!name.isPlain()) {
       Optional<ResolvedName> base = names.find(new ObjectPath(path.getDatabaseName(), name.base()));
       if (base.isPresent()) {
@@ -44,6 +67,35 @@ final class TableLoader {
     // A folder's own name may look as if it had a suffix.
     SuffixedName whole = new SuffixedName(path.getObjectName(), null, null);
     return names.find(path).map(placement -> describe(placement, whole, time));
+  }
+
+  private CatalogBaseTable atCut(
+      ResolvedName placement, CutName at, SuffixedName name, @Nullable Long time) {
+    if (name.version() != null || time != null || SuffixedName.CHANGES.equals(name.facet())) {
+      throw new DeltaException(
+          "A cut gives `%s` its version, so it takes no other, and has no changes. Leave out @cut."
+              .formatted(name.base()));
+    }
+    Cut cut = cuts.forStatement(at);
+    Cut.Member member = cut.members().get(name.base());
+    TableRef table = placement.requireOurs().table();
+    if (member == null
+        || table == null
+        || !table.log().latest().metadata().id().equals(member.tableId())) {
+      throw new DeltaException(
+          "%s is not in cut %d: it is not mirrored, or was created later. Name it without @cut."
+              .formatted(placement.name(), cut.id()));
+    }
+    CatalogedTable loaded =
+        fromLog(placement, table, name.facet(), new PointInTime.Version(member.version()), null);
+    return at.id() == null
+        ? loaded.onPlanning(planner -> cuts.noteInPlan(planner, at, cut.id()))
+        : loaded;
+  }
+
+  private CatalogBaseTable readOnly(ResolvedName placement, @Nullable Long time) {
+    long version = Objects.requireNonNull(placement.table()).log().latest().version();
+    return describe(placement, new SuffixedName("", time == null ? version : null, null), time);
   }
 
   private CatalogBaseTable describe(

@@ -13,7 +13,9 @@ import dev.flinkdelta.table.internal.option.UnityDeclaration;
 import dev.flinkdelta.table.internal.session.CatalogedOptions;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.sink.DeltaTableSink;
+import dev.flinkdelta.table.internal.sink.RecordsTableSink;
 import dev.flinkdelta.table.internal.source.DeltaTableSource;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -29,6 +31,8 @@ import org.apache.flink.table.factories.DynamicTableSourceFactory;
 /** The connector {@code 'connector' = 'delta'}, for tables declared in any catalog. */
 public class DeltaTableFactory extends SelfCheckingFactory
     implements DynamicTableSourceFactory, DynamicTableSinkFactory {
+  /** With 'sink.records', the start of the options of the catalog that holds the tables. */
+  private static final String CATALOG_PREFIX = "catalog.";
 
   @Override
   public String factoryIdentifier() {
@@ -42,11 +46,19 @@ public class DeltaTableFactory extends SelfCheckingFactory
 
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
+    if (RecordsTableSink.isAskedFor(context.getCatalogTable().getOptions())) {
+      throw new DeltaException(
+          "%s has 'sink.records', so it can only be written. Read the tables that it fills."
+              .formatted(context.getObjectIdentifier().asSummaryString()));
+    }
     return DeltaTableSource.open(spec(context), context.getConfiguration());
   }
 
   @Override
   public DynamicTableSink createDynamicTableSink(Context context) {
+    if (RecordsTableSink.isAskedFor(context.getCatalogTable().getOptions())) {
+      return recordsSink(context);
+    }
     Session session = Session.of(context.getConfiguration());
     UnityDeclaration unity =
         UnityDeclaration.in(context.getCatalogTable().getOptions()).orElse(null);
@@ -58,6 +70,24 @@ public class DeltaTableFactory extends SelfCheckingFactory
     DeltaTableSink sink = new DeltaTableSink(spec, session);
     sink.createWhenPlanned(() -> unity.create(spec));
     return sink;
+  }
+
+  private static DynamicTableSink recordsSink(Context context) {
+    Map<String, String> own = new HashMap<>();
+    Map<String, String> catalog = new HashMap<>();
+    context
+        .getCatalogTable()
+        .getOptions()
+        .forEach(
+            (key, value) -> {
+              boolean ofCatalog = key.startsWith(CATALOG_PREFIX);
+              (ofCatalog ? catalog : own)
+                  .put(key.substring(ofCatalog ? CATALOG_PREFIX.length() : 0), value);
+            });
+    return new RecordsTableSink(
+        spec(context, DeclaredOptions.locate(own), DeclaredOptions.strict(own)),
+        DeclaredOptions.pathIn(own).orElseThrow(),
+        catalog.isEmpty() ? null : catalog);
   }
 
   /** Checks the declaration and describes it. */

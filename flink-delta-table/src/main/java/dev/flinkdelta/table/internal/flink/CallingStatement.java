@@ -25,6 +25,12 @@ public final class CallingStatement {
         && !isCalledBy(frame -> frame.getClassName().contains(".service.materializedtable."));
   }
 
+  /** Tells whether the planner is making a plan, as opposed to reading a statement. */
+  public static boolean isBeingTranslated() {
+    return isCalledBy(
+        frame -> frame.getClassName().matches(".*\\.(PlannerBase|BatchPlanner|StreamPlanner)"));
+  }
+
   private static boolean isPlanning(String operation) {
     return isCalledBy(
         frame ->

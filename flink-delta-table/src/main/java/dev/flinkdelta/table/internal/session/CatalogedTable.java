@@ -6,6 +6,7 @@ import dev.flinkdelta.table.internal.system.SystemTable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogTable;
@@ -17,14 +18,28 @@ import org.jspecify.annotations.Nullable;
  *
  * @param snapshot the version that the schema came from, or null if the table declares its own
  * @param isReadOnly whether the name was that of an old version, the changes or a system table
+ * @param whenPlanned is run each time the planner asks how to read the table
  */
 public record CatalogedTable(
     CatalogTable table,
     TableRef ref,
     @Nullable Snapshot snapshot,
     @Nullable SystemTable systemTable,
-    boolean isReadOnly)
+    boolean isReadOnly,
+    Consumer<Session> whenPlanned)
     implements CatalogTable {
+  public CatalogedTable(
+      CatalogTable table,
+      TableRef ref,
+      @Nullable Snapshot snapshot,
+      @Nullable SystemTable systemTable,
+      boolean isReadOnly) {
+    this(table, ref, snapshot, systemTable, isReadOnly, session -> {});
+  }
+
+  public CatalogedTable onPlanning(Consumer<Session> action) {
+    return new CatalogedTable(table, ref, snapshot, systemTable, isReadOnly, action);
+  }
 
   public boolean followsLog() {
     return snapshot != null;
@@ -62,7 +77,8 @@ public record CatalogedTable(
 
   @Override
   public CatalogTable copy(Map<String, String> options) {
-    return new CatalogedTable(table.copy(options), ref, snapshot, systemTable, isReadOnly);
+    return new CatalogedTable(
+        table.copy(options), ref, snapshot, systemTable, isReadOnly, whenPlanned);
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.flinkdelta.table.internal.session;
 
 import dev.flinkdelta.rows.internal.options.DeltaOptions.PartitionOverwriteMode;
 import dev.flinkdelta.table.internal.flink.AddedJars;
+import dev.flinkdelta.table.internal.flink.CallingStatement;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -72,6 +73,12 @@ public final class Session {
         .getOptional(QUERY_START)
         .filter(start -> !isStreaming())
         .map(Instant::ofEpochMilli);
+  }
+
+  /** Returns what tells the plan that is being made from the session's others, if one is. */
+  public Optional<Long> planId() {
+    // The time stays in the settings after the plan is made.
+    return config.getOptional(QUERY_START).filter(start -> CallingStatement.isBeingTranslated());
   }
 
   /** Returns the zone of timestamps that are typed without one. */

@@ -74,6 +74,7 @@ public class DeltaTableSource
   private final DeclaredColumns declared;
   private final Set<List<String>> joinedBy = new HashSet<>();
   private Supplier<Optional<Instant>> clock = Optional::empty;
+  private Runnable whenPlanned = () -> {};
   private ScanSpec scan;
   private List<ScanColumn> physical;
   private LogAggregates.@Nullable Answer answer;
@@ -104,6 +105,7 @@ public class DeltaTableSource
     this.scan = other.scan;
     this.answer = other.answer;
     this.clock = other.clock;
+    this.whenPlanned = other.whenPlanned;
     this.joinedBy.addAll(other.joinedBy);
   }
 
@@ -125,6 +127,11 @@ public class DeltaTableSource
     return LookupProviders.canShuffle() ? ShufflingSource.of(this) : this;
   }
 
+  /** Sets what is run each time the planner asks how to read the table. */
+  public void onPlanning(Runnable action) {
+    whenPlanned = action;
+  }
+
   ScanSpec scan() {
     return scan;
   }
@@ -142,6 +149,7 @@ public class DeltaTableSource
 
   @Override
   public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
+    whenPlanned.run();
     return answer == null
         ? ScanProviders.scan(scan, table.primaryKey())
         : ScanProviders.answer(scan, answer, context);
