@@ -14,11 +14,13 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Mirrors records that real databases sent, and has other engines read the tables. */
+@Tag("slow")
 @ExtendWith(TestCluster.class)
 class MirrorSparkTest {
   private static final Path CAPTURED =

@@ -107,8 +107,7 @@ class MirrorSqlTest extends CatalogTestBase {
             + change("orders", 2, 5)
             + ", ('{\"id\":3}', CAST(NULL AS STRING))");
 
-    assertThat(stream.query("SELECT id FROM `shop@cut`.orders"))
-        .containsExactlyInAnyOrder("1", "2");
+    assertThat(stream.query("SELECT id FROM `shop@cut`.orders")).containsExactly("2");
   }
 
   @Test

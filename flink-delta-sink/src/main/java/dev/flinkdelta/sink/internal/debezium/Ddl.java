@@ -2,7 +2,6 @@ package dev.flinkdelta.sink.internal.debezium;
 
 import dev.flinkdelta.rows.internal.enforce.BadRowException;
 import dev.flinkdelta.sink.internal.change.ChangeEvent;
-import dev.flinkdelta.sink.internal.change.ChangeEvent.Statement;
 import dev.flinkdelta.sink.internal.change.LogPosition;
 import dev.flinkdelta.sink.internal.change.SourceTable;
 import java.util.ArrayList;
@@ -10,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Finds what a statement of DDL renames, drops or truncates. All else in it is passed over. */
 final class Ddl {
@@ -22,7 +22,6 @@ final class Ddl {
           "FOREIGN",
           "CONSTRAINT",
           "CHECK",
-          "PARTITION",
           "SYSTEM",
           "PERIOD",
           "UNIQUE");
@@ -34,21 +33,23 @@ final class Ddl {
   }
 
   private final List<Token> tokens = new ArrayList<>();
+  private final String text;
   private final SourceTable context;
   private final LogPosition position;
-  private final List<Statement> found = new ArrayList<>();
+  private final List<ChangeEvent> found = new ArrayList<>();
   private int next;
 
-  /** Takes the database and schema of names that give none from the context. */
+  /** Takes the table that Debezium names, whose database and schema are those of bare names. */
   Ddl(String text, SourceTable context, LogPosition position) {
+    this.text = text;
     this.context = context;
     this.position = position;
     for (int at = 0; at < text.length(); ) {
-      at = scan(text, at);
+      at = scan(at);
     }
   }
 
-  List<Statement> statements() {
+  List<ChangeEvent> events() {
     if (take("TRUNCATE")) {
       take("TABLE");
       found.add(new ChangeEvent.Truncate(table(), position));
@@ -64,6 +65,9 @@ final class Ddl {
         take("TO");
         found.add(new ChangeEvent.RenameTable(from, table(), position));
       } while (take(","));
+    } else if ((take("DROP", "DATABASE") || take("DROP", "SCHEMA")) && !context.name().isEmpty()) {
+      // Debezium sends this once for each of the database's tables.
+      found.add(new ChangeEvent.DropTable(context, position));
     } else if (take("CREATE", "OR", "REPLACE", "TABLE")) {
       found.add(new ChangeEvent.DropTable(table(), position));
     } else if (take("ALTER")) {
@@ -109,6 +113,14 @@ final class Ddl {
         take("TO");
         take("AS");
         newName = table();
+      } else if (Stream.of("DROP", "TRUNCATE", "EXCHANGE")
+          .anyMatch(verb -> take(verb, "PARTITION"))) {
+        found.add(
+            new ChangeEvent.Rejected(
+                table,
+                "the database has removed a partition's rows without saying which. Delete them in the table too",
+                text,
+                position));
       } else if (take("DROP") && (take("COLUMN") || NOT_COLUMNS.stream().noneMatch(this::take))) {
         take("IF", "EXISTS");
         found.add(new ChangeEvent.DropColumn(table, name(), position));
@@ -163,16 +175,16 @@ final class Ddl {
   }
 
   /** Reads the token, comment or space that starts here, and returns where the next one starts. */
-  private int scan(String text, int at) {
+  private int scan(int at) {
     char first = text.charAt(at);
     if (Character.isWhitespace(first)) {
       return at + 1;
     } else if (text.startsWith("/*", at)) {
-      return after(text, "*/", at + 2);
+      return after("*/", at + 2);
     } else if (first == '#' || text.startsWith("-- ", at)) {
-      return after(text, "\n", at);
+      return after("\n", at);
     } else if (first == '`' || first == '"' || first == '\'') {
-      return quoted(text, at, first);
+      return quoted(at, first);
     }
     int end = at + 1;
     while (isWord(first) && end < text.length() && isWord(text.charAt(end))) {
@@ -182,7 +194,7 @@ final class Ddl {
     return end;
   }
 
-  private int quoted(String text, int start, char quote) {
+  private int quoted(int start, char quote) {
     StringBuilder content = new StringBuilder();
     int at = start + 1;
     for (; at < text.length(); at++) {
@@ -199,7 +211,7 @@ final class Ddl {
     return at + 1;
   }
 
-  private static int after(String text, String end, int from) {
+  private int after(String end, int from) {
     int at = text.indexOf(end, from);
     return at < 0 ? text.length() : at + end.length();
   }

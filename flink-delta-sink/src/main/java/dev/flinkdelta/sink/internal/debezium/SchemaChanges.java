@@ -36,11 +36,11 @@ record SchemaChanges(JsonNode event, boolean bare, Consumer<ChangeEvent> events)
         new SourceTable(
             database == null || database.isEmpty() ? Json.text(source, "db") : database,
             Json.text(source, "schema"),
-            "");
+            source.path("table").asText(""));
     LogPosition position = LogPositions.of(event);
     // A snapshot starts by dropping every table, as a way of forgetting its schema.
     if (!source.path("snapshot").asText("false").matches("true|first.*|last.*")) {
-      new Ddl(change.path("ddl").asText(""), context, position).statements().forEach(events);
+      new Ddl(change.path("ddl").asText(""), context, position).events().forEach(events);
     }
     for (JsonNode table : change.path("tableChanges")) {
       if (table.path("type").asText().matches("CREATE|ALTER") && table.hasNonNull("table")) {

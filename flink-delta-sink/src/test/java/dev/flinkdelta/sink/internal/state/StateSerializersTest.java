@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.ChangeFile;
 import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.metastore.ObjectName;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
@@ -15,6 +16,7 @@ import java.io.InputStream;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.junit.jupiter.api.Test;
 
@@ -70,6 +72,29 @@ class StateSerializersTest {
         StateSerializers.gatherStates(),
         "gather-v1.bin",
         new GatherState("app", List.of(POSITION), List.of(RESULT), true));
+  }
+
+  @Test
+  void routesAndNamesOfVersion3AreRead() throws IOException {
+    ObjectName name = new ObjectName("shop", "orders");
+    List<SinkTable> tables = List.of(new SinkTable(TABLE, name, true, false));
+    List<WriteResult> results =
+        Stream.of(
+                new Route.Table(name, null),
+                new Route.Table(name, new Route.Erasure("s_1.orders", null, false)),
+                new Route.Table(name, new Route.Erasure(null, "00ff", true)),
+                new Route.Cut(name, tables),
+                new Route.Torn())
+            .map(route -> new WriteResult(TABLE, RESULT.basis(), List.of(), List.of(), route))
+            .toList();
+    check(
+        StateSerializers.committables(),
+        "committable-v3.bin",
+        new Committable(POSITION, 8, "commit-id", 9, true, results));
+    check(
+        StateSerializers.gatherStates(),
+        "gather-v3.bin",
+        new GatherState("app", List.of(POSITION), List.of(RESULT), true, tables));
   }
 
   @Test
