@@ -51,6 +51,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.flinkdelta</groupId>
+      <artifactId>flink-delta-sink</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-sql-gateway</artifactId>
       <scope>test</scope>

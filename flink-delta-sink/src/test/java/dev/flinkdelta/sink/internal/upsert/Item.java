@@ -15,7 +15,7 @@ public record Item(String region, String note, long id, int revision) {
     return new Item("eu", "r" + revision, id, revision);
   }
 
-  static Item from(RowData row) {
+  public static Item from(RowData row) {
     return new Item(
         row.getString(0).toString(),
         row.isNullAt(1) ? null : row.getString(1).toString(),

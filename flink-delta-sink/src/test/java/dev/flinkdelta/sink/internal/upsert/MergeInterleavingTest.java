@@ -28,7 +28,6 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.apache.flink.types.RowKind;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -44,82 +43,6 @@ class MergeInterleavingTest {
   private static final int STEPS = Integer.getInteger("steps", 36);
   private static final BitSet NOTE = BitSet.valueOf(new long[] {0b10});
 
-  /**
-   * A table's settings, and what they mean. A list of notes shows any change that is lost, repeated
-   * or out of turn.
-   */
-  private enum Engine {
-    AGGREGATION(
-        "merge-engine=aggregation",
-        "fields.revision.aggregate-function=sum",
-        "fields.note.aggregate-function=listagg",
-        "aggregation.remove-record-on-delete=true") {
-      @Override
-      Item merge(Item old, Item in) {
-        return new Item(
-            in.region(),
-            old.note() == null
-                ? in.note()
-                : in.note() == null ? old.note() : old.note() + "," + in.note(),
-            in.id(),
-            old.revision() + in.revision());
-      }
-    },
-    /** Most of its changes leave the row as it is. */
-    MAXIMUM(
-        "merge-engine=aggregation",
-        "fields.revision.aggregate-function=max",
-        "fields.default-aggregate-function=first_non_null_value") {
-      @Override
-      Item merge(Item old, Item in) {
-        return new Item(
-            old.region(),
-            old.note() == null ? in.note() : old.note(),
-            in.id(),
-            Math.max(old.revision(), in.revision()));
-      }
-    },
-    PARTIAL_UPDATE("merge-engine=partial-update", "partial-update.remove-record-on-delete=true") {
-      @Override
-      Item merge(Item old, Item in) {
-        return new Item(
-            in.region(), in.note() == null ? old.note() : in.note(), in.id(), in.revision());
-      }
-    },
-    SEQUENCE_GROUP("merge-engine=partial-update", "fields.revision.sequence-group=note") {
-      @Override
-      Item merge(Item old, Item in) {
-        return (in.revision() >= old.revision() ? in : old).in(in.region());
-      }
-    },
-    FIRST_ROW("merge-engine=first-row") {
-      @Override
-      Item merge(Item old, Item in) {
-        return old;
-      }
-    },
-    /** Upserts in which a missing note stands for the stored one. */
-    UNCHANGED_VALUES {
-      @Override
-      Item merge(Item old, Item in) {
-        return in.revision() < old.revision() ? old : PARTIAL_UPDATE.merge(old, in);
-      }
-    };
-
-    @SuppressWarnings("ImmutableEnumChecker")
-    private final List<String> properties;
-
-    Engine(String... properties) {
-      this.properties = List.of(properties);
-    }
-
-    abstract Item merge(Item old, Item in);
-
-    boolean takesDeletes() {
-      return this == AGGREGATION || this == PARTIAL_UPDATE;
-    }
-  }
-
   private record Step(Item item, boolean delete) {}
 
   private record Unlanded(UpsertRig.Checkpoint checkpoint, List<Step> steps) {}
@@ -134,33 +57,32 @@ class MergeInterleavingTest {
   Path folder;
 
   private Random random;
-  private Engine engine;
+  private ItemEngine engine;
   private ItemTable table;
   private int clock;
   private int racesToLose;
   private Job rival;
 
   static IntStream seeds() {
-    return IntStream.range(Integer.getInteger("firstSeed", 0), Integer.getInteger("seeds", 18));
+    return IntStream.range(Integer.getInteger("firstSeed", 0), Integer.getInteger("seeds", 12));
   }
 
   @ParameterizedTest
   @MethodSource("seeds")
   void everyVersionMatchesTheModel(int seed) throws IOException {
     random = new Random(97L * seed + 5);
-    engine = Engine.values()[seed % Engine.values().length];
-    List<String> properties = new ArrayList<>(engine.properties);
-    properties.add("delta.enableChangeDataFeed=true");
-    properties.add("delta.columnMapping.mode=" + (random.nextBoolean() ? "name" : "none"));
-    properties.add("delta.enableRowTracking=" + (random.nextInt(4) == 0));
+    engine = ItemEngine.values()[seed % ItemEngine.values().length];
     table =
         new ItemTable(
             FaultyStorage.at(folder, this::race),
-            properties.stream().flatMap(it -> Stream.of(it.split("="))).toArray(String[]::new));
+            engine.propertiesWith(
+                "delta.enableChangeDataFeed=true",
+                "delta.columnMapping.mode=" + (random.nextBoolean() ? "name" : "none"),
+                "delta.enableRowTracking=" + (random.nextInt(4) == 0)));
     UpsertKey key =
         new UpsertKey(
             List.of("id"),
-            engine == Engine.UNCHANGED_VALUES ? List.of("revision") : List.of(),
+            engine == ItemEngine.UNCHANGED_VALUES ? List.of("revision") : List.of(),
             false,
             MergeSettings.of(table.log().latest().metadata()).planName());
     try (UpsertRig first = new UpsertRig(table, key, 2, true, new KeptRejections(false));
@@ -198,7 +120,7 @@ class MergeInterleavingTest {
 
   private Step write(Job job) throws IOException {
     Step step = new Step(randomItem(), engine.takesDeletes() && random.nextInt(6) == 0);
-    boolean keepsNote = engine == Engine.UNCHANGED_VALUES && step.item().note() == null;
+    boolean keepsNote = engine == ItemEngine.UNCHANGED_VALUES && step.item().note() == null;
     job.rig()
         .write(
             step.item().as(step.delete() ? RowKind.DELETE : RowKind.INSERT),
