@@ -29,7 +29,7 @@ final class UnreadFiles {
       if (position.snapshot()
           && position.version() >= history.earliestVersion()
           && position.version() < latest.version()) {
-        log.snapshotAt(position.version()).files().drain(files::accept);
+        log.snapshotAt(position.version()).files().drain(files);
       }
     }
     for (long next = Math.max(first, history.earliestCommit()); next <= latest.version(); next++) {
