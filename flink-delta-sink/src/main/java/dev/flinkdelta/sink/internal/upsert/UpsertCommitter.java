@@ -11,6 +11,7 @@ import dev.flinkdelta.rows.internal.commit.RowDelta;
 import dev.flinkdelta.rows.internal.files.LiveFiles;
 import dev.flinkdelta.rows.internal.files.UncommittedFiles;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,11 +26,14 @@ import org.slf4j.LoggerFactory;
 public final class UpsertCommitter implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(UpsertCommitter.class);
 
+  private static final Duration PATIENCE = Duration.ofSeconds(5);
+
   private final DeltaLog log;
   private final WriteOptions options;
   private final ZoneId zone;
   private final Rejections rejections;
   private final FollowedFiles files;
+  private final CommitTurns turns;
   private List<UpsertBatch> batches = List.of();
   private RowCommit commit;
   private @Nullable UpsertChange change;
@@ -38,6 +42,7 @@ public final class UpsertCommitter implements AutoCloseable {
     this.log = log;
     this.rejections = rejections;
     this.files = new FollowedFiles(log);
+    this.turns = new CommitTurns(log, PATIENCE);
     this.options = options;
     this.zone = zone;
     this.commit = new RowCommit(log.table());
@@ -57,7 +62,7 @@ public final class UpsertCommitter implements AutoCloseable {
     files.followFor(batches);
     change = new UpsertChange(log.table(), metadata, batches, files, options, zone, rejections);
     commit = new RowCommit(log.table());
-    commit.stage(txn.keepsRowIds(), change);
+    commit.stage(txn.keepsRowIds(), turns.taking(change));
   }
 
   /**
@@ -93,6 +98,7 @@ public final class UpsertCommitter implements AutoCloseable {
    */
   public void landed(Commit landed) {
     commit.landed(landed);
+    turns.landed(landed);
     for (UpsertBatch batch : batches) {
       batch.deletedKeys().discard(log.table());
       if (batch.merged() != null) {
