@@ -142,6 +142,13 @@
         <scope>test</scope>
       </dependency>
       <dependency>
+        <groupId>dev.flinkdelta</groupId>
+        <artifactId>flink-delta-sink</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+        <scope>test</scope>
+      </dependency>
+      <dependency>
         <groupId>org.apache.flink</groupId>
         <artifactId>flink-streaming-java</artifactId>
         <version>${flink.version}</version>

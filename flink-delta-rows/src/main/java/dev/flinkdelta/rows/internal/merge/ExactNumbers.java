@@ -45,9 +45,11 @@ final class ExactNumbers {
 
   /** Takes a factor out of a product. What a zero has wiped out cannot be brought back. */
   Object divide(Object a, Object b) {
-    if (b instanceof DecimalData factor
-        ? factor.toBigDecimal().signum() == 0
-        : ((Number) b).doubleValue() == 0) {
+    double factor =
+        b instanceof DecimalData decimal
+            ? decimal.toBigDecimal().signum()
+            : ((Number) b).doubleValue();
+    if (factor == 0) {
       throw new BadRowException(
           "a factor of zero cannot be retracted from the product in `" + column + "`");
     }
@@ -75,8 +77,8 @@ final class ExactNumbers {
       DoubleBinaryOperator onFloating,
       BinaryOperator<BigDecimal> onDecimals) {
     try {
-      if (a instanceof DecimalData x) {
-        return decimal(onDecimals.apply(x.toBigDecimal(), ((DecimalData) b).toBigDecimal()));
+      if (a instanceof DecimalData x && b instanceof DecimalData y) {
+        return decimal(onDecimals.apply(x.toBigDecimal(), y.toBigDecimal()));
       } else if (Values.isFloating(a)) {
         double x = ((Number) a).doubleValue();
         double y = ((Number) b).doubleValue();

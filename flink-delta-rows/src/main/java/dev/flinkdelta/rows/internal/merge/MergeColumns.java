@@ -5,7 +5,7 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
-import dev.flinkdelta.rows.internal.merge.MergeProperties.Key;
+import dev.flinkdelta.rows.internal.merge.MergeProperties.PropertyName;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -89,7 +89,7 @@ public final class MergeColumns {
 
   private void checkOptions() {
     MergeEngine engine = settings.engine();
-    for (Key option : settings.keys()) {
+    for (PropertyName option : settings.keys()) {
       Set<MergeEngine> engines =
           switch (option.kind()) {
             case MergeProperties.ENGINE, MergeProperties.IGNORE_DELETE -> Set.of(engine);
@@ -128,7 +128,7 @@ public final class MergeColumns {
   }
 
   private void addGroup(MergeSettings.Group declared, List<String> removing) {
-    String user = "'" + new Key(MergeProperties.GROUP, declared.sequence()) + "'";
+    String user = "'" + new PropertyName(MergeProperties.GROUP, declared.sequence()) + "'";
     int[] sequence = sequenceOf(declared.sequence(), user);
     int[] columns =
         declared.columns().stream()
@@ -180,7 +180,7 @@ public final class MergeColumns {
     aggregators[column] = Aggregators.of(function, field, settings);
   }
 
-  private void checkColumnOption(Key option) {
+  private void checkColumnOption(PropertyName option) {
     if (option.columns().isEmpty() || option.kind().equals(MergeProperties.GROUP)) {
       return;
     }
@@ -250,6 +250,7 @@ public final class MergeColumns {
     return schema.field(column).name();
   }
 
+  @SuppressWarnings("AnnotateFormatMethod") // The annotation is not on the class path.
   private static void require(boolean holds, String problem, Object... arguments) {
     if (!holds) {
       throw new DeltaException(problem.formatted(arguments));

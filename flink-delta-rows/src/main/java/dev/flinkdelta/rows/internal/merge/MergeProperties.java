@@ -57,7 +57,7 @@ public final class MergeProperties {
    *
    * @param columns empty for a property of the whole table
    */
-  record Key(String kind, List<String> columns) {
+  record PropertyName(String kind, List<String> columns) {
     @Override
     public String toString() {
       return columns.isEmpty() ? kind : "fields." + String.join(",", columns) + "." + kind;
@@ -88,7 +88,7 @@ public final class MergeProperties {
 
   /** Refuses a value that no table could take. */
   public static void checkValue(String typedKey, String value) {
-    Key key = requireNonNull(parse(typedKey));
+    PropertyName key = requireNonNull(parse(typedKey));
     switch (key.kind()) {
       case ENGINE -> choice(key, value, MergeEngine.values());
       case FUNCTION, DEFAULT_FUNCTION -> function(key, value);
@@ -107,12 +107,12 @@ public final class MergeProperties {
         .configuration()
         .forEach(
             (name, value) -> {
-              Key key = parse(name);
+              PropertyName key = parse(name);
               if (key == null) {
                 renamed.put(name, value);
                 return;
               }
-              Key moved = new Key(key.kind(), rename.apply(key.columns()));
+              PropertyName moved = new PropertyName(key.kind(), rename.apply(key.columns()));
               boolean listsColumns = Set.of(SEQUENCE, GROUP, REMOVE_ON_GROUP).contains(key.kind());
               renamed.put(
                   moved.equals(key) ? name : moved.toString(),
@@ -121,37 +121,37 @@ public final class MergeProperties {
     return metadata.withConfiguration(renamed);
   }
 
-  static @Nullable Key parse(String key) {
+  static @Nullable PropertyName parse(String key) {
     String lower = key.toLowerCase(Locale.ROOT);
     Matcher field = FIELD.matcher(key);
     if (OF_TABLE.contains(lower)) {
-      return new Key(lower, List.of());
+      return new PropertyName(lower, List.of());
     } else if (OLD_IGNORE_DELETE.matcher(lower).matches()) {
-      return new Key(IGNORE_DELETE, List.of());
+      return new PropertyName(IGNORE_DELETE, List.of());
     } else if (!field.matches() || !OF_COLUMN.contains(field.group(2).toLowerCase(Locale.ROOT))) {
       return null;
     }
     String kind = field.group(2).toLowerCase(Locale.ROOT);
-    return new Key(
+    return new PropertyName(
         kind, kind.equals(GROUP) ? split(field.group(1)) : List.of(unquoted(field.group(1))));
   }
 
-  static <T> T choice(Key key, String value, T[] choices) {
+  static <T> T choice(PropertyName key, String value, T[] choices) {
     return Arrays.stream(choices)
         .filter(choice -> choice.toString().equalsIgnoreCase(value.strip()))
         .findFirst()
         .orElseThrow(() -> badValue(key, value, "Use one of " + Arrays.toString(choices)));
   }
 
-  static AggregateFunction function(Key key, String value) {
+  static AggregateFunction function(PropertyName key, String value) {
     return choice(key, value, AggregateFunction.values());
   }
 
-  static boolean flag(Key key, String value) {
+  static boolean flag(PropertyName key, String value) {
     return choice(key, value, new Boolean[] {true, false});
   }
 
-  static List<String> columns(Key key, String value) {
+  static List<String> columns(PropertyName key, String value) {
     List<String> names = split(value);
     if (names.contains("")) {
       throw badValue(key, value, "List the names of columns, with commas between them");
@@ -167,7 +167,7 @@ public final class MergeProperties {
     return name.strip().replaceAll("^`(.*)`$", "$1");
   }
 
-  private static DeltaException badValue(Key key, String value, String remedy) {
+  private static DeltaException badValue(PropertyName key, String value, String remedy) {
     return new DeltaException("The option '%s' cannot be '%s'. %s.".formatted(key, value, remedy));
   }
 }

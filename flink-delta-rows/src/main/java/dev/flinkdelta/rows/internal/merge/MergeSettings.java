@@ -2,7 +2,7 @@ package dev.flinkdelta.rows.internal.merge;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
-import dev.flinkdelta.rows.internal.merge.MergeProperties.Key;
+import dev.flinkdelta.rows.internal.merge.MergeProperties.PropertyName;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -18,16 +18,17 @@ public final class MergeSettings {
   record Group(List<String> sequence, List<String> columns) {}
 
   /** The columns in the keys are in lower case. */
-  private final Map<Key, String> values = new LinkedHashMap<>();
+  private final Map<PropertyName, String> values = new LinkedHashMap<>();
 
   private MergeSettings(Map<String, String> properties) {
     new TreeMap<>(properties)
         .forEach(
             (name, value) -> {
-              Key key = MergeProperties.parse(name);
+              PropertyName key = MergeProperties.parse(name);
               if (key != null) {
                 MergeProperties.checkValue(name, value);
-                String earlier = values.put(new Key(key.kind(), lowerCase(key.columns())), value);
+                String earlier =
+                    values.put(new PropertyName(key.kind(), lowerCase(key.columns())), value);
                 if (earlier != null && !earlier.equalsIgnoreCase(value)) {
                   throw new DeltaException(
                       "The option '%s' is set twice, to '%s' and '%s'. Keep one."
@@ -47,7 +48,7 @@ public final class MergeSettings {
   }
 
   public MergeEngine engine() {
-    Key key = ofTable(MergeProperties.ENGINE);
+    PropertyName key = ofTable(MergeProperties.ENGINE);
     return MergeProperties.choice(
         key, values.getOrDefault(key, "deduplicate"), MergeEngine.values());
   }
@@ -63,7 +64,7 @@ public final class MergeSettings {
 
   /** Returns whether retractions are dropped, if these properties say. */
   public Optional<Boolean> ignoresDeletes() {
-    Key key = ofTable(MergeProperties.IGNORE_DELETE);
+    PropertyName key = ofTable(MergeProperties.IGNORE_DELETE);
     return values.containsKey(key) ? Optional.of(flag(key)) : Optional.empty();
   }
 
@@ -90,17 +91,17 @@ public final class MergeSettings {
   public List<String> differencesFrom(MergeSettings table) {
     return values.keySet().stream()
         .filter(key -> !meaning(key).equals(table.meaning(key)))
-        .map(Key::toString)
+        .map(PropertyName::toString)
         .toList();
   }
 
   /** Returns the properties that ask for more than a table does by default. */
-  List<Key> keys() {
+  List<PropertyName> keys() {
     MergeSettings none = of(Map.of());
     return values.keySet().stream().filter(key -> !meaning(key).equals(none.meaning(key))).toList();
   }
 
-  private Object meaning(Key key) {
+  private Object meaning(PropertyName key) {
     return switch (key.kind()) {
       case MergeProperties.ENGINE -> engine();
       case MergeProperties.FUNCTION, MergeProperties.DEFAULT_FUNCTION -> function(key);
@@ -143,25 +144,25 @@ public final class MergeSettings {
     return columns(ofTable(property));
   }
 
-  private List<String> columns(Key key) {
+  private List<String> columns(PropertyName key) {
     String value = values.get(key);
     return value == null ? List.of() : MergeProperties.columns(key, value);
   }
 
-  private Optional<AggregateFunction> function(Key key) {
+  private Optional<AggregateFunction> function(PropertyName key) {
     return Optional.ofNullable(values.get(key)).map(name -> MergeProperties.function(key, name));
   }
 
-  private boolean flag(Key key) {
+  private boolean flag(PropertyName key) {
     return MergeProperties.flag(key, values.getOrDefault(key, "false"));
   }
 
-  private static Key ofTable(String property) {
-    return new Key(property, List.of());
+  private static PropertyName ofTable(String property) {
+    return new PropertyName(property, List.of());
   }
 
-  private static Key ofColumn(String kind, String column) {
-    return new Key(kind, lowerCase(List.of(column)));
+  private static PropertyName ofColumn(String kind, String column) {
+    return new PropertyName(kind, lowerCase(List.of(column)));
   }
 
   private static List<String> lowerCase(List<String> names) {

@@ -137,7 +137,7 @@ public final class RowCast {
         CollectionSteps.elements(array, type).stream().map(value -> orNull(cast, value)).toArray());
   }
 
-  private static @Nullable Object orNull(UnaryOperator<Object> cast, @Nullable Object value) {
+  static @Nullable Object orNull(UnaryOperator<Object> cast, @Nullable Object value) {
     return value == null ? null : cast.apply(value);
   }
 

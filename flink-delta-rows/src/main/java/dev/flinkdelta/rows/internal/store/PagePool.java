@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.flink.configuration.ReadableConfig;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -40,7 +41,7 @@ public final class PagePool implements Closeable {
   private @Nullable MappedWords words;
   private int limit;
   private int made;
-  private volatile int used;
+  private final AtomicInteger used = new AtomicInteger();
 
   private final RoaringBitmap free = new RoaringBitmap();
 
@@ -58,15 +59,15 @@ public final class PagePool implements Closeable {
 
   /** Returns the bytes in use. Any thread may ask. */
   public long bytes() {
-    return used * PAGE_BYTES;
+    return used.get() * PAGE_BYTES;
   }
 
   boolean isFull() {
-    return used >= limit;
+    return used.get() >= limit;
   }
 
   boolean isMostlyFree() {
-    return used < limit / 2;
+    return used.get() < limit / 2;
   }
 
   MappedWords words() {
@@ -90,7 +91,7 @@ public final class PagePool implements Closeable {
     }
     if (page != NO_PAGE) {
       holders.add(holder);
-      used = used + 1;
+      used.incrementAndGet();
     }
     return page;
   }
@@ -129,7 +130,7 @@ public final class PagePool implements Closeable {
   void giveBack(StoredRows holder, int[] pages, int count) {
     holders.remove(holder);
     free.addN(pages, 0, count);
-    used = used - count;
+    used.addAndGet(-count);
   }
 
   @Override

@@ -11,6 +11,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import org.apache.flink.table.data.RowData;
@@ -39,7 +40,7 @@ public final class RowStore implements Closeable {
   private final BinaryRows binary;
   private final Map<Integer, StoredRows> blocks = new HashMap<>();
   private final RowBuffer buffer;
-  private volatile long misses;
+  private final AtomicLong misses = new AtomicLong();
 
   /** Only keeps the compiler from dropping the reads that warm the cache. */
   private long touched;
@@ -68,7 +69,7 @@ public final class RowStore implements Closeable {
 
   /** Returns how many rows had to be read from their files. */
   public long misses() {
-    return misses;
+    return misses.get();
   }
 
   /** Stores a row if there is room. The locations of a block must ascend from its first row. */
@@ -111,7 +112,7 @@ public final class RowStore implements Closeable {
       }
     }
     if (!absent.isEmpty()) {
-      misses = misses + absent.getLongCardinality();
+      misses.addAndGet(absent.getLongCardinality());
       files.only(file.add(), absent, visitor);
     }
   }
