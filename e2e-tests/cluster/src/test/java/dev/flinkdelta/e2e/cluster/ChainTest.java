@@ -131,7 +131,7 @@ class ChainTest {
             .session()
             .inWarehouse(lake, Map.of())
             .streaming("500 ms")
-            .set("parallelism.default", 2)
+            .set("parallelism.default", 1)
             .set("restart-strategy.type", "fixed-delay")
             .set("restart-strategy.fixed-delay.attempts", 1_000)
             .set("restart-strategy.fixed-delay.delay", "500 ms");
@@ -143,6 +143,8 @@ class ChainTest {
             .formatted(Shared.kafka().address()));
     jobs.add(
         session.submit("INSERT INTO bronze SELECT *, CAST(ts AS DATE) FROM topic WHERE shop >= 0"));
+    // That leaves one of the six slots for batch jobs.
+    session.set("parallelism.default", 2);
     jobs.add(session.submit("INSERT INTO silver SELECT * FROM bronze WHERE amount % 7 <> 0"));
     jobs.add(session.submit("INSERT INTO gold " + WINDOWS.formatted("silver")));
   }
