@@ -18,6 +18,7 @@ import dev.flinkdelta.rows.internal.files.LiveFiles;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -60,7 +61,7 @@ public final class PartitionExpiry {
 
   /** Refuses a table whose partitions can never expire. */
   public static void check(Metadata table, ReadableConfig options) {
-    new PartitionTimes(options, table.configuration(), ZoneId.of("Z"))
+    new PartitionTimes(options, table.configuration(), ZoneOffset.UTC)
         .check(table.partitionColumns());
     if (TableProperties.APPEND_ONLY.get(table)) {
       throw new DeltaException(

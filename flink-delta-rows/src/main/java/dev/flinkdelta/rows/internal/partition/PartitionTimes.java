@@ -19,6 +19,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
@@ -183,7 +184,7 @@ public final class PartitionTimes {
   /** Catches slips such as `YYYY`, `mm` for the month and `hh`, which would misread every value. */
   private static void checkReadsBack(DateTimeFormatter format) {
     TemporalAccessor parsed =
-        format.parse(format.format(LocalDateTime.of(2021, 11, 23, 17, 45).atZone(ZoneId.of("Z"))));
+        format.parse(format.format(LocalDateTime.of(2021, 11, 23, 17, 45).atZone(ZoneOffset.UTC)));
     boolean coarserIsMissing = false;
     for (int i = PERIODS.size() - 1; i >= 0; i--) {
       if (coarserIsMissing && parsed.isSupported(PERIODS.get(i))) {
