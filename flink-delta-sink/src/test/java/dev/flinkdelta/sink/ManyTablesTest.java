@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.ExceptionUtils;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -27,7 +28,7 @@ class ManyTablesTest {
 
   @Test
   void aTableWithoutChangesCostsNoCommitAndNoRequest() throws Exception {
-    mirror(folder, 10);
+    mirror(folder, 10, 20, 1);
   }
 
   @Test
@@ -65,28 +66,30 @@ class ManyTablesTest {
           System.exit(1);
         });
     TestCluster.install();
-    mirror(Path.of(args[0]), 500);
+    mirror(Path.of(args[0]), 500, 32, 64 << 10);
     System.exit(0);
   }
 
-  /** Fills every table, and then changes only one. */
-  private static void mirror(Path folder, int tables) throws Exception {
+  /** Fills one table after the other, as a snapshot does, and then changes only the first. */
+  private static void mirror(Path folder, int tables, int rows, int rowBytes) throws Exception {
     Set<String> asked = ConcurrentHashMap.newKeySet();
     String warehouse = FaultyStorage.at(folder, (call, file) -> asked.add(file.path()));
     Lake lake = new Lake(folder);
     Binlog log = new Binlog(true);
-    for (int row = 0; row < 20; row++) {
-      for (int table = 0; table < tables; table++) {
-        log.table("shop.t" + table, "id:int64!,name:string,price:double,note:string")
-            .insert(
-                "shop.t" + table,
-                "{'id':%d,'name':'n%d','price':1.5,'note':'x'}".formatted(row, table));
+    for (int table = 0; table < tables; table++) {
+      log.table("shop.t" + table, "id:int64!,name:string,price:double");
+      for (int row = 0; row < rows; row++) {
+        log.insert("shop.t" + table, "{'id':%d,'name':'?','price':1.5}".formatted(row));
       }
     }
     Feed<String> feed = Lake.feed().add(log.take());
-    Job job =
-        Lake.start(
-            Job.streaming(), feed, Lake.sink(warehouse).option("sink.compaction.min-files", "2"));
+    StreamExecutionEnvironment env = Job.env(Job.streaming());
+    String padding = "x".repeat(rowBytes);
+    feed.read(env)
+        .map(record -> record.replace("?", padding))
+        .setParallelism(1)
+        .sinkTo(Lake.sink(warehouse).option("sink.compaction.min-files", "3").build());
+    Job job = new Job(env);
     // The upkeep looks at each table after its commit. It compacts the cuts last, so once it has
     // done that, it has been through all others.
     Table cuts = lake.table("shop._flink_cuts");
@@ -110,7 +113,7 @@ class ManyTablesTest {
     for (int table = 1; table < tables; table++) {
       assertThat(lake.table("shop.t" + table).version()).isOne();
     }
-    assertThat(lake.rows("shop.t" + (tables - 1))).hasSize(20);
+    assertThat(lake.rows("shop.t" + (tables - 1))).hasSize(rows);
     System.gc();
     System.out.println(
         "Live heap: "

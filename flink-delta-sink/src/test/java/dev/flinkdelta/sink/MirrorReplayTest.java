@@ -2,6 +2,7 @@ package dev.flinkdelta.sink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.testing.FaultyStorage;
 import dev.flinkdelta.core.testing.FaultyStorage.Call;
@@ -39,14 +40,18 @@ class MirrorReplayTest {
   private final Map<Integer, Map<String, Integer>> model = new TreeMap<>();
   private final List<String> columns = new ArrayList<>(List.of("a", "b"));
 
+  /** Whether updates leave out values, which is right only if none of them is late. */
+  private boolean placeholders;
+
   static IntStream seeds() {
-    return IntStream.range(0, Integer.getInteger("seeds", 4));
+    return IntStream.range(0, Integer.getInteger("seeds", 6));
   }
 
   @ParameterizedTest
   @MethodSource("seeds")
   void theTableEndsAsTheDatabaseDoes(int seed) throws Exception {
     Random random = new Random(seed);
+    placeholders = seed % 3 == 2;
     AtomicInteger untilFault = new AtomicInteger(-1);
     String warehouse =
         FaultyStorage.at(
@@ -77,7 +82,9 @@ class MirrorReplayTest {
         change(log, random);
         for (String record : log.take()) {
           // Rows may be late, but they do not overtake a change of their table's columns.
-          (random.nextInt(6) == 0 && !record.matches(".*(ALTER|DROP) TABLE.*") ? late : records)
+          (!placeholders && random.nextInt(6) == 0 && !record.matches(".*(ALTER|DROP) TABLE.*")
+                  ? late
+                  : records)
               .add(record);
         }
         if (!sent.isEmpty() && random.nextInt(4) == 0) {
@@ -116,10 +123,14 @@ class MirrorReplayTest {
     if (kind < 70) {
       Map<String, Integer> row = new TreeMap<>(Map.of("id", id));
       columns.forEach(column -> row.put(column, random.nextInt(1000)));
-      String json = Json.MAPPER.valueToTree(row).toString();
+      ObjectNode json = Json.MAPPER.valueToTree(row);
+      if (placeholders && model.containsKey(id) && columns.contains(name)) {
+        json.put(name, "__debezium_unavailable_value");
+        row.compute(name, (column, unsent) -> model.get(id).get(column));
+      }
       int moved = random.nextInt(100);
       boolean movesKey = !model.containsKey(id) && model.remove(moved) != null;
-      log.change("u", TABLE, "{'id':" + (movesKey ? moved : id) + "}", json);
+      log.change("u", TABLE, "{'id':" + (movesKey ? moved : id) + "}", json.toString());
       model.put(id, row);
     } else if (kind < 85) {
       log.delete(TABLE, "{'id':" + id + "}");

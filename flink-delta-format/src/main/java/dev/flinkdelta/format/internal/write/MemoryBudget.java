@@ -84,5 +84,9 @@ public final class MemoryBudget {
       heap.budgets().decrementAndGet();
       shares = 1;
     }
+    // After a burst of many tables, the few that go on get the memory back.
+    while (members.size() <= shares / 4 && shares > 1) {
+      shares /= 2;
+    }
   }
 }

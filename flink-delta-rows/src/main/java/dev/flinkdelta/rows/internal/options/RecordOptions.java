@@ -18,7 +18,7 @@ public final class RecordOptions {
   public static final ConfigOption<Integer> SINK_MAX_TABLES =
       OPTIONS.write(
           ConfigOptions.key("sink.max-tables").intType().defaultValue(256),
-          "How many tables one writer may route records to.");
+          "How many tables one writer may route records to. For a mirroring sink the default is 4096.");
 
   private RecordOptions() {}
 }

@@ -129,8 +129,8 @@ final class EvolvingWriter<T, P> implements TableWriter<T> {
   }
 
   @Override
-  public void rest() {
-    rows.rest();
+  public void trim() throws IOException {
+    rows.trim();
   }
 
   @Override

@@ -19,6 +19,7 @@ import dev.flinkdelta.sink.internal.state.WriteBasis;
 import dev.flinkdelta.sink.internal.state.WriteMode;
 import dev.flinkdelta.sink.internal.state.WriteResult;
 import dev.flinkdelta.sink.internal.write.RowWriter;
+import dev.flinkdelta.sink.internal.write.SharedMemory;
 import dev.flinkdelta.sink.internal.write.TableWriter;
 import dev.flinkdelta.sink.internal.write.WriterContext;
 import java.io.IOException;
@@ -37,6 +38,7 @@ import org.apache.flink.util.IOUtils;
 final class MirrorWriter implements TableWriter<byte[]> {
   private final WriterContext context;
   private final boolean positions;
+  private final SharedMemory memory;
   private final Map<ObjectName, Open> tables = new LinkedHashMap<>();
   private final Map<Long, Open> byShape = new HashMap<>();
 
@@ -48,6 +50,7 @@ final class MirrorWriter implements TableWriter<byte[]> {
   MirrorWriter(WriterContext context, boolean positions) {
     this.context = context;
     this.positions = positions;
+    this.memory = new SharedMemory(context.budget());
   }
 
   @Override
@@ -80,6 +83,11 @@ final class MirrorWriter implements TableWriter<byte[]> {
   }
 
   private void write(Wire.In in, RowKind kind) throws IOException {
+    if (memory.hasShrunk()) {
+      for (Open each : tables.values()) {
+        each.rows().trim();
+      }
+    }
     long digest = in.number();
     int description = in.count();
     Open known = byShape.get(digest);

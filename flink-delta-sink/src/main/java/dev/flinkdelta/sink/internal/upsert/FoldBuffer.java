@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class FoldBuffer {
   private static final int CHUNK = KeyIndex.READ_AHEAD;
+  private static final long NEVER_TRIMMED = 32 << 10;
 
   /** Takes folded changes, in the order in which they must apply. */
   interface Target {
@@ -56,6 +57,15 @@ final class FoldBuffer {
   void flush() throws IOException {
     swap();
     swap();
+  }
+
+  /** Passes all changes on and frees the folds, if they take well over some bytes. */
+  void trim(long bytes) throws IOException {
+    if (allocatedBytes() > Math.max(bytes + bytes / 4, NEVER_TRIMMED)) {
+      flush();
+      filling = newFold.get();
+      draining = newFold.get();
+    }
   }
 
   long allocatedBytes() {

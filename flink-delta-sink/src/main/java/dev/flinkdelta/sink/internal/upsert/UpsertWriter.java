@@ -16,6 +16,7 @@ import dev.flinkdelta.rows.internal.index.UpsertKey;
 import dev.flinkdelta.rows.internal.merge.RowCast;
 import dev.flinkdelta.rows.internal.merge.RowMerger;
 import dev.flinkdelta.rows.internal.store.PagePool;
+import dev.flinkdelta.sink.internal.plan.Revisions;
 import dev.flinkdelta.sink.internal.plan.SchemaDrift;
 import java.io.Closeable;
 import java.io.IOException;
@@ -230,10 +231,13 @@ public final class UpsertWriter implements Closeable {
   /** Columns that this job adds are not in the table until its first commit. */
   private Metadata withOwnColumns(Metadata table) {
     Metadata own = target.metadata();
-    Metadata both =
-        own.schema().equals(requireNonNull(atStart).schema())
-            ? table
-            : SchemaDrift.union(table, own).orElse(table);
+    Metadata both = table;
+    if (Revisions.of(own) > Revisions.of(table)) {
+      // A mirroring sink may have renamed and dropped columns too.
+      both = Revisions.apply(table, own).orElse(own);
+    } else if (!own.schema().equals(requireNonNull(atStart).schema())) {
+      both = SchemaDrift.union(table, own).orElse(table);
+    }
     return both.withProperty(TableProperties.CODEC.key(), TableProperties.CODEC.get(own));
   }
 
@@ -253,6 +257,11 @@ public final class UpsertWriter implements Closeable {
     finished.files().clear();
     finished.attachments().clear();
     return flushed;
+  }
+
+  /** Frees what the folds hold beyond some bytes. Without changes, this makes no request. */
+  public void trim(long bytes) throws IOException {
+    folds.trim(bytes);
   }
 
   @Override

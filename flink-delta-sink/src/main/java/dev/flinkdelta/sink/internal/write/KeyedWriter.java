@@ -262,16 +262,18 @@ public final class KeyedWriter implements TableWriter<RowData>, MemoryBudget.Mem
     results.addAll(finished);
     finished.clear();
     if (idle) {
-      rest();
+      trim();
     }
     endBatch(endOfInput, results);
   }
 
-  /** Other tables may need the memory more. */
   @Override
-  public void rest() {
-    budget.leave(this);
-    hasShare = false;
+  public void trim() throws IOException {
+    shape.upserts().trim(idle ? 0 : budget.share());
+    if (idle) {
+      budget.leave(this);
+      hasShare = false;
+    }
   }
 
   private void endBatch(boolean endOfInput, List<WriteResult> results) throws IOException {

@@ -68,6 +68,7 @@ public record RoutedInput<T>(
     RoutedTables<T> tables = new RoutedTables<>(context.spec(), this);
     Map<String, Open<T>> open = new LinkedHashMap<>();
     Set<String> written = new LinkedHashSet<>();
+    SharedMemory memory = new SharedMemory(context.budget());
     return new TableWriter<>() {
       @Override
       public void write(T record) throws IOException {
@@ -79,6 +80,11 @@ public record RoutedInput<T>(
           open.put(name, table);
         }
         written.add(name);
+        if (memory.hasShrunk()) {
+          for (Open<T> each : open.values()) {
+            each.writer().trim();
+          }
+        }
         try {
           table.writer().write(record);
         } catch (BadRowException e) {
@@ -90,7 +96,7 @@ public record RoutedInput<T>(
       public void flush(boolean endOfInput, List<WriteResult> results) throws IOException {
         for (Map.Entry<String, Open<T>> table : open.entrySet()) {
           if (!written.remove(table.getKey())) {
-            table.getValue().writer().rest();
+            table.getValue().writer().trim();
             continue;
           }
           List<WriteResult> own = new ArrayList<>();

@@ -110,15 +110,15 @@ public final class RowWriter implements TableWriter<RowData> {
     if (hasRows) {
       requireNonNull(current).writer().flush(endOfInput, results);
     } else {
-      rest();
+      trim();
     }
     hasRows = false;
   }
 
   @Override
-  public void rest() {
+  public void trim() throws IOException {
     if (current != null) {
-      current.writer().rest();
+      current.writer().trim();
     }
   }
 

@@ -16,8 +16,11 @@ public interface TableWriter<T> extends AutoCloseable {
   /** Closes the open files, and adds what is to be committed to a list. More records may follow. */
   void flush(boolean endOfInput, List<WriteResult> results) throws IOException;
 
-  /** Takes the place of a flush that would have no records, and makes no request. */
-  default void rest() {}
+  /**
+   * Gives up the memory that other tables need more: what exceeds its share, or all of it if no
+   * record has come since the last flush. In that case it makes no request.
+   */
+  default void trim() throws IOException {}
 
   /** Drops what was not flushed. */
   @Override
