@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  * rate that of the whole job.
  */
 record MergeRate(Kind kind, int millions) implements Workload {
-  private static final int SECONDS = 30;
+  private static final int SECONDS = 20;
   private static final int CORES = Runtime.getRuntime().availableProcessors();
 
   /** How many changes the source has emitted. It runs in this JVM. */
@@ -107,7 +107,7 @@ record MergeRate(Kind kind, int millions) implements Workload {
               env.getConfig().set(CoreOptions.DEFAULT_PARALLELISM, CORES);
               insert(
                       env,
-                      table(trial, env, folder),
+                      "OVERWRITE " + table(trial, env, folder),
                       kind.columns() == null ? null : kind.changed(),
                       new Events(),
                       rows)
@@ -141,7 +141,7 @@ record MergeRate(Kind kind, int millions) implements Workload {
     }
     long warm = System.nanoTime();
     long before = EMITTED.get();
-    Thread.sleep(1000L * (!trial.isWarmUp() ? SECONDS : COMPILED.add(kind) ? SECONDS / 2 : 1));
+    Thread.sleep(1000L * (!trial.isWarmUp() ? SECONDS : COMPILED.add(kind) ? SECONDS : 1));
     if (!end.isDone()) {
       // The job's cluster closes with the job, and may not answer. The job's result tells.
       var unused =
@@ -170,7 +170,11 @@ record MergeRate(Kind kind, int millions) implements Workload {
           return keyOf(index, rows);
         };
     return insert(
-            env, table(trial, env, folder), kind.changed(), new Events(keys, rows), Long.MAX_VALUE)
+            env,
+            "INTO " + table(trial, env, folder),
+            kind.changed(),
+            new Events(keys, rows),
+            Long.MAX_VALUE)
         .getJobClient()
         .orElseThrow();
   }
@@ -188,12 +192,12 @@ record MergeRate(Kind kind, int millions) implements Workload {
   }
 
   private static TableResult insert(
-      TableEnvironment env, String table, @Nullable String columns, Events events, long rows) {
+      TableEnvironment env, String target, @Nullable String columns, Events events, long rows) {
     String input = GeneratedTable.create(env, "input", events, rows);
     return env.executeSql(
         columns == null
-            ? "INSERT INTO %s SELECT * FROM %s".formatted(table, input)
-            : "INSERT INTO %1$s (%2$s) SELECT %2$s FROM %3$s".formatted(table, columns, input));
+            ? "INSERT %s SELECT * FROM %s".formatted(target, input)
+            : "INSERT %1$s (%2$s) SELECT %2$s FROM %3$s".formatted(target, columns, input));
   }
 
   private String table(Trial trial, TableEnvironment env, Path folder) {
