@@ -259,4 +259,57 @@ class DebeziumTest {
     assertThat(lake.rows("shop.t"))
         .containsExactly("{'id':1,'v':'restored'}", "{'id':2,'v':'later'}");
   }
+
+  private static String event(String table, int id, String op, String value, String source) {
+    return "{'id':%d}\t{'op':'%s','before':{'id':%d,'v':'0'},'after':{'id':%d,'v':'%s'},'source':{'db':'shop','table':'%s',%s}}"
+        .formatted(id, op, id, id, value, table, source)
+        .replace('\'', '"');
+  }
+
+  @Test
+  void noChangeIsLostToARowOfASnapshot() throws Exception {
+    Lake.run(lake.sink(), List.of(event("again", 2, "u", "stale", "'file':'b.7','pos':2")));
+    String snapshot = event("quiet", 1, "r", "old", "'file':'b.900','pos':4,'ts_ms':1000");
+    Lake.run(
+        lake.sink(),
+        List.of(
+            event("chunks", 1, "u", "new", "'lsn':1000"),
+            event("chunks", 2, "r", "old", "'snapshot':'incremental'"),
+            event("chunks", 2, "u", "new", "'lsn':600"),
+            snapshot,
+            event("quiet", 1, "u", "new", "'file':'b.3','pos':4,'server_id':2,'ts_ms':9000"),
+            snapshot,
+            event("again", 1, "r", "new", "'file':'b.7','pos':4,'ts_ms':0"),
+            event("again", 2, "r", "new", "'file':'','ts_ms':0")));
+
+    assertThat(Stream.of("chunks", "quiet", "again").flatMap(t -> lake.rows("shop." + t).stream()))
+        .hasSize(5)
+        .allMatch(row -> row.contains("new"));
+  }
+
+  @Test
+  void aDeleteNeverGoesByValuesThatPostgresMadeUp() throws Exception {
+    Lake.run(
+        lake.sinkWithDeadLetters().option("sink.tables.primary-key", "v"),
+        List.of(
+            event("t", 1, "c", "0", "'connector':'postgresql','lsn':1"),
+            event("t", 2, "d", "", "'connector':'postgresql','lsn':2")));
+
+    assertThat(lake.rows("shop.t")).containsExactly("{'id':1,'v':'0'}");
+    assertThat(lake.deadLetters().rows()).hasSize(1);
+  }
+
+  @Test
+  void aHistoryWithADropCanBeMirroredAgainWithoutState() throws Exception {
+    List<String> records =
+        new Binlog(true)
+            .table("shop.t", "id:int32!,v:string")
+            .ddl("shop", "DROP TABLE IF EXISTS t")
+            .insert("shop.t", "{'id':1,'v':'a'}")
+            .take();
+    Lake.run(lake.sink(), records);
+    Lake.run(lake.sink(), records);
+
+    assertThat(lake.rows("shop.t")).containsExactly("{'id':1,'v':'a'}");
+  }
 }

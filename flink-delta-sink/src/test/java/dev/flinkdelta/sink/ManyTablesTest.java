@@ -66,7 +66,7 @@ class ManyTablesTest {
           System.exit(1);
         });
     TestCluster.install();
-    mirror(Path.of(args[0]), 500, 32, 64 << 10);
+    mirror(Path.of(args[0]), 500, 32, 8 << 10);
     System.exit(0);
   }
 

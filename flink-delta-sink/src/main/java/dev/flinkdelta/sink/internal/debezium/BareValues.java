@@ -15,6 +15,7 @@ import dev.flinkdelta.rows.internal.enforce.BadRowException;
 import dev.flinkdelta.rows.internal.options.MirrorOptions;
 import java.time.DateTimeException;
 import java.time.LocalDate;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.flink.table.data.TimestampData;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +40,10 @@ public record BareValues(MirrorOptions.@Nullable Decimals decimals) {
   private static final long NEVER_FROM = 253_370_764_800_000L;
 
   private static final long NEVER_TO = 253_402_300_800_000L;
+
+  /** The first days of the years 1 and 1000 in milliseconds, which stand for "always". */
+  private static final Set<Long> EARLIEST = Set.of(-62_135_596_800_000L, -30_610_224_000_000L);
+
   private static final long NANOS_FROM = NEVER_TO * 1000;
 
   /** Returns a copy of a row for a table with these columns. */
@@ -89,7 +94,11 @@ public record BareValues(MirrorOptions.@Nullable Decimals decimals) {
   }
 
   private boolean isBase64(String name, String text, DecimalType type) {
-    if (!ALSO_BASE64.matcher(text).matches()) {
+    if (decimals == MirrorOptions.Decimals.STRING
+        || text.length() % 4 != 0
+        || text.endsWith("INFINITY")) {
+      return false;
+    } else if (!ALSO_BASE64.matcher(text).matches()) {
       return !NUMBER.matcher(text).matches();
     } else if (decimals == null && type.scale() == 0) {
       throw new BadRowException(
@@ -97,12 +106,14 @@ public record BareValues(MirrorOptions.@Nullable Decimals decimals) {
               .formatted(name, text, MirrorOptions.DEBEZIUM_DECIMALS.key()));
     }
     // As a string, a decimal with a scale has a point.
-    return decimals != MirrorOptions.Decimals.STRING;
+    return true;
   }
 
   private static TimestampData timestamp(long number) {
     long size = Math.abs(number);
-    if (size <= MILLIS_UP_TO || (number >= NEVER_FROM && number < NEVER_TO)) {
+    if (size <= MILLIS_UP_TO
+        || EARLIEST.contains(number)
+        || (number >= NEVER_FROM && number < NEVER_TO)) {
       return DebeziumValues.timestamp(number * 1000);
     }
     boolean nanos = size >= NANOS_FROM && !DebeziumValues.isInfinite(number);

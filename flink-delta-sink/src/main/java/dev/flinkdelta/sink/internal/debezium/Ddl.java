@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -85,6 +86,11 @@ final class Ddl {
     List<String> parts = new ArrayList<>(List.of(name()));
     while (take(".")) {
       parts.add(0, name());
+    }
+    // A server that ignores case keeps the DDL as it was typed, but spells its events one way.
+    parts.set(0, parts.get(0).equalsIgnoreCase(context.name()) ? context.name() : parts.get(0));
+    if (parts.size() == 2 && parts.get(1).equalsIgnoreCase(context.database())) {
+      parts.set(1, Objects.requireNonNull(context.database()));
     }
     if (parts.size() > 2) {
       return new SourceTable(parts.get(2), parts.get(1), parts.get(0));

@@ -130,7 +130,10 @@ public final class DebeziumDecoder<T> implements ChangeDecoder<T> {
     boolean deletes = op.equals("d");
     JsonNode before = value.payload().path("before");
     JsonNode after = value.payload().path("after");
-    if (deletes && !before.isObject()) {
+    // Outside the key, PostgreSQL makes up the values of a deleted row.
+    boolean onlyKey =
+        key.isObject() && value.payload().at("/source/connector").asText().equals("postgresql");
+    if (deletes && (onlyKey || !before.isObject())) {
       before = key;
     }
     if (!(deletes ? before : after).isObject()) {

@@ -12,6 +12,7 @@ import java.time.OffsetDateTime;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.apache.flink.table.data.TimestampData;
 
 /** How Debezium spells single values. */
@@ -44,6 +45,11 @@ public final class DebeziumValues {
     }
     String text = value.textValue();
     return PLACEHOLDER.equals(text) || BINARY_PLACEHOLDER.equals(text);
+  }
+
+  /** Tells quickly whether a row's text may have a placeholder. */
+  public static boolean mayHavePlaceholder(String json) {
+    return Stream.of(PLACEHOLDER, BINARY_PLACEHOLDER, NUMBERS_PLACEHOLDER).anyMatch(json::contains);
   }
 
   static BigDecimal decimal(String base64, int scale) {

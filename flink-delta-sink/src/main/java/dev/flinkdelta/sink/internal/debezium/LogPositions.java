@@ -19,13 +19,13 @@ final class LogPositions {
 
   static LogPosition of(JsonNode event) {
     JsonNode source = event.path("source");
-    // The chunks of an incremental snapshot are current when they are sent, among other changes.
-    boolean incremental = source.path("snapshot").asText().equals("incremental");
-    boolean snapshot = !incremental && event.path("op").asText().equals("r");
-    byte[] order = incremental ? null : order(source);
+    boolean read = event.path("op").asText().equals("r");
+    // The chunks of an incremental snapshot come among other changes, and start nothing anew.
+    boolean snapshot = read && !source.path("snapshot").asText().equals("incremental");
+    byte[] order = order(source);
     JsonNode transaction = event.path("transaction");
     return new LogPosition(
-        order == null && snapshot ? BEFORE_THE_LOG : order,
+        order == null && read ? BEFORE_THE_LOG : order,
         snapshot,
         source.path("server_id").asLong(),
         source.path("ts_ms").asLong(),

@@ -11,6 +11,7 @@ import dev.flinkdelta.rows.internal.options.RecordOptions;
 import dev.flinkdelta.sink.internal.change.ChangeEvent;
 import dev.flinkdelta.sink.internal.change.ChangeEvent.Statement;
 import dev.flinkdelta.sink.internal.change.SourceTable;
+import dev.flinkdelta.sink.internal.debezium.DebeziumValues;
 import dev.flinkdelta.sink.internal.plan.SinkCatalog;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import java.io.IOException;
@@ -68,9 +69,21 @@ final class Sequencer {
     EventCodec.Decoded decoded = events.decode(message);
     if (decoded.event() instanceof ChangeEvent.TransactionMark mark) {
       gate.mark(mark);
-    } else if (!gate.holds(decoded.position(), message)) {
+      return;
+    } else if (gate.isPassing(decoded.position()) && needsEarlierRow(decoded.event())) {
+      gate.letAllThrough();
+    }
+    if (!gate.holds(decoded.position(), message)) {
       apply(decoded.event());
     }
+  }
+
+  /** An update that leaves out a value must not overtake the change that set it. */
+  private static boolean needsEarlierRow(@Nullable ChangeEvent event) {
+    return (event instanceof ChangeEvent.Row row && !row.unchanged().isEmpty())
+        || (event instanceof ChangeEvent.JsonRow json
+            && json.after() != null
+            && DebeziumValues.mayHavePlaceholder(json.after()));
   }
 
   /** Writes even the transactions that are not whole, so that no row is lost. They get no cut. */

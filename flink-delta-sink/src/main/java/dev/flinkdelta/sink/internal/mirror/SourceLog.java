@@ -30,7 +30,7 @@ final class SourceLog {
   private byte[] newest = NONE;
   private long newestMillis;
   private long server;
-  private long formerServer;
+  private long takeoverServer;
   private long takeoverMillis = Long.MIN_VALUE;
   private byte[] erasedBefore = NONE;
   private byte[] lastDelete = NONE;
@@ -62,24 +62,25 @@ final class SourceLog {
     if (newest.length == 0
         && event.snapshot()
         && writtenMillis >= 0
-        && (order == null || order.length == 0 || event.millis() > writtenMillis)) {
+        && (event.millis() == 0
+            || event.millis() > writtenMillis
+            || order == null
+            || order.length == 0)) {
       epoch++;
     }
     byte[] position = positionOf(event);
     boolean isNewest = compare(position, newest) >= 0;
     if (!isNewest && isTakeover(event)) {
       epoch++;
-      formerServer = server;
+      takeoverServer = event.server();
       takeoverMillis = event.millis();
       position = positionOf(event);
       isNewest = true;
     }
     if (isNewest) {
       newest = position;
-      if (order != null && !event.snapshot()) {
-        server = event.server();
-        newestMillis = Math.max(newestMillis, event.millis());
-      }
+      server = order == null || event.snapshot() ? server : event.server();
+      newestMillis = Math.max(newestMillis, event.millis());
     }
     return position;
   }
@@ -90,10 +91,10 @@ final class SourceLog {
     if (order == null && newest.length > 0) {
       return newest;
     }
-    boolean former = event.server() == formerServer && event.millis() <= takeoverMillis;
+    boolean former = event.server() != takeoverServer && event.millis() <= takeoverMillis;
     byte[] rest = order == null ? NONE : order;
     return ByteBuffer.allocate(Short.BYTES + rest.length)
-        .putShort((short) (former && !event.snapshot() ? epoch - 1 : epoch))
+        .putShort((short) (former ? epoch - 1 : epoch))
         .put(rest)
         .array();
   }
@@ -101,7 +102,8 @@ final class SourceLog {
   /** An event that is later in time, but earlier in the log, is from another server's log. */
   private boolean isTakeover(LogPosition event) {
     return !event.snapshot()
-        && server != 0
+        && event.server() != 0
+        && newestMillis > 0
         && event.server() != server
         && event.millis() >= newestMillis
         && event.millis() > takeoverMillis;
@@ -172,7 +174,7 @@ final class SourceLog {
   }
 
   void save(Wire.Out out) {
-    out.count(epoch).bytes(newest).number(newestMillis).number(server).number(formerServer);
+    out.count(epoch).bytes(newest).number(newestMillis).number(server).number(takeoverServer);
     out.number(takeoverMillis).bytes(erasedBefore).bytes(lastDelete).texts(declaredKey);
     out.count(history.size());
     history.forEach(change -> out.bytes(change.position()).text(change.from()).text(change.to()));
@@ -183,7 +185,7 @@ final class SourceLog {
     log.newest = in.present();
     log.newestMillis = in.number();
     log.server = in.number();
-    log.formerServer = in.number();
+    log.takeoverServer = in.number();
     log.takeoverMillis = in.number();
     log.erasedBefore = in.present();
     log.lastDelete = in.present();

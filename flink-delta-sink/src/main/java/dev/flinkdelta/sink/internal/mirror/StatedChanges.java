@@ -65,7 +65,8 @@ record StatedChanges(SinkSpec spec, WriterMessages writers) {
         table,
         new Route.Erasure(
             table.merged ? source.name.toString() : null,
-            position == null ? null : HexFormat.of().formatHex(position),
+            // A table that starts anew can keep no row, as they would lose their columns.
+            position == null || table.isDropped() ? null : HexFormat.of().formatHex(position),
             table.isDropped()));
   }
 

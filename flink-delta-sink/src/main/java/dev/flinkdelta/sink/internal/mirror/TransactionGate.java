@@ -6,12 +6,11 @@ import dev.flinkdelta.rows.internal.options.MirrorOptions;
 import dev.flinkdelta.sink.internal.change.ChangeEvent.TransactionMark;
 import dev.flinkdelta.sink.internal.change.LogPosition;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -21,7 +20,6 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.ReadableConfig;
 import org.jspecify.annotations.Nullable;
-import org.roaringbitmap.RoaringBitmap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -51,37 +49,22 @@ final class TransactionGate {
   private final Consumer<byte[]> release;
 
   /** In the order of their first events. */
-  private final Map<String, Open> open = new LinkedHashMap<>();
+  private final Map<String, OpenTransaction> open = new LinkedHashMap<>();
 
   /** Those of them whose place among the commits is known, in that order. */
-  private final Deque<Open> marked = new ArrayDeque<>();
+  private final Deque<OpenTransaction> marked = new ArrayDeque<>();
 
   /** The digests of ids, by which a repeated event or mark is not taken for a new transaction. */
   private final Set<Long> finished = new LinkedHashSet<>();
 
   private boolean inputHasMarks;
   private long heldBytes;
+
+  /** When a row of a snapshot last came, or a transaction became whole, and that one's time. */
+  private long progressNanos = System.nanoTime();
+
+  private long finishedMillis;
   private long watermark = Long.MIN_VALUE;
-
-  private static final class Open {
-    final String id;
-    final long watermark;
-    final RoaringBitmap ordinals = new RoaringBitmap();
-    final List<byte[]> held = new ArrayList<>();
-    long expected = TransactionMark.OPEN;
-    long activeNanos = System.nanoTime();
-    boolean marked;
-    boolean passing;
-
-    Open(String id, long watermark) {
-      this.id = id;
-      this.watermark = watermark;
-    }
-
-    boolean isWhole() {
-      return expected != TransactionMark.OPEN && ordinals.getLongCardinality() >= expected;
-    }
-  }
 
   TransactionGate(Object sink, ReadableConfig options, Consumer<byte[]> release) {
     this.sink = sink;
@@ -94,13 +77,13 @@ final class TransactionGate {
 
   /** Takes an event, and releases it now or later. Returns false if the caller is to apply it. */
   boolean holds(LogPosition position, byte[] message) {
-    Open transaction = position.transaction() == null ? null : find(position.transaction());
+    OpenTransaction transaction =
+        position.transaction() == null ? null : find(position.transaction());
     if (transaction == null) {
+      progressNanos = position.snapshot() ? System.nanoTime() : progressNanos;
       return false;
     }
-    // Without numbers, events can only be counted.
-    int ordinal = (int) position.ordinal();
-    transaction.ordinals.add(ordinal > 0 ? ordinal : transaction.ordinals.getCardinality() + 1);
+    transaction.count(position);
     if (!inputHasMarks) {
       transaction.passing = true;
       trim(open.keySet());
@@ -123,7 +106,7 @@ final class TransactionGate {
 
   void mark(TransactionMark mark) {
     inputHasMarks = true;
-    Open transaction = find(mark.id());
+    OpenTransaction transaction = find(mark.id());
     if (transaction != null) {
       transaction.expected = Math.max(transaction.expected, mark.events());
       if (!transaction.marked) {
@@ -132,29 +115,56 @@ final class TransactionGate {
       }
       releaseWhole();
     }
+    if ((long) marked.size() * OpenTransaction.BYTES > maxBytes) {
+      forgetOldest();
+    }
   }
 
-  /** Gives up on the transactions that have waited too long for an event or a mark. */
+  /**
+   * Gives up on the transactions that have waited too long for an event or a mark. No time counts
+   * while the input is still working through what precedes them.
+   */
   void expire() {
-    long now = System.nanoTime();
-    for (Open transaction : inputHasMarks ? List.copyOf(open.values()) : List.<Open>of()) {
-      if (!transaction.isWhole() && now - transaction.activeNanos > timeout.toNanos()) {
-        overflow(
-            "transaction %s has had %d of %s events for longer than '%s'. Check that the job reads all of the connector's topics"
-                .formatted(
-                    transaction.id,
-                    transaction.ordinals.getLongCardinality(),
-                    transaction.expected < 0 ? "its" : transaction.expected,
-                    MirrorOptions.TRANSACTION_TIMEOUT.key()));
-        marked.remove(transaction);
-        finish(transaction);
-      }
+    long deadline = System.nanoTime() - timeout.toNanos();
+    List<OpenTransaction> expired =
+        open.values().stream()
+            .filter(each -> inputHasMarks && !each.isWhole() && each.activeNanos - deadline < 0)
+            .filter(
+                each ->
+                    progressNanos - deadline < 0 || (!each.marked && each.millis < finishedMillis))
+            .toList();
+    if (!expired.isEmpty()) {
+      overflow(
+          "%d transactions, such as %s, have lacked an event or a mark for longer than '%s'. Check that the job reads all of the connector's topics"
+              .formatted(
+                  expired.size(), expired.get(0).id, MirrorOptions.TRANSACTION_TIMEOUT.key()));
+      marked.removeAll(new HashSet<>(expired));
+      expired.forEach(this::finish);
+      releaseWhole();
     }
-    releaseWhole();
+  }
+
+  /** Forgets the older half of the transactions, when their marks are far ahead of their rows. */
+  private void forgetOldest() {
+    overflow(
+        "the marks of %d transactions wait for their events, which takes more than '%s'"
+            .formatted(marked.size(), MirrorOptions.TRANSACTION_MAX_SIZE.key()));
+    for (int left = marked.size() / 2; left > 0; left--) {
+      finish(marked.remove());
+    }
+    // No cut is recorded until the rows have caught up with the rest.
+    marked.forEach(transaction -> transaction.passing = true);
+    letAllThrough();
+  }
+
+  /** Tells whether an event would overtake others that are held. */
+  boolean isPassing(LogPosition position) {
+    OpenTransaction transaction = heldBytes == 0 ? null : open.get(position.transaction());
+    return transaction != null && transaction.passing;
   }
 
   void letAllThrough() {
-    for (Open transaction : inOrder()) {
+    for (OpenTransaction transaction : inOrder()) {
       transaction.passing |= !transaction.held.isEmpty();
       pass(transaction);
     }
@@ -179,12 +189,12 @@ final class TransactionGate {
     return open.values().stream().flatMap(transaction -> transaction.held.stream());
   }
 
-  private @Nullable Open find(String id) {
-    Open transaction = open.get(id);
+  private @Nullable OpenTransaction find(String id) {
+    OpenTransaction transaction = open.get(id);
     if (transaction != null) {
       transaction.activeNanos = System.nanoTime();
     } else if (!finished.contains(digest(id))) {
-      transaction = new Open(id, watermark);
+      transaction = new OpenTransaction(id, watermark);
       open.put(id, transaction);
     }
     return transaction;
@@ -192,18 +202,20 @@ final class TransactionGate {
 
   private void releaseWhole() {
     while (!marked.isEmpty() && marked.peek().isWhole()) {
+      progressNanos = System.nanoTime();
+      finishedMillis = Math.max(finishedMillis, marked.element().millis);
       finish(marked.remove());
     }
   }
 
-  private void finish(Open transaction) {
+  private void finish(OpenTransaction transaction) {
     open.remove(transaction.id);
     finished.add(digest(transaction.id));
     trim(finished);
     pass(transaction);
   }
 
-  private void pass(Open transaction) {
+  private void pass(OpenTransaction transaction) {
     for (byte[] message : transaction.held) {
       heldBytes -= message.length + OVERHEAD;
       release.accept(message);
@@ -220,7 +232,7 @@ final class TransactionGate {
     LOG.warn("Letting changes through to {}, because {}.", sink, cause);
   }
 
-  private List<Open> inOrder() {
+  private List<OpenTransaction> inOrder() {
     return Stream.concat(marked.stream(), open.values().stream().filter(each -> !each.marked))
         .toList();
   }
@@ -242,14 +254,8 @@ final class TransactionGate {
     out.tag(inputHasMarks ? 1 : 0).count(finished.size());
     finished.forEach(out::number);
     out.count(open.size());
-    for (Open transaction : inOrder()) {
-      out.text(transaction.id).number(transaction.expected);
-      out.tag(transaction.marked ? 1 : 0).tag(transaction.passing ? 1 : 0);
-      transaction.ordinals.runOptimize();
-      ByteBuffer ordinals = ByteBuffer.allocate(transaction.ordinals.serializedSizeInBytes());
-      transaction.ordinals.serialize(ordinals);
-      out.bytes(ordinals.array()).count(transaction.held.size());
-      transaction.held.forEach(out::bytes);
+    for (OpenTransaction transaction : inOrder()) {
+      transaction.save(out);
     }
   }
 
@@ -259,16 +265,8 @@ final class TransactionGate {
       finished.add(in.number());
     }
     for (int left = in.count(); left > 0; left--) {
-      Open transaction = new Open(in.name(), Long.MIN_VALUE);
-      transaction.expected = in.number();
-      transaction.marked = in.tag() == 1;
-      transaction.passing = in.tag() == 1;
-      transaction.ordinals.deserialize(ByteBuffer.wrap(in.present()));
-      for (int events = in.count(); events > 0; events--) {
-        byte[] message = in.present();
-        transaction.held.add(message);
-        heldBytes += message.length + OVERHEAD;
-      }
+      OpenTransaction transaction = OpenTransaction.restore(in);
+      transaction.held.forEach(message -> heldBytes += message.length + OVERHEAD);
       open.put(transaction.id, transaction);
       if (transaction.marked) {
         marked.add(transaction);

@@ -120,7 +120,13 @@ final class WriterMessages {
     boolean hasOldKey = before != null && missing == null;
     missing = after == null ? missing : shape.encodeKey(after, newKey);
     if (missing != null) {
-      throw new BadRowException("its primary key column `" + missing + "` is NULL");
+      throw new BadRowException(
+          "its primary key column `%s` is NULL%s"
+              .formatted(
+                  missing,
+                  after == null
+                      ? ", or is not part of the key that the database sends with a delete"
+                      : ""));
     }
     boolean deletes =
         hasOldKey

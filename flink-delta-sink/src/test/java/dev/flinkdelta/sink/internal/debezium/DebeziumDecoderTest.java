@@ -4,6 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkdelta.core.internal.json.Json;
+import dev.flinkdelta.core.internal.types.DecimalType;
+import dev.flinkdelta.core.internal.types.PrimitiveType;
+import dev.flinkdelta.core.internal.types.StructField;
+import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.rows.internal.enforce.BadRowException;
 import dev.flinkdelta.sink.internal.change.ChangeEvent;
 import dev.flinkdelta.sink.internal.change.LogPosition;
@@ -30,6 +34,7 @@ class DebeziumDecoderTest {
         "/* drop table x */ TRUNCATE `a``b` | Truncate db.a`b",
         "drop table if exists a, other.b | DropTable db.a, DropTable other.b",
         "DROP TEMPORARY TABLE a |",
+        "truncate DB.Named | Truncate db.named",
         "DROP DATABASE db | DropTable db.named",
         "alter table t drop index i, drop primary key, drop `key`, drop column c | DropColumn key, DropColumn c",
         "alter table t add x enum('a, drop b') comment 'it''s, drop c', alter y drop default |",
@@ -56,6 +61,20 @@ class DebeziumDecoderTest {
       return kind + " " + rename.to();
     }
     return event instanceof ChangeEvent.OfTable named ? kind + " " + named.table() : kind;
+  }
+
+  @Test
+  void withoutASchemaNoTextIsMistakenForADecimalsBytes() {
+    StructType table =
+        StructType.of(
+            new StructField("n", new DecimalType(10, 2), true),
+            new StructField("at", PrimitiveType.TIMESTAMP_NTZ, true));
+
+    assertThat(
+            new BareValues(null)
+                .respell(Json.parse("{\"n\":\"NAN\",\"at\":-30610224000000}"), table)
+                .toString())
+        .isEqualTo("{\"n\":\"NAN\",\"at\":\"1000-01-01T00:00\"}");
   }
 
   @Test
