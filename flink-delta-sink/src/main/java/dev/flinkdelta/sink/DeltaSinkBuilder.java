@@ -1,6 +1,5 @@
 package dev.flinkdelta.sink;
 
-
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.TableRef;
