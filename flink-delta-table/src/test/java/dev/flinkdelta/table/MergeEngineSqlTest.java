@@ -5,6 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.txn.Transaction;
+import dev.flinkdelta.core.internal.types.StringLimit;
+import dev.flinkdelta.core.internal.types.StringLimits;
+import dev.flinkdelta.core.internal.types.StructField;
+import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.rows.internal.merge.RowMerger;
 import dev.flinkdelta.table.testing.CatalogTestBase;
 import dev.flinkdelta.table.testing.SqlSession;
@@ -183,12 +187,55 @@ class MergeEngineSqlTest extends CatalogTestBase {
   }
 
   @Test
+  void theHalvesOfAnUpdateAreCheckedTogether() throws IOException {
+    create("total INT", SUM + ", 'delta.constraints.stocked' = 'total BETWEEN 1 AND 10'");
+    Path dead = outside.resolve("dead");
+    withChanges(
+            event("c", 1, null, 5),
+            event("u", 1, 5, 7),
+            event("c", 2, null, 1),
+            event("c", 2, null, 5),
+            event("u", 2, 5, 50))
+        .run(
+            "INSERT INTO t /*+ OPTIONS('sink.dead-letter-path' = %s) */ SELECT * FROM changes"
+                .formatted(SqlSession.literal(dead)));
+    assertThat(rows()).containsExactlyInAnyOrder("1, 7", "2, 6");
+    assertThat(sql.query("SELECT record FROM " + SqlSession.name(dead))).hasSize(2);
+  }
+
+  @Test
+  void aCharKeyMatchesWithOrWithoutItsPaddingAndNewRowsTakeDefaults() {
+    sql.run(
+        "CREATE TABLE t (code STRING PRIMARY KEY NOT ENFORCED, total INT, note STRING) WITH ("
+            + SUM
+            + ")");
+    StructType schema = latest("t").schema();
+    StructType altered =
+        StructType.of(
+            StringLimits.with(schema.field(0), Map.of(List.of(), new StringLimit(4, true))),
+            schema.field(1),
+            schema.field(2).withMetadataText(StructField.CURRENT_DEFAULT, "'new'"));
+    Transaction.on(latest("t"))
+        .metadata(
+            latest("t")
+                .metadata()
+                .withSchema(altered)
+                .withProperty("delta.feature.allowColumnDefaults", "supported"))
+        .commit();
+    sql.run(
+        "INSERT INTO t VALUES ('ab', 1, 'old')",
+        "INSERT INTO t (code, total) VALUES (CAST('ab  ' AS STRING), 2), (CAST('c' AS STRING), 4)");
+    assertThat(rows()).containsExactlyInAnyOrder("ab  , 3, old", "c   , 4, new");
+  }
+
+  @Test
   void severalSequenceFieldsOrderTheChangesAndNullIsLowest() {
     create("batch STRING, n INT, v STRING", "'sequence.field' = 'batch, n'");
     sql.run(
         "INSERT INTO t VALUES (1, 'a', 9, 'old'), (1, 'ab', 1, 'new'), (1, 'a', 10, 'old'), (2, NULL, 1, 'new'), (2, NULL, NULL, 'old'), (3, '', 1, 'old')",
         "INSERT INTO t VALUES (1, 'ab', NULL, 'old'), (3, '', 1, 'new'), (3, NULL, 2, 'old')");
     assertThat(sql.query("SELECT v FROM t")).containsExactly("new", "new", "new");
+    assertRefused("INSERT INTO t (id, batch) VALUES (1, 'z')", "leaves out `n`");
   }
 
   @Test

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -78,13 +79,14 @@ final class ColumnFiller {
     return columns.isEmpty() ? null : new ColumnFiller(table, input, columns, zone);
   }
 
-  /** Returns a column's default in Flink's form. */
-  static @Nullable Object defaultOf(StructField column, ZoneId zone) {
-    return hasDefault(column)
-        ? FlinkValues.toFlink(
-            expressionOf(column, StructType.of(), zone).evaluate(slot -> null),
-            FlinkTypes.toFlink(column.type(), true))
-        : null;
+  /** Returns what evaluates a column's default, in Flink's form. */
+  static Supplier<@Nullable Object> defaultOf(StructField column, ZoneId zone) {
+    if (!hasDefault(column)) {
+      return () -> null;
+    }
+    SparkExpression expression = expressionOf(column, StructType.of(), zone);
+    LogicalType type = FlinkTypes.toFlink(column.type(), true);
+    return () -> FlinkValues.toFlink(expression.evaluate(slot -> null), type);
   }
 
   private static boolean hasDefault(StructField column) {

@@ -205,6 +205,11 @@ public final class RowEnforcer {
 
   /** Returns a column's value in a record that leaves it out. */
   public @Nullable Object defaultOf(String column) {
+    return orRefuse(table, "", freshDefaultOf(column));
+  }
+
+  /** Returns what evaluates that value anew, as a default may be the current time. */
+  public Supplier<@Nullable Object> freshDefaultOf(String column) {
     return orRefuse(
         table, "", () -> ColumnFiller.defaultOf(schema.find(column).orElseThrow(), zone));
   }

@@ -27,8 +27,17 @@ import org.jspecify.annotations.Nullable;
 public final class KeyEncoder implements Serializable {
   private static final long serialVersionUID = 1L;
 
-  /** A column of the rows to encode. */
-  public record Column(String name, int index, LogicalType type) implements Serializable {
+  /**
+   * A column of the rows to encode.
+   *
+   * @param padded whether it is Spark's CHAR in the table, so that trailing spaces do not count
+   */
+  public record Column(String name, int index, LogicalType type, boolean padded)
+      implements Serializable {
+    public Column(String name, int index, LogicalType type) {
+      this(name, index, type, false);
+    }
+
     /** Names the column's encoding, or returns null if its type has none. */
     public @Nullable String form() {
       return switch (type.getTypeRoot()) {
@@ -164,6 +173,9 @@ public final class KeyEncoder implements Serializable {
         int start = into.extend(size);
         BinarySegmentUtils.copyToBytes(
             text.getSegments(), text.getOffset(), into.array(), start, size);
+        while (column.padded() && into.length() > start && into.array()[into.length() - 1] == ' ') {
+          into.truncate(into.length() - 1);
+        }
         return true;
       }
       case BINARY, VARBINARY -> {

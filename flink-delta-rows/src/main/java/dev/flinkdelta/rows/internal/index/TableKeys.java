@@ -42,7 +42,7 @@ public final class TableKeys {
                 .map(column -> all.getFields().get(column.index()))
                 .distinct()
                 .toList());
-    this.encoder = key.encoder(table, columns);
+    this.encoder = key.in(metadata).encoder(table, columns);
     this.rows = new FileRows(table, metadata, columns).in(zone);
   }
 

@@ -3,6 +3,8 @@ package dev.flinkdelta.rows.internal.index;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.types.ColumnPath;
+import dev.flinkdelta.core.internal.types.StringLimits;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.rows.internal.merge.MergeEngine;
 import dev.flinkdelta.rows.internal.merge.MergeSettings;
@@ -11,7 +13,9 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
@@ -22,13 +26,24 @@ import org.jspecify.annotations.Nullable;
  * @param ordering the columns by which a newer row replaces an older, where the first counts most
  * @param orderMayBeNull whether NULL is their lowest value; otherwise it makes a bad row
  * @param engine the {@link MergeSettings#planName} of the table that the job was planned for
+ * @param padded the key columns, in lower case, that are Spark's CHAR in the table
  */
 public record UpsertKey(
-    List<String> columns, List<String> ordering, boolean orderMayBeNull, String engine)
+    List<String> columns,
+    List<String> ordering,
+    boolean orderMayBeNull,
+    String engine,
+    Set<String> padded)
     implements Serializable {
   public UpsertKey {
     columns = List.copyOf(columns);
     ordering = List.copyOf(ordering);
+    padded = Set.copyOf(padded);
+  }
+
+  public UpsertKey(
+      List<String> columns, List<String> ordering, boolean orderMayBeNull, String engine) {
+    this(columns, ordering, orderMayBeNull, engine, Set.of());
   }
 
   /** Describes upserts that replace whole rows, with one ordering column or none. */
@@ -38,6 +53,20 @@ public record UpsertKey(
         ordering == null ? List.of() : List.of(ordering),
         false,
         MergeEngine.DEDUPLICATE.toString());
+  }
+
+  /** Returns this key with what a table's schema says of its columns. */
+  public UpsertKey in(Metadata table) {
+    Set<String> chars =
+        columns.stream()
+            .filter(name -> StringLimits.charAt(table.schema(), ColumnPath.of(name)).isPresent())
+            .map(name -> name.toLowerCase(Locale.ROOT))
+            .collect(Collectors.toSet());
+    return new UpsertKey(columns, ordering, orderMayBeNull, engine, chars);
+  }
+
+  public UpsertKey unordered() {
+    return new UpsertKey(columns, List.of(), false, engine, padded);
   }
 
   public boolean isOrdered() {
@@ -71,12 +100,13 @@ public record UpsertKey(
   /** Undoes {@link #stored}, for the table as it is now. */
   public UpsertKey logical(TableRef table, Metadata metadata) {
     return renamed(
-        stored ->
-            metadata.schema().fields().stream()
-                .filter(field -> field.physicalName().equals(stored))
-                .findAny()
-                .orElseThrow(() -> columnChanged(table))
-                .name());
+            stored ->
+                metadata.schema().fields().stream()
+                    .filter(field -> field.physicalName().equals(stored))
+                    .findAny()
+                    .orElseThrow(() -> columnChanged(table))
+                    .name())
+        .in(metadata);
   }
 
   public static DeltaException columnChanged(TableRef table) {
@@ -104,12 +134,16 @@ public record UpsertKey(
         orderMayBeNull);
   }
 
-  private static KeyEncoder.Column column(
-      TableRef table, RowType rowType, String name, String role) {
+  private KeyEncoder.Column column(TableRef table, RowType rowType, String name, String role) {
     List<String> names = rowType.getFieldNames();
     for (int i = 0; i < names.size(); i++) {
       if (names.get(i).toLowerCase(Locale.ROOT).equals(name.toLowerCase(Locale.ROOT))) {
-        KeyEncoder.Column column = new KeyEncoder.Column(names.get(i), i, rowType.getTypeAt(i));
+        KeyEncoder.Column column =
+            new KeyEncoder.Column(
+                names.get(i),
+                i,
+                rowType.getTypeAt(i),
+                padded.contains(name.toLowerCase(Locale.ROOT)));
         if (column.form() == null) {
           throw new DeltaException(
               ("Cannot upsert into %s: the %s `%s` is %s. Use a number, string, binary, boolean,"

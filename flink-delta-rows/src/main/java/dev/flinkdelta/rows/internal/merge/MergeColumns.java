@@ -13,6 +13,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
@@ -83,7 +84,11 @@ public final class MergeColumns {
           !primaryKey.isEmpty(),
           "'%s' says how the changes to a key are merged, but there is no primary key. Give the table a key, or remove the option.",
           settings.keys().get(0));
-      var unused = new MergeColumns(table.schema(), settings, primaryKey, settings.sequence());
+      MergeColumns columns =
+          new MergeColumns(table.schema(), settings, primaryKey, settings.sequence());
+      settings
+          .sequence()
+          .forEach(name -> columns.stored(name, "'" + MergeProperties.SEQUENCE + "'"));
     }
   }
 
@@ -177,7 +182,22 @@ public final class MergeColumns {
         field.getName(),
         MergeProperties.GROUP,
         MergeProperties.ENGINE);
-    aggregators[column] = Aggregators.of(function, field, settings);
+    Aggregator aggregator = Aggregators.of(function, field, settings);
+    // An INSERT cannot leave out a VARIANT, which gets a NULL instead. That must not wipe it.
+    boolean keepsValue =
+        function == AggregateFunction.LAST_VALUE
+            && settings.merges()
+            && holdsVariant(field.getType());
+    aggregators[column] =
+        keepsValue
+            ? new Aggregator(
+                function, (total, value) -> value == null ? total : value, aggregator.retract())
+            : aggregator;
+  }
+
+  private static boolean holdsVariant(LogicalType type) {
+    return FlinkTypes.isVariant(type)
+        || type.getChildren().stream().anyMatch(MergeColumns::holdsVariant);
   }
 
   private void checkColumnOption(PropertyName option) {
@@ -225,7 +245,7 @@ public final class MergeColumns {
     int column = find(name, user);
     require(
         !isGenerated(column),
-        "Column `%s` is named by %s, but is generated from the merged row. Name another.",
+        "Column `%s` is named by %s, but is generated only after changes have been merged. Name another.",
         name,
         user);
     return column;

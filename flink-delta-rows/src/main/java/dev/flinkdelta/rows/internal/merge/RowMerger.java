@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -29,7 +30,7 @@ public final class RowMerger {
   private final MergeColumns columns;
   private final RowData.FieldGetter[] getters;
   private final List<Comparator<@Nullable Object>> orders = new ArrayList<>();
-  private final @Nullable Object[] defaults;
+  private final List<Supplier<@Nullable Object>> defaults;
   private final boolean associative;
 
   /**
@@ -40,7 +41,10 @@ public final class RowMerger {
    * @param defaults the value of each column in a new row, if the change says nothing about it
    */
   public RowMerger(
-      Metadata table, List<String> key, List<String> ordering, @Nullable Object[] defaults) {
+      Metadata table,
+      List<String> key,
+      List<String> ordering,
+      List<Supplier<@Nullable Object>> defaults) {
     MergeSettings settings = MergeSettings.of(table);
     this.engine = settings.engine();
     this.removesOnDelete = settings.removesOnDelete();
@@ -48,8 +52,8 @@ public final class RowMerger {
     this.columns =
         new MergeColumns(
             table.schema(), settings, key, settings.merges() ? settings.sequence() : ordering);
-    this.defaults = defaults.clone();
-    this.getters = new RowData.FieldGetter[defaults.length];
+    this.defaults = List.copyOf(defaults);
+    this.getters = new RowData.FieldGetter[defaults.size()];
     for (int i = 0; i < getters.length; i++) {
       LogicalType type = columns.type.getTypeAt(i).copy(true);
       getters[i] = RowData.createFieldGetter(type, i);
@@ -159,7 +163,7 @@ public final class RowMerger {
       }
     }
     if (!late) {
-      copy(group.sequence(), change, row);
+      copySequence(group, change, absent, row);
     }
   }
 
@@ -189,7 +193,7 @@ public final class RowMerger {
         }
       }
       if (!late) {
-        copy(group.sequence(), change, row);
+        copySequence(group, change, absent, row);
       }
     }
     return row;
@@ -198,7 +202,7 @@ public final class RowMerger {
   private GenericRowData start(@Nullable RowData current, RowData change, BitSet absent) {
     GenericRowData row = new GenericRowData(getters.length);
     if (current == null) {
-      absent.stream().forEach(i -> row.setField(i, defaults[i]));
+      absent.stream().forEach(i -> row.setField(i, defaults.get(i).get()));
     } else {
       for (Group group : columns.groups) {
         copy(group.sequence(), current, row);
@@ -212,6 +216,14 @@ public final class RowMerger {
   private void copy(int[] some, RowData from, GenericRowData to) {
     for (int i : some) {
       to.setField(i, getters[i].getFieldOrNull(from));
+    }
+  }
+
+  private void copySequence(Group group, RowData change, BitSet absent, GenericRowData to) {
+    for (int i : group.sequence()) {
+      if (!absent.get(i)) {
+        to.setField(i, getters[i].getFieldOrNull(change));
+      }
     }
   }
 

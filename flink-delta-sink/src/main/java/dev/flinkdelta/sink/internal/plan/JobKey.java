@@ -50,10 +50,11 @@ public final class JobKey {
     }
     MergeSettings merging = merging(spec, table, key);
     return new UpsertKey(
-        key,
-        orRefuse(spec, () -> ordering(merging, ordering)),
-        ordering == null,
-        merging.planName());
+            key,
+            orRefuse(spec, () -> ordering(merging, ordering)),
+            ordering == null,
+            merging.planName())
+        .in(table);
   }
 
   /** Tells whether the job drops retractions, in which it may differ from the table. */

@@ -174,23 +174,9 @@ final class BatchMerger implements Closeable {
 
   private void merge(ChangeFold fold, int change, long[] rows, @Nullable RowData current)
       throws IOException {
-    RowData next = current;
-    boolean logged = false;
-    for (int at : fold.list(change)) {
-      BinaryRowData one = fold.rowAt(at);
-      try {
-        next = merge.apply(next, one);
-      } catch (BadRowException e) {
-        rejections.reject(e.reason(), merge.describe(one));
-        continue;
-      }
-      if (!logged) {
-        logCurrent(rows);
-        logged = true;
-      }
-      log.add(one);
-    }
-    if (!logged) {
+    Folded changes = new Folded(fold, fold.list(change), rows);
+    RowData next = merge.apply(current, changes);
+    if (!changes.logged) {
       return;
     }
     log.endKey();
@@ -206,6 +192,44 @@ final class BatchMerger implements Closeable {
       batch.put(key, result);
     } else {
       index.keys().remove(key);
+    }
+  }
+
+  /** One key's changes in a fold. Those that are accepted go into the log. */
+  private final class Folded implements KeyMerge.KeyChanges {
+    private final ChangeFold fold;
+    private final int[] places;
+    private final long[] rows;
+    private boolean logged;
+
+    Folded(ChangeFold fold, int[] places, long[] rows) {
+      this.fold = fold;
+      this.places = places;
+      this.rows = rows;
+    }
+
+    @Override
+    public int size() {
+      return places.length;
+    }
+
+    @Override
+    public BinaryRowData get(int index) {
+      return fold.rowAt(places[index]);
+    }
+
+    @Override
+    public void accept(int index) throws IOException {
+      if (!logged) {
+        logCurrent(rows);
+        logged = true;
+      }
+      log.add(get(index));
+    }
+
+    @Override
+    public void reject(int index, String reason) {
+      rejections.reject(reason, merge.describe(get(index)));
     }
   }
 

@@ -82,7 +82,7 @@ final class ChangeFeedWriter implements Closeable {
 
   ChangeFeedWriter(
       TableRef table, Metadata metadata, UpsertKey key, WriteOptions options, ZoneId zone) {
-    UpsertKey unordered = new UpsertKey(key.columns(), null);
+    UpsertKey unordered = key.unordered();
     this.table = table;
     this.zone = zone;
     this.metadata = metadata;

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,7 +47,9 @@ final class FoldBuffer {
   void add(RowKey key, @Nullable BinaryRowData row) throws IOException {
     bytesPerFold = budget.getAsLong() / 2;
     filling.add(key, row);
-    if (filling.usedBytes() >= bytesPerFold) {
+    // The halves of an update are merged in one step, so they must be in one fold.
+    boolean firstHalf = row != null && row.getRowKind() == RowKind.UPDATE_BEFORE;
+    if (filling.usedBytes() >= (firstHalf ? 2 : 1) * bytesPerFold) {
       swap();
     } else if (++credit == CHUNK) {
       credit = 0;

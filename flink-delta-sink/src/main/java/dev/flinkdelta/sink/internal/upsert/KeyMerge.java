@@ -8,11 +8,13 @@ import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.internal.encode.BinaryRows;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
+import dev.flinkdelta.rows.internal.enforce.BadRowException;
 import dev.flinkdelta.rows.internal.enforce.RowEnforcer;
 import dev.flinkdelta.rows.internal.enforce.RowText;
 import dev.flinkdelta.rows.internal.index.UpsertKey;
 import dev.flinkdelta.rows.internal.merge.RowCast;
 import dev.flinkdelta.rows.internal.merge.RowMerger;
+import java.io.IOException;
 import java.time.ZoneId;
 import java.util.BitSet;
 import org.apache.flink.table.data.RowData;
@@ -26,6 +28,19 @@ import org.jspecify.annotations.Nullable;
  * it, so they agree. The changes may be of an earlier schema than the table's.
  */
 final class KeyMerge {
+  /**
+   * One key's changes, in order. Each is valid until the next is asked for, and its values longer.
+   */
+  interface KeyChanges {
+    int size();
+
+    BinaryRowData get(int index);
+
+    default void accept(int index) throws IOException {}
+
+    void reject(int index, String reason);
+  }
+
   private final ChangeRows changes;
 
   /** A second buffer, because a combination points into the first. */
@@ -53,7 +68,7 @@ final class KeyMerge {
               metadata,
               key.columns(),
               key.ordering(),
-              metadata.schema().names().stream().map(enforcer::defaultOf).toArray());
+              metadata.schema().names().stream().map(enforcer::freshDefaultOf).toList());
     } catch (DeltaException e) {
       throw new DeltaException("Cannot write to " + table + ". " + e.getMessage());
     }
@@ -79,12 +94,40 @@ final class KeyMerge {
   }
 
   /**
-   * Returns the row after one change, or null if there is none. It points into both inputs.
+   * Returns the row after some changes, or null if there is none. It points into the inputs.
    *
-   * @throws BadRowException if that row would break a rule
+   * <p>A change after which the row would break a rule is rejected. The halves of an update stand
+   * or fall together, and the row between them need not keep the rules.
    */
-  @Nullable RowData apply(@Nullable RowData current, RowData change) {
-    RowData next = merger.apply(current, cast.apply(change), absentInTable(change));
+  @Nullable RowData apply(@Nullable RowData current, KeyChanges list) throws IOException {
+    RowData row = current;
+    for (int from = 0, to; from < list.size(); from = to) {
+      boolean update =
+          from + 1 < list.size()
+              && list.get(from).getRowKind() == RowKind.UPDATE_BEFORE
+              && !RowMerger.retracts(list.get(from + 1));
+      to = from + (update ? 2 : 1);
+      try {
+        row = step(row, list, from, to);
+      } catch (BadRowException e) {
+        for (int i = from; i < to; i++) {
+          list.reject(i, e.reason());
+        }
+        continue;
+      }
+      for (int i = from; i < to; i++) {
+        list.accept(i);
+      }
+    }
+    return row;
+  }
+
+  private @Nullable RowData step(@Nullable RowData current, KeyChanges list, int from, int to) {
+    RowData next = current;
+    for (int i = from; i < to; i++) {
+      RowData change = list.get(i);
+      next = merger.apply(next, cast.apply(change), absentInTable(change));
+    }
     return next == null || isSameObject(next, current) ? next : enforcer.apply(next);
   }
 

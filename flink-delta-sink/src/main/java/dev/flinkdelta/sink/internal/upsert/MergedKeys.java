@@ -2,8 +2,10 @@ package dev.flinkdelta.sink.internal.upsert;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.format.internal.process.ProcessConfiguration;
+import dev.flinkdelta.rows.internal.enforce.BadRowException;
 import dev.flinkdelta.rows.internal.index.KeyEncoder;
 import dev.flinkdelta.rows.internal.index.KeyIndex;
 import dev.flinkdelta.rows.internal.index.RowKey;
@@ -12,17 +14,21 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.Preconditions;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * A {@link MergeLog} on local disk, arranged so that the committer can go from a row of the table
@@ -38,6 +44,7 @@ final class MergedKeys implements Closeable {
   /** Stands in a location for the number of a path, and makes the position a change's number. */
   private static final int CHANGES = 0;
 
+  private final TableRef table;
   private final KeyEncoder encoder;
   private final KeyMerge merge;
   private final ScratchRows changes;
@@ -45,12 +52,15 @@ final class MergedKeys implements Closeable {
   private final KeyIndex byRow;
   private final List<String> paths = new ArrayList<>(List.of(""));
   private final Map<String, Integer> numbers = new HashMap<>();
+  private final RoaringBitmap rejected = new RoaringBitmap();
   private final RowKey key = new RowKey();
   private final RowKey row = new RowKey();
 
   /** Takes the encoder of the table's rows. */
-  MergedKeys(KeyEncoder encoder, KeyMerge merge, RowType changeType) throws IOException {
+  MergedKeys(TableRef table, KeyEncoder encoder, KeyMerge merge, RowType changeType)
+      throws IOException {
     Path directory = ProcessConfiguration.temporaryDirectory();
+    this.table = table;
     this.encoder = encoder;
     this.merge = merge;
     this.changes = new ScratchRows(directory, changeType);
@@ -58,7 +68,7 @@ final class MergedKeys implements Closeable {
     this.byRow = new KeyIndex(directory, LOCATIONS, location -> true);
   }
 
-  void load(TableRef table, MergeLog log) throws IOException {
+  void load(MergeLog log) throws IOException {
     NavigableMap<Long, String> starts = new TreeMap<>();
     log.starts().forEach((path, start) -> starts.put(start, path));
     log.read(
@@ -114,9 +124,42 @@ final class MergedKeys implements Closeable {
     return entries.build().sorted().toArray();
   }
 
-  /** Returns a change, which is valid until the next call of any method. */
-  BinaryRowData change(int number) {
-    return changes.get(number);
+  /** Returns what a key's changes make of its rows. A change that was once rejected stays so. */
+  @Nullable RowData merge(List<RowData> current, long[] entries, Rejections rejections)
+      throws IOException {
+    RowData row;
+    try {
+      row = current.stream().reduce(merge::join).orElse(null);
+    } catch (BadRowException e) {
+      throw new DeltaException(
+          "Cannot commit to %s: another writer has added a second row for a key, and as one row %s. Delete one of them."
+              .formatted(table, e.reason()));
+    }
+    int[] list =
+        Arrays.stream(entries)
+            .filter(MergedKeys::isChange)
+            .mapToInt(entry -> (int) entry)
+            .filter(number -> !rejected.contains(number))
+            .toArray();
+    return merge.apply(
+        row,
+        new KeyMerge.KeyChanges() {
+          @Override
+          public int size() {
+            return list.length;
+          }
+
+          @Override
+          public BinaryRowData get(int index) {
+            return changes.get(list[index]).copy();
+          }
+
+          @Override
+          public void reject(int index, String reason) {
+            rejections.reject(reason, merge.describe(get(index)));
+            rejected.add(list[index]);
+          }
+        });
   }
 
   static boolean isChange(long entry) {

@@ -25,7 +25,7 @@ public final class OpenUpdates {
   /** What the map takes for each entry besides its bytes. */
   private static final int OVERHEAD = 256;
 
-  /** Deletes the key of a retraction that is held back no longer. */
+  /** Applies a retraction that is held back no longer. */
   public interface Deleter {
     void delete(RowData retraction) throws IOException;
   }

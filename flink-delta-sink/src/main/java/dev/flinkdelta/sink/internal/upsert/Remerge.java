@@ -2,14 +2,12 @@ package dev.flinkdelta.sink.internal.upsert;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.format.internal.write.TableFileWriter;
 import dev.flinkdelta.format.internal.write.WriteOptions;
 import dev.flinkdelta.rows.internal.commit.RowDelta;
-import dev.flinkdelta.rows.internal.enforce.BadRowException;
 import dev.flinkdelta.rows.internal.files.FileRows;
 import dev.flinkdelta.rows.internal.files.LiveFile;
 import dev.flinkdelta.rows.internal.index.TableKeys;
@@ -55,7 +53,7 @@ final class Remerge implements Closeable {
   private final RowSet deleted;
 
   private final Map<LiveFile, RoaringBitmap> searched = new HashMap<>();
-  private final RoaringBitmap rejected = new RoaringBitmap();
+
   private RowSet basis;
   private boolean rewritten;
   private @Nullable Tools tools;
@@ -172,7 +170,7 @@ final class Remerge implements Closeable {
 
   private Tools tools() throws IOException {
     if (tools == null) {
-      UpsertKey unordered = new UpsertKey(key.columns(), null);
+      UpsertKey unordered = key.unordered();
       ChangeRows changes = new ChangeRows(log.schema());
       KeyMerge merge = new KeyMerge(table, metadata, key, changes, zone);
       tools =
@@ -180,8 +178,9 @@ final class Remerge implements Closeable {
               merge,
               new TableKeys(table, metadata, unordered, zone),
               new FileRows(table, metadata, merge.rowType()).in(zone),
-              new MergedKeys(unordered.encoder(table, merge.rowType()), merge, changes.type()));
-      tools.index().load(table, log);
+              new MergedKeys(
+                  table, unordered.encoder(table, merge.rowType()), merge, changes.type()));
+      tools.index().load(log);
       for (LiveFile file : own.values()) {
         index(tools, file, deleted.in(file.path()));
       }
@@ -250,7 +249,7 @@ final class Remerge implements Closeable {
         }
       }
     }
-    RowData next = apply(values, entries);
+    RowData next = index.merge(values, entries, rejections);
     BinaryRowData row = next == null ? null : merge.toBinary(next);
     // A row that the writer has deleted is gone from its index, so it must be written anew.
     boolean unchanged =
@@ -271,30 +270,6 @@ final class Remerge implements Closeable {
       rewritten = true;
     }
     return unchanged ? null : row;
-  }
-
-  private @Nullable RowData apply(List<RowData> current, long[] entries) throws IOException {
-    KeyMerge merge = tools().merge();
-    RowData row;
-    try {
-      row = current.stream().reduce(merge::join).orElse(null);
-    } catch (BadRowException e) {
-      throw new DeltaException(
-          "Cannot commit to %s: another writer has added a second row for a key, and as one row %s. Delete one of them."
-              .formatted(table, e.reason()));
-    }
-    for (int i = 0; i < entries.length && MergedKeys.isChange(entries[i]); i++) {
-      int number = (int) entries[i];
-      // The row may point into the change, which the next one would overwrite.
-      RowData change = tools().index().change(number).copy();
-      try {
-        row = rejected.contains(number) ? row : merge.apply(row, change);
-      } catch (BadRowException e) {
-        rejections.reject(e.reason(), merge.describe(change));
-        rejected.add(number);
-      }
-    }
-    return row;
   }
 
   @Override

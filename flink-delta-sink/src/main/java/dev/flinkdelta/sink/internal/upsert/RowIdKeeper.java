@@ -54,7 +54,7 @@ final class RowIdKeeper {
   private final Map<Input, Map<LiveFile, RoaringBitmap>> copied = new HashMap<>();
 
   RowIdKeeper(TableRef table, Metadata metadata, UpsertKey key, WriteOptions options, ZoneId zone) {
-    UpsertKey unordered = new UpsertKey(key.columns(), null);
+    UpsertKey unordered = key.unordered();
     RowType rowType = FlinkTypes.toFlink(metadata.schema());
     this.table = table;
     this.metadata = metadata;

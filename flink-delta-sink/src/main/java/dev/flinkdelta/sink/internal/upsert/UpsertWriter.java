@@ -114,7 +114,7 @@ public final class UpsertWriter implements Closeable {
     this.storedKey = upsertKey.stored(metadata);
     this.atStart = target.snapshot() == null ? null : target.snapshot().metadata();
     this.lastSeen = atStart;
-    this.encoder = upsertKey.encoder(target.table(), input);
+    this.encoder = upsertKey.in(metadata).encoder(target.table(), input);
     this.nullKeys = new NullKeys(encoder, metadata);
     this.serializer = new RowDataSerializer(target.rowType());
     this.changes = merges ? new ChangeRows(metadata.schema()) : null;

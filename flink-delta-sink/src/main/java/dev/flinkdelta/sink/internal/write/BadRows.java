@@ -3,6 +3,7 @@ package dev.flinkdelta.sink.internal.write;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.sink.internal.state.WriteResult;
+import dev.flinkdelta.sink.internal.upsert.Rejections;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.flink.metrics.Counter;
@@ -33,6 +34,21 @@ public final class BadRows implements AutoCloseable {
               .formatted(table, reason));
     }
     deadLetters.write(DeadLetters.letter(table, reason, record.get()));
+  }
+
+  /** Returns where a table's writer sends the changes that it finds bad only as it merges them. */
+  Rejections in(Location table, boolean kept) {
+    return new Rejections() {
+      @Override
+      public boolean areKept() {
+        return kept;
+      }
+
+      @Override
+      public void reject(String reason, String change) {
+        BadRows.this.reject(table, reason, () -> change);
+      }
+    };
   }
 
   void flush(boolean endOfInput, List<WriteResult> results) {

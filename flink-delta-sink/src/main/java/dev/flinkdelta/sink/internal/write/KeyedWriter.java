@@ -46,8 +46,7 @@ public final class KeyedWriter implements TableWriter<RowData>, MemoryBudget.Mem
    * All that depends on the columns.
    *
    * @param absent the columns that the job leaves out, or null if its rows replace whole rows
-   * @param updates null without dead letters, as a bad row then fails the job and nothing is
-   *     committed
+   * @param updates null unless the halves of an update must meet: for totals, and for dead letters
    */
   private record Shape(
       WriteBasis basis,
@@ -96,19 +95,7 @@ public final class KeyedWriter implements TableWriter<RowData>, MemoryBudget.Mem
       throws IOException {
     SinkSpec spec = context.spec();
     Metadata metadata = spec.withCodec(basis.metadata());
-    boolean keepsBadRows = DeadLetters.table(spec).isPresent();
-    Rejections rejections =
-        new Rejections() {
-          @Override
-          public boolean areKept() {
-            return keepsBadRows;
-          }
-
-          @Override
-          public void reject(String reason, String change) {
-            context.badRows().reject(table.root(), reason, () -> change);
-          }
-        };
+    Rejections rejections = context.badRows().in(table.root(), DeadLetters.table(spec).isPresent());
     UpsertWriter upserts =
         new UpsertWriter(
             new UpsertWriter.Target(
@@ -129,20 +116,20 @@ public final class KeyedWriter implements TableWriter<RowData>, MemoryBudget.Mem
             previous);
     BitSet padding = new BitSet();
     omitted.forEach(name -> padding.set(FlinkTypes.indexOf(input, name)));
+    BitSet absent = upserts.absentColumns(padding);
+    OpenUpdates.Deleter retract =
+        merges ? before -> upserts.merge(before, absent) : before -> upserts.write(before, null);
+    boolean pairsHalves = merges ? MergeSettings.of(metadata).needsOldRows() : rejections.areKept();
     return new Shape(
         basis,
         enforcer,
         input,
         upserts,
         JobKey.ignoresDeletes(spec.definition(), metadata),
-        merges ? upserts.absentColumns(padding) : null,
-        merges || !keepsBadRows
-            ? null
-            : new OpenUpdates(
-                key.encoder(table, input),
-                input,
-                this::bytesForUpdates,
-                before -> upserts.write(before, null)));
+        merges ? absent : null,
+        pairsHalves
+            ? new OpenUpdates(key.encoder(table, input), input, this::bytesForUpdates, retract)
+            : null);
   }
 
   /** Reports on the index and the row store. A subtask can do that for only one table. */
@@ -183,10 +170,17 @@ public final class KeyedWriter implements TableWriter<RowData>, MemoryBudget.Mem
     BitSet absent = shape.absent();
     if (absent == null) {
       replace(row);
-    } else {
-      checkKey(row);
-      shape.upserts().merge(row, absent);
+      return;
     }
+    checkKey(row);
+    OpenUpdates updates = shape.updates();
+    if (updates != null && row.getRowKind() == RowKind.UPDATE_BEFORE) {
+      updates.begin(row);
+      return;
+    } else if (updates != null) {
+      updates.end(row);
+    }
+    shape.upserts().merge(row, absent);
   }
 
   /**

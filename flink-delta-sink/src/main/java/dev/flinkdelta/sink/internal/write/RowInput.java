@@ -53,6 +53,13 @@ public record RowInput(RowType type, Set<String> omitted) implements SinkInput<R
       UpsertKey key = JobKey.of(spec, metadata);
       if (key != null) {
         key.check(spec.table(), type, metadata);
+        for (String column : key.ordering()) {
+          if (key.orderMayBeNull() && omitted.stream().anyMatch(column::equalsIgnoreCase)) {
+            throw new DeltaException(
+                "Cannot write to %s: the INSERT leaves out `%s` of 'sequence.field', so each change would count as the oldest. Give it a value."
+                    .formatted(spec, column));
+          }
+        }
         Duration ttl = spec.options().get(DeltaOptions.SINK_TOMBSTONE_TTL);
         return new Prepared<>(
             KeyRouting.route(rows, spec.table(), type, key, ttl),

@@ -1,5 +1,6 @@
 package dev.flinkdelta.table.internal.flink;
 
+import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.table.internal.flink.MendedMaterializer.Mode;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
@@ -44,6 +45,11 @@ public final class Materializers {
     } else if (!step.getName().startsWith("SinkMaterializer")) {
       return step;
     } else if (need == Need.NO_MATERIALIZER) {
+      if (MendedMaterializer.resolvesConflicts(factory)) {
+        throw new DeltaException(
+            "Cannot write to %s with this ON CONFLICT clause, because the table's merge options decide between changes. Use DO DEDUPLICATE, or leave the clause out."
+                .formatted(table));
+      }
       return input;
     } else if (!MendedMaterializer.canMend(factory)) {
       LOG.warn(

@@ -64,10 +64,18 @@ final class MendedMaterializer extends AbstractStreamOperatorFactory<RowData>
 
   /** Tells whether this is the default materializer, the one whose state we can read. */
   static boolean canMend(StreamOperatorFactory<?> factory) {
+    return nameOf(factory).equals("SinkUpsertMaterializer");
+  }
+
+  /** Tells whether this carries out Flink 2.3's ON CONFLICT DO ERROR or DO NOTHING. */
+  static boolean resolvesConflicts(StreamOperatorFactory<?> factory) {
+    return nameOf(factory).equals("WatermarkCompactingSinkMaterializer");
+  }
+
+  private static String nameOf(StreamOperatorFactory<?> factory) {
     return factory
         .getStreamOperatorClass(MendedMaterializer.class.getClassLoader())
-        .getSimpleName()
-        .equals("SinkUpsertMaterializer");
+        .getSimpleName();
   }
 
   @Override
