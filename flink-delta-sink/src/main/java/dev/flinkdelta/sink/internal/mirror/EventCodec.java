@@ -51,7 +51,7 @@ final class EventCodec {
   static final class Encoder {
     private static final int CACHED_SCHEMAS = 8192;
 
-    private final Map<SourceSchema, Sent> byIdentity = new IdentityHashMap<>();
+    private final IdentityHashMap<SourceSchema, Sent> byIdentity = new IdentityHashMap<>();
     private final Map<SourceSchema, Sent> sent = new HashMap<>();
     private final Wire.Out out = new Wire.Out();
 

@@ -59,7 +59,7 @@ public final class MirrorInput<T> implements SinkInput<T> {
             .setMaxParallelism(1);
     Duration ttl = spec.options().get(DeltaOptions.SINK_TOMBSTONE_TTL);
     DataStream<byte[]> shuffled =
-        aligned(messages.keyBy(WriterMessages::streamKey, Types.INT))
+        aligned(messages.keyBy(new WriterMessages.StreamKey(), Types.INT))
             .transform("Deletes", BYTES, new DeleteMemory(ttl));
     return new Prepared<>((DataStream<T>) shuffled, null);
   }

@@ -25,7 +25,6 @@ import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import org.apache.flink.table.data.GenericRowData;
@@ -46,7 +45,7 @@ final class TableShape {
   static final long UNCOMMITTED = -1;
 
   /** How rows of each source schema become rows of this shape. */
-  final Map<SourceSchema, RowMapping> mappings = new IdentityHashMap<>();
+  final IdentityHashMap<SourceSchema, RowMapping> mappings = new IdentityHashMap<>();
 
   /** The highest epoch that the table is known to record. */
   int epoch;

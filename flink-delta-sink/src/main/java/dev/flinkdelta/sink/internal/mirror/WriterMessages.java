@@ -11,6 +11,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.BitSet;
 import java.util.Objects;
 import java.util.function.Consumer;
+import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
@@ -48,8 +49,12 @@ final class WriterMessages {
     this.writers = writers;
   }
 
-  static int streamKey(byte[] message) {
-    return ByteBuffer.wrap(message).getInt();
+  /** Gives the number that a message is shuffled by. */
+  record StreamKey() implements KeySelector<byte[], Integer> {
+    @Override
+    public Integer getKey(byte[] message) {
+      return ByteBuffer.wrap(message).getInt();
+    }
   }
 
   /**
