@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.apache.flink.util.FileUtils;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -45,6 +46,9 @@ public final class Suite implements Callable<Integer> {
 
   @Option(names = "--out", description = "Where results.json and chart.svg are kept up to date.")
   Path out = Path.of(System.getProperty("project.root"), "benchmarks", "target", "results");
+
+  @Option(names = "--tables", description = "Keeps the loaded tables here, for later runs.")
+  @Nullable Path tables;
 
   @Option(names = "--profile", description = "Saves a JFR recording of each contender's last run.")
   boolean profile;
@@ -80,9 +84,8 @@ public final class Suite implements Callable<Integer> {
       return 2;
     }
     Files.createDirectories(out);
-    Path scratch = Files.createTempDirectory("flink-delta-benchmarks");
-    Runtime.getRuntime()
-        .addShutdownHook(new Thread(() -> FileUtils.deleteDirectoryQuietly(scratch.toFile())));
+    Path scratch =
+        tables == null ? temporaryFolder() : Files.createDirectories(tables.toAbsolutePath());
     Report report = Report.load(out.resolve("results.json"));
     boolean failed = false;
     try {
@@ -98,6 +101,13 @@ public final class Suite implements Callable<Integer> {
     }
     System.err.println("Results, chart and logs are in " + out);
     return failed ? 1 : 0;
+  }
+
+  private static Path temporaryFolder() throws IOException {
+    Path folder = Files.createTempDirectory("flink-delta-benchmarks");
+    Runtime.getRuntime()
+        .addShutdownHook(new Thread(() -> FileUtils.deleteDirectoryQuietly(folder.toFile())));
+    return folder;
   }
 
   private List<Choice> choose(String text) {

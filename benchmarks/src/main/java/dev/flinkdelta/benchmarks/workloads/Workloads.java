@@ -21,6 +21,7 @@ public final class Workloads {
             Upsert.RANDOM,
             Upsert.RECENT,
             Upsert.GROWTH,
+            new Lookup(),
             new Tail(),
             Plan.LONG_LOG,
             Plan.MILLION_FILES,
