@@ -109,6 +109,7 @@ final class CurrentVersion {
     return wanted;
   }
 
+  @SuppressWarnings("WaitNotInLoop") // The callers loop.
   private void awaitFollower() throws IOException {
     checkFailure();
     try {
