@@ -19,12 +19,9 @@ import java.util.List;
 import java.util.Map;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Commits upserts to one table, whose files it remembers from commit to commit. */
 public final class UpsertCommitter implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(UpsertCommitter.class);
 
   private static final Duration PATIENCE = Duration.ofSeconds(5);
 
