@@ -5,6 +5,7 @@ query TABLE VERSION         reads through DataFusion, which knows deletion vecto
 arrow TABLE VERSION         reads through pyarrow
 find TABLE                  looks up every value through both, which skip files by their statistics
 changes TABLE               reads the change feed
+vacuum TABLE                lists what a VACUUM without retention would delete
 """
 
 import base64
@@ -153,8 +154,13 @@ def changes(path):
     return lines(rows.select(["id", "name", "_change_type", "_commit_version"]))
 
 
+def vacuum(path):
+    doomed = DeltaTable(path).vacuum(0, dry_run=True, enforce_retention_duration=False, full=True)
+    return "\n".join(json.dumps(name) for name in doomed)
+
+
 if __name__ == "__main__":
-    action = {f.__name__: f for f in (write, query, arrow, find, changes)}[sys.argv[1]]
+    action = {f.__name__: f for f in (write, query, arrow, find, changes, vacuum)}[sys.argv[1]]
     print(action(*sys.argv[2:]), flush=True)
     # An orderly exit now and then aborts, while Arrow's threads still hold Python objects.
     os._exit(0)

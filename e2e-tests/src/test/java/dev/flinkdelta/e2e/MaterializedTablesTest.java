@@ -1,7 +1,7 @@
 package dev.flinkdelta.e2e;
 
-import static dev.flinkdelta.e2e.harness.Gateway.await;
-import static dev.flinkdelta.e2e.harness.Gateway.awaitRows;
+import static dev.flinkdelta.e2e.harness.Waits.await;
+import static dev.flinkdelta.e2e.harness.Waits.awaitRows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,12 +15,19 @@ import dev.flinkdelta.e2e.harness.Spark;
 import dev.flinkdelta.format.testing.TestCluster;
 import dev.flinkdelta.table.internal.definition.MaterializedDefinition;
 import dev.flinkdelta.table.internal.session.Failures;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.runtime.client.JobStatusMessage;
+import org.apache.flink.runtime.execution.ExecutionState;
+import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
 import org.apache.flink.table.catalog.CatalogMaterializedTable.RefreshStatus;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -234,6 +241,37 @@ class MaterializedTablesTest {
       assertThat(gateway.sql("SELECT SUM(amount) FROM m")).containsExactly("10");
       assertThat(gateway.sql("DROP MATERIALIZED TABLE m", "SHOW TABLES")).isEmpty();
     }
+  }
+
+  @Test
+  @Tag("slow")
+  void theManualsStatementsRun() throws Exception {
+    Path page = Path.of(System.getProperty("project.root"), "docs", "materialized-tables.md");
+    Matcher block =
+        Pattern.compile("(?s)```sql gateway\n(.*?);\n```").matcher(Files.readString(page));
+    gateway.sql("DROP TABLE sales");
+
+    while (block.find()) {
+      // SUSPEND takes a savepoint, so it needs a job whose tasks all run.
+      for (JobID job : runningJobs()) {
+        await(() -> isRunningOrOver(job), true);
+      }
+      gateway.sql(block.group(1).split(";\n", -1));
+    }
+
+    assertThat(gateway.sql("SHOW MATERIALIZED TABLES")).containsExactly("daily");
+    gateway.sql("DROP MATERIALIZED TABLE daily");
+  }
+
+  private static boolean isRunningOrOver(JobID job) {
+    AccessExecutionGraph graph = TestCluster.miniCluster().getExecutionGraph(job).join();
+    return graph.getState().isTerminalState()
+        || (graph.getState() == JobStatus.RUNNING
+            && graph.getAllVertices().values().stream()
+                .allMatch(
+                    vertex ->
+                        Stream.of(vertex.getTaskVertices())
+                            .allMatch(task -> task.getExecutionState() == ExecutionState.RUNNING)));
   }
 
   private static void assertRefused(String statement, String cause) {

@@ -19,6 +19,7 @@ import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.testing.Logs;
 import dev.flinkdelta.core.testing.MetastoreContract;
 import dev.flinkdelta.e2e.harness.Gateway;
+import dev.flinkdelta.e2e.harness.Waits;
 import dev.flinkdelta.table.DeltaSql;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -95,13 +96,13 @@ abstract class HiveStyleContract extends MetastoreContract {
       gateway.sql(
           "CREATE MATERIALIZED TABLE m FRESHNESS = INTERVAL '1' SECOND AS SELECT id FROM sales");
       TableRef table = ((Entry.Table) metastore.find(copy).orElseThrow()).table();
-      Gateway.awaitRows(table, 2);
+      Waits.awaitRows(table, 2);
 
       gateway.sql(
           "ALTER MATERIALIZED TABLE m SUSPEND",
           "ALTER MATERIALIZED TABLE m AS SELECT id, p FROM sales WHERE id > 1",
           "ALTER MATERIALIZED TABLE m RESUME");
-      Gateway.awaitRows(table, 1);
+      Waits.awaitRows(table, 1);
 
       assertThat(gateway.sql("SELECT * FROM m")).containsExactly("2,b");
       assertThat(columns(copy)).isEqualTo(FIRST_COLUMNS);

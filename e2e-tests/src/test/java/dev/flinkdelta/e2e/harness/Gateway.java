@@ -1,8 +1,6 @@
 package dev.flinkdelta.e2e.harness;
 
-import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.format.testing.TestCluster;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -10,12 +8,10 @@ import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.Configuration;
@@ -111,27 +107,6 @@ public final class Gateway implements AutoCloseable {
             .requestJobResult(job)
             .get()
             .toJobExecutionResult(getClass().getClassLoader());
-  }
-
-  /** Waits for what a refresh does in the background. */
-  public static <T> void await(Supplier<T> actual, T expected) {
-    Instant deadline = Instant.now().plusSeconds(90);
-    while (!expected.equals(actual.get())) {
-      if (Instant.now().isAfter(deadline)) {
-        assertThat(actual.get()).isEqualTo(expected);
-      }
-      LockSupport.parkNanos(20_000_000);
-    }
-  }
-
-  /** Waits until the log shows a number of rows, which costs no job. */
-  public static void awaitRows(TableRef table, long rows) {
-    await(
-        () ->
-            table.log().latest().files().toList().stream()
-                .mapToLong(file -> file.numRecords().orElseThrow() - file.deletedRecords())
-                .sum(),
-        rows);
   }
 
   private static String text(RowData row, ResultSet page) {

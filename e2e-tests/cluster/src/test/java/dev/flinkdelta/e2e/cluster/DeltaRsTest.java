@@ -72,6 +72,7 @@ class DeltaRsTest {
         CREATE TABLE our_upserts (id INT PRIMARY KEY NOT ENFORCED, name STRING);
         INSERT INTO our_upserts VALUES (1, 'old'), (2, 'old'), (3, 'old');
         INSERT INTO our_upserts VALUES (2, 'new'), (5, 'old');
+        CALL sys.reset_consumer('default.their_life', 'billing');
         """
             + FEATURES.entrySet().stream()
                 .map(feature -> LIFE.formatted(feature.getKey(), feature.getValue()))
@@ -127,6 +128,14 @@ class DeltaRsTest {
   void itReadsOurUpserts() throws Exception {
     assertThat(deltaRs("query", "our_upserts", "latest"))
         .containsExactlyInAnyOrderElementsOf(rows(AFTER_LIFE));
+  }
+
+  @Test
+  void itsVacuumLeavesTheRecordsOfConsumers() throws Exception {
+    assertThat(warehouse.resolve("their_life/_flink_consumers/billing.json")).exists();
+    assertThat(deltaRs("vacuum", "their_life"))
+        .isNotEmpty()
+        .allMatch(file -> file.asText().endsWith(".parquet"));
   }
 
   @Test

@@ -3,11 +3,15 @@ package dev.flinkdelta.e2e.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.flinkdelta.core.internal.log.ConsumerPosition;
+import dev.flinkdelta.core.internal.log.Consumers;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.e2e.cluster.harness.FlinkCluster;
 import dev.flinkdelta.e2e.cluster.harness.Job;
 import dev.flinkdelta.e2e.cluster.harness.JobJar;
 import dev.flinkdelta.e2e.cluster.harness.Session;
 import dev.flinkdelta.e2e.harness.Spark;
+import dev.flinkdelta.e2e.harness.Waits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -129,6 +133,49 @@ abstract class SmokeSuite {
                 .formatted(events),
             "INSERT INTO mirror SELECT * FROM events");
     assertThat(batch.sql("SELECT id FROM mirror")).containsExactly("1");
+  }
+
+  /** A job's end, and what the ordering operator holds, reach the consumer by no public API. */
+  @Test
+  void aConsumerRecordsTheEndOfAChangelogWithoutCheckpoints() throws Exception {
+    batch.sql("CREATE TABLE t (n INT)");
+    Consumers consumers = new Consumers(TableRef.of(warehouse.resolve("t").toString()));
+
+    session()
+        .set("execution.runtime-mode", "streaming")
+        .sql(
+            "SELECT n FROM t /*+ OPTIONS('consumer-id' = 'c', 'scan.changelog' = 'true', 'endingVersion' = '0') */");
+
+    Waits.await(() -> consumers.find("c").orElseThrow().next(), ConsumerPosition.atCommit(1));
+  }
+
+  /** Each release has another interface for these. */
+  @Test
+  void aMaterializedTableIsSuspendedRedefinedAndResumed() throws Exception {
+    batch.sql("CREATE TABLE t AS SELECT n FROM (VALUES (1), (2)) AS v(n)");
+    TableRef copy = TableRef.of(warehouse.resolve("m").toString());
+    Session gateway = session().set("table.dml-sync", false);
+    gateway.sql(
+        "SET 'execution.checkpointing.interval' = '200 ms'",
+        "SET 'execution.checkpointing.savepoint-dir' = '"
+            + warehouse.resolve("stops").toUri()
+            + "'",
+        "CREATE MATERIALIZED TABLE m (PRIMARY KEY (n) NOT ENFORCED) FRESHNESS = INTERVAL '1' MINUTE AS SELECT n FROM t");
+    Waits.awaitRows(copy, 2);
+
+    gateway.sql("ALTER MATERIALIZED TABLE m SUSPEND");
+    List<String> rows = redefine(gateway);
+    gateway.sql("ALTER MATERIALIZED TABLE m RESUME");
+    Waits.awaitRows(copy, rows.size());
+
+    assertThat(gateway.sql("SELECT * FROM m")).containsExactlyInAnyOrderElementsOf(rows);
+    assertThat(gateway.sql("DROP MATERIALIZED TABLE m", "SHOW TABLES")).containsExactly("t");
+  }
+
+  /** Changes what the suspended table m is to hold, and returns those rows. */
+  List<String> redefine(Session gateway) throws Exception {
+    gateway.sql("ALTER MATERIALIZED TABLE m AS SELECT n, n + 1 AS k FROM t WHERE n > 1");
+    return List.of("2,3");
   }
 
   @Test

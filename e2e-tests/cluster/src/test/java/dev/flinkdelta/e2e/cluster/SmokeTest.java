@@ -14,6 +14,7 @@ import dev.flinkdelta.e2e.harness.Spark;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
@@ -32,6 +33,13 @@ class SmokeTest {
       String remedy = "Declare the table without the query";
       script.put("CREATE TABLE u PARTITIONED BY (n) AS SELECT n, 1 AS m FROM t", remedy);
       script.put("REPLACE TABLE t (n INT) AS SELECT 1 AS n", remedy);
+    }
+
+    /** This release cannot change the query. */
+    @Override
+    List<String> redefine(Session gateway) throws Exception {
+      batch.sql("INSERT INTO t VALUES (3)");
+      return List.of("1", "2", "3");
     }
 
     @Test
@@ -127,6 +135,15 @@ class SmokeTest {
     FlinkCluster start() throws Exception {
       return new FlinkCluster(
           "flink-2.3.0", Flink.of("2.3.0", Checkout.BUNDLE).onJava21(), 1, false);
+    }
+
+    @Override
+    List<String> redefine(Session gateway) throws Exception {
+      gateway.sql(
+          """
+          CREATE OR ALTER MATERIALIZED TABLE m (PRIMARY KEY (n) NOT ENFORCED)
+          FRESHNESS = INTERVAL '1' MINUTE AS SELECT n, n + 1 AS k FROM t WHERE n > 1""");
+      return List.of("2,3");
     }
 
     /** Hadoop depends more on the release of Java than we do, and local tables do not use it. */

@@ -36,9 +36,11 @@ final class RefreshRestarts {
   private static final int MAX_ATTEMPTS = 10;
   private static final int MAX_VIEW_DEPTH = 20;
 
-  /** The options with which a stream begins elsewhere than at the table's rows. */
-  private static final Pattern LATER_START =
-      Pattern.compile("consumer-id|startingVersion|startingTimestamp", Pattern.CASE_INSENSITIVE);
+  /** The options that let a stream have passed on rows that a new start would not read. */
+  private static final Pattern PARTIAL_INPUT =
+      Pattern.compile(
+          "consumer-id|starting(Version|Timestamp)|ignore(Deletes|Changes)|skipChangeCommits|partition\\.expiration-time",
+          Pattern.CASE_INSENSITIVE);
 
   private final NameResolver names;
 
@@ -129,7 +131,7 @@ final class RefreshRestarts {
       }
     }
     return Lexer.tokenize(query).stream()
-        .noneMatch(t -> t.kind() == Token.Kind.HINT && LATER_START.matcher(t.value()).find());
+        .noneMatch(t -> t.kind() == Token.Kind.HINT && PARTIAL_INPUT.matcher(t.value()).find());
   }
 
   private boolean isReadFromTheStart(ObjectPath name, int depth) {
@@ -142,6 +144,6 @@ final class RefreshRestarts {
         && found.table() != null
         && !(found.entry() instanceof Entry.Declared)
         && StoredOptions.options(found, found.table().log().latest().metadata()).keySet().stream()
-            .noneMatch(LATER_START.asPredicate());
+            .noneMatch(PARTIAL_INPUT.asPredicate());
   }
 }
