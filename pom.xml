@@ -55,6 +55,8 @@
     <test.jvm>-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</test.jvm>
     <test.log>off</test.log>
     <test.excluded>slow</test.excluded>
+    <!-- Tests wait for jobs so much that one JVM keeps less than one core busy. -->
+    <test.forks>2</test.forks>
     <!-- This stops at the first file with a warning; -Dwarnings=-Xlint lists them all. -->
     <warnings>-Werror</warnings>
   </properties>
@@ -381,7 +383,8 @@
           <argLine>${test.jvm}</argLine>
           <excludedGroups>${test.excluded}</excludedGroups>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
-          <!-- Tests share JVMs and servers, so a failure must repeat on every machine. -->
+          <forkCount>${test.forks}</forkCount>
+          <!-- Tests share JVMs and servers. With one fork, a failure repeats on every machine. -->
           <runOrder>alphabetical</runOrder>
           <environmentVariables>
             <!-- No test may ask a cloud's metadata service for credentials. -->
@@ -389,6 +392,7 @@
           </environmentVariables>
           <systemPropertyVariables>
             <project.root>${maven.multiModuleProjectDirectory}</project.root>
+            <test.fork>fork${surefire.forkNumber}</test.fork>
             <org.slf4j.simpleLogger.defaultLogLevel>${test.log}</org.slf4j.simpleLogger.defaultLogLevel>
             <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
           </systemPropertyVariables>

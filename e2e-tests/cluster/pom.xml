@@ -15,6 +15,8 @@
 
   <properties>
     <unpublished>true</unpublished>
+    <!-- These tests share their servers, which are too large to run twice. -->
+    <test.forks>1</test.forks>
   </properties>
 
   <dependencies>

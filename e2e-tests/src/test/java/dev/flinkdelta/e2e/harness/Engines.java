@@ -55,7 +55,8 @@ final class Engines {
     // A socket's path is limited to about 100 bytes, so it cannot live under the checkout.
     Path scratch = Files.createTempDirectory("engines");
     Path address = scratch.resolve("socket");
-    File log = module.resolve("target/engines.log").toFile();
+    String fork = System.getProperty("test.fork", "fork1");
+    File log = module.resolve("target/engines-" + fork + ".log").toFile();
     ProcessBuilder builder =
         new ProcessBuilder(module.resolve("engines/serve").toString(), address.toString())
             .redirectErrorStream(true)

@@ -51,7 +51,8 @@ public final class GoldenTables {
       }
       Assumptions.assumeTrue(Files.exists(archive), "../shared is absent");
       try {
-        Path folder = Files.createDirectories(Path.of("target", "golden").toAbsolutePath());
+        String name = "golden-" + System.getProperty("test.fork", "fork1");
+        Path folder = Files.createDirectories(Path.of("target", name).toAbsolutePath());
         Process tar =
             new ProcessBuilder("tar", "-xzf", archive.toString(), "-C", folder.toString()).start();
         assertThat(tar.waitFor()).as("tar's exit code").isZero();

@@ -2,6 +2,7 @@ package dev.flinkdelta.e2e.servers;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.locks.LockSupport;
 
 /** What {@code .ci/install-servers} installs. */
 public final class Tools {
@@ -17,6 +18,11 @@ public final class Tools {
   }
 
   static Path root() {
+    // .ci/run installs while Maven builds, and this file exists until it is done.
+    String installing = System.getenv("FLINK_DELTA_INSTALLING");
+    while (installing != null && Files.exists(Path.of(installing))) {
+      LockSupport.parkNanos(200_000_000);
+    }
     String chosen = System.getenv().getOrDefault("FLINK_DELTA_TOOLS", "");
     String home = System.getenv().getOrDefault("HOME", System.getProperty("user.home"));
     return Path.of(chosen.isEmpty() ? home + "/.cache/flink-delta" : chosen).toAbsolutePath();
