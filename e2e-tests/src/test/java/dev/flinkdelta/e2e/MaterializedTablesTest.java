@@ -38,6 +38,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Flink's materialized tables, through its SQL gateway. */
+@Tag("slow")
 @ExtendWith(TestCluster.class)
 class MaterializedTablesTest {
   private static final String CONTINUOUS =
@@ -172,7 +173,6 @@ class MaterializedTablesTest {
   }
 
   @Test
-  @Tag("slow")
   void scheduledRefreshReplacesTheWholeTable() {
     gateway.sql(
         """
@@ -244,7 +244,6 @@ class MaterializedTablesTest {
   }
 
   @Test
-  @Tag("slow")
   void theManualsStatementsRun() throws Exception {
     Path page = Path.of(System.getProperty("project.root"), "docs", "materialized-tables.md");
     Matcher block =

@@ -18,8 +18,6 @@ import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.testing.Logs;
 import dev.flinkdelta.core.testing.MetastoreContract;
-import dev.flinkdelta.e2e.harness.Gateway;
-import dev.flinkdelta.e2e.harness.Waits;
 import dev.flinkdelta.table.DeltaSql;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -89,25 +87,7 @@ abstract class HiveStyleContract extends MetastoreContract {
 
   @Test
   void aMaterializedTableLivesThroughTheGateway(@TempDir Path folder) throws Exception {
-    ObjectName copy = new ObjectName(database, "m");
-    try (Gateway gateway = new Gateway(folder).useCatalog("lake", options())) {
-      gateway.sql("USE " + database, "CREATE TABLE sales (id BIGINT, p STRING)");
-      gateway.finish("INSERT INTO sales VALUES (1, 'a'), (2, 'b')");
-      gateway.sql(
-          "CREATE MATERIALIZED TABLE m FRESHNESS = INTERVAL '1' SECOND AS SELECT id FROM sales");
-      TableRef table = ((Entry.Table) metastore.find(copy).orElseThrow()).table();
-      Waits.awaitRows(table, 2);
-
-      gateway.sql(
-          "ALTER MATERIALIZED TABLE m SUSPEND",
-          "ALTER MATERIALIZED TABLE m AS SELECT id, p FROM sales WHERE id > 1",
-          "ALTER MATERIALIZED TABLE m RESUME");
-      Waits.awaitRows(table, 1);
-
-      assertThat(gateway.sql("SELECT * FROM m")).containsExactly("2,b");
-      assertThat(columns(copy)).isEqualTo(FIRST_COLUMNS);
-      assertThat(gateway.sql("DROP MATERIALIZED TABLE m", "SHOW TABLES")).containsExactly("sales");
-    }
+    MaterializedStory.run(folder, options(), database, this::columns);
   }
 
   @Test

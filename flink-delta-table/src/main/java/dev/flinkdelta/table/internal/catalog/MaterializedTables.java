@@ -65,7 +65,7 @@ final class MaterializedTables {
    * Returns the definition that holds under a name. By its path, or under a second name, the table
    * is a plain one, so that dropping that name does not stop the refresh.
    */
-  static Optional<MaterializedDefinition> definition(
+  private static Optional<MaterializedDefinition> definition(
       ObjectPath name, boolean managed, Metadata metadata) {
     return MaterializedDefinition.in(metadata)
         .filter(found -> !NameResolver.isPath(name))
@@ -74,7 +74,7 @@ final class MaterializedTables {
 
   /** Refuses a statement that would take a materialized table away from under its refresh. */
   static void requirePlain(ObjectPath name, ResolvedName found, String verb) {
-    if (isMaterialized(name, found)) {
+    if (opensAsMaterialized(name, found)) {
       throw new DeltaException(
           "Cannot %s %s: it is a materialized table. Use ALTER MATERIALIZED TABLE, or drop it first."
               .formatted(verb, name));
@@ -113,7 +113,7 @@ final class MaterializedTables {
         .filter(
             table -> {
               ObjectPath name = new ObjectPath(database, table);
-              return names.find(name).filter(found -> isMaterialized(name, found)).isPresent();
+              return names.find(name).filter(found -> opensAsMaterialized(name, found)).isPresent();
             })
         .toList();
   }
@@ -169,7 +169,7 @@ final class MaterializedTables {
 
   /** Makes the files that a dropped name leaves behind a plain table. */
   void beforeDrop(ObjectPath name, ResolvedName found) {
-    if (found.entry() instanceof Entry.External link && isMaterialized(name, found)) {
+    if (found.entry() instanceof Entry.External link && opensAsMaterialized(name, found)) {
       Snapshot latest = link.table().log().latest();
       Transaction.on(latest)
           .metadata(latest.metadata().withProperty(MaterializedDefinition.PROPERTY, null))
@@ -179,16 +179,20 @@ final class MaterializedTables {
   }
 
   private static boolean isMaterialized(ObjectPath name, ResolvedName found) {
+    return found.entry() instanceof Entry.Table entry
+        && entry
+            .table()
+            .log()
+            .latestIfExists()
+            .flatMap(latest -> definition(name, found.isManaged(), latest.metadata()))
+            .isPresent();
+  }
+
+  /** A table that does not open can still be dropped or renamed, and fails no list of others. */
+  private static boolean opensAsMaterialized(ObjectPath name, ResolvedName found) {
     try {
-      return found.entry() instanceof Entry.Table entry
-          && entry
-              .table()
-              .log()
-              .latestIfExists()
-              .flatMap(latest -> definition(name, found.isManaged(), latest.metadata()))
-              .isPresent();
+      return isMaterialized(name, found);
     } catch (DeltaException unreadable) {
-      // Such a table can still be dropped or renamed, and must not fail the list of the others.
       return false;
     }
   }
