@@ -124,6 +124,30 @@ class PartitionExpiryTest extends CatalogTestBase {
   }
 
   @Test
+  void aRestoreNeverMakesMorePartitionsExpire() {
+    String age = "flink.option." + KEY;
+    String format = "partition.time-extractor.timestamp-formatter";
+    sql.run(
+        TABLE + " WITH ('" + KEY + "' = '7 d', '" + format + "' = 'yyyyddMM')",
+        "ALTER TABLE t SET ('" + KEY + "' = '365 d', '" + format + "' = 'yyyyMMdd')");
+    Map<String, String> year = Map.of(age, "365 d", "flink.option." + format, "yyyyMMdd");
+
+    sql.run("RESTORE TABLE t TO VERSION AS OF 0");
+    assertThat(latest("t").metadata().configuration()).isEqualTo(year);
+
+    sql.run("ALTER TABLE t SET" + WEEK, "RESTORE TABLE t TO VERSION AS OF 1");
+    assertThat(latest("t").metadata().configuration()).isEqualTo(year);
+
+    sql.run("ALTER TABLE t RESET ('" + KEY + "', '" + format + "')");
+    long without = latest("t").version();
+    sql.run("RESTORE TABLE t TO VERSION AS OF 0");
+    assertThat(latest("t").metadata().configuration()).isEmpty();
+
+    sql.run("ALTER TABLE t SET" + WEEK, "RESTORE TABLE t TO VERSION AS OF " + without);
+    assertThat(latest("t").metadata().configuration()).isEmpty();
+  }
+
+  @Test
   void aTableWhosePartitionsCannotExpireIsRefused() {
     assertRefused("CREATE TABLE t (id INT) WITH" + WEEK, "no partitions");
     sql.run(TABLE + " WITH" + WEEK);

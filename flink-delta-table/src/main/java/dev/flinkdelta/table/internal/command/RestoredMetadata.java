@@ -10,10 +10,18 @@ import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Types;
+import dev.flinkdelta.rows.internal.options.DeltaOptions;
+import dev.flinkdelta.rows.internal.options.TimeOptions;
+import dev.flinkdelta.rows.internal.options.ValidatedOptions;
 import dev.flinkdelta.table.internal.definition.MaterializedDefinition;
+import dev.flinkdelta.table.internal.option.ExpiryConsent;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
+import org.apache.flink.configuration.Configuration;
 
 /** The metadata of an earlier version, with those parts of today's that must never go back. */
 final class RestoredMetadata {
@@ -51,9 +59,57 @@ final class RestoredMetadata {
     // It names the job that refreshes the table now.
     String refresh = MaterializedDefinition.PROPERTY;
     restored = restored.withProperty(refresh, current.configuration().get(refresh));
+    restored = keepPartitionTimes(keepLongerExpiry(restored, current), current);
     return restored.withSchema(
         new StructType(
             restored.schema().fields().stream().map(f -> keepIdentity(f, current)).toList()));
+  }
+
+  /**
+   * A running job follows the table's age of expiry. With the shorter of the two, it would remove
+   * the very partitions that the restore brings back. No age at all is the longest.
+   */
+  private static Metadata keepLongerExpiry(Metadata earlier, Metadata current) {
+    String then = earlier.configuration().get(ExpiryConsent.STORED);
+    String today = current.configuration().get(ExpiryConsent.STORED);
+    return then == null || (today != null && isLonger(then, today))
+        ? earlier
+        : earlier.withProperty(ExpiryConsent.STORED, today);
+  }
+
+  private static boolean isLonger(String age, String other) {
+    try {
+      return parse(age).compareTo(parse(other)) > 0;
+    } catch (IllegalArgumentException setByAnotherEngine) {
+      return false;
+    }
+  }
+
+  private static Duration parse(String age) {
+    return Configuration.fromMap(Map.of(ExpiryConsent.KEY, age)).get(TimeOptions.EXPIRATION_TIME);
+  }
+
+  /** An old pattern or format could make partitions look older than they do today. */
+  private static Metadata keepPartitionTimes(Metadata earlier, Metadata current) {
+    if (!earlier.partitionColumns().equals(current.partitionColumns())) {
+      return earlier;
+    }
+    Map<String, String> properties = new HashMap<>(earlier.configuration());
+    properties.keySet().removeIf(RestoredMetadata::isAboutPartitionTimes);
+    Map<String, String> today = new HashMap<>(current.configuration());
+    today.keySet().removeIf(key -> !isAboutPartitionTimes(key));
+    properties.putAll(today);
+    return earlier.withConfiguration(properties);
+  }
+
+  private static boolean isAboutPartitionTimes(String property) {
+    String prefix = DeltaOptions.STORED_PREFIX;
+    return ValidatedOptions.find(
+            property.substring(property.startsWith(prefix) ? prefix.length() : 0))
+        .filter(
+            option ->
+                option.equals(TimeOptions.TIME_PATTERN) || option.equals(TimeOptions.TIME_FORMAT))
+        .isPresent();
   }
 
   /** Returns the features that Spark has dropped since, and that the earlier files may need. */

@@ -2,7 +2,10 @@ package dev.flinkdelta.table.internal.option;
 
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.rows.internal.options.TimeOptions;
+import dev.flinkdelta.rows.internal.options.ValidatedOptions;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -18,7 +21,11 @@ public final class ExpiryConsent {
   /** The option's name, which is also that of the property which 0.1.0 stored. */
   public static final String KEY = TimeOptions.EXPIRATION_TIME.key();
 
-  private static final String STORED = DeltaOptions.STORED_PREFIX + KEY;
+  /** The property that holds the option. */
+  public static final String STORED = DeltaOptions.STORED_PREFIX + KEY;
+
+  private static final Set<String> SETTINGS =
+      Set.of(KEY, TimeOptions.TIME_PATTERN.key(), TimeOptions.TIME_FORMAT.key());
 
   private ExpiryConsent() {}
 
@@ -40,18 +47,31 @@ public final class ExpiryConsent {
 
   /**
    * Returns the options of a statement. A compiled plan repeats the table's properties among them,
-   * so there the option counts only if the table has it today.
+   * as they were when it was compiled. So it expires only what the table would expire today.
    *
    * @param inCatalog the table's options today if the statement is a compiled plan, or else none
    */
   public static Map<String, String> ofStatement(
       Map<String, String> options, Map<String, String> inCatalog) {
-    if (inCatalog.isEmpty() || inCatalog.containsKey(KEY) || !options.containsKey(KEY)) {
+    if (inCatalog.isEmpty() || !options.containsKey(KEY)) {
       return options;
     }
-    LOG.warn("The compiled plan's '{}' has no effect until ALTER TABLE sets it on the table.", KEY);
+    Map<String, String> today = new TreeMap<>();
+    inCatalog.forEach((key, value) -> setting(key).ifPresent(name -> today.put(name, value)));
     Map<String, String> kept = new TreeMap<>(options);
-    kept.remove(KEY);
+    if (today.containsKey(KEY)) {
+      kept.keySet().removeIf(key -> setting(key).isPresent());
+      kept.putAll(today);
+    } else {
+      LOG.warn(
+          "The compiled plan's '{}' has no effect until ALTER TABLE sets it on the table.", KEY);
+      kept.remove(KEY);
+    }
     return kept;
+  }
+
+  /** Returns the proper name of an option that decides what expires, given any of its names. */
+  private static Optional<String> setting(String key) {
+    return ValidatedOptions.find(key).map(option -> option.key()).filter(SETTINGS::contains);
   }
 }
