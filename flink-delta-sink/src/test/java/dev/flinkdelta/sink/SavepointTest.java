@@ -4,6 +4,8 @@ import static dev.flinkdelta.sink.testing.Feed.range;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.flinkdelta.core.internal.progress.Watermarks;
+import dev.flinkdelta.core.internal.progress.WriterWatermark;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.format.testing.TestCluster;
 import dev.flinkdelta.sink.testing.Events;
@@ -14,7 +16,13 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.flink.api.common.eventtime.Watermark;
+import org.apache.flink.api.common.eventtime.WatermarkGenerator;
+import org.apache.flink.api.common.eventtime.WatermarkOutput;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -62,6 +70,38 @@ class SavepointTest {
     assertThat(table.ids()).isEqualTo(range(0, 30));
     assertThat(table.files()).hasSize(2 + 5 + 1);
     assertThat(table.latest().transactions()).hasSize(1);
+  }
+
+  @Test
+  void aRestoredWriterStaysAliveBeforeItsInputHasAWatermarkAgain() throws Exception {
+    String savepoint = stopAfterFeed(Job.streaming(), context -> new IdsAsWatermarks());
+    WriterWatermark before = Watermarks.of(table.latest()).writers().get(0);
+
+    feed.add(range(10, 20));
+    stopAfterFeed(Job.from(savepoint), WatermarkStrategy.noWatermarks());
+
+    WriterWatermark after = Watermarks.of(table.latest()).find(before.writer()).orElseThrow();
+    assertThat(after.watermark()).isEqualTo(before.watermark());
+    assertThat(after.aliveUntil()).isGreaterThan(before.aliveUntil());
+  }
+
+  private String stopAfterFeed(Configuration config, WatermarkStrategy<Long> watermarks)
+      throws Exception {
+    StreamExecutionEnvironment env = Job.env(config);
+    Events.rows(feed.read(env).assignTimestampsAndWatermarks(watermarks).setParallelism(1))
+        .sinkTo(Events.sink(table).build())
+        .uid("sink");
+    return new Job(env).stop(feed, false, folder);
+  }
+
+  private static final class IdsAsWatermarks implements WatermarkGenerator<Long> {
+    @Override
+    public void onEvent(Long id, long timestamp, WatermarkOutput output) {
+      output.emitWatermark(new Watermark(id));
+    }
+
+    @Override
+    public void onPeriodicEmit(WatermarkOutput output) {}
   }
 
   @Test

@@ -36,15 +36,14 @@ public record Watermarks(List<WriterWatermark> writers) {
     for (SetTransaction txn : snapshot.transactions()) {
       if (txn.appId().startsWith(WATERMARK_PREFIX) && txn.version() != NONE) {
         String writer = txn.appId().substring(WATERMARK_PREFIX.length());
+        Optional<SetTransaction> lease = snapshot.transaction(LEASE_PREFIX + writer);
         writers.add(
             new WriterWatermark(
                 writer,
                 txn.version(),
                 Objects.requireNonNullElse(txn.lastUpdated(), 0L),
-                snapshot
-                    .transaction(LEASE_PREFIX + writer)
-                    .map(SetTransaction::version)
-                    .orElse(ENDED)));
+                lease.map(SetTransaction::version).orElse(ENDED),
+                lease.map(SetTransaction::lastUpdated).orElse(0L)));
       }
     }
     return new Watermarks(writers);

@@ -8,6 +8,7 @@ import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.progress.ExpiryMark;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.scan.FileFilter;
 import dev.flinkdelta.core.internal.txn.RetryPolicy;
@@ -101,6 +102,7 @@ public final class PartitionExpiry {
     }
     Transaction txn = Transaction.on(snapshot).keepsRowIds().retries(retries);
     txn.operation(OPERATION, Map.of("olderThan", now.minus(age).toString()));
+    txn.marks((tip, actions) -> List.of(ExpiryMark.at(System.currentTimeMillis())));
     try {
       txn.planned(tip -> removals(txn, tip, expiredAt(tip, live))).commit();
     } catch (ConcurrentDeleteDeleteException removedByAnother) {

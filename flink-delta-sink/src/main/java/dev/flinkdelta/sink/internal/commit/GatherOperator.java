@@ -3,6 +3,7 @@ package dev.flinkdelta.sink.internal.commit;
 import static java.util.Objects.requireNonNull;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.progress.WriterWatermark;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import dev.flinkdelta.sink.internal.state.Committable;
 import dev.flinkdelta.sink.internal.state.GatherState;
@@ -16,6 +17,7 @@ import java.util.Iterator;
 import java.util.List;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.LongSerializer;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.core.execution.CheckpointingMode;
@@ -67,6 +69,7 @@ public final class GatherOperator extends AbstractStreamOperator<CommittableMess
 
   private transient @Nullable Gather gather;
   private transient @Nullable ListState<GatherState> state;
+  private transient @Nullable ListState<Long> watermarkState;
   private transient @Nullable InputProgress input;
   private transient boolean ended;
   private transient long lastCheckpointId;
@@ -114,7 +117,15 @@ public final class GatherOperator extends AbstractStreamOperator<CommittableMess
             StateSerializers.gatherStates());
     lastCheckpointId = context.getRestoredCheckpointId().orElse(0);
     lastCheckNanos = System.nanoTime();
-    input = new InputProgress(watermarkLag);
+    watermarkState =
+        context
+            .getOperatorStateStore()
+            .getListState(new ListStateDescriptor<>("watermark-v1", LongSerializer.INSTANCE));
+    Iterator<Long> reported = watermarkState.get().iterator();
+    input =
+        new InputProgress(
+            watermarkLag,
+            time.watermarks() && reported.hasNext() ? reported.next() : WriterWatermark.NONE);
     Iterator<GatherState> restored = state.get().iterator();
     if (restored.hasNext()) {
       gather = new Gather(spec, restored.next());
@@ -170,6 +181,7 @@ public final class GatherOperator extends AbstractStreamOperator<CommittableMess
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
     requireNonNull(state).update(List.of(requireNonNull(gather).state()));
+    requireNonNull(watermarkState).update(List.of(requireNonNull(input).reported()));
   }
 
   @Override

@@ -12,6 +12,7 @@ import java.io.InterruptedIOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** The newest known snapshot of each table of a sink. No call waits for the store without end. */
@@ -35,6 +36,18 @@ final class LatestSnapshots {
             table, () -> before == null ? log.latestIfExists() : Optional.of(log.advance(before)));
     latest.ifPresent(this::remember);
     return latest;
+  }
+
+  /** Returns empty, where {@link #latest} may fail, if the table was dropped or replaced. */
+  Optional<Snapshot> latestUnlessGone(Location table, Predicate<Snapshot> isSame) {
+    try {
+      return latest(table).filter(isSame);
+    } catch (DeltaException e) {
+      if (timed(table, () -> log(table).latestIfExists()).filter(isSame).isPresent()) {
+        throw e;
+      }
+      return Optional.empty();
+    }
   }
 
   /** Returns the newest snapshot seen so far, without asking the store. */

@@ -17,6 +17,7 @@ import dev.flinkdelta.rows.internal.partition.PartitionCommitPolicy;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import dev.flinkdelta.sink.internal.state.Committable;
 import dev.flinkdelta.sink.internal.state.Progress;
+import dev.flinkdelta.sink.internal.time.IdleTurns;
 import dev.flinkdelta.sink.internal.time.PartitionMarker;
 import dev.flinkdelta.sink.internal.time.PartitionSignals;
 import dev.flinkdelta.sink.internal.time.TimePlan;
@@ -25,9 +26,11 @@ import dev.flinkdelta.sink.internal.upkeep.AutoExpiry;
 import dev.flinkdelta.sink.internal.write.DeadLetters;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
@@ -65,6 +68,11 @@ final class ProgressCommitter implements AutoCloseable {
   private final Map<Location, WatermarkRecorder> recorders = new HashMap<>();
   private final Map<Location, PartitionMarker> markers = new HashMap<>();
   private final Map<Location, Long> watermarks = new ConcurrentHashMap<>();
+  private final IdleTurns turns = new IdleTurns(System.currentTimeMillis());
+
+  /** The routed tables that were dropped or replaced after their last rows. */
+  private final Set<Location> gone = new HashSet<>();
+
   private final Counter failures;
 
   ProgressCommitter(
@@ -119,6 +127,7 @@ final class ProgressCommitter implements AutoCloseable {
    * Takes the table once a committable's rows are in it, be it from this attempt or an earlier one.
    */
   void landed(Committable committable, Snapshot table) {
+    gone.remove(committable.table());
     if (hasWork(committable)) {
       recorder(committable).committed(true, System.currentTimeMillis());
       attempt(committable, () -> follow(committable, table));
@@ -127,14 +136,20 @@ final class ProgressCommitter implements AutoCloseable {
 
   /** Takes a checkpoint without rows. */
   void advance(Committable committable) {
+    Location root = committable.table();
+    if (gone.contains(root)
+        || (!committable.progress().ended()
+            && !turns.admits(root, committable.version(), System.currentTimeMillis()))) {
+      return;
+    }
     attempt(
         committable,
         () -> {
-          Optional<Snapshot> known = tables.known(committable.table());
+          Optional<Snapshot> known = tables.known(root);
           // Other writers can make a partition due, but never this sink's watermark.
           Snapshot table =
               (policy != null || known.filter(old -> !isWatermarkDue(old, committable)).isEmpty()
-                      ? tables.latest(committable.table())
+                      ? latest(committable)
                       : known)
                   .filter(committable::isFor)
                   .orElse(null);
@@ -147,6 +162,23 @@ final class ProgressCommitter implements AutoCloseable {
           }
           follow(committable, table);
         });
+  }
+
+  private Optional<Snapshot> latest(Committable committable) {
+    Location root = committable.table();
+    if (!isRouted(root)) {
+      return tables.latest(root);
+    }
+    Optional<Snapshot> latest = tables.latestUnlessGone(root, committable::isFor);
+    if (latest.isEmpty()) {
+      gone.add(root);
+      watermarks.remove(root);
+    }
+    return latest;
+  }
+
+  private boolean isRouted(Location table) {
+    return !table.equals(spec.table().root());
   }
 
   private void follow(Committable committable, Snapshot table) {
@@ -201,9 +233,8 @@ final class ProgressCommitter implements AutoCloseable {
     if (policy == null) {
       return new Marks(records, after.ofTable(), List.of());
     }
-    boolean othersWrite =
-        after.writers().stream()
-            .anyMatch(other -> !other.writer().equals(writer) && other.isAliveAt(now));
+    // A writer that ends is not among these, unless it has no watermark and shares a stream's id.
+    boolean othersWrite = !after.alive().isEmpty();
     // An overwrite may be about to replace the table's partitioning.
     Metadata metadata =
         tip != null && (actions.isEmpty() || spec.mode().appends())
@@ -242,7 +273,8 @@ final class ProgressCommitter implements AutoCloseable {
   private WatermarkRecorder recorder(Committable committable) {
     return recorders.computeIfAbsent(
         committable.table(),
-        table -> new WatermarkRecorder(spec.options(), System.currentTimeMillis()));
+        table ->
+            new WatermarkRecorder(spec.options(), isRouted(table), System.currentTimeMillis()));
   }
 
   private PartitionMarker marker(Committable committable, PartitionCommitPolicy rules) {

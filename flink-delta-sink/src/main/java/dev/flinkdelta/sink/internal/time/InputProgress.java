@@ -14,15 +14,21 @@ import java.util.Deque;
 public final class InputProgress {
   private final int lag;
   private final Deque<Long> atBarriers = new ArrayDeque<>();
-  private long watermark = WriterWatermark.NONE;
+  private long watermark;
+  private long reported;
   private boolean idle;
 
   /**
    * Takes the number of checkpoints by which a writer can be ahead of the gather. That is 0 unless
    * the checkpoints are at-least-once, which does not align barriers.
+   *
+   * @param restored what was {@link #reported} before a restart. Flink's own watermark begins anew,
+   *     and without one the writer would stop showing that it is alive.
    */
-  public InputProgress(int lag) {
+  public InputProgress(int lag, long restored) {
     this.lag = lag;
+    this.watermark = restored;
+    this.reported = restored;
   }
 
   /**
@@ -41,8 +47,15 @@ public final class InputProgress {
 
   public Progress atBarrier() {
     atBarriers.add(watermark);
-    return new Progress(
-        atBarriers.size() > lag ? atBarriers.remove() : WriterWatermark.NONE, idle, false);
+    if (atBarriers.size() > lag) {
+      reported = atBarriers.remove();
+    }
+    return new Progress(reported, idle, false);
+  }
+
+  /** Returns the watermark of the last barrier, or {@link WriterWatermark#NONE}. */
+  public long reported() {
+    return reported;
   }
 
   public Progress atEnd() {

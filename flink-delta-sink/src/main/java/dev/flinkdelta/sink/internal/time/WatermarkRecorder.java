@@ -21,13 +21,23 @@ public final class WatermarkRecorder {
 
   private final long interval;
   private final long timeout;
+
+  /** The pause once the table has had no rows for a whole timeout. */
+  private final long quietInterval;
+
   private long rowsAt;
   private long recordedAt;
 
-  public WatermarkRecorder(ReadableConfig options, long now) {
+  /**
+   * Takes whether the table is one of many. Such a table may never get rows again, so it counts as
+   * long quiet until it does. While it is, it makes do with heartbeats, unless an interval is set.
+   */
+  public WatermarkRecorder(ReadableConfig options, boolean oneOfMany, long now) {
     this.interval = options.get(TimeOptions.WATERMARK_INTERVAL).toMillis();
     this.timeout = options.get(TimeOptions.WATERMARK_TIMEOUT).toMillis();
-    this.rowsAt = now;
+    boolean slowsDown = oneOfMany && options.getOptional(TimeOptions.WATERMARK_INTERVAL).isEmpty();
+    this.quietInterval = slowsDown ? Math.max(interval, timeout / HEARTBEATS) : interval;
+    this.rowsAt = oneOfMany ? 0 : now;
   }
 
   /** Tells whether a checkpoint without rows should record the watermark all the same. */
@@ -45,7 +55,8 @@ public final class WatermarkRecorder {
     }
     // Windows downstream wait for the watermarks that follow the last rows, so those go out
     // soonest.
-    long pause = Math.min(interval, Math.max(FIRST_PAUSE, recordedAt - rowsAt));
+    long quiet = recordedAt - rowsAt;
+    long pause = Math.min(quiet < timeout ? interval : quietInterval, Math.max(FIRST_PAUSE, quiet));
     boolean needsHeartbeat = !own.isAliveAt(now + timeout - timeout / HEARTBEATS);
     return (advanced && now - recordedAt >= pause) || (needsHeartbeat && !progress.idle());
   }
@@ -62,10 +73,10 @@ public final class WatermarkRecorder {
     List<WriterWatermark> records = new ArrayList<>();
     if (own != null && own.aliveUntil() != WriterWatermark.ENDED && !own.isAliveAt(time)) {
       // An outage may have stopped the others too, so they get a new timeout to come back in.
+      // They get only one, or a writer that commits seldom would keep a dead one alive for ever.
       for (WriterWatermark other : table.alive()) {
-        if (!other.equals(own) && !other.isAliveAt(time)) {
-          long until = time + other.aliveUntil() - other.recordedAt();
-          records.add(new WriterWatermark(other.writer(), other.watermark(), time - 1, until));
+        if (!other.equals(own) && !other.isAliveAt(time) && !other.isExtended()) {
+          records.add(other.extendedAt(time));
         }
       }
     }

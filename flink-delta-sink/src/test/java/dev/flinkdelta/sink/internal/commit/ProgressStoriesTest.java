@@ -5,10 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.progress.ExpiryMark;
 import dev.flinkdelta.core.internal.progress.PartitionMark;
 import dev.flinkdelta.core.internal.progress.Watermarks;
+import dev.flinkdelta.core.internal.progress.WriterWatermark;
 import dev.flinkdelta.core.internal.txn.RetryPolicy;
+import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
+import dev.flinkdelta.rows.internal.options.TimeOptions;
 import dev.flinkdelta.rows.internal.partition.PartitionExpiry;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import dev.flinkdelta.sink.internal.state.Committable;
@@ -42,6 +46,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Watermarks and done partitions, with the test in the place of Flink's checkpoints. */
 public class ProgressStoriesTest {
@@ -171,6 +177,21 @@ public class ProgressStoriesTest {
     assertThat(signals()).containsExactly(FIRST + " 1", SECOND + " 1");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"backfill", "stream"})
+  void norDoesItWhileThatStreamIsSilentPastItsTimeout(String writerId) throws IOException {
+    long watermark = Instant.parse("2024-01-02T02:40:00Z").toEpochMilli();
+    Transaction.on(table.latest())
+        .add(new WriterWatermark("stream", watermark, 1, 2).actions())
+        .commit();
+    Writer backfill = new Writer(DAILY);
+    backfill.spec.options().set(TimeOptions.WATERMARK_WRITER, writerId);
+
+    backfill.write(FIRST).write(SECOND).end();
+
+    assertThat(signals()).containsExactly(FIRST + " 1");
+  }
+
   @Test
   void byProcessingTimeAPartitionWaitsOutItsDelayOrItsOwnJobsEnd() throws IOException {
     Writer patient = new Writer(Map.of("delay", "1 h")).write("a").checkpoint(Progress.NONE);
@@ -227,6 +248,8 @@ public class ProgressStoriesTest {
     assertThat(expiry.run(stale, RetryPolicy.DEFAULT).get(Map.of("part", FIRST))).hasSize(2);
     assertThat(expiry.run(stale, RetryPolicy.DEFAULT)).isEmpty();
     assertThat(table.version()).isEqualTo(3);
+    assertThat(ExpiryMark.isIn(table.log().snapshotAt(2))).isFalse();
+    assertThat(ExpiryMark.isIn(table.latest())).isTrue();
 
     writer.write(SECOND).checkpoint("01T12:00");
     assertThat(table.files())

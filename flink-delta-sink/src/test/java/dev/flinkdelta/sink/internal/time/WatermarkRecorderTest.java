@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkdelta.core.internal.progress.Watermarks;
 import dev.flinkdelta.core.internal.progress.WriterWatermark;
+import dev.flinkdelta.rows.internal.options.TimeOptions;
 import dev.flinkdelta.sink.internal.state.Progress;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -71,6 +73,62 @@ class WatermarkRecorderTest {
   }
 
   @Test
+  void aWriterThatCommitsSeldomWaitsForADeadOneOnlyOnce() {
+    commit("dead", at(10), 0, true);
+    commit("a", at(50), 1, true);
+
+    assertThat(commit("a", at(60), 1_200, true)).isEqualTo(10);
+    assertThat(commit("a", at(70), 2_400, true)).isEqualTo(70);
+  }
+
+  @Test
+  void aWriterThatCameBackIsWaitedForAfterTheNextOutageToo() {
+    for (long hour = 0; hour < 3; hour++) {
+      commit("slow", at(10), hour * HOUR + 1, true);
+      commit("a", at(50), hour * HOUR + 2, true);
+
+      assertThat(commit("a", at(60), (hour + 1) * HOUR, true)).isEqualTo(10);
+    }
+  }
+
+  @Test
+  void oneOfManyTablesGetsOnlyHeartbeatsOnceItIsLongQuiet() {
+    recorders.put("a", new WatermarkRecorder(new Configuration(), true, START));
+    commit("a", at(0), 0, true);
+
+    assertThat(idleCommits(1_600, second -> at(second)))
+        .startsWith(2L, 4L, 8L)
+        .endsWith(844L, 904L, 1_204L, 1_504L);
+  }
+
+  @Test
+  void aRestartDoesNotWakeQuietTablesButAnIntervalThatIsSetHolds() {
+    recorders.put("a", new WatermarkRecorder(new Configuration(), true, START));
+    assertThat(idleCommits(700, second -> at(second))).containsExactly(1L, 301L, 601L);
+
+    table = Watermarks.of(null);
+    Configuration options =
+        new Configuration().set(TimeOptions.WATERMARK_INTERVAL, Duration.ofSeconds(100));
+    recorders.put("a", new WatermarkRecorder(options, true, START));
+    assertThat(idleCommits(250, second -> at(second))).containsExactly(1L, 101L, 201L);
+  }
+
+  @Test
+  void aRestoredInputStandsAtTheWatermarkThatItLastReported() {
+    InputProgress before = new InputProgress(1, WriterWatermark.NONE);
+    before.advance(10);
+    before.atBarrier();
+    before.advance(20);
+    before.atBarrier();
+
+    InputProgress restored = new InputProgress(1, before.reported());
+    restored.advance(5);
+
+    assertThat(restored.atBarrier()).isEqualTo(at(10));
+    assertThat(restored.atBarrier()).isEqualTo(at(10));
+  }
+
+  @Test
   void aRestartDoesNotLowerAWritersWatermark() {
     commit("a", at(50), 0, true);
 
@@ -79,7 +137,7 @@ class WatermarkRecorderTest {
 
   @Test
   void withoutAlignedBarriersTheWatermarkWaitsACheckpoint() {
-    InputProgress input = new InputProgress(1);
+    InputProgress input = new InputProgress(1, WriterWatermark.NONE);
     input.advance(10);
     assertThat(input.atBarrier().watermark()).isEqualTo(WriterWatermark.NONE);
     input.advance(20);
@@ -109,7 +167,7 @@ class WatermarkRecorderTest {
 
   private WatermarkRecorder recorder(String writer) {
     return recorders.computeIfAbsent(
-        writer, unused -> new WatermarkRecorder(new Configuration(), START));
+        writer, unused -> new WatermarkRecorder(new Configuration(), false, START));
   }
 
   private static Progress at(long watermark) {
