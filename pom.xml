@@ -26,6 +26,7 @@
     <module>flink-delta-sink</module>
     <module>flink-delta-source</module>
     <module>flink-delta-table</module>
+    <module>flink-delta-cdc</module>
     <module>flink-delta-sharing</module>
     <module>flink-delta-cli</module>
     <module>flink-sql-connector-delta</module>
@@ -46,6 +47,7 @@
     <maven.javadoc.skip>${unpublished}</maven.javadoc.skip>
     <gpg.skip>${unpublished}</gpg.skip>
     <flink.version>2.2.1</flink.version>
+    <flink-cdc.version>3.6.0-2.2</flink-cdc.version>
     <gcs.version>4.0.4</gcs.version>
     <hadoop.version>3.4.2</hadoop.version>
     <!-- The version that hadoop-aws is built with. Its single modules replace a 600 MB bundle. -->
@@ -110,6 +112,11 @@
       <dependency>
         <groupId>dev.flinkdelta</groupId>
         <artifactId>flink-delta-table</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.flinkdelta</groupId>
+        <artifactId>flink-delta-cdc</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

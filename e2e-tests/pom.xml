@@ -35,6 +35,11 @@
     </dependency>
     <dependency>
       <groupId>dev.flinkdelta</groupId>
+      <artifactId>flink-delta-cdc</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.flinkdelta</groupId>
       <artifactId>flink-delta-cli</artifactId>
       <scope>test</scope>
     </dependency>

@@ -21,6 +21,11 @@
     </dependency>
     <dependency>
       <groupId>dev.flinkdelta</groupId>
+      <artifactId>flink-delta-cdc</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>dev.flinkdelta</groupId>
       <artifactId>flink-delta-filesystems</artifactId>
       <version>${project.version}</version>
       <type>pom</type>

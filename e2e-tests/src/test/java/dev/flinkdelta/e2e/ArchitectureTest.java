@@ -35,6 +35,7 @@ class ArchitectureTest {
                       "sink",
                       "source",
                       "table",
+                      "cdc",
                       "sharing",
                       "cli")
                   .map(module -> ROOT + module)
@@ -73,6 +74,8 @@ class ArchitectureTest {
         .definedBy(ROOT + "sharing..")
         .layer("table")
         .definedBy(ROOT + "table..")
+        .layer("cdc")
+        .definedBy(ROOT + "cdc..")
         .layer("sink")
         .definedBy(ROOT + "sink..")
         .layer("source")
@@ -93,6 +96,10 @@ class ArchitectureTest {
         .mayNotBeAccessedByAnyLayer()
         .whereLayer("sharing")
         .mayOnlyBeAccessedByLayers("cli")
+        .whereLayer("cdc")
+        .mayOnlyAccessLayers("sink", "rows", "format", "core")
+        .whereLayer("cdc")
+        .mayNotBeAccessedByAnyLayer()
         .whereLayer("sink")
         .mayOnlyAccessLayers("rows", "format", "core")
         .whereLayer("source")
