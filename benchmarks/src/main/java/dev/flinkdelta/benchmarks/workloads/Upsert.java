@@ -120,7 +120,7 @@ record Upsert(String name, String description, boolean recent, List<String> cont
   }
 
   /** Replays the load and the changes backwards, so that the first event seen for a key wins. */
-  private static Row expected(Events.Keys keys, int rows, long changes) {
+  static Row expected(Events.Keys keys, int rows, long changes) {
     BitSet seen = new BitSet();
     long ids = 0;
     long quantities = 0;

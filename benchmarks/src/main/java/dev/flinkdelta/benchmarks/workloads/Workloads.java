@@ -22,6 +22,8 @@ public final class Workloads {
             Upsert.RECENT,
             Upsert.GROWTH,
             new Lookup(),
+            Mirror.ROWS,
+            Mirror.DEBEZIUM,
             new Tail(),
             Plan.LONG_LOG,
             Plan.MILLION_FILES,
