@@ -34,8 +34,13 @@ class LinkageTest {
     }
     assertThat(ours).hasSizeGreaterThan(500);
 
+    // Not Flink CDC's copies of Flink's classes, which would hide what a release lacks.
+    Stream<Path> others =
+        Stream.concat(
+            Stream.of(Checkout.THIN),
+            Flink.cdcJars().stream().filter(jar -> !jar.toString().contains("flink2-compat")));
     try (Stream<Path> flink = Files.list(Flink.jars(release));
-        Linker linker = new Linker(Stream.concat(flink, Stream.of(Checkout.THIN)).toList())) {
+        Linker linker = new Linker(Stream.concat(flink, others).toList())) {
       List<String> faults = ours.stream().flatMap(name -> linker.faults(name).stream()).toList();
       if (release.compareTo("2.1") < 0) {
         // Such a column is refused before any of this code runs, as SmokeTest shows.

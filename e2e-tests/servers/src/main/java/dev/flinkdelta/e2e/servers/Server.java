@@ -27,6 +27,12 @@ public interface Server extends AutoCloseable {
     };
   }
 
+  /** Starts a local process even where Docker is present, for a program that has no image. */
+  static Server startProcess(Program program) throws IOException {
+    Files.createDirectories(program.folder());
+    return new ProcessServer(program);
+  }
+
   Program program();
 
   boolean isAlive();

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -51,6 +52,17 @@ public final class Flink {
   public static Path jars(String release) {
     return Tools.path(
         release.equals(DISTRIBUTION) ? "flink-distribution/home/lib" : "flink-" + release + "/lib");
+  }
+
+  /**
+   * Returns Flink CDC's jars. Its own come first, since they replace some of Debezium's classes.
+   */
+  public static List<Path> cdcJars() throws IOException {
+    try (Stream<Path> jars = Files.list(Tools.path("flink-cdc/lib"))) {
+      return jars.sorted(
+              Comparator.comparing(jar -> !jar.getFileName().toString().startsWith("flink-c")))
+          .toList();
+    }
   }
 
   /** Returns a JVM of this Flink, whose configuration, temporary files and log are in a folder. */

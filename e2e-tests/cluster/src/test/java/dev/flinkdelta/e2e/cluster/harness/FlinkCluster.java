@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A session cluster and a way to give it SQL: separate JVMs with nothing on the class path but
@@ -107,8 +108,23 @@ public final class FlinkCluster implements AutoCloseable {
 
   /** Runs a job's jar as {@code bin/flink run} does, and returns what its main method printed. */
   public String run(Path jar, String... arguments) throws IOException, InterruptedException {
-    List<String> main =
-        new ArrayList<>(List.of("org.apache.flink.client.cli.CliFrontend", "run", jar.toString()));
+    return run(List.of(), jar, arguments);
+  }
+
+  /** Starts the job of a jar with some settings, and does not wait for it. */
+  public Job submit(Map<String, String> settings, Path jar, String... arguments)
+      throws IOException, InterruptedException {
+    List<String> options = new ArrayList<>(List.of("--detached"));
+    settings.forEach((key, value) -> options.add("-D" + key + "=" + value));
+    String output = run(options, jar, arguments);
+    return new Job(jobManagerRest, output.replaceFirst("(?s).*JobID (\\w+).*", "$1"));
+  }
+
+  private String run(List<String> options, Path jar, String... arguments)
+      throws IOException, InterruptedException {
+    List<String> main = new ArrayList<>(List.of("org.apache.flink.client.cli.CliFrontend", "run"));
+    main.addAll(options);
+    main.add(jar.toString());
     main.addAll(List.of(arguments));
     Program client = flink.program(folder, "client", main.toArray(String[]::new));
     Outcome outcome = Commands.attempt(folder, client.environment(), client.localCommand());

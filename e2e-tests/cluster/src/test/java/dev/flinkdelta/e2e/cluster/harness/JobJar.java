@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 
-/** Builds the jar of {@code SqlJob.java}, which is compiled against the oldest Flink. */
+/** Builds the jars of users' jobs. {@code SqlJob.java} is compiled against the oldest Flink. */
 public final class JobJar {
   private static Path compiled;
 
@@ -29,12 +29,26 @@ public final class JobJar {
     return addJob(Files.copy(Checkout.BUNDLE, folder.resolve("job.jar")));
   }
 
+  /** Returns the jar of {@code examples/mirror}, for a cluster that has some jars in lib. */
+  public static Path mirrorExample(List<Path> lib) throws IOException {
+    Path jar = Checkout.serverFolder("mirror-job").resolve("job.jar");
+    Path source = Checkout.ROOT.resolve("examples/mirror/src/main/java/example/Mirror.java");
+    compile(source, Flink.BUILT_ON, lib, jar.getParent());
+    return add(jar, jar.resolveSibling("example/Mirror.class"), "example.Mirror");
+  }
+
   private static Path addJob(Path jar) throws IOException {
+    return add(jar, compiled(), "SqlJob");
+  }
+
+  private static Path add(Path jar, Path classFile, String mainClass) throws IOException {
     try (FileSystem inside = FileSystems.newFileSystem(jar, Map.of("create", true))) {
-      Files.copy(compiled(), inside.getPath("SqlJob.class"));
+      Path entry = inside.getPath("/" + mainClass.replace('.', '/') + ".class");
+      Files.createDirectories(entry.getParent());
+      Files.copy(classFile, entry);
       Files.writeString(
           Files.createDirectories(inside.getPath("META-INF")).resolve("MANIFEST.MF"),
-          "Manifest-Version: 1.0\nMain-Class: SqlJob\n");
+          "Manifest-Version: 1.0\nMain-Class: " + mainClass + "\n");
     }
     return jar;
   }
@@ -43,18 +57,22 @@ public final class JobJar {
     if (compiled == null) {
       Path folder = Checkout.serverFolder("job");
       Path source = Checkout.ROOT.resolve("e2e-tests/cluster/src/test/resources/SqlJob.java");
-      String classPath;
-      try (Stream<Path> flink = Files.list(Flink.jars(Flink.OLDEST))) {
-        classPath = flink.map(jar -> jar + ":").collect(Collectors.joining()) + Checkout.THIN;
-      }
-      List<String> arguments = List.of("-cp", classPath, "-d", "" + folder, "" + source);
-      assertThat(
-              ToolProvider.getSystemJavaCompiler()
-                  .run(null, null, null, arguments.toArray(String[]::new)))
-          .as("javac's exit code")
-          .isZero();
+      compile(source, Flink.OLDEST, List.of(Checkout.THIN), folder);
       compiled = folder.resolve("SqlJob.class");
     }
     return compiled;
+  }
+
+  private static void compile(Path source, String release, List<Path> lib, Path folder)
+      throws IOException {
+    String classPath;
+    try (Stream<Path> flink = Files.list(Flink.jars(release))) {
+      classPath =
+          Stream.concat(flink, lib.stream()).map(Path::toString).collect(Collectors.joining(":"));
+    }
+    String[] arguments = {"-proc:none", "-cp", classPath, "-d", "" + folder, "" + source};
+    assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, arguments))
+        .as("javac's exit code")
+        .isZero();
   }
 }
