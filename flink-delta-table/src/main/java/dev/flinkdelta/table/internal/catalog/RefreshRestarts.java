@@ -5,6 +5,8 @@ import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.metastore.Entry;
+import dev.flinkdelta.core.internal.progress.ExpiryMark;
+import dev.flinkdelta.core.internal.progress.Watermarks;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.txn.Transaction;
@@ -97,6 +99,7 @@ final class RefreshRestarts {
     long now = System.currentTimeMillis();
     Transaction.on(latest)
         .readsFiles(files)
+        .marks((tip, actions) -> Watermarks.of(tip).withdrawn(now))
         .add(files.stream().map(file -> file.remove(now, true)).toList())
         .operation("TRUNCATE", Map.of())
         .metrics(Map.of("numRemovedFiles", files.size()))
@@ -140,10 +143,12 @@ final class RefreshRestarts {
       return depth < MAX_VIEW_DEPTH
           && readsFromTheStart(ViewQueries.inCatalog(view, names), depth + 1);
     }
-    return found != null
-        && found.table() != null
-        && !(found.entry() instanceof Entry.Declared)
-        && StoredOptions.options(found, found.table().log().latest().metadata()).keySet().stream()
+    if (found == null || found.table() == null || found.entry() instanceof Entry.Declared) {
+      return false;
+    }
+    Snapshot input = found.table().log().latest();
+    return !ExpiryMark.isIn(input)
+        && StoredOptions.options(found, input.metadata()).keySet().stream()
             .noneMatch(PARTIAL_INPUT.asPredicate());
   }
 }

@@ -1,8 +1,10 @@
 package dev.flinkdelta.table.internal.option;
 
+import dev.flinkdelta.rows.internal.options.ConsumerOptions;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.rows.internal.options.TimeOptions;
 import dev.flinkdelta.rows.internal.options.ValidatedOptions;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -13,7 +15,8 @@ import org.slf4j.LoggerFactory;
 /**
  * Keeps an upgrade from dropping data. Release 0.1.0 stored {@code partition.expiration-time} like
  * any property of the user's, and ignored it. So it counts only where a later release stored it,
- * which is under the prefix of options.
+ * which is under the prefix of options. So does {@code consumer-id}, which would make a stream skip
+ * rows.
  */
 public final class ExpiryConsent {
   private static final Logger LOG = LoggerFactory.getLogger(ExpiryConsent.class);
@@ -27,21 +30,28 @@ public final class ExpiryConsent {
   private static final Set<String> SETTINGS =
       Set.of(KEY, TimeOptions.TIME_PATTERN.key(), TimeOptions.TIME_FORMAT.key());
 
+  private static final List<String> ONCE_IGNORED = List.of(KEY, ConsumerOptions.CONSUMER_ID.key());
+
   private ExpiryConsent() {}
 
   /** Returns a declaration's options as a catalog stores them. */
   public static Map<String, String> store(Map<String, String> options) {
     Map<String, String> stored = new TreeMap<>(options);
-    stored.compute(STORED, (key, old) -> options.get(KEY));
-    stored.remove(KEY);
+    for (String name : ONCE_IGNORED) {
+      stored.compute(DeltaOptions.STORED_PREFIX + name, (key, old) -> options.get(name));
+      stored.remove(name);
+    }
     return stored;
   }
 
   /** Returns the options of a stored declaration. */
   public static Map<String, String> load(Map<String, String> stored) {
     Map<String, String> options = new TreeMap<>(stored);
-    options.keySet().removeIf(key -> key.equalsIgnoreCase(KEY) || key.equals(STORED));
-    options.compute(KEY, (key, old) -> stored.get(STORED));
+    for (String name : ONCE_IGNORED) {
+      String prefixed = DeltaOptions.STORED_PREFIX + name;
+      options.keySet().removeIf(key -> key.equalsIgnoreCase(name) || key.equals(prefixed));
+      options.compute(name, (key, old) -> stored.get(prefixed));
+    }
     return options;
   }
 

@@ -29,6 +29,13 @@ class ExpiryConsentTest {
   }
 
   @Test
+  void aDeclarationKeepsOnlyWhatThisReleaseStored() {
+    Map<String, String> declared = Map.of(KEY, "1 d", "consumer-id", "billing", "owner", "me");
+    assertThat(ExpiryConsent.load(declared)).containsOnlyKeys("owner");
+    assertThat(ExpiryConsent.load(ExpiryConsent.store(declared))).isEqualTo(declared);
+  }
+
+  @Test
   void anyOtherStatementKeepsItsOwnSettings() {
     assertThat(ExpiryConsent.ofStatement(PLAN, Map.of())).isEqualTo(PLAN);
   }
