@@ -75,6 +75,8 @@ public final class Mirror {
         .tableList("public\\..*")
         .slotName("mirror_" + database)
         .decodingPluginName("pgoutput")
+        // Changes made during the snapshot then come from the log. Merged into it, some get lost.
+        .skipSnapshotBackfill(true)
         .debeziumProperties(property("truncate.handling.mode", "include"))
         .deserializer(new DebeziumJson())
         .build();

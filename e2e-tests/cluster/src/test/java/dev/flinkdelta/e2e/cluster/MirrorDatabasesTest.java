@@ -88,6 +88,7 @@ class MirrorDatabasesTest {
       }
       // The kill falls while these changes are read, written, checkpointed or committed.
       Thread.sleep(new Random(SEED).nextInt(1_500));
+      assertThat(job.errors()).as("failures before the kill").isEmpty();
       cluster.killTaskManager(0);
       job.await(() -> job.checkpoints("restored") > 0);
       job.awaitCheckpoints(2);
