@@ -139,7 +139,7 @@ final class WriterMessages {
                 || oldKey.key.compareTo(newKey.key.array(), 0, newKey.key.length()) != 0);
     if (!change.unchanged().isEmpty() && (deletes || before == null)) {
       throw new BadRowException(
-          "its key has changed, and the event leaves out the large value of `%s`. Set the source table's REPLICA IDENTITY to FULL"
+          "its key is new to the table, and the event leaves out the large value of `%s`. Set the source table's REPLICA IDENTITY to FULL"
               .formatted(shape.metadata().schema().field(change.unchanged().nextSetBit(0)).name()));
     }
     return deletes;
