@@ -1,6 +1,5 @@
 package dev.flinkdelta.e2e.harness;
 
-
 import dev.flinkdelta.format.testing.TestCluster;
 import java.io.IOException;
 import java.net.InetAddress;
