@@ -11,6 +11,12 @@
     <property name="checks" value="UnusedLocalVariable"/>
     <property name="message" value="'unused'"/>
   </module>
+  <!-- Flink's shaded packages differ by release, but Flink CDC ships this one itself. -->
+  <module name="SuppressionSingleFilter">
+    <property name="checks" value="IllegalImport"/>
+    <property name="files" value="DeltaDataSinkFactory"/>
+    <property name="message" value="shaded\.guava31"/>
+  </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
     <module name="UnusedImports"/>

@@ -33,6 +33,16 @@ import org.jspecify.annotations.Nullable;
  * its order and its types. Fields match by their physical names, so a rename changes nothing.
  */
 public final class RowCast {
+  @SuppressWarnings(
+      "serial") // Flink's interface is serializable, but a cast never leaves its task.
+  private record CastingGetter(RowData.FieldGetter getter, UnaryOperator<Object> cast)
+      implements RowData.FieldGetter {
+    @Override
+    public @Nullable Object getFieldOrNull(RowData row) {
+      return orNull(cast, getter.getFieldOrNull(row));
+    }
+  }
+
   private final int[] sources;
   private final RowData.FieldGetter[] getters;
   private final boolean identity;
@@ -62,7 +72,7 @@ public final class RowCast {
         DataType then = named.find(names.get(sources[i])).orElseThrow().type();
         UnaryOperator<Object> cast = cast(type, then, target.field(i).type());
         RowData.FieldGetter getter = RowData.createFieldGetter(type, sources[i]);
-        getters[i] = cast == null ? getter : row -> orNull(cast, getter.getFieldOrNull(row));
+        getters[i] = cast == null ? getter : new CastingGetter(getter, cast);
         same &= cast == null;
       }
     }
@@ -137,7 +147,7 @@ public final class RowCast {
         CollectionSteps.elements(array, type).stream().map(value -> orNull(cast, value)).toArray());
   }
 
-  static @Nullable Object orNull(UnaryOperator<Object> cast, @Nullable Object value) {
+  private static @Nullable Object orNull(UnaryOperator<Object> cast, @Nullable Object value) {
     return value == null ? null : cast.apply(value);
   }
 
