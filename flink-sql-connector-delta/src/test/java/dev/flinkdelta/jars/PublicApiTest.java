@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import javassist.Modifier;
@@ -28,7 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class PublicApiTest {
   private static final Path BASELINE = Path.of("src/test/api-baseline.jar");
-  private static final String PUBLIC_PACKAGE = "dev/flinkdelta/[a-z]+/[^/]+";
+  private static final String PUBLIC_PACKAGE = "dev/flinkdelta/([a-z]+|sink/partition)/[^/]+";
 
   @TempDir Path scratch;
 
@@ -73,6 +74,11 @@ class PublicApiTest {
   private static String breaches(Path now) {
     JarArchiveComparatorOptions comparison = new JarArchiveComparatorOptions();
     comparison.getClassPathEntries().add(ShadedJar.THIN.path().toString());
+    // Flink CDC is on the class path only where it is used.
+    comparison
+        .getIgnoreMissingClasses()
+        .setIgnoreMissingClassRegularExpression(
+            List.of(Pattern.compile("org\\.apache\\.flink\\.cdc\\..*")));
     List<JApiClass> classes =
         new ArrayList<>(
             new JarArchiveComparator(comparison)
