@@ -21,7 +21,7 @@ import org.apache.flink.table.types.DataType;
 public final class GeneratedTable implements DynamicTableSourceFactory {
   private static final Map<String, Input> INPUTS = new ConcurrentHashMap<>();
 
-  private record Input(Dataset dataset, long rows, RateLimiterStrategy<?> rate) {}
+  private record Input(Dataset dataset, long rows, RateLimiterStrategy<?> rate, int readers) {}
 
   /** Declares a table of a dataset's first rows, and returns its name. */
   public static String create(TableEnvironment env, String name, Dataset dataset, long rows) {
@@ -30,10 +30,20 @@ public final class GeneratedTable implements DynamicTableSourceFactory {
 
   public static String create(
       TableEnvironment env, String name, Dataset dataset, long rows, RateLimiterStrategy<?> rate) {
-    INPUTS.put(name, new Input(dataset, rows, rate));
+    return create(env, name, new Input(dataset, rows, rate, 1));
+  }
+
+  /** Declares such a table with several readers, each of which has an equal range of the rows. */
+  public static String parallel(
+      TableEnvironment env, String name, Dataset dataset, long rows, int readers) {
+    return create(env, name, new Input(dataset, rows, RateLimiterStrategy.noOp(), readers));
+  }
+
+  private static String create(TableEnvironment env, String name, Input input) {
+    INPUTS.put(name, input);
     env.executeSql(
         "CREATE TEMPORARY TABLE %s (%s) WITH ('connector' = 'generated')"
-            .formatted(name, dataset.columns()));
+            .formatted(name, input.dataset.columns()));
     return name;
   }
 
@@ -68,7 +78,7 @@ public final class GeneratedTable implements DynamicTableSourceFactory {
     public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
       TypeInformation<RowData> rows = context.createTypeInformation(type);
       return SourceProvider.of(
-          new DataGeneratorSource<>(input.dataset, input.rows, input.rate, rows), 1);
+          new DataGeneratorSource<>(input.dataset, input.rows, input.rate, rows), input.readers);
     }
 
     @Override

@@ -32,6 +32,7 @@ public final class LineItems implements Dataset {
   private final byte[] bytes = new byte[512];
   private transient @Nullable DataInputStream in;
   private transient @Nullable BinaryRowData row;
+  private long next;
 
   public LineItems(Path file) {
     this.file = file.toString();
@@ -104,13 +105,20 @@ public final class LineItems implements Dataset {
 
   @Override
   public RowData map(Long index) throws IOException {
-    if (in == null || row == null) {
+    if (in == null || row == null || index < next) {
+      close();
+      next = 0;
       in =
           new DataInputStream(
               new BufferedInputStream(Files.newInputStream(Path.of(file)), 1 << 16));
       row = new BinaryRowData(ARITY);
       row.pointTo(MemorySegmentFactory.wrap(bytes), 0, 0);
     }
+    // Each reader has a range of the rows.
+    for (; next < index; next++) {
+      in.skipNBytes(8L * in.readUnsignedByte());
+    }
+    next++;
     row.setTotalSize(8 * in.readUnsignedByte());
     in.readFully(bytes, 0, row.getSizeInBytes());
     return row;

@@ -53,10 +53,10 @@ import org.openjdk.jmh.annotations.Warmup;
 public class FormatBenchmark {
   static final int ROWS = 500_000;
 
-  @Param({"events", "lineitem", "nested"})
+  @Param({"unique", "events", "lineitem", "nested"})
   public String data;
 
-  @Param("snappy")
+  @Param("zstd")
   public String codec;
 
   private final List<RowBuffer> batches = new ArrayList<>();
@@ -67,7 +67,10 @@ public class FormatBenchmark {
   @Setup
   public void setUp() throws Exception {
     file = Files.createTempFile("flink-delta-jmh", ".parquet");
-    Dataset dataset = data.equals("nested") ? new NestedEvents() : new Events();
+    Dataset dataset =
+        data.equals("nested")
+            ? new NestedEvents()
+            : new Events(data.equals("unique") ? Events.Text.UNIQUE : Events.Text.REPEATING);
     if (data.equals("lineitem")) {
       LineItems.save(file, ROWS);
       dataset = new LineItems(file);

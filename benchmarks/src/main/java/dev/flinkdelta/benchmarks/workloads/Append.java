@@ -5,7 +5,6 @@ import static dev.flinkdelta.benchmarks.workloads.Lake.Shape.PLAIN;
 
 import dev.flinkdelta.benchmarks.data.Dataset;
 import dev.flinkdelta.benchmarks.data.Events;
-import dev.flinkdelta.benchmarks.data.GeneratedTable;
 import dev.flinkdelta.benchmarks.data.LineItems;
 import dev.flinkdelta.benchmarks.data.NestedEvents;
 import dev.flinkdelta.benchmarks.harness.Trial;
@@ -14,9 +13,18 @@ import java.nio.file.Path;
 import java.util.List;
 import org.apache.flink.table.api.TableEnvironment;
 
-/** One streaming INSERT into a new table, which is then read back. */
+/**
+ * One streaming INSERT into a new table with a writer on each core. The table is then read back.
+ */
 record Append(String name, String description, long size, Lake.Shape shape, Input input)
     implements Workload {
+  static final Append UNIQUE =
+      new Append(
+          "append-unique",
+          "10 M events with a hex id and a URL that never repeats.",
+          10_000_000,
+          PLAIN,
+          (t, n) -> new Events(Events.Text.UNIQUE));
   static final Append EVENTS =
       new Append(
           "append-events", "10 M events of 10 columns.", 10_000_000, PLAIN, (t, n) -> new Events());
@@ -65,9 +73,9 @@ record Append(String name, String description, long size, Lake.Shape shape, Inpu
     long rows = trial.scaled(size);
     Dataset dataset = input.of(trial, rows);
     Path folder = trial.folder().resolve("table");
-    TableEnvironment env = Jobs.streaming(trial);
+    TableEnvironment env = Jobs.onEveryCore(Jobs.streaming(trial));
     String table = lake.table(env, folder, dataset.columns(), shape);
-    String source = GeneratedTable.create(env, "input", dataset, rows);
+    String source = Jobs.input(env, dataset, rows);
 
     trial.measureRate(rows, () -> Jobs.insert(env, table, source));
 
@@ -77,7 +85,7 @@ record Append(String name, String description, long size, Lake.Shape shape, Inpu
       trial.report("stored B/row", (double) sizes.stream().mapToLong(size -> size).sum() / rows);
       List<String> checksums =
           trial.isWarmUp() ? dataset.checksums() : dataset.checksums().subList(0, CHEAP_CHECKSUMS);
-      TableEnvironment batch = Jobs.batch();
+      TableEnvironment batch = Jobs.onEveryCore(Jobs.batch());
       Trial.verify(
           "the table's checksum",
           Jobs.aggregate(batch, checksums, lake.table(batch, folder, dataset.columns(), shape))

@@ -10,13 +10,17 @@ import java.util.List;
 import java.util.Map;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.config.ExecutionConfigOptions;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.CollectionUtil;
 
 /** The Flink settings that all contenders share, and the jobs that several workloads run. */
 final class Jobs {
   static final Duration CHECKPOINT_INTERVAL = Duration.ofSeconds(5);
+
+  static final int CORES = Runtime.getRuntime().availableProcessors();
 
   private Jobs() {}
 
@@ -49,6 +53,19 @@ final class Jobs {
     return TableEnvironment.create(settings);
   }
 
+  /** Gives a session's jobs a task on each core. */
+  static TableEnvironment onEveryCore(TableEnvironment env) {
+    env.getConfig()
+        .set(CoreOptions.DEFAULT_PARALLELISM, CORES)
+        .set(ExecutionConfigOptions.TABLE_EXEC_RESOURCE_DEFAULT_PARALLELISM, CORES);
+    return env;
+  }
+
+  /** Declares a dataset with a reader on each core, and returns its name. */
+  static String input(TableEnvironment env, Dataset dataset, long rows) {
+    return GeneratedTable.parallel(env, "input", dataset, rows, CORES);
+  }
+
   static void insert(TableEnvironment env, String table, String input) throws Exception {
     env.executeSql("INSERT INTO " + table + " SELECT * FROM " + input).await();
   }
@@ -70,8 +87,8 @@ final class Jobs {
         trial.fixture(
             name,
             target -> {
-              TableEnvironment env = batch();
-              String input = GeneratedTable.create(env, "input", dataset, rows);
+              TableEnvironment env = onEveryCore(batch());
+              String input = input(env, dataset, rows);
               Files.writeString(
                   target.resolve("row"), aggregate(env, aggregates, input + where).toString());
             });

@@ -8,7 +8,7 @@ import java.util.Locale;
 import java.util.stream.Stream;
 import org.apache.flink.table.api.TableEnvironment;
 
-/** Each contender's table, set up as its documentation advises: Parquet with snappy. */
+/** Each contender's table, set up as its documentation advises: Parquet with zstd. */
 enum Lake {
   BLACKHOLE,
   DELTA,
@@ -25,6 +25,8 @@ enum Lake {
     PARTITIONED,
     /** A plain Delta table that a job with a key may write to later. */
     UPSERTABLE,
+    /** A plain table with Bloom filters for the id. */
+    BLOOM,
     KEYED
   }
 
@@ -62,20 +64,27 @@ enum Lake {
     return switch (this) {
       case BLACKHOLE -> "'connector' = 'blackhole'";
       case DELTA ->
-          "'connector' = 'delta', 'table-path' = "
+          "'connector' = 'delta', 'delta.parquet.compression.codec' = 'zstd', 'table-path' = "
               + quote(folder)
-              + (shape == Shape.UPSERTABLE ? ", 'delta.enableDeletionVectors' = 'true'" : "");
+              + (shape == Shape.UPSERTABLE ? ", 'delta.enableDeletionVectors' = 'true'" : "")
+              + (shape == Shape.BLOOM ? ", 'parquet.bloom.filter.enabled#id' = 'true'" : "");
       case ICEBERG ->
-          "'write.parquet.compression-codec' = 'snappy'"
+          "'write.parquet.compression-codec' = 'zstd'"
+              + (shape == Shape.BLOOM
+                  ? ", 'write.parquet.bloom-filter-enabled.column.id' = 'true'"
+                  : "")
               + (shape == Shape.KEYED ? ", 'write.upsert.enabled' = 'true'" : "");
       case PAIMON ->
-          "'file.format' = 'parquet', 'file.compression' = 'snappy', 'scan.infer-parallelism' = 'false', "
+          "'file.format' = 'parquet', 'file.compression' = 'zstd', 'scan.infer-parallelism' = 'false', "
+              + (shape == Shape.BLOOM
+                  ? "'file-index.bloom-filter.columns' = 'id', 'file-index.bloom-filter.id.items' = '2000000', 'file-index.bloom-filter.id.fpp' = '0.01', "
+                  : "")
               // The others do not compact while they append either.
               + (shape == Shape.KEYED
-                  ? "'bucket' = '1', 'deletion-vectors.enabled' = 'true'"
+                  ? "'bucket' = '" + Jobs.CORES + "', 'deletion-vectors.enabled' = 'true'"
                   : "'write-only' = 'true'");
       case FILESYSTEM ->
-          "'connector' = 'filesystem', 'format' = 'parquet', 'parquet.compression' = 'SNAPPY', "
+          "'connector' = 'filesystem', 'format' = 'parquet', 'parquet.compression' = 'ZSTD', "
               + "'parquet.write.int64.timestamp' = 'true', 'parquet.timestamp.time.unit' = 'micros', "
               + "'parquet.utc-timezone' = 'true', 'path' = "
               + quote(folder);

@@ -103,7 +103,7 @@ record Mirror(String name, String description, boolean json, long changes) imple
             .mapToObj(table -> "SELECT id, quantity FROM lake.db.t" + table)
             .collect(Collectors.joining(" UNION ALL ", "(", ")"));
     Row found = Jobs.aggregate(batch, events.checksums().subList(0, 3), all);
-    Trial.verify("the count and sums", found, Upsert.expected(keys, 0, count));
+    Trial.verify("the count and sums", found, Upsert.expected(new Events(), keys, 0, count));
   }
 
   private static DataStream<RowData> rows(

@@ -2,7 +2,6 @@ package dev.flinkdelta.benchmarks.workloads;
 
 import dev.flinkdelta.benchmarks.data.Dataset;
 import dev.flinkdelta.benchmarks.data.Events;
-import dev.flinkdelta.benchmarks.data.GeneratedTable;
 import dev.flinkdelta.benchmarks.harness.Trial;
 import dev.flinkdelta.benchmarks.harness.Workload;
 import java.nio.file.Path;
@@ -11,7 +10,23 @@ import java.util.function.LongFunction;
 import org.apache.flink.table.api.TableEnvironment;
 
 /** A batch query that aggregates every column, over the table that the contender wrote. */
-record Scan(String name, String description, LongFunction<String> where) implements Workload {
+record Scan(
+    String name, String description, Events.Text text, Lake.Shape shape, LongFunction<String> where)
+    implements Workload {
+  static final Scan UNIQUE =
+      new Scan(
+          "scan-unique",
+          "All of 10 M events with a hex id and a URL that never repeats.",
+          Events.Text.UNIQUE,
+          Lake.Shape.PLAIN,
+          rows -> "");
+  static final Scan ID =
+      new Scan(
+          "scan-id",
+          "One hex id of 10 M, in a table with Bloom filters.",
+          Events.Text.UNIQUE,
+          Lake.Shape.BLOOM,
+          rows -> " WHERE id = '" + Events.hexId(rows / 3) + "'");
   static final Scan FULL = new Scan("scan-full", "All of 10 M events.", rows -> "");
   static final Scan RANGE =
       new Scan(
@@ -24,8 +39,15 @@ record Scan(String name, String description, LongFunction<String> where) impleme
           "One user of 100,000 in 10 M events, whose rows lie scattered.",
           rows -> " WHERE user_name = 'user_42424'");
 
+  private Scan(String name, String description, LongFunction<String> where) {
+    this(name, description, Events.Text.REPEATING, Lake.Shape.PLAIN, where);
+  }
+
   @Override
   public List<String> contenders() {
+    if (shape == Lake.Shape.BLOOM) {
+      return Lake.names(Lake.DELTA, Lake.ICEBERG, Lake.PAIMON);
+    }
     return Lake.names(Lake.DELTA, Lake.ICEBERG, Lake.PAIMON, Lake.FILESYSTEM);
   }
 
@@ -38,21 +60,21 @@ record Scan(String name, String description, LongFunction<String> where) impleme
   public void run(Trial trial) throws Exception {
     Lake lake = Lake.of(trial.contender());
     long rows = trial.scaled(10_000_000);
-    Dataset events = new Events();
+    Dataset events = new Events(text);
     Path folder =
         trial.fixture(
-            "events-" + lake + "-" + rows,
+            String.join("-", "events", text.name(), shape.name(), lake.name(), Long.toString(rows)),
             target -> {
-              TableEnvironment env = Jobs.streaming(trial);
+              TableEnvironment env = Jobs.onEveryCore(Jobs.streaming(trial));
               Jobs.insert(
                   env,
-                  lake.table(env, target, events.columns(), Lake.Shape.PLAIN),
-                  GeneratedTable.create(env, "input", events, rows));
+                  lake.table(env, target, events.columns(), shape),
+                  Jobs.input(env, events, rows));
             });
     String filter = where.apply(rows);
     String expected = Jobs.expected(trial, events, rows, events.checksums(), filter);
-    TableEnvironment env = Jobs.batch();
-    String table = lake.table(env, folder, events.columns(), Lake.Shape.PLAIN);
+    TableEnvironment env = Jobs.onEveryCore(Jobs.batch());
+    String table = lake.table(env, folder, events.columns(), shape);
 
     trial.measureRate(
         rows,

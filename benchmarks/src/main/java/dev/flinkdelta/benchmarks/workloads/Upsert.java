@@ -4,7 +4,6 @@ import static dev.flinkdelta.benchmarks.data.Dataset.below;
 import static dev.flinkdelta.benchmarks.data.Dataset.hash;
 
 import dev.flinkdelta.benchmarks.data.Events;
-import dev.flinkdelta.benchmarks.data.GeneratedTable;
 import dev.flinkdelta.benchmarks.harness.Meter;
 import dev.flinkdelta.benchmarks.harness.Trial;
 import dev.flinkdelta.benchmarks.harness.Workload;
@@ -18,24 +17,38 @@ import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.types.Row;
 
 /** A new streaming job that changes a table with a primary key, and a full scan afterwards. */
-record Upsert(String name, String description, boolean recent, List<String> contenders)
+record Upsert(
+    String name, String description, Events.Text text, boolean recent, List<String> contenders)
     implements Workload {
   private static final List<String> LAKES = Lake.names(Lake.DELTA, Lake.ICEBERG, Lake.PAIMON);
   private static final String TENFOLD = "delta-10x";
 
+  static final Upsert TEXT =
+      new Upsert(
+          "upsert-text",
+          "5 M changes of random hex ids to 10 M rows whose URLs never repeat.",
+          Events.Text.UNIQUE,
+          false,
+          LAKES);
   static final Upsert RANDOM =
       new Upsert(
-          "upsert-random", "5 M changes of uniformly random keys to 10 M rows.", false, LAKES);
+          "upsert-random",
+          "5 M changes of uniformly random keys to 10 M rows.",
+          Events.Text.REPEATING,
+          false,
+          LAKES);
   static final Upsert RECENT =
       new Upsert(
           "upsert-recent",
           "5 M changes to 10 M rows: half add a key, half change one of the newest 1%.",
+          Events.Text.REPEATING,
           true,
           LAKES);
   static final Upsert GROWTH =
       new Upsert(
           "upsert-growth",
           "5 M changes of random keys to 10 M and to 100 M rows.",
+          Events.Text.REPEATING,
           false,
           List.of(US, TENFOLD));
 
@@ -59,23 +72,23 @@ record Upsert(String name, String description, boolean recent, List<String> cont
     Lake lake = Lake.of(trial.contender());
     int rows =
         Math.toIntExact(trial.scaled(trial.contender().equals(TENFOLD) ? 100_000_000 : 10_000_000));
-    long changes = trial.scaled(5_000_000);
-    Events.Keys keys = keys(rows);
+    long changes = Jobs.CORES * trial.scaled(5_000_000 / Jobs.CORES);
+    Events.Keys keys = keys(rows, changes);
     // Iceberg's metadata holds absolute paths, so the table is always made and used in one place.
     Path folder = trial.folder().resolve("table");
     Path loaded =
         trial.fixture(
-            (isGrowth() ? "appended-" : "keyed-") + lake + "-" + rows,
+            (isGrowth() ? "appended-" : "keyed-") + text + "-" + lake + "-" + rows,
             target -> {
               Lake.Shape shape = isGrowth() ? Lake.Shape.UPSERTABLE : Lake.Shape.KEYED;
-              write(trial, lake, shape, folder, new Events(), rows);
+              write(trial, lake, shape, folder, new Events(text), rows);
               Files.move(folder, target.resolve("table"));
             });
     copy(loaded.resolve("table"), folder);
 
     trial.measureRate(
         changes,
-        () -> write(trial, lake, Lake.Shape.KEYED, folder, new Events(keys, rows), changes));
+        () -> write(trial, lake, Lake.Shape.KEYED, folder, new Events(text, keys, rows), changes));
 
     if (lake == Lake.DELTA) {
       double rebuild = Gauges.read("indexRebuildMillis");
@@ -84,8 +97,8 @@ record Upsert(String name, String description, boolean recent, List<String> cont
       trial.report("the rest, ms", whole - rebuild);
     }
     Row[] found = new Row[1];
-    TableEnvironment batch = Jobs.batch();
-    Events events = new Events();
+    TableEnvironment batch = Jobs.onEveryCore(Jobs.batch());
+    Events events = new Events(text);
     String table = lake.table(batch, folder, events.columns(), Lake.Shape.KEYED);
     if (isGrowth()) {
       found[0] = Jobs.aggregate(batch, events.checksums().subList(0, 3), table);
@@ -98,29 +111,36 @@ record Upsert(String name, String description, boolean recent, List<String> cont
     Trial.verify(
         "the count and sums",
         Row.project(found[0], new int[] {0, 1, 2}),
-        expected(keys, rows, changes));
+        expected(events, keys, rows, changes));
   }
 
-  private Events.Keys keys(int rows) {
-    if (!recent) {
-      return index -> below(hash(index ^ Long.MIN_VALUE), rows);
-    }
-    return index ->
-        rows + index / 2 - (index % 2 == 0 ? 0 : below(hash(index ^ Long.MIN_VALUE), rows / 100));
+  /** Each reader has keys of its own, so that the order of a key's changes is certain. */
+  private Events.Keys keys(int rows, long changes) {
+    int readers = Jobs.CORES;
+    long share = changes / readers;
+    int own = rows / readers;
+    boolean isRecent = recent;
+    return index -> {
+      long step = index % share;
+      long random = hash(index ^ Long.MIN_VALUE);
+      long key =
+          isRecent
+              ? own + step / 2 - (step % 2 == 0 ? 0 : below(random, own / 100))
+              : below(random, own);
+      return key * readers + index / share;
+    };
   }
 
   private static void write(
       Trial trial, Lake lake, Lake.Shape shape, Path folder, Events events, long rows)
       throws Exception {
-    TableEnvironment env = Jobs.streaming(trial);
+    TableEnvironment env = Jobs.onEveryCore(Jobs.streaming(trial));
     Jobs.insert(
-        env,
-        lake.table(env, folder, events.columns(), shape),
-        GeneratedTable.create(env, "input", events, rows));
+        env, lake.table(env, folder, events.columns(), shape), Jobs.input(env, events, rows));
   }
 
   /** Replays the load and the changes backwards, so that the first event seen for a key wins. */
-  static Row expected(Events.Keys keys, int rows, long changes) {
+  static Row expected(Events events, Events.Keys keys, int rows, long changes) {
     BitSet seen = new BitSet();
     long ids = 0;
     long quantities = 0;
@@ -128,7 +148,7 @@ record Upsert(String name, String description, boolean recent, List<String> cont
       int key = Math.toIntExact(event < rows ? event : keys.of(event - rows));
       if (!seen.get(key)) {
         seen.set(key);
-        ids += key;
+        ids += events.checksumOfId(key);
         quantities += Events.quantity(event);
       }
     }

@@ -11,13 +11,17 @@ public final class Workloads {
   public static List<Workload> all() {
     List<Workload> fixed =
         List.of(
+            Append.UNIQUE,
             Append.EVENTS,
             Append.LINEITEM,
             Append.NESTED,
             Append.PARTITIONS,
+            Scan.UNIQUE,
             Scan.FULL,
             Scan.RANGE,
             Scan.POINT,
+            Scan.ID,
+            Upsert.TEXT,
             Upsert.RANDOM,
             Upsert.RECENT,
             Upsert.GROWTH,
