@@ -19,7 +19,7 @@ def maven_version() -> str:
 class Metadata(MetadataHookInterface):
     def update(self, metadata: dict[str, Any]) -> None:
         metadata["version"] = maven_version().replace("-SNAPSHOT", ".dev0")
-        manual = (CHECKOUT / "docs/python.md").read_text(encoding="utf-8")
+        manual = (CHECKOUT / "docs/clients/python.md").read_text(encoding="utf-8")
         metadata["readme"] = {"content-type": "text/markdown", "text": manual}
 
 

@@ -245,7 +245,7 @@ class MaterializedTablesTest {
 
   @Test
   void theManualsStatementsRun() throws Exception {
-    Path page = Path.of(System.getProperty("project.root"), "docs", "materialized-tables.md");
+    Path page = Path.of(System.getProperty("project.root"), "docs/catalogs/materialized-tables.md");
     Matcher block =
         Pattern.compile("(?s)```sql gateway\n(.*?);\n```").matcher(Files.readString(page));
     gateway.sql("DROP TABLE sales");

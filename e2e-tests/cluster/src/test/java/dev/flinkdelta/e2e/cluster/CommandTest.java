@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class CommandTest {
   private static final String WRONG = "wrong-secret";
 
-  /** The places that can hold credentials, in the order of docs/storage.md. */
+  /** The places that can hold credentials, in the order of docs/tables/storage.md. */
   enum Place {
     OPTIONS,
     FLINK,

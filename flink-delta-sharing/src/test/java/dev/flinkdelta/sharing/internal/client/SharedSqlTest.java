@@ -110,7 +110,8 @@ class SharedSqlTest extends SharingTestBase {
   void theManualsExampleRuns() throws IOException {
     share().append(List.of(ModelTable.row(1L, 0, "NO"), ModelTable.row(2L, 0, "PE")));
     String page =
-        Files.readString(Path.of(System.getProperty("project.root"), "docs/shared-tables.md"));
+        Files.readString(
+            Path.of(System.getProperty("project.root"), "docs/sharing/shared-tables.md"));
     List<List<String>> results =
         page.substring(page.indexOf("~~~sql") + 7, page.lastIndexOf("~~~"))
             .replace("`sales.europe`.orders WHERE country", "`s.d`.t WHERE p")

@@ -59,7 +59,8 @@ class SharingOptionsTest {
     StringBuilder table = new StringBuilder("| option | default | meaning |\n|---|---|---|\n");
     SharingOptions.ALL.forEach(option -> table.append(row(option)));
     assertThat(
-            Files.readString(Path.of(System.getProperty("project.root"), "docs/shared-tables.md")))
+            Files.readString(
+                Path.of(System.getProperty("project.root"), "docs/sharing/shared-tables.md")))
         .contains(table + "\n");
   }
 

@@ -25,7 +25,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The tables of docs/concurrency.md. The first writer commits just before the second tries to. */
+/**
+ * The tables of docs/writing/concurrency.md. The first writer commits just before the second tries
+ * to.
+ */
 @ExtendWith(TestCluster.class)
 class ConcurrencyTest {
   private static final Map<String, String> FIRST =

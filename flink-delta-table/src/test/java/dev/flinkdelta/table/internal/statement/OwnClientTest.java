@@ -56,7 +56,8 @@ class OwnClientTest extends CatalogTestBase {
   @Test
   void eachKindOfStatementHasAnExampleAndALineInTheManual() throws IOException {
     String page =
-        Files.readString(Path.of(System.getProperty("project.root"), "docs/flink-client.md"));
+        Files.readString(
+            Path.of(System.getProperty("project.root"), "docs/clients/flink-client.md"));
 
     assertThat(EXAMPLES)
         .<Class<?>>extracting(Example::kind)
