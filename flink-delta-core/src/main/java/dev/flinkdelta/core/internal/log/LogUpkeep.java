@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.ServiceLoader;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -21,7 +22,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Writes checkpoints and compacted files, and cleans the log, as commits make them due.
+ * Writes checkpoints and compacted files, cleans the log and runs the {@link PostCommitHook}s, as
+ * commits make them due.
  *
  * <p>None of that is needed for correctness, so a failure is a warning and a count.
  */
@@ -30,7 +32,15 @@ public final class LogUpkeep implements AutoCloseable {
   private static final int COMPACTION_INTERVAL = 10;
   private static final Duration LONGEST_CLEANING_PAUSE = Duration.ofHours(1);
 
+  private static final Duration WAIT_AT_CLOSE = Duration.ofSeconds(20);
+  private static final Duration WAIT_FOR_HOOKS = Duration.ofMinutes(10);
+  private static final List<PostCommitHook> HOOKS =
+      ServiceLoader.load(PostCommitHook.class, LogUpkeep.class.getClassLoader()).stream()
+          .map(ServiceLoader.Provider::get)
+          .toList();
+
   private final @Nullable ExecutorService thread;
+  private final List<PendingHook> hooks = HOOKS.stream().map(PendingHook::new).toList();
   private final Map<Location, Snapshot> due = new ConcurrentHashMap<>();
   private final Map<Location, Instant> nextCleaning = new ConcurrentHashMap<>();
   private final AtomicLong failures = new AtomicLong();
@@ -77,6 +87,16 @@ public final class LogUpkeep implements AutoCloseable {
     }
   }
 
+  /** Does the same after a commit of our own, and then runs the hooks. */
+  public void afterCommit(Snapshot committed, Commit commit, Duration timeout) {
+    afterCommit(committed, timeout);
+    for (PendingHook hook : hooks) {
+      if (hook.offer(committed, commit)) {
+        submit(committed, () -> hook.run(committed.table().root()));
+      }
+    }
+  }
+
   private static boolean tellBackend(Snapshot committed) {
     try {
       committed.table().backend().afterCommit(committed);
@@ -112,7 +132,7 @@ public final class LogUpkeep implements AutoCloseable {
   private void guarded(Snapshot snapshot, LogIo.Step<Boolean> work) {
     try {
       work.run();
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | LinkageError e) {
       failures.incrementAndGet();
       LOG.warn("Log upkeep of {} failed. No data is lost; it runs again later.", snapshot, e);
     }
@@ -126,7 +146,9 @@ public final class LogUpkeep implements AutoCloseable {
     }
     thread.shutdown();
     try {
-      if (!thread.awaitTermination(20, TimeUnit.SECONDS)) {
+      Duration wait =
+          hooks.stream().anyMatch(PendingHook::isAwaited) ? WAIT_FOR_HOOKS : WAIT_AT_CLOSE;
+      if (!thread.awaitTermination(wait.toSeconds(), TimeUnit.SECONDS)) {
         thread.shutdownNow();
       }
     } catch (InterruptedException e) {

@@ -208,7 +208,7 @@ public final class Transaction {
    */
   public CommitResult commit() {
     CommitResult result = new CommitLoop(this).run();
-    upkeep.afterCommit(result.snapshot(), retries.timeout());
+    upkeep.afterCommit(result.snapshot(), result.commit(), retries.timeout());
     return result;
   }
 }
