@@ -5,6 +5,8 @@ import org.apache.hadoop.fs.EtagSource;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FutureDataInputStreamBuilder;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.util.functional.FutureIO;
 import org.jspecify.annotations.Nullable;
 
@@ -29,12 +31,22 @@ final class HadoopRelease {
     if (!HAS_STREAM_BUILDERS) {
       return fs.open(file.getPath());
     }
-    // The status saves a request, and reads by position want no read-ahead to the file's end.
-    return FutureIO.awaitFuture(
-        fs.openFile(file.getPath())
-            .withFileStatus(file)
-            .opt("fs.option.openfile.read.policy", "random")
-            .build());
+    // The status saves a request.
+    return forRandomReads(fs.openFile(file.getPath()).withFileStatus(file));
+  }
+
+  static FSDataInputStream openForRandomReads(FileSystem fs, Path file, long size)
+      throws IOException {
+    if (!HAS_STREAM_BUILDERS) {
+      return fs.open(file);
+    }
+    return forRandomReads(fs.openFile(file).opt("fs.option.openfile.length", Long.toString(size)));
+  }
+
+  /** Reads by position want no read-ahead to the file's end. */
+  private static FSDataInputStream forRandomReads(FutureDataInputStreamBuilder builder)
+      throws IOException {
+    return FutureIO.awaitFuture(builder.opt("fs.option.openfile.read.policy", "random").build());
   }
 
   static @Nullable String etag(FileStatus file) {

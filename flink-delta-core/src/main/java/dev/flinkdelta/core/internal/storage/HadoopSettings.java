@@ -14,6 +14,10 @@ public final class HadoopSettings {
       Map.of(
           "fs.s3.impl",
           "org.apache.hadoop.fs.s3a.S3AFileSystem",
+          // Parts go up side by side and while the file is written. Hadoop's 64 MB is most of a
+          // file.
+          "fs.s3a.multipart.size",
+          "16M",
           // Hadoop's own list leaves out profiles, web identity and system properties.
           "fs.s3a.aws.credentials.provider",
           "org.apache.hadoop.fs.s3a.TemporaryAWSCredentialsProvider,org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider,"

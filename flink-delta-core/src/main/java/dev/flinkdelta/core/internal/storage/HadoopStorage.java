@@ -17,7 +17,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileContext;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
@@ -97,12 +96,17 @@ final class HadoopStorage implements Storage {
   public ReadableFile open(Location file) throws IOException {
     try {
       FileStatus status = fs(file).getFileStatus(path(file));
-      return new RemoteFile(
-          file, status.getLen(), HadoopRelease.openForRandomReads(fs(file), status));
-
+      return new HadoopFile(
+          file, status.getLen(), () -> HadoopRelease.openForRandomReads(fs(file), status));
     } catch (FileNotFoundException e) {
       throw new NoSuchFileException(file.toString());
     }
+  }
+
+  @Override
+  public ReadableFile open(Location file, long size) {
+    return new HadoopFile(
+        file, size, () -> HadoopRelease.openForRandomReads(fs(file), path(file), size));
   }
 
   @Override
@@ -261,19 +265,6 @@ final class HadoopStorage implements Storage {
   public synchronized void close() throws IOException {
     for (FileSystem fs : byAuthority.values()) {
       fs.close();
-    }
-  }
-
-  private record RemoteFile(Location location, long size, FSDataInputStream in)
-      implements ReadableFile {
-    @Override
-    public void readFully(long position, byte[] target, int offset, int length) throws IOException {
-      in.readFully(position, target, offset, length);
-    }
-
-    @Override
-    public void close() throws IOException {
-      in.close();
     }
   }
 }

@@ -174,8 +174,10 @@ public final class LocalStorage implements Storage {
         throw new EOFException(
             location + " ends at byte " + size + ", before " + (position + length));
       }
-      in.seek(position);
-      in.readFully(target, offset, length);
+      synchronized (in) {
+        in.seek(position);
+        in.readFully(target, offset, length);
+      }
     }
 
     @Override

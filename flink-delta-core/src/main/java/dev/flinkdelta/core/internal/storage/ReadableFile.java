@@ -3,7 +3,7 @@ package dev.flinkdelta.core.internal.storage;
 import java.io.Closeable;
 import java.io.IOException;
 
-/** An open file that is read by position, from one thread at a time. */
+/** An open file that is read by position. Several threads may read it at once. */
 public interface ReadableFile extends Closeable {
   Location location();
 

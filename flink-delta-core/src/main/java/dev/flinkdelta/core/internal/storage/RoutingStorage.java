@@ -136,6 +136,11 @@ public final class RoutingStorage implements Storage {
   }
 
   @Override
+  public ReadableFile open(Location file, long size) throws IOException {
+    return open(file, storage -> storage.open(file, size), LeasedInput::new);
+  }
+
+  @Override
   public byte[] readAll(Location file) throws IOException {
     return call(file, storage -> storage.readAll(file));
   }
@@ -220,7 +225,7 @@ public final class RoutingStorage implements Storage {
             e,
             location(),
             storage -> {
-              try (ReadableFile reopened = storage.open(location())) {
+              try (ReadableFile reopened = storage.open(location(), size())) {
                 reopened.readFully(position, target, offset, length);
                 return true;
               }

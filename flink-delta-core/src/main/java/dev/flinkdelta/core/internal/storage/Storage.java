@@ -14,6 +14,14 @@ import java.util.Optional;
 public interface Storage extends Closeable {
   ReadableFile open(Location file) throws IOException;
 
+  /**
+   * Opens a file whose size is known, which saves asking the store. The result may then report that
+   * size even if it is wrong, and may find only in a read that the file is absent.
+   */
+  default ReadableFile open(Location file, long size) throws IOException {
+    return open(file);
+  }
+
   default byte[] readAll(Location file) throws IOException {
     try (ReadableFile in = open(file)) {
       return in.read(0, Math.toIntExact(in.size()));
