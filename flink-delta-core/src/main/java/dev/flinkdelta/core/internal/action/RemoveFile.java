@@ -1,6 +1,8 @@
 package dev.flinkdelta.core.internal.action;
 
+import dev.flinkdelta.core.internal.json.Json;
 import java.util.Map;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** A tombstone. Old writers left out the size (-1 here) and the partition values. */
@@ -20,6 +22,26 @@ public record RemoveFile(
   /** Tells whether the size and the partition values are known. */
   public boolean extendedFileMetadata() {
     return size >= 0;
+  }
+
+  /** Returns this tombstone with only the number of rows left of its statistics. */
+  public RemoveFile withoutBounds() {
+    OptionalLong rows = StatsText.numRecords(stats);
+    String count =
+        rows.isEmpty()
+            ? null
+            : Json.write(Json.object().put(StatsText.NUM_RECORDS, rows.getAsLong()));
+    return new RemoveFile(
+        path,
+        partitionValues,
+        size,
+        deletionTimestamp,
+        dataChange,
+        count,
+        tags,
+        deletionVector,
+        baseRowId,
+        defaultRowCommitVersion);
   }
 
   /** Describes the file as it was in the table, but for its age and its clustering. */

@@ -2,7 +2,9 @@ package dev.flinkdelta.rows.internal.commit;
 
 import dev.flinkdelta.core.ConcurrentCommitException;
 import dev.flinkdelta.core.internal.action.Action;
+import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.FileAction;
+import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.txn.CommitResult;
@@ -13,8 +15,10 @@ import dev.flinkdelta.rows.internal.files.VectorUpdates;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Commits a {@link RowChange}, by turning it into file actions for each version that is tried.
@@ -56,7 +60,7 @@ public final class RowCommit {
         tip -> {
           RowDelta delta = new RowDelta(table, written);
           change.applyTo(tip, delta);
-          List<Action> actions = actionsOf(delta);
+          List<Action> actions = withoutRepeatedBounds(actionsOf(delta));
           txn.metrics(change.metrics(delta, actions));
           return actions;
         });
@@ -90,6 +94,23 @@ public final class RowCommit {
   public void landed(Commit commit) {
     vectors.discardUnlessIn(commit);
     discardAllBut(commit.actions());
+  }
+
+  /** A file that only gets a new vector has its bounds in the add, so its remove needs none. */
+  private static List<Action> withoutRepeatedBounds(List<Action> actions) {
+    Set<String> added = new HashSet<>();
+    for (Action action : actions) {
+      if (action instanceof AddFile add) {
+        added.add(add.path());
+      }
+    }
+    return actions.stream()
+        .map(
+            action ->
+                action instanceof RemoveFile remove && added.contains(remove.path())
+                    ? remove.withoutBounds()
+                    : action)
+        .toList();
   }
 
   private void discardAllBut(List<Action> actions) {

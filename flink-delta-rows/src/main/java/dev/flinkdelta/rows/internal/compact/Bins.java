@@ -6,10 +6,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 
 /**
  * Chooses the files to rewrite. A bin is files of one partition that become about one file. Files
@@ -24,6 +27,9 @@ public final class Bins {
 
   /** Bounds the work that one failure can waste, and the size of a commit. */
   private static final int MAX_FILES = 2_000;
+
+  /** Fewer bytes of vectors than these are not worth a commit. */
+  private static final long MIN_VECTOR_BYTES = 64 << 10;
 
   private Bins() {}
 
@@ -57,6 +63,32 @@ public final class Bins {
         bins.addAll(merges(small, targetSize));
       }
       bins.addAll(pack(select(group, isSmall.negate().and(Bins::isWorthPurging)), targetSize));
+    }
+    return bins;
+  }
+
+  /**
+   * Adds to a stream's plan the files whose deletion vectors have cost more bytes than a rewrite.
+   *
+   * <p>Each commit that deletes a row of a file writes the file's whole vector again. A rewrite
+   * starts the vector afresh, so the vectors of a file never add up to much more than the file.
+   *
+   * @param vectorBytes tells how many bytes of vectors were written for a file so far
+   */
+  public static List<List<AddFile>> withCostlyVectors(
+      List<List<AddFile>> planned,
+      Collection<AddFile> files,
+      ToLongFunction<AddFile> vectorBytes,
+      long targetSize) {
+    Set<String> taken = new HashSet<>();
+    planned.forEach(bin -> bin.forEach(file -> taken.add(file.path())));
+    List<List<AddFile>> bins = new ArrayList<>(planned);
+    Predicate<AddFile> isCostly =
+        file ->
+            !taken.contains(file.path())
+                && vectorBytes.applyAsLong(file) > Math.max(MIN_VECTOR_BYTES, liveBytes(file));
+    for (List<AddFile> group : group(files)) {
+      bins.addAll(pack(select(group, isCostly), targetSize));
     }
     return bins;
   }

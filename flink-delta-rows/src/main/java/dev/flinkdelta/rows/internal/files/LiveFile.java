@@ -31,6 +31,7 @@ public final class LiveFile {
   private @Nullable SpilledStats spilled;
   private @Nullable Vector current;
   private @Nullable Vector proposed;
+  private long vectorBytesWritten;
 
   /** Where the file's statistics are kept in a temporary file. */
   record SpilledStats(FileChannel file, long offset, int length) {}
@@ -79,6 +80,13 @@ public final class LiveFile {
 
   public boolean isFresh() {
     return fresh;
+  }
+
+  /**
+   * Returns the bytes of all the deletion vectors that the file got since we began to follow it.
+   */
+  public long vectorBytesWritten() {
+    return vectorBytesWritten;
   }
 
   /** Returns the deleted positions, which the caller must not change. */
@@ -130,6 +138,10 @@ public final class LiveFile {
   }
 
   void update(AddFile newer, @Nullable SpilledStats stats) {
+    DeletionVector vector = newer.deletionVector();
+    if (vector != null && !vector.equals(add.deletionVector())) {
+      vectorBytesWritten += vector.sizeInBytes();
+    }
     add = newer;
     spilled = stats;
   }

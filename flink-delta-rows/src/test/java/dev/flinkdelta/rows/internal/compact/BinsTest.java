@@ -50,6 +50,18 @@ class BinsTest {
   }
 
   @Test
+  void aFileIsRewrittenOnceItsVectorsHaveCostAsMuchAsItsRows() {
+    AddFile large = deleted(file("a", 3_000_000), 50_000);
+    AddFile small = deleted(file("b", 10_000), 500);
+    AddFile tiny = deleted(file("c", 10), 5);
+    List<AddFile> files = List.of(large, small, tiny);
+    assertThat(Bins.withCostlyVectors(List.of(), files, file -> file.size() * 9 / 10, TARGET))
+        .isEmpty();
+    assertThat(Bins.withCostlyVectors(List.of(List.of(small)), files, AddFile::size, TARGET))
+        .containsExactly(List.of(small), List.of(large));
+  }
+
+  @Test
   void keyRangesStayApart() {
     List<AddFile> files = new ArrayList<>();
     for (int i = 0; i < 8; i++) {

@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.flink.metrics.Counter;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -33,6 +34,8 @@ final class AutoCompaction {
 
   /** How long a table that does not ask for compaction is left before looking again. */
   private static final Duration RECHECK = Duration.ofMinutes(1);
+
+  private static final int QUIET_PER_PAUSE = 4;
 
   /** One of several workers. */
   record Share(int worker, int workers) {
@@ -55,6 +58,7 @@ final class AutoCompaction {
   private final LiveFiles files;
   private @Nullable Snapshot known;
   private long plannedVersion = -1;
+  private long changedNanos;
   private volatile boolean skipped;
   private volatile boolean due;
   private volatile long nextRunNanos = System.nanoTime();
@@ -95,6 +99,11 @@ final class AutoCompaction {
       snapshot.checkWritable();
       compactDue(snapshot);
       plannedVersion = snapshot.version();
+      changedNanos = System.nanoTime();
+    } else {
+      // The longer a table has been quiet, the less often each worker asks the store about it.
+      long now = System.nanoTime();
+      nextRunNanos = now + Math.min(RECHECK.toNanos(), (now - changedNanos) / QUIET_PER_PAUSE);
     }
   }
 
@@ -110,7 +119,13 @@ final class AutoCompaction {
     int minFiles = spec.options().get(DeltaOptions.SINK_COMPACTION_MIN_FILES);
     List<List<AddFile>> batch = new ArrayList<>();
     long bytes = 0;
-    for (List<AddFile> bin : Bins.due(candidates, target, minFiles)) {
+    List<List<AddFile>> bins =
+        Bins.withCostlyVectors(
+            Bins.due(candidates, target, minFiles),
+            candidates,
+            file -> Objects.requireNonNull(files.get(files.pathOf(file))).vectorBytesWritten(),
+            target);
+    for (List<AddFile> bin : bins) {
       batch.add(bin);
       bytes += bin.stream().mapToLong(AddFile::size).sum();
       if (bytes >= target) {
