@@ -71,6 +71,10 @@ class DeltaMergeBuilder:
         when = _arguments.condition(condition)
         return self._then(lambda merge: merge.whenNotMatchedBySource(*when).delete())
 
+    def withSchemaEvolution(self) -> DeltaMergeBuilder:
+        """Lets the MERGE add the source's columns and fields that its clauses set."""
+        return self._then(lambda merge: merge.withSchemaEvolution())
+
     def option(self, key: str, value: OptionValue) -> DeltaMergeBuilder:
         """Sets a write option, such as `sink.isolation-level` or `userMetadata`."""
         text = _arguments.option(key, value)

@@ -41,6 +41,7 @@ public final class DeltaMergeBuilder {
   private final String joinCondition;
   private final List<Clause> clauses = new ArrayList<>();
   private final Map<String, String> options = new HashMap<>();
+  private boolean evolves;
 
   DeltaMergeBuilder(TableEnvironment env, List<String> table, Table source, String joinCondition) {
     this.env = env;
@@ -119,6 +120,17 @@ public final class DeltaMergeBuilder {
   }
 
   /**
+   * Lets the MERGE add the source's columns and fields that its clauses set, and widen types if the
+   * table has {@code delta.enableTypeWidening}. The rows and the schema change in one commit.
+   *
+   * @return this builder
+   */
+  public DeltaMergeBuilder withSchemaEvolution() {
+    evolves = true;
+    return this;
+  }
+
+  /**
    * Runs the MERGE to its end, and commits its changes as one version.
    *
    * @return one row with {@code num_affected_rows}, {@code num_updated_rows}, {@code
@@ -135,7 +147,13 @@ public final class DeltaMergeBuilder {
       return Failures.plainly(
           () -> {
             TargetTable target = TargetTable.of(env, NamedTable.resolve(env, table), options, "t");
-            return new Merge(target, view, "s", joinCondition, List.copyOf(clauses)).execute(env);
+            return new Merge(
+                    evolves ? target.withSchemaEvolution() : target,
+                    view,
+                    "s",
+                    joinCondition,
+                    List.copyOf(clauses))
+                .execute(env);
           });
     } finally {
       env.dropTemporaryView(view);

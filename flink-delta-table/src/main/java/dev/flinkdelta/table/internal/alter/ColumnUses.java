@@ -16,11 +16,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The parts of a table's metadata that name its columns, and so limit or follow their changes. */
-final class ColumnUses {
+public final class ColumnUses {
   private ColumnUses() {}
 
   /** Refuses to change a column that a CHECK constraint or a generated column is computed from. */
-  static void requireNoExpression(Metadata metadata, ColumnPath column) {
+  public static void requireNoExpression(Metadata metadata, ColumnPath column) {
     for (Map.Entry<String, String> property : metadata.configuration().entrySet()) {
       if (property.getKey().startsWith(TableProperties.CONSTRAINT_PREFIX)
           && mentions(property.getValue(), column)) {

@@ -78,6 +78,11 @@ public final class ChangeJob {
     StatementReads reads = StatementReads.of(changes, table.table(), latest.version());
     Snapshot read = reads.version() == latest.version() ? latest : log.snapshotAt(reads.version());
     read.checkWritable();
+    ChangeLayout.SchemaChange change = layout.schemaChange();
+    if (change != null && !change.before().equals(read.metadata())) {
+      throw operation.refuse(
+          table.table(), "its schema or properties changed meanwhile. Run the statement again.");
+    }
     boolean vectors = VectorUpdates.areAllowed(read);
     if (layout.has(ClauseEffect.Kind.UPDATE) || layout.has(ClauseEffect.Kind.DELETE)) {
       operation.checkMayRemoveRows(read);
@@ -91,7 +96,7 @@ public final class ChangeJob {
     ChangePlan plan =
         new ChangePlan(
             table.table(),
-            read.metadata(),
+            change == null ? read.metadata() : change.after(),
             vectors,
             Configuration.fromMap(table.options()),
             table.zone(),

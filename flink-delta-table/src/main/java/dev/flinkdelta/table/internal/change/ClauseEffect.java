@@ -9,8 +9,10 @@ import java.util.Map;
  *
  * @param values for each column that it sets, the field of the change row that has the value
  * @param bySource whether the clause is for rows that no source row matches
+ * @param keepsFields whether a struct's fields that its new value lacks stay, or become NULL
  */
-public record ClauseEffect(Kind kind, Map<ColumnPath, Integer> values, boolean bySource)
+public record ClauseEffect(
+    Kind kind, Map<ColumnPath, Integer> values, boolean bySource, boolean keepsFields)
     implements Serializable {
   public static final ClauseEffect DELETE = new ClauseEffect(Kind.DELETE, Map.of(), false);
 
@@ -23,5 +25,9 @@ public record ClauseEffect(Kind kind, Map<ColumnPath, Integer> values, boolean b
 
   public ClauseEffect {
     values = Map.copyOf(values);
+  }
+
+  public ClauseEffect(Kind kind, Map<ColumnPath, Integer> values, boolean bySource) {
+    this(kind, values, bySource, false);
   }
 }

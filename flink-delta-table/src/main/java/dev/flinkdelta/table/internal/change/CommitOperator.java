@@ -15,7 +15,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.InstantiationUtil;
 
 /**
- * Commits all tasks' reports as one version, or none if no row changed.
+ * Commits all tasks' reports as one version, or none if neither a row nor the schema changed.
  *
  * <p>Files are left in place after a failure: another attempt of this task may yet commit them.
  */
@@ -47,7 +47,8 @@ final class CommitOperator extends AbstractStreamOperator<byte[]>
   public void endInput() throws Exception {
     List<ClauseEffect> effects = plan.layout().effects();
     WriteReport total = WriteReport.sum(reports, effects.size());
-    if (total.actions().isEmpty()) {
+    boolean evolves = plan.layout().schemaChange() != null;
+    if (total.actions().isEmpty() && !evolves) {
       return;
     }
     Snapshot read = plan.snapshot();
@@ -63,6 +64,9 @@ final class CommitOperator extends AbstractStreamOperator<byte[]>
         plan.operation()
             .begin(read, plan.options(), total.metrics(effects, plan.layout().merge()))
             .tag("flink.jobId", getRuntimeContext().getJobInfo().getJobId().toString());
+    if (evolves) {
+      txn.metadata(plan.metadata());
+    }
     new RowCommit(plan.table())
         .commit(txn, new StatementChange(read, total.actions(), check, reads.oldestVersion()));
   }

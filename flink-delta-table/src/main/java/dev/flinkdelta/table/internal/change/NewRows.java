@@ -95,13 +95,13 @@ final class NewRows {
   }
 
   private Value value(ColumnPath path, LogicalType type, int index) {
-    for (Map.Entry<ColumnPath, Integer> set : effect.values().entrySet()) {
-      if (path.startsWith(set.getKey())) {
-        return assigned(path, type, set.getValue());
-      }
-    }
     RowData.FieldGetter getter = RowData.createFieldGetter(type.copy(true), index);
     Value kept = (change, old) -> old == null ? null : getter.getFieldOrNull(old);
+    for (Map.Entry<ColumnPath, Integer> set : effect.values().entrySet()) {
+      if (path.startsWith(set.getKey())) {
+        return assigned(path, type, set.getValue(), kept);
+      }
+    }
     if (!setsPartOf(path)) {
       return kept;
     }
@@ -112,7 +112,7 @@ final class NewRows {
     return (change, old) -> row(fields, change, (RowData) kept.of(change, old));
   }
 
-  private Value assigned(ColumnPath path, LogicalType type, int field) {
+  private Value assigned(ColumnPath path, LogicalType type, int field, Value kept) {
     LogicalType carried = plan.layout().type().getTypeAt(field);
     RowData.FieldGetter getter = RowData.createFieldGetter(carried.copy(true), field);
     ValueFit fit;
@@ -121,10 +121,16 @@ final class NewRows {
     } catch (IllegalArgumentException e) {
       throw plan.refuse("in `" + path + "`, " + e.getMessage() + ". Declare the table's own type.");
     }
+    StructOverlay overlay =
+        effect.keepsFields() && carried instanceof RowType from && type instanceof RowType to
+            ? new StructOverlay(from, to)
+            : null;
     return (change, old) -> {
       Object value = getter.getFieldOrNull(change);
       try {
-        return fit.fitNullable(value);
+        return overlay == null
+            ? fit.fitNullable(value)
+            : overlay.apply((RowData) value, (RowData) kept.of(change, old));
       } catch (ArithmeticException e) {
         throw plan.refuse(
             "%s does not fit `%s`, which is %s. Widen the column, or change the value."

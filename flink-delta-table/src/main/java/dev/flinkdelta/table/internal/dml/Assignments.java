@@ -23,27 +23,24 @@ import java.util.function.Function;
 final class Assignments {
   private static final int MAX_NARROW_PRECISION = 18;
 
+  /** An expression that is cast to the SQL type in which its values travel. */
+  record NewValue(String sql, String type) {}
+
   private Assignments() {}
 
   /**
-   * Returns each column as the table spells it, with its expression cast for {@link #carried}.
+   * Returns each column as the table spells it, with its new value.
    *
    * @param from gives the tables that the expressions see, for the name of the target
    */
-  static Map<ColumnPath, String> resolve(
+  static Map<ColumnPath, NewValue> resolve(
       StatementRun run, List<Assignment> assignments, Function<String, String> from) {
     TargetTable target = run.target();
     Operation operation = run.operation();
-    StructType schema = target.snapshot().schema();
-    Map<ColumnPath, String> resolved = new LinkedHashMap<>();
+    StructType schema = target.schema();
+    Map<ColumnPath, NewValue> resolved = new LinkedHashMap<>();
     for (Assignment assignment : assignments) {
-      List<String> names = assignment.column();
-      ColumnPath typed = new ColumnPath(names);
-      if (names.size() > 1
-          && names.get(0).equalsIgnoreCase(target.alias())
-          && schema.find(typed).isEmpty()) {
-        typed = new ColumnPath(names.subList(1, names.size()));
-      }
+      ColumnPath typed = withoutAlias(target, assignment.column());
       List<StructField> chain = schema.along(typed).orElse(List.of());
       if (chain.isEmpty()) {
         throw operation.refuse(
@@ -54,16 +51,21 @@ final class Assignments {
           .anyMatch(set -> set.startsWith(path) || path.startsWith(set))) {
         throw operation.refuse(target.ref(), "`" + path + "` is set twice. Set it once.");
       }
-      FieldOrder.check(run, path, assignment.value(), from);
-      resolved.put(path, "CAST(" + assignment.value() + "\n AS " + carried(schema, path) + ")");
+      DataType shape = FieldOrder.check(run, path, assignment.value(), from);
+      String type = FlinkTypes.toFlink(widest(shape), true).asSerializableString();
+      resolved.put(path, new NewValue("CAST(" + assignment.value() + "\n AS " + type + ")", type));
     }
     return resolved;
   }
 
-  /** Returns the SQL type in which a column's new values travel. */
-  static String carried(StructType schema, ColumnPath path) {
-    DataType type = schema.find(path).orElseThrow().type();
-    return FlinkTypes.toFlink(widest(type), true).asSerializableString();
+  /** Takes the table's alias off the start of a column's name, unless it is a part of that name. */
+  static ColumnPath withoutAlias(TargetTable target, List<String> names) {
+    ColumnPath typed = new ColumnPath(names);
+    return names.size() > 1
+            && names.get(0).equalsIgnoreCase(target.alias())
+            && target.schema().find(typed).isEmpty()
+        ? new ColumnPath(names.subList(1, names.size()))
+        : typed;
   }
 
   /** Flink's CAST hides an overflow, so numbers stay wide and are checked when they are written. */

@@ -1,37 +1,47 @@
 package dev.flinkdelta.table.internal.dml;
 
+import dev.flinkdelta.core.internal.types.ArrayType;
 import dev.flinkdelta.core.internal.types.ColumnPath;
+import dev.flinkdelta.core.internal.types.DataType;
+import dev.flinkdelta.core.internal.types.MapType;
+import dev.flinkdelta.core.internal.types.StructField;
+import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 
-/** Refuses a struct whose fields would trade places: Flink's CAST matches them by position. */
+/**
+ * Flink's CAST matches a struct's fields by position. So a struct whose fields would trade places
+ * is refused, or under schema evolution travels in its own shape and is matched by name later.
+ */
 final class FieldOrder {
   private FieldOrder() {}
 
   /**
-   * Checks the new value of a column.
+   * Checks the new value of a column, and returns the type to cast it to.
    *
    * @param from gives the tables that the value sees, for the name of the target
    */
-  static void check(
+  static DataType check(
       StatementRun run, ColumnPath column, String value, Function<String, String> from) {
-    LogicalType wanted =
-        FlinkTypes.toFlink(
-            run.target().snapshot().schema().find(column).orElseThrow().type(), true);
-    if (!holdsAStruct(wanted)) {
-      return;
+    DataType stored = run.target().schema().find(column).orElseThrow().type();
+    if (!holdsAStruct(FlinkTypes.toFlink(stored, true))) {
+      return stored;
     }
     LogicalType given;
     try {
       given = run.describe(t -> "SELECT " + value + "\n FROM " + from.apply(t)).getTypeAt(0);
     } catch (ValidationException e) {
       // A bare NULL has no type. The statement itself reports any real mistake.
-      return;
+      return stored;
     }
+    DataType shape = run.target().evolves() ? inShapeOf(given, stored) : stored;
+    LogicalType wanted = FlinkTypes.toFlink(shape, true);
     if (!same(given, wanted)) {
       throw run.operation()
           .refuse(
@@ -39,6 +49,30 @@ final class FieldOrder {
               "`%s` is %s in the new value but %s in the table. Give its fields the same names and order."
                   .formatted(column, given, wanted));
     }
+    return shape;
+  }
+
+  /**
+   * Gives each struct of a stored type the fields that the new value has, in that value's order.
+   */
+  private static DataType inShapeOf(LogicalType given, DataType stored) {
+    List<LogicalType> parts = given.getChildren();
+    if (given instanceof RowType row
+        && stored instanceof StructType struct
+        && row.getFieldNames().stream().allMatch(name -> struct.indexOf(name) >= 0)) {
+      List<StructField> fields = new ArrayList<>();
+      for (RowType.RowField field : row.getFields()) {
+        StructField known = struct.find(field.getName()).orElseThrow();
+        fields.add(known.withType(inShapeOf(field.getType(), known.type())));
+      }
+      return new StructType(fields);
+    } else if (given.is(LogicalTypeRoot.ARRAY) && stored instanceof ArrayType array) {
+      return new ArrayType(inShapeOf(parts.get(0), array.elementType()), true);
+    } else if (given.is(LogicalTypeRoot.MAP) && stored instanceof MapType map) {
+      return new MapType(
+          inShapeOf(parts.get(0), map.keyType()), inShapeOf(parts.get(1), map.valueType()), true);
+    }
+    return stored;
   }
 
   private static boolean holdsAStruct(LogicalType type) {

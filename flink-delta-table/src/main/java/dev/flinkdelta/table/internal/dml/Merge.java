@@ -56,17 +56,22 @@ public record Merge(
     String from = BareNulls.cast(batch, dialect.source(source), (at, name) -> typeOf(name));
     ResolvedSchema columns = FlinkSql.query(batch, "SELECT * FROM " + from).getResolvedSchema();
     dialect.with(sourceAlias, columns);
+    RowType sourceType = (RowType) columns.toSourceRowDataType().getLogicalType();
+    TargetTable written =
+        target.evolves()
+            ? target.evolvedTo(MergeEvolution.of(this, sourceType, operation(Map.of())))
+            : target;
     // The history shows this statement as it was typed, and Flink is given that one.
     Merge planned =
         new Merge(
-            target,
+            written,
             from,
             sourceAlias,
             dialect.expression(condition),
             clauses.stream().map(clause -> clause.respell(dialect)).toList());
-    RowType sourceType = (RowType) columns.toSourceRowDataType().getLogicalType();
+
     MergeQuery query =
-        new MergeQuery(planned, sourceType, new StatementRun(batch, target, operation(Map.of())));
+        new MergeQuery(planned, sourceType, new StatementRun(batch, written, operation(Map.of())));
     KeyBounds bounds = KeyBounds.measure(batch, planned, sourceType);
     try {
       return runWith(batch, query, bounds);

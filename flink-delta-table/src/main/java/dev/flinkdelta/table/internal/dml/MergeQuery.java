@@ -9,6 +9,7 @@ import dev.flinkdelta.table.internal.dml.Clause.When;
 import dev.flinkdelta.table.internal.guard.Guards;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
@@ -22,11 +23,14 @@ final class MergeQuery {
   /** NULL where a row has no source; false where its key is outside the {@link KeyBounds}. */
   private static final String FORESEEN = "`$delta_foreseen`";
 
+  /** A column of the query. Clauses share one if they set the same column in the same type. */
+  private record Slot(ColumnPath column, String type) {}
+
   private final Merge merge;
   private final TargetTable target;
   private final List<Clause> clauses;
-  private final List<Map<ColumnPath, String>> values = new ArrayList<>();
-  private final List<ColumnPath> columns;
+  private final List<Map<Slot, String>> values = new ArrayList<>();
+  private final List<Slot> columns;
   private final UniqueKeys keys;
 
   MergeQuery(Merge merge, RowType source, StatementRun run) {
@@ -34,30 +38,45 @@ final class MergeQuery {
     this.target = merge.target();
     MergeScope scope = new MergeScope(merge, source, run);
     this.clauses = merge.clauses().stream().map(scope::resolve).toList();
+    List<Map<ColumnPath, String>> byColumn = new ArrayList<>();
     for (Clause clause : clauses) {
-      values.add(
-          Assignments.resolve(
-              run, requireNonNull(clause.values()), table -> scope.from(clause.when(), table)));
+      Map<Slot, String> slots = new LinkedHashMap<>();
+      Map<ColumnPath, String> set = new LinkedHashMap<>();
+      Assignments.resolve(
+              run, requireNonNull(clause.values()), table -> scope.from(clause.when(), table))
+          .forEach(
+              (path, value) -> {
+                slots.put(new Slot(path, value.type()), value.sql());
+                set.put(path, value.sql());
+              });
+      values.add(slots);
+      byColumn.add(set);
     }
     this.columns = values.stream().flatMap(set -> set.keySet().stream()).distinct().toList();
-    this.keys = new UniqueKeys(merge, source, clauses, values);
+    this.keys = new UniqueKeys(merge, source, clauses, byColumn);
   }
 
   ChangeLayout layout(RowType type) {
     List<ClauseEffect> effects = new ArrayList<>();
     for (int i = 0; i < clauses.size(); i++) {
       Map<ColumnPath, Integer> fields = new HashMap<>();
-      values.get(i).keySet().forEach(path -> fields.put(path, columns.indexOf(path)));
+      values.get(i).keySet().forEach(slot -> fields.put(slot.column(), columns.indexOf(slot)));
       Clause clause = clauses.get(i);
+      boolean updatesAll =
+          clause.kind() == ClauseEffect.Kind.UPDATE && merge.clauses().get(i).values() == null;
       effects.add(
-          new ClauseEffect(clause.kind(), fields, clause.when() == When.NOT_MATCHED_BY_SOURCE));
+          new ClauseEffect(
+              clause.kind(),
+              fields,
+              clause.when() == When.NOT_MATCHED_BY_SOURCE,
+              updatesAll && target.evolves()));
     }
     // As in Spark, only a plain DELETE may be matched by several source rows.
     boolean mayRepeat =
         merge.clauses(When.MATCHED).stream()
             .allMatch(
                 clause -> clause.kind() == ClauseEffect.Kind.DELETE && clause.condition() == null);
-    return new ChangeLayout(type, effects, true, mayRepeat);
+    return new ChangeLayout(type, effects, true, mayRepeat, target.schemaChange());
   }
 
   String sql(String table, KeyBounds bounds, Guards guards) {
@@ -65,17 +84,14 @@ final class MergeQuery {
     if (!keys.mayBeDoubled()) {
       return changes;
     }
-    List<String> carried =
-        columns.stream()
-            .map(path -> Assignments.carried(target.snapshot().schema(), path))
-            .toList();
+    List<String> carried = columns.stream().map(Slot::type).toList();
     return keys.check(changes, carried, table, bounds, guards);
   }
 
   private String changes(String table, KeyBounds bounds) {
     List<String> select = new ArrayList<>();
-    for (ColumnPath column : columns) {
-      String none = "CAST(NULL AS " + Assignments.carried(target.snapshot().schema(), column) + ")";
+    for (Slot column : columns) {
+      String none = "CAST(NULL AS " + column.type() + ")";
       select.add(
           byClause(i -> values.get(i).getOrDefault(column, none), none) + " AS v" + select.size());
     }

@@ -29,7 +29,12 @@ record MergeScope(Merge merge, RowType source, StatementRun run) {
     List<RowType.RowField> columns = merge.target().spec().physicalType().getFields();
     List<Assignment> given = clause.values();
     List<Assignment> values = new ArrayList<>();
-    if (given == null) {
+    if (given == null && merge.target().evolves()) {
+      for (String name : MergeEvolution.starColumns(merge.target(), source)) {
+        values.add(
+            new Assignment(List.of(name), merge.sqlSourceAlias() + "." + SqlText.name(name)));
+      }
+    } else if (given == null) {
       for (RowType.RowField column : columns) {
         if (FlinkTypes.indexOf(source, column.getName()) >= 0 || !isGenerated(column.getName())) {
           values.add(new Assignment(List.of(column.getName()), fromSource(column)));

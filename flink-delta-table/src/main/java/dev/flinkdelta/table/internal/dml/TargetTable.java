@@ -1,11 +1,14 @@
 package dev.flinkdelta.table.internal.dml;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.table.internal.Staging;
 import dev.flinkdelta.table.internal.TableSpec;
+import dev.flinkdelta.table.internal.change.ChangeLayout;
 import dev.flinkdelta.table.internal.option.DeclaredOptions;
 import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.internal.session.Session;
@@ -18,6 +21,7 @@ import java.util.stream.Stream;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.ResolvedSchema;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The table that a statement changes.
@@ -25,8 +29,10 @@ import org.apache.flink.table.catalog.ResolvedSchema;
  * @param spec as it was declared, with {@link RowAddressColumns} and without the options of a
  *     stream
  * @param alias its name in the statement's expressions
+ * @param evolved the metadata that the statement leaves, or null if it may not change the schema
  */
-public record TargetTable(TableSpec spec, Snapshot snapshot, String alias) {
+public record TargetTable(
+    TableSpec spec, Snapshot snapshot, String alias, @Nullable Metadata evolved) {
   /** Loads a table, with options that take precedence over its own. */
   @SuppressWarnings("deprecation") // The schema constructor that replaces it is not in Flink 2.0.
   public static TargetTable of(
@@ -68,7 +74,31 @@ public record TargetTable(TableSpec spec, Snapshot snapshot, String alias) {
             Map.of(),
             Session.of(env).zone(),
             purpose -> Staging.NOTHING_LEFT);
-    return new TargetTable(spec, snapshot, alias);
+    return new TargetTable(spec, snapshot, alias, null);
+  }
+
+  /** Lets a MERGE add columns to the table, and widen them. */
+  public TargetTable withSchemaEvolution() {
+    return evolvedTo(snapshot.metadata());
+  }
+
+  TargetTable evolvedTo(Metadata metadata) {
+    return new TargetTable(spec, snapshot, alias, metadata);
+  }
+
+  boolean evolves() {
+    return evolved != null;
+  }
+
+  /** Returns the schema of the rows that the statement writes. */
+  StructType schema() {
+    return evolved == null ? snapshot.schema() : evolved.schema();
+  }
+
+  ChangeLayout.@Nullable SchemaChange schemaChange() {
+    return evolved == null || evolved.equals(snapshot.metadata())
+        ? null
+        : new ChangeLayout.SchemaChange(snapshot.metadata(), evolved);
   }
 
   /** Returns none if the declaration leaves one out, or spells it otherwise. */

@@ -48,7 +48,7 @@ final class UniqueKeys {
     TargetTable target = merge.target();
     this.joined = JoinKey.find(merge.condition(), target.alias(), merge.sourceAlias());
     for (String name : Assignments.keyOf(target.spec(), target.snapshot().metadata())) {
-      target.snapshot().schema().find(name).ifPresent(key::add);
+      target.schema().find(name).ifPresent(key::add);
     }
   }
 
@@ -160,7 +160,7 @@ final class UniqueKeys {
     }
     Tokens value = Tokens.of(requireNonNull(clauses.get(clause).values()).get(at).value());
     LogicalType given = source.getTypeAt(from).copy(true);
-    StructField column = merge.target().snapshot().schema().find(term.target()).orElseThrow();
+    StructField column = merge.target().schema().find(term.target()).orElseThrow();
     LogicalType stored = typeOf(column);
     return term.isSource(value, merge.sourceAlias())
         && StringLimits.of(column).values().stream().noneMatch(StringLimit::padded)

@@ -72,13 +72,16 @@ public final class UpdateAndDelete {
 
   private static JsonNode update(StatementRun run, List<Assignment> set, String condition) {
     TargetTable target = run.target();
-    Map<ColumnPath, String> values = Assignments.resolve(run, set, target::aliased);
+    Map<ColumnPath, Assignments.NewValue> values = Assignments.resolve(run, set, target::aliased);
     Assignments.checkKeyStays(
         target.spec(), target.snapshot().metadata(), values.keySet(), run.operation());
     Map<ColumnPath, Integer> fields = new HashMap<>();
     values.keySet().forEach(path -> fields.put(path, fields.size()));
     return select(
-        run, new ClauseEffect(ClauseEffect.Kind.UPDATE, fields, false), values.values(), condition);
+        run,
+        new ClauseEffect(ClauseEffect.Kind.UPDATE, fields, false),
+        values.values().stream().map(Assignments.NewValue::sql).toList(),
+        condition);
   }
 
   private static JsonNode select(

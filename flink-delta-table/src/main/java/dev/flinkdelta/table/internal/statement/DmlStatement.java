@@ -1,6 +1,5 @@
 package dev.flinkdelta.table.internal.statement;
 
-import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.table.internal.dml.Assignment;
 import dev.flinkdelta.table.internal.dml.Clause;
 import dev.flinkdelta.table.internal.dml.Merge;
@@ -42,12 +41,9 @@ final class DmlStatement implements Statement {
   }
 
   private static TableResult merge(Tokens sql, TableEnvironment env) {
-    if (sql.sees("WITH SCHEMA EVOLUTION")) {
-      throw new DeltaException(
-          "MERGE WITH SCHEMA EVOLUTION is not supported. Add the new columns with ALTER TABLE first.");
-    }
+    boolean evolves = sql.accept("WITH SCHEMA EVOLUTION");
     sql.usage(
-        "MERGE INTO t USING s ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *");
+        "MERGE [WITH SCHEMA EVOLUTION] INTO t USING s ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *");
     sql.expect("INTO");
     TargetTable target = target(sql, env, NamedTable.resolve(env, sql.tableName()));
     sql.expect("USING");
@@ -55,7 +51,13 @@ final class DmlStatement implements Statement {
     String source = sql.expression("ON");
     sql.expect("ON");
     String condition = sql.expression("WHEN");
-    return new Merge(target, source, alias, condition, Clause.parseAll(sql)).execute(env);
+    return new Merge(
+            evolves ? target.withSchemaEvolution() : target,
+            source,
+            alias,
+            condition,
+            Clause.parseAll(sql))
+        .execute(env);
   }
 
   /** Reads the hint and the alias that may follow a table's name. */

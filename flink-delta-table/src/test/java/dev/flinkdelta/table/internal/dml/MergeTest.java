@@ -189,7 +189,6 @@ class MergeTest extends CatalogTestBase {
         merge + "WHEN MATCHED AND (RAND() < 0.5) THEN UPDATE SET v = 1 WHEN MATCHED THEN DELETE",
         "Compute that value in the source");
     assertRefused("MERGE INTO t USING t ON TRUE WHEN MATCHED THEN DELETE", "Give one an alias");
-    assertRefused("MERGE WITH SCHEMA EVOLUTION INTO t", "ALTER TABLE");
   }
 
   @Test
