@@ -110,6 +110,14 @@ public record AddFile(
   }
 
   public AddFile withRowIds(long firstRowId, long commitVersion) {
+    return withIds(firstRowId, commitVersion);
+  }
+
+  public AddFile withoutRowIds() {
+    return withIds(null, null);
+  }
+
+  private AddFile withIds(@Nullable Long firstRowId, @Nullable Long commitVersion) {
     return new AddFile(
         path,
         partitionValues,

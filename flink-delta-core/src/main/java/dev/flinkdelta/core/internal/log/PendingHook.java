@@ -16,7 +16,7 @@ final class PendingHook {
   private final Map<Location, Long> firstPending = new HashMap<>();
 
   PendingHook(PostCommitHook hook) {
-    this.hook = hook;
+    this.hook = hook.forOneWriter();
   }
 
   /** Notes a commit, and tells whether the caller must schedule a {@link #run} for it. */

@@ -24,6 +24,11 @@ public interface PostCommitHook {
    */
   void run(Snapshot committed, Commit commit, long firstPending) throws IOException;
 
+  /** Returns the hook for one writer, which may remember things from one commit to the next. */
+  default PostCommitHook forOneWriter() {
+    return this;
+  }
+
   /** Tells whether someone reads old rows until this has run. A job's end then waits for it. */
   default boolean isAwaited() {
     return true;

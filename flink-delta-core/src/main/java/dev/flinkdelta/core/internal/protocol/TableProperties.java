@@ -71,6 +71,10 @@ public final class TableProperties {
   public static final TableProperty<Duration> DELETED_FILE_RETENTION =
       interval("delta.deletedFileRetentionDuration", "interval 1 week");
 
+  /** How much history DROP FEATURE with TRUNCATE HISTORY keeps. */
+  public static final TableProperty<Duration> TRUNCATED_HISTORY_RETENTION =
+      interval("delta.dropFeatureTruncateHistory.retentionDuration", "interval 24 hours");
+
   /** Applies only where it is set: by default {@code txn} entries never expire. */
   public static final TableProperty<Duration> TRANSACTION_RETENTION =
       interval("delta.setTransactionRetentionDuration", "interval 0 days");

@@ -16,7 +16,6 @@ final class TypedProperties {
           "delta.castIcebergTimeType",
           "delta.compatibility.symlinkFormatManifest.enabled",
           "delta.coordinatedCommits.",
-          "delta.dropFeatureTruncateHistory.retentionDuration",
           "delta.enableChangeDataCapture",
           "delta.enableFullRetentionRollback",
           "delta.enableIcebergCompatV1",

@@ -11,6 +11,7 @@ import dev.flinkdelta.core.internal.action.DomainMetadata;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.action.Protocol;
 import dev.flinkdelta.core.internal.action.RemoveFile;
+import dev.flinkdelta.core.internal.action.TableProperty;
 import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.protocol.TableFeature;
@@ -34,7 +35,7 @@ final class CommitBuilder {
       "flink-delta/"
           + Objects.requireNonNullElse(
               CommitBuilder.class.getPackage().getImplementationVersion(), "dev");
-  private static final String ROW_TRACKING_DOMAIN = "delta.rowTracking";
+
   private static final String HIGH_WATER_MARK = "rowIdHighWaterMark";
   private static final String ROWS_PRESERVED = "delta.rowTracking.preserved";
 
@@ -52,7 +53,9 @@ final class CommitBuilder {
     version = base == null ? 0 : base.version() + 1;
     inCommitTimestamp = Math.max(now, baseTimestamp + 1);
     metadata =
-        txn.metadata != null ? noteTimestampSwitch(txn.metadata) : requireNonNull(base).metadata();
+        txn.metadata != null
+            ? noteProtection(noteTimestampSwitch(txn.metadata))
+            : requireNonNull(base).metadata();
     protocol = txn.protocol != null ? txn.protocol : requireNonNull(base).protocol();
   }
 
@@ -68,7 +71,7 @@ final class CommitBuilder {
     boolean tracksRows =
         TableFeature.ROW_TRACKING.isSupportedBy(protocol)
             && !TableProperties.ROW_TRACKING_SUSPENDED.get(metadata);
-    lines.addAll(tracksRows ? withRowIds(actions) : actions);
+    lines.addAll(tracksRows ? withRowIds(actions) : withoutRowIds(actions));
     lines.add(0, info(actions, lines.size() + 1));
     return lines;
   }
@@ -108,10 +111,29 @@ final class CommitBuilder {
             TableProperties.IN_COMMIT_TIMESTAMPS_SINCE.key(), String.valueOf(inCommitTimestamp));
   }
 
+  /** Checkpoints are protected up to the very commit that drops a feature, wherever it lands. */
+  private Metadata noteProtection(Metadata changed) {
+    TableProperty<Long> before = TableProperties.PROTECTED_BEFORE_VERSION;
+    return base != null && before.get(changed) > before.get(base.metadata())
+        ? changed.withProperty(before.key(), String.valueOf(version))
+        : changed;
+  }
+
+  /** A file may have been read before row tracking was dropped, and must not bring its ids back. */
+  private static List<Action> withoutRowIds(List<Action> actions) {
+    return actions.stream()
+        .map(
+            action ->
+                action instanceof AddFile add && add.baseRowId() != null
+                    ? add.withoutRowIds()
+                    : action)
+        .toList();
+  }
+
   private List<Action> withRowIds(List<Action> actions) {
     long before =
         Optional.ofNullable(base)
-            .flatMap(snapshot -> snapshot.domain(ROW_TRACKING_DOMAIN))
+            .flatMap(snapshot -> snapshot.domain(DomainMetadata.ROW_TRACKING))
             .map(domain -> Json.parse(domain.configuration()).path(HIGH_WATER_MARK).asLong(-1))
             .orElse(-1L);
     long highest = before;
@@ -134,7 +156,9 @@ final class CommitBuilder {
     if (highest > before) {
       assigned.add(
           new DomainMetadata(
-              ROW_TRACKING_DOMAIN, Json.write(Json.object().put(HIGH_WATER_MARK, highest)), false));
+              DomainMetadata.ROW_TRACKING,
+              Json.write(Json.object().put(HIGH_WATER_MARK, highest)),
+              false));
     }
     return assigned;
   }

@@ -80,15 +80,37 @@ public final class Transaction {
         MetadataChanges.restore(log.table().root(), requireNonNull(read).metadata(), earlier));
   }
 
-  private Transaction store(Metadata prepared) {
-    Map<String, String> stored = read == null ? Map.of() : read.metadata().configuration();
+  /**
+   * Starts a step of turning a table feature on or off. The protocol and the metadata are committed
+   * as they are, so this alone can lower the protocol or change the properties that it manages.
+   */
+  public static Transaction changingFeatures(Snapshot read, Protocol protocol, Metadata metadata) {
+    Protocols.checkWritable(read.table().root(), protocol);
+    Transaction txn = new Transaction(read.log(), read);
+    txn.checkRequiredProperties(metadata);
+    txn.protocol = protocol.equals(read.protocol()) ? null : protocol;
+    txn.metadata = metadata.equals(read.metadata()) ? null : metadata;
+    return txn;
+  }
+
+  private Map<String, String> storedProperties() {
+    return read == null ? Map.of() : read.metadata().configuration();
+  }
+
+  private void checkRequiredProperties(Metadata changed) {
+    Map<String, String> stored = storedProperties();
     for (String key : log.table().backend().requiredProperties()) {
-      if (stored.containsKey(key) && !stored.get(key).equals(prepared.configuration().get(key))) {
+      if (stored.containsKey(key) && !stored.get(key).equals(changed.configuration().get(key))) {
         throw new DeltaException(
             "Cannot change %s: its catalog requires '%s' = '%s'. Leave that property as it is."
                 .formatted(log.table(), key, stored.get(key)));
       }
     }
+  }
+
+  private Transaction store(Metadata prepared) {
+    checkRequiredProperties(prepared);
+    Map<String, String> stored = storedProperties();
     Protocol upgraded =
         Protocols.upgrade(read == null ? Protocols.DEFAULT : read.protocol(), stored, prepared);
     protocol = read != null && upgraded.equals(read.protocol()) ? null : upgraded;
