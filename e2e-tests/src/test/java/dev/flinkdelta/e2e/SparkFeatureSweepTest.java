@@ -127,13 +127,7 @@ class SparkFeatureSweepTest {
   }
 
   @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "icebergCompatV1",
-        "icebergCompatV2",
-        "materializePartitionColumns",
-        "icebergCompatV3"
-      })
+  @ValueSource(strings = {"icebergCompatV1", "materializePartitionColumns", "icebergCompatV3"})
   void anUnknownFeatureOfWritersIsRefusedByName(String feature) throws IOException {
     spark(
         new SparkTable(List.of(SparkTable.set("feature." + feature + "=supported"))).statements());

@@ -23,6 +23,9 @@ public final class TableProperties {
   public static final String CONSTRAINT_PREFIX = "delta.constraints.";
   public static final String FEATURE_PREFIX = "delta.feature.";
 
+  /** Starts a property that is passed on to Iceberg's metadata. It may be in any letter case. */
+  public static final String ICEBERG_PREFIX = "delta.universalFormat.config.iceberg.";
+
   public static final TableProperty<Boolean> APPEND_ONLY = flag("delta.appendOnly", false);
   public static final TableProperty<Boolean> CHANGE_DATA_FEED =
       register(
@@ -54,6 +57,10 @@ public final class TableProperties {
       register(ColumnMappingMode.PROPERTY);
   public static final TableProperty<Long> MAX_COLUMN_ID =
       number("delta.columnMapping.maxColumnId", 0, 0);
+  public static final TableProperty<Boolean> ICEBERG_COMPAT =
+      flag("delta.enableIcebergCompatV2", false);
+  public static final TableProperty<String> UNIVERSAL_FORMATS =
+      text("delta.universalFormat.enabledFormats");
   public static final TableProperty<Long> PROTECTED_BEFORE_VERSION =
       number("delta.requireCheckpointProtectionBeforeVersion", 0, 0);
   public static final TableProperty<Long> CHECKPOINT_INTERVAL =
@@ -139,6 +146,7 @@ public final class TableProperties {
     count("delta.randomPrefixLength", 2, 1);
     flag("delta.tuneFileSizesForRewrites", false);
     text("delta.parquet.format.version");
+    flag("delta.universalFormat.iceberg.atomicConversion.supported", false);
     text(TypedProperties.ISOLATION_LEVEL);
   }
 

@@ -4,6 +4,7 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.TableProperty;
 import dev.flinkdelta.core.internal.text.Spelling;
 import java.util.List;
+import java.util.Locale;
 
 /** Checks a property that a user typed. What a table already stores is never checked. */
 final class TypedProperties {
@@ -19,7 +20,6 @@ final class TypedProperties {
           "delta.enableChangeDataCapture",
           "delta.enableFullRetentionRollback",
           "delta.enableIcebergCompatV1",
-          "delta.enableIcebergCompatV2",
           "delta.enableIcebergCompatV3",
           "delta.enableIcebergWriterCompatV1",
           "delta.enableMaterializePartitionColumnsFeature",
@@ -44,7 +44,15 @@ final class TypedProperties {
     } else if (key.equals(ISOLATION_LEVEL) && !value.equals("Serializable")) {
       throw new DeltaException(
           "Spark refuses tables whose 'delta.isolationLevel' is not 'Serializable'. Use the option 'sink.isolation-level' instead.");
+    } else if (key.equals(TableProperties.UNIVERSAL_FORMATS.key())) {
+      if (!value.isBlank() && !value.strip().equalsIgnoreCase("iceberg")) {
+        throw new DeltaException(
+            "The table property '%s' is '%s', but flink-delta writes only 'iceberg'."
+                .formatted(key, value));
+      }
+      return value.strip().toLowerCase(Locale.ROOT);
     } else if (!startsWith(key, "delta.")
+        || startsWith(key, TableProperties.ICEBERG_PREFIX)
         || key.startsWith(TableProperties.CONSTRAINT_PREFIX)
         || key.startsWith(TableProperties.FEATURE_PREFIX)) {
       return value;

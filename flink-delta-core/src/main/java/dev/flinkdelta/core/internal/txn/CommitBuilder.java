@@ -165,6 +165,10 @@ final class CommitBuilder {
 
   /** The last guard against a commit that the protocol forbids. */
   private void check(List<Action> actions) {
+    Optional<String> forIceberg = IcebergRules.refusal(base, metadata, actions);
+    if (forIceberg.isPresent()) {
+      throw refuse(forIceberg.get());
+    }
     Set<String> partitionKeys =
         metadata.partitionSchema().fields().stream()
             .map(field -> field.physicalName().toLowerCase(Locale.ROOT))

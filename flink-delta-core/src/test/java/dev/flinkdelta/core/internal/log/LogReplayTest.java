@@ -183,9 +183,9 @@ class LogReplayTest {
     DeltaLog log = Logs.create(dir).log();
     Files.writeString(
         Path.of(log.commitFile(1).path()),
-        ActionJson.write(new Protocol(1, 7, Set.of(), Set.of("icebergCompatV2"))));
+        ActionJson.write(new Protocol(1, 7, Set.of(), Set.of("icebergCompatV1"))));
     assertThatThrownBy(() -> Transaction.on(log.latest()))
-        .hasMessageContainingAll(dir.toString(), "writer features [icebergCompatV2]");
+        .hasMessageContainingAll(dir.toString(), "writer features [icebergCompatV1]");
     Files.writeString(
         Path.of(log.commitFile(2).path()),
         ActionJson.write(new Protocol(3, 7, Set.of("futureFeature"), Set.of("futureFeature"))));

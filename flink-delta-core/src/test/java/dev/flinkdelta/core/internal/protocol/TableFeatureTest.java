@@ -59,7 +59,8 @@ class TableFeatureTest {
     "checkpointProtection,CHECKPOINT_PROTECTION",
     "inCommitTimestamp-preview,",
     "deletionVectors-preview,",
-    "icebergCompatV2,"
+    "icebergCompatV2,ICEBERG_COMPAT_V2",
+    "icebergCompatV1,"
   })
   void aNameStandsForOneFeatureOrIsRefused(String name, TableFeature feature) {
     Protocol protocol = new Protocol(1, 7, Set.of(), Set.of(name));

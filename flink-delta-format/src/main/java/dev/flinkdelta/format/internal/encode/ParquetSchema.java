@@ -4,11 +4,14 @@ import dev.flinkdelta.core.internal.types.ArrayType;
 import dev.flinkdelta.core.internal.types.DataType;
 import dev.flinkdelta.core.internal.types.DecimalType;
 import dev.flinkdelta.core.internal.types.MapType;
+import dev.flinkdelta.core.internal.types.NestedIds;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.DateType;
@@ -34,6 +37,17 @@ final class ParquetSchema {
   /** The path of each column. */
   final List<List<String>> columns = new ArrayList<>();
 
+  /** A place inside a field, among the field's {@link NestedIds}. */
+  private record IdPath(Map<String, Integer> ids, String path) {
+    IdPath child(String name) {
+      return new IdPath(ids, path + "." + name);
+    }
+
+    Optional<Integer> id() {
+      return Optional.ofNullable(ids.get(path));
+    }
+  }
+
   ParquetSchema(StructType schema) {
     elements.add(new SchemaElement("table").setNum_children(schema.size()));
     addFields(schema, List.of());
@@ -42,7 +56,12 @@ final class ParquetSchema {
   private void addFields(StructType struct, List<String> path) {
     for (StructField field : struct.fields()) {
       SchemaElement element =
-          add(field.physicalName(), field.type(), FieldRepetitionType.OPTIONAL, path);
+          add(
+              field.physicalName(),
+              field.type(),
+              FieldRepetitionType.OPTIONAL,
+              path,
+              new IdPath(NestedIds.of(field), field.physicalName()));
       if (field.fieldId().isPresent()) {
         element.setField_id(field.fieldId().getAsInt());
       }
@@ -50,9 +69,10 @@ final class ParquetSchema {
   }
 
   private SchemaElement add(
-      String name, DataType type, FieldRepetitionType repetition, List<String> parent) {
+      String name, DataType type, FieldRepetitionType repetition, List<String> parent, IdPath ids) {
     SchemaElement element = new SchemaElement(name).setRepetition_type(repetition);
     elements.add(element);
+    ids.id().ifPresent(element::setField_id);
     List<String> path = child(parent, name);
     if (type instanceof StructType struct) {
       element.setNum_children(struct.size());
@@ -60,17 +80,17 @@ final class ParquetSchema {
     } else if (type instanceof ArrayType array) {
       annotate(element, ConvertedType.LIST, LogicalType.LIST(new ListType()));
       List<String> list = addRepeated(element, "list", 1, path);
-      add("element", array.elementType(), FieldRepetitionType.OPTIONAL, list);
+      add("element", array.elementType(), FieldRepetitionType.OPTIONAL, list, ids.child("element"));
     } else if (type instanceof MapType map) {
       annotate(
           element, ConvertedType.MAP, LogicalType.MAP(new org.apache.parquet.format.MapType()));
       List<String> pairs = addRepeated(element, "key_value", 2, path);
-      add("key", map.keyType(), FieldRepetitionType.REQUIRED, pairs);
-      add("value", map.valueType(), FieldRepetitionType.OPTIONAL, pairs);
+      add("key", map.keyType(), FieldRepetitionType.REQUIRED, pairs, ids.child("key"));
+      add("value", map.valueType(), FieldRepetitionType.OPTIONAL, pairs, ids.child("value"));
     } else if (type == PrimitiveType.VARIANT) {
       element.setNum_children(2);
-      add("value", PrimitiveType.BINARY, FieldRepetitionType.REQUIRED, path);
-      add("metadata", PrimitiveType.BINARY, FieldRepetitionType.REQUIRED, path);
+      add("value", PrimitiveType.BINARY, FieldRepetitionType.REQUIRED, path, ids);
+      add("metadata", PrimitiveType.BINARY, FieldRepetitionType.REQUIRED, path, ids);
     } else {
       describeColumn(element, PhysicalType.of(type));
       columns.add(path);

@@ -50,8 +50,8 @@ class DeltaOptionsTest {
     "colour,lists them all",
     "sink.rolling-policy.file-size,lists them all",
     "delta.owner,must not start with",
-    "delta.enableIcebergCompatV2,is a Delta table property",
-    "delta.universalFormat.enabledFormats,is a Delta table property",
+    "delta.enableIcebergCompatV1,is a Delta table property",
+    "delta.universalFormat.config.hudi.x,is a Delta table property",
     "precombine.field,sink.ordering-column"
   })
   void nothingFarOffIsSuggested(String typed, String advice) {

@@ -4,6 +4,7 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.schema.IcebergCompat;
 import dev.flinkdelta.core.internal.schema.TypeWidening;
 import dev.flinkdelta.core.internal.types.ArrayType;
 import dev.flinkdelta.core.internal.types.DataType;
@@ -118,6 +119,9 @@ public final class SchemaDrift {
   private Metadata unite() {
     if (!table.id().equals(written.id())) {
       conflicts.add("it was dropped and recreated");
+    }
+    if (IcebergCompat.isEnabled(table) && !IcebergCompat.isEnabled(written)) {
+      conflicts.add("it now needs files that Iceberg can read");
     }
     if (!physicalNames(table.partitionSchema()).equals(physicalNames(written.partitionSchema()))) {
       conflicts.add("it is now partitioned by " + table.partitionColumns());

@@ -1,0 +1,27 @@
+package dev.flinkdelta.core.internal.log;
+
+import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.schema.IcebergCompat;
+import java.util.Optional;
+import java.util.ServiceLoader;
+
+/** The hook that writes Iceberg's metadata. It is in a jar of its own, which may be absent. */
+public interface UniFormHook extends PostCommitHook {
+  @Override
+  default boolean appliesTo(Snapshot committed) {
+    return IcebergCompat.asksForMetadata(committed.metadata());
+  }
+
+  /** Returns the cause and the remedy if a write would leave Iceberg's readers with old rows. */
+  static Optional<String> missingFor(Metadata metadata) {
+    if (!IcebergCompat.asksForMetadata(metadata)
+        || ServiceLoader.load(PostCommitHook.class, PostCommitHook.class.getClassLoader()).stream()
+            .anyMatch(hook -> UniFormHook.class.isAssignableFrom(hook.type()))) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        "it asks for Iceberg's metadata, and the jar that writes it is missing. Put flink-sql-connector-delta-<version>-iceberg.jar beside the connector's jar, on the client and the cluster, or unset '%s'"
+            .formatted(TableProperties.UNIVERSAL_FORMATS.key()));
+  }
+}
