@@ -6,11 +6,12 @@ import dev.flinkdelta.benchmarks.data.LineItems;
 import dev.flinkdelta.benchmarks.data.NestedEvents;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.expr.Predicate;
-import dev.flinkdelta.core.internal.stats.StatsColumns;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.storage.LocalStorage;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.internal.encode.FileLayout;
+import dev.flinkdelta.format.internal.encode.FileSettings;
 import dev.flinkdelta.format.internal.encode.ParquetWriter;
 import dev.flinkdelta.format.internal.encode.RowBuffer;
 import dev.flinkdelta.format.internal.encode.RowEncoder;
@@ -84,8 +85,10 @@ public class FormatBenchmark {
       }
     }
     dataset.close();
-    Metadata table = Metadata.create(FlinkTypes.toDelta(type), List.of(), Map.of());
-    layout = new FileLayout(table.schema(), type, StructType.of(), codec, StatsColumns.of(table));
+    Metadata table =
+        Metadata.create(
+            FlinkTypes.toDelta(type), List.of(), Map.of(TableProperties.CODEC.key(), codec));
+    layout = new FileLayout(table.schema(), type, StructType.of(), FileSettings.of(table));
     plan = new ReadPlan(table, ReadColumn.allOf(type), Predicate.TRUE);
     try (OutputStream out = Files.newOutputStream(file)) {
       write(out);

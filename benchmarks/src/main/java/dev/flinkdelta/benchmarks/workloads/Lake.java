@@ -67,7 +67,7 @@ enum Lake {
           "'connector' = 'delta', 'delta.parquet.compression.codec' = 'zstd', 'table-path' = "
               + quote(folder)
               + (shape == Shape.UPSERTABLE ? ", 'delta.enableDeletionVectors' = 'true'" : "")
-              + (shape == Shape.BLOOM ? ", 'parquet.bloom.filter.enabled#id' = 'true'" : "");
+              + (shape == Shape.BLOOM ? ", 'parquet.bloom.filter.columns' = 'id'" : "");
       case ICEBERG ->
           "'write.parquet.compression-codec' = 'zstd'"
               + (shape == Shape.BLOOM

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -72,6 +73,11 @@ class DeltaRsTest {
         CREATE TABLE our_upserts (id INT PRIMARY KEY NOT ENFORCED, name STRING);
         INSERT INTO our_upserts VALUES (1, 'old'), (2, 'old'), (3, 'old');
         INSERT INTO our_upserts VALUES (2, 'new'), (5, 'old');
+        CREATE TEMPORARY TABLE numbers (n BIGINT) WITH ('connector' = 'datagen',
+          'fields.n.kind' = 'sequence', 'fields.n.start' = '1', 'fields.n.end' = '3000');
+        CREATE TABLE our_packed WITH ('delta.parquet.compression.codec' = 'zstd', 'parquet.bloom.filter.columns' = 'code')
+        AS SELECT n, CAST(-n AS INT) AS small, MD5(CAST(n AS STRING)) AS code, 'https://example.com/' || MD5(CAST(n AS STRING)) AS url FROM numbers;
+        SELECT 'our_packed' AS origin, * FROM our_packed;
         CALL sys.reset_consumer('default.their_life', 'billing');
         """
             + FEATURES.entrySet().stream()
@@ -122,6 +128,14 @@ class DeltaRsTest {
           .as("version %s", version)
           .containsExactlyInAnyOrderElementsOf(rows(AFTER_LIFE));
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"query", "arrow"})
+  void itReadsOurDeltaEncodings(String reader) throws Exception {
+    assertThat(Set.copyOf(deltaRs(reader, "our_packed", "latest")))
+        .hasSize(3000)
+        .isEqualTo(Set.copyOf(readByUs("our_packed")));
   }
 
   @Test

@@ -106,6 +106,13 @@ public final class TableProperties {
               "uncompressed",
               "none"));
 
+  /** Where it is set, it decides whether data files use Parquet's delta encodings. */
+  public static final TableProperty<String> PARQUET_VERSION = text("delta.parquet.format.version");
+
+  /** The name is Hive's, as Delta has no property for this. */
+  public static final TableProperty<List<ColumnPath>> BLOOM_FILTER_COLUMNS =
+      declare("parquet.bloom.filter.columns", "", "a list of columns", ColumnPath::parseList);
+
   public static final TableProperty<Long> TARGET_FILE_SIZE =
       tuning(
           declare(
@@ -145,7 +152,6 @@ public final class TableProperties {
     flag("delta.randomizeFilePrefixes", false);
     count("delta.randomPrefixLength", 2, 1);
     flag("delta.tuneFileSizesForRewrites", false);
-    text("delta.parquet.format.version");
     flag("delta.universalFormat.iceberg.atomicConversion.supported", false);
     text(TypedProperties.ISOLATION_LEVEL);
   }

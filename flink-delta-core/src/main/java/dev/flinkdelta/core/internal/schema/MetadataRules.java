@@ -7,6 +7,7 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.action.TableProperty;
 import dev.flinkdelta.core.internal.protocol.TableFeature;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.stats.BloomFilterColumns;
 import dev.flinkdelta.core.internal.types.SchemaJson;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
@@ -79,6 +80,7 @@ final class MetadataRules {
         .forEach(struct -> checkFields((StructType) struct, mapped, faults));
     checkReservedNames(metadata, faults);
     checkPartitioning(metadata, faults);
+    faults.addAll(BloomFilterColumns.faults(metadata));
     return faults;
   }
 

@@ -12,26 +12,26 @@ final class DeltaEncodings {
   /** Decodes DELTA_BINARY_PACKED, of at most {@code limit} values. */
   static Vector integers(PageBytes in, Shape shape, int limit) {
     long[] values = unpack(in, limit);
-    Vector out = new Vector(shape, values.length);
     if (shape == Shape.LONGS) {
-      System.arraycopy(values, 0, out.longs(), 0, values.length);
-    } else {
-      for (int i = 0; i < values.length; i++) {
-        out.ints()[i] = (int) values[i];
-      }
+      return Vector.of(shape, values);
+    }
+    Vector out = new Vector(shape, values.length);
+    int[] ints = out.ints();
+    for (int i = 0; i < values.length; i++) {
+      ints[i] = (int) values[i];
     }
     return out;
   }
 
   /** Decodes DELTA_LENGTH_BYTE_ARRAY. */
   static Vector lengthsThenBytes(PageBytes in, int limit) {
-    long[] lengths = unpack(in, limit);
-    Vector out = new Vector(Shape.BYTES, lengths.length);
-    for (int i = 0; i < lengths.length; i++) {
-      int length = (int) lengths[i];
-      out.longs()[i] = Vector.slice(in.take(length), length);
+    long[] slices = unpack(in, limit);
+    for (int i = 0; i < slices.length; i++) {
+      int length = (int) slices[i];
+      slices[i] = Vector.slice(in.take(length), length);
     }
-    out.assign(Vector.buffer(in.array), 0, lengths.length);
+    Vector out = Vector.of(Shape.BYTES, slices);
+    out.assign(Vector.buffer(in.array), 0, slices.length);
     return out;
   }
 
@@ -49,7 +49,8 @@ final class DeltaEncodings {
       total += previous;
     }
     byte[] bytes = new byte[Math.toIntExact(total)];
-    Vector out = new Vector(Shape.BYTES, prefixes.length);
+    // Each slice takes the place of its prefix's length.
+    Vector out = Vector.of(Shape.BYTES, prefixes);
     for (int i = 0, last = 0, next = 0; i < prefixes.length; i++) {
       int prefix = (int) prefixes[i];
       System.arraycopy(bytes, last, bytes, next, prefix);
@@ -88,10 +89,12 @@ final class DeltaEncodings {
         long padded = Math.min(miniblockSize * width / 8, in.remaining());
         long bit = 8L * in.take(Math.max(needed, padded));
         long mask = width == Long.SIZE ? -1 : (1L << width) - 1;
+        byte[] array = in.array;
         for (int i = 0; i < step; i++, bit += width) {
-          value += minimum + (bitsAt(in.array, bit, width) & mask);
-          values[done++] = value;
+          value += minimum + (bitsAt(array, bit, width) & mask);
+          values[done + i] = value;
         }
+        done += step;
       }
     }
     return values;
@@ -101,6 +104,8 @@ final class DeltaEncodings {
     int offset = (int) (bit >>> 3);
     int shift = (int) (bit & 7);
     long word = PageBytes.longAt(array, offset) >>> shift;
-    return shift + width > Long.SIZE ? word | ((long) array[offset + 8] << (64 - shift)) : word;
+    return width > 57 && shift + width > Long.SIZE
+        ? word | ((long) array[offset + 8] << (64 - shift))
+        : word;
   }
 }

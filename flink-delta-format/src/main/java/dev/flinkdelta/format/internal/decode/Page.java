@@ -41,6 +41,10 @@ final class Page {
     position = 0;
     values = null;
     int length = header.getUncompressed_page_size();
+    encoding =
+        header.getType() == PageType.DATA_PAGE_V2
+            ? header.getData_page_header_v2().getEncoding()
+            : header.getData_page_header().getEncoding();
     byte[] bytes = allocate(length);
     valueBytes = new PageBytes(bytes, 0, length);
     if (header.getType() == PageType.DATA_PAGE_V2) {
@@ -50,25 +54,23 @@ final class Page {
       System.arraycopy(body.array, body.take(levels), bytes, 0, levels);
       CompressionCodec used = v2.isIs_compressed() ? codec : CompressionCodec.UNCOMPRESSED;
       Decompressor.decompress(used, body, bytes, levels, length - levels);
-      encoding = v2.getEncoding();
+
       readLevels(valueBytes.section(repetitionBytes), valueBytes.section(levels - repetitionBytes));
     } else {
       DataPageHeader v1 = header.getData_page_header();
       Decompressor.decompress(codec, body, bytes, 0, length);
-      encoding = v1.getEncoding();
+
       readLevels(
           levelSection(v1.getRepetition_level_encoding(), column.repetition()),
           levelSection(v1.getDefinition_level_encoding(), column.definition()));
     }
   }
 
-  /**
-   * Returns an array for a page. Only pages of numbers reuse one, because strings keep pointing
-   * into their page.
-   */
+  /** Returns an array for a page. It is a new one if strings will keep pointing into it. */
   private byte[] allocate(int length) {
     int padded = Math.addExact(length, PageBytes.PADDING);
-    if (column.shape() == Vector.Shape.BYTES) {
+    if (column.shape() == Vector.Shape.BYTES
+        && (encoding == Encoding.PLAIN || encoding == Encoding.DELTA_LENGTH_BYTE_ARRAY)) {
       return new byte[padded];
     }
     if (reusable.length < padded) {

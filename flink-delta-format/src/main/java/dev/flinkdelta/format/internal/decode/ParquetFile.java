@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongConsumer;
+import org.apache.parquet.format.BloomFilterHeader;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnIndex;
 import org.apache.parquet.format.ColumnMetaData;
@@ -27,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 /** An open file's footer and indexes, as the format defines them. */
 public final class ParquetFile {
   private static final int TRAILER = 8;
+  private static final int BLOOM_HEADER = 64;
+  private static final int BLOOM_BLOCK = 32;
 
   private final FileBytes bytes;
   private final FileMetaData footer;
@@ -108,6 +111,33 @@ public final class ParquetFile {
             chunk.getColumn_index_offset(), chunk.getColumn_index_length(), Util::readColumnIndex);
   }
 
+  /** Returns the bits of a chunk's Bloom filter, or null if it has none of the standard kind. */
+  public byte @Nullable [] bloomFilter(ColumnChunk chunk) throws IOException {
+    ColumnMetaData meta = chunk.getMeta_data();
+    if (!meta.isSetBloom_filter_offset()) {
+      return null;
+    }
+    long start = meta.getBloom_filter_offset();
+    // Older writers do not give the length, so it takes a second read to get the bits.
+    int known =
+        meta.isSetBloom_filter_length()
+            ? meta.getBloom_filter_length()
+            : (int) Math.min(BLOOM_HEADER, bytes.size() - start);
+    byte[] first = bytes.read(start, known);
+    ByteArrayInputStream in = new ByteArrayInputStream(first);
+    BloomFilterHeader header = parse(in, Util::readBloomFilterHeader);
+    if (!header.getAlgorithm().isSetBLOCK()
+        || !header.getHash().isSetXXHASH()
+        || !header.getCompression().isSetUNCOMPRESSED()) {
+      return null;
+    }
+    int length = header.getNumBytes();
+    check(length > 0 && length % BLOOM_BLOCK == 0, "a Bloom filter is not made of whole blocks");
+    return in.available() >= length
+        ? in.readNBytes(length)
+        : bytes.read(start + known - in.available(), length);
+  }
+
   /** Returns a chunk's data pages, or none if the file has no index of them. */
   public List<PageLocation> pages(ColumnChunk chunk) throws IOException {
     if (chunk.getOffset_index_length() <= 0) {
@@ -137,7 +167,10 @@ public final class ParquetFile {
   }
 
   private <T> T parse(long position, int length, Parser<T> parser) throws IOException {
-    InputStream in = new ByteArrayInputStream(bytes.read(position, length));
+    return parse(new ByteArrayInputStream(bytes.read(position, length)), parser);
+  }
+
+  private static <T> T parse(InputStream in, Parser<T> parser) {
     try {
       return parser.parse(in);
     } catch (IOException e) {

@@ -1,9 +1,14 @@
 package dev.flinkdelta.format.internal.encode;
 
 import java.util.Arrays;
+import java.util.List;
+import org.apache.parquet.format.Encoding;
 
 /** Encodes strings, bytes and the decimals that do not fit a long. */
 final class BinaryEncoder extends ValueEncoder {
+
+  private static final List<Encoding> OF_STRINGS =
+      List.of(Encoding.PLAIN, Encoding.DELTA_LENGTH_BYTE_ARRAY, Encoding.DELTA_BYTE_ARRAY);
 
   private final BinaryLoader loader;
   private final PageWorkspace scratch;
@@ -78,13 +83,40 @@ final class BinaryEncoder extends ValueEncoder {
     if (usesDictionary) {
       return range(dictionary.values.data, starts, lengths, findDistinct(starts, lengths));
     }
+    findPlain(starts, lengths);
+    return range(plain.data, starts, lengths, count);
+  }
+
+  private void findPlain(int[] starts, int[] lengths) {
     int at = 0;
     for (int i = 0; i < count; i++) {
       lengths[i] = width == 0 ? Bytes.getInt(plain.data, at) : width;
       starts[i] = width == 0 ? at + 4 : at;
       at = starts[i] + lengths[i];
     }
-    return range(plain.data, starts, lengths, count);
+  }
+
+  @Override
+  List<Encoding> encodings() {
+    return width == 0 ? OF_STRINGS : ONLY_PLAIN;
+  }
+
+  @Override
+  void write(Encoding encoding, ByteSink out) {
+    if (encoding == Encoding.PLAIN || encoding == Encoding.PLAIN_DICTIONARY) {
+      super.write(encoding, out);
+      return;
+    }
+    int[] starts = scratch.starts(count);
+    int[] lengths = scratch.lengths(count);
+    findPlain(starts, lengths);
+    if (encoding == Encoding.DELTA_BYTE_ARRAY) {
+      DeltaPacking.prefixesThenSuffixes(
+          plain.data, starts, lengths, count, scratch.numbers(count), out);
+    } else {
+      DeltaPacking.lengthsThenBytes(
+          plain.data, starts, lengths, count, scratch.numbers(count), out);
+    }
   }
 
   // A dictionary entry is compared once for each page that uses it, not once for each row.

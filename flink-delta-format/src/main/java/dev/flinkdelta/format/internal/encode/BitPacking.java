@@ -43,7 +43,7 @@ final class BitPacking {
   }
 
   static void writeRepeated(int value, int count, int width, ByteSink out) {
-    out.writeVarInt(count << 1);
+    out.writeVarInt(2L * count);
     Bytes.putInt(out.reserve(4), out.size, value);
     out.size += (width + 7) >>> 3;
   }

@@ -1,5 +1,7 @@
 package dev.flinkdelta.format.internal.encode;
 
+import org.apache.parquet.format.Encoding;
+
 /** Encodes booleans, a bit each. */
 final class BooleanEncoder extends ValueEncoder {
   @Override
@@ -25,8 +27,7 @@ final class BooleanEncoder extends ValueEncoder {
   }
 
   @Override
-  void writePage(ByteSink out) {
-    BitPacking.pack(ids, 0, count, 1, plain);
-    super.writePage(out);
+  void write(Encoding encoding, ByteSink out) {
+    BitPacking.pack(ids, 0, count, 1, out);
   }
 }

@@ -43,13 +43,17 @@ final class ByteSink extends OutputStream {
     size += 8;
   }
 
-  void writeVarInt(int value) {
-    int rest = value;
-    while (rest >= 0x80) {
-      write(rest | 0x80);
+  void writeVarInt(long value) {
+    long rest = value;
+    while ((rest & ~0x7FL) != 0) {
+      write((int) rest | 0x80);
       rest >>>= 7;
     }
-    write(rest);
+    write((int) rest);
+  }
+
+  void writeZigZag(long value) {
+    writeVarInt((value << 1) ^ (value >> 63));
   }
 
   byte[] toArray() {

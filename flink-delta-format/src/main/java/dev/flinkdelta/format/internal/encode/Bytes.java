@@ -92,6 +92,17 @@ final class Bytes {
     return lengthA < lengthB;
   }
 
+  /** Returns how many bytes two ranges of an array have in common at their start, up to a limit. */
+  static int sharedPrefix(byte[] data, int startA, int startB, int limit) {
+    for (int i = 0; i < limit; i += 8) {
+      long difference = getLong(data, startA + i) ^ getLong(data, startB + i);
+      if (difference != 0) {
+        return Math.min(limit, i + (Long.numberOfTrailingZeros(difference) >>> 3));
+      }
+    }
+    return limit;
+  }
+
   private static long head(byte[] data, int start, int length) {
     return getLong(data, start) & ((1L << (8 * length)) - 1);
   }

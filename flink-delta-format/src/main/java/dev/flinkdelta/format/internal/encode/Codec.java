@@ -15,7 +15,26 @@ public enum Codec {
   LZ4_RAW(CompressionCodec.LZ4_RAW, ".lz4raw"),
   ZSTD(CompressionCodec.ZSTD, ".zstd");
 
-  private static final int ZSTD_LEVEL = 3;
+  /** How hard zstd works. The other codecs have one level. */
+  enum Effort {
+    /**
+     * For what hardly shrinks. It looks for a few repetitions, and codes no bytes by their
+     * frequency.
+     */
+    LEAST(-20, 1),
+    LOW(1, 1.03),
+    HIGH(3, 1.08);
+
+    private final int level;
+
+    /** Multiplies the resulting size in a comparison, so that more time must buy fewer bytes. */
+    final double handicap;
+
+    Effort(int level, double handicap) {
+      this.level = level;
+      this.handicap = handicap;
+    }
+  }
 
   final CompressionCodec id;
   private final String suffix;
@@ -43,13 +62,12 @@ public enum Codec {
     return suffix + ".parquet";
   }
 
-  /** Returns the size at which a page ends. Only zstd gains from looking further back. */
-  int pageBytes() {
-    return this == ZSTD ? 1 << 20 : 192 << 10;
+  boolean hasEfforts() {
+    return this == ZSTD;
   }
 
   /** Replaces the content of one sink by the compressed content of another. */
-  void compress(ByteSink in, ByteSink out) throws IOException {
+  void compress(ByteSink in, Effort effort, ByteSink out) throws IOException {
     out.size = 0;
     // This is the most that Snappy can write, which also covers the other codecs.
     byte[] target = out.reserve(in.size + in.size / 6L + 128);
@@ -61,7 +79,8 @@ public enum Codec {
       case ZSTD ->
           out.size =
               (int)
-                  Zstd.compressByteArray(target, 0, target.length, in.data, 0, in.size, ZSTD_LEVEL);
+                  Zstd.compressByteArray(
+                      target, 0, target.length, in.data, 0, in.size, effort.level);
       case GZIP -> {
         try (GZIPOutputStream gzip = new GZIPOutputStream(out, 16 << 10)) {
           gzip.write(in.data, 0, in.size);

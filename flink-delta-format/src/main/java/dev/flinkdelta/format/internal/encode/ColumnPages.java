@@ -32,6 +32,7 @@ final class ColumnPages {
   private final List<Summary> summaries = new ArrayList<>();
   private final Map<Encoding, Integer> encodings = new EnumMap<>(Encoding.class);
   private byte[] dictionary = NOTHING;
+  private byte[] bloomFilter = NOTHING;
   private long size;
   private long uncompressedSize;
   private long rows;
@@ -64,6 +65,15 @@ final class ColumnPages {
   void setDictionary(PageHeader header, byte[] page) {
     dictionary = page;
     count(header, page);
+  }
+
+  void setBloomFilter(byte[] filter) {
+    bloomFilter = filter;
+  }
+
+  /** Returns the filter with its header, or no bytes. It is stored after the row group. */
+  byte[] bloomFilter() {
+    return bloomFilter;
   }
 
   private void count(PageHeader header, byte[] page) {

@@ -3,12 +3,13 @@ package dev.flinkdelta.format.internal.encode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.List;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DictionaryPageHeader;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns one column of a row group into pages, and decides whether they use a dictionary.
@@ -20,13 +21,20 @@ final class ColumnWriter implements Shredder {
   private static final int SAMPLE = 2000;
   private static final int MAX_PAGE_ENTRIES = 1 << 16;
   private static final int MAX_BATCH_FOR_DICTIONARY = 1 << 20;
+  // A short page stays in the cache, and only zstd's longer search gains from a long one.
+  private static final int PAGE_BYTES = 256 << 10;
+  private static final int LONG_PAGE_BYTES = 1 << 20;
+  private static final List<Encoding> ONLY_IDS = List.of(Encoding.PLAIN_DICTIONARY);
 
   private final StoredField field;
   private final ValueEncoder values;
   private final PageWorkspace scratch;
   private final ColumnPages pages;
   private final long expectedRows;
-  private final AtomicBoolean failedLastTime;
+  private final ColumnHistory history;
+  private final boolean deltaEncodings;
+  private final int width;
+  private final @Nullable BloomFilterBuilder bloomFilter;
   private final ByteSink repetitions = new ByteSink();
 
   // Left empty until the page has a null.
@@ -41,8 +49,13 @@ final class ColumnWriter implements Shredder {
       ValueEncoder values,
       PageWorkspace scratch,
       long expectedRows,
-      AtomicBoolean failedLastTime) {
-    this.failedLastTime = failedLastTime;
+      ColumnHistory history,
+      FileSettings settings) {
+    this.history = history;
+    this.deltaEncodings = settings.deltaEncodings();
+    this.bloomFilter =
+        settings.bloomFilterColumns().contains(field.path()) ? new BloomFilterBuilder() : null;
+    this.width = PhysicalType.of(field.type()).width();
     this.field = field;
     this.values = values;
     this.scratch = scratch;
@@ -87,13 +100,13 @@ final class ColumnWriter implements Shredder {
     if (values.usesDictionary
         && !dictionaryIsProven
         && values.count >= SAMPLE
-        && failedLastTime.get()
+        && history.dictionaryFailed.get()
         && !dictionaryPays(expectedRows)) {
       values.abandonDictionary();
     }
     if (rows >= maxPageRows
         || entries >= MAX_PAGE_ENTRIES
-        || values.pageBytes() >= scratch.codec.pageBytes()
+        || values.pageBytes() >= (history.valuePages.repaysEffort() ? LONG_PAGE_BYTES : PAGE_BYTES)
         || (values.usesDictionary && !dictionaryIsProven && values.plainBytes >= 1 << 20)) {
       endPage(expectedRows);
     }
@@ -110,6 +123,9 @@ final class ColumnWriter implements Shredder {
     if (values.usesDictionary) {
       endDictionary();
     }
+    if (bloomFilter != null) {
+      pages.setBloomFilter(bloomFilter.build());
+    }
     return pages;
   }
 
@@ -119,7 +135,11 @@ final class ColumnWriter implements Shredder {
   }
 
   long memory() {
-    return pages.size() + values.memory() + repetitions.data.length + definitions.data.length;
+    return pages.size()
+        + values.memory()
+        + repetitions.data.length
+        + definitions.data.length
+        + (bloomFilter == null ? 0 : bloomFilter.memory());
   }
 
   private void endPage(long rowsToExpect) throws IOException {
@@ -128,7 +148,7 @@ final class ColumnWriter implements Shredder {
     }
     if (values.usesDictionary && !dictionaryIsProven) {
       dictionaryIsProven = dictionaryPays(rowsToExpect);
-      failedLastTime.set(!dictionaryIsProven && values.count >= 4 * SAMPLE);
+      history.dictionaryFailed.set(!dictionaryIsProven && values.count >= 4 * SAMPLE);
       if (!dictionaryIsProven) {
         values.abandonDictionary();
       }
@@ -143,14 +163,39 @@ final class ColumnWriter implements Shredder {
     writeLevels(definitions, field.definitionLevel(), page);
     int nulls = entries - values.count;
     ValueRange range = values.count == 0 ? null : values.range();
-    values.writePage(page);
-    Encoding encoding = values.usesDictionary ? Encoding.PLAIN_DICTIONARY : Encoding.PLAIN;
+    if (bloomFilter != null) {
+      bloomFilter.addPlain(values.plain, width);
+    }
+    PageFormat format = writeValues(page);
     PageHeader header =
         new PageHeader(PageType.DATA_PAGE, 0, 0)
-            .setData_page_header(new DataPageHeader(entries, encoding, Encoding.RLE, Encoding.RLE));
-    pages.addData(header, scratch.seal(header), rows, nulls, range);
+            .setData_page_header(
+                new DataPageHeader(entries, format.encoding(), Encoding.RLE, Encoding.RLE));
+    pages.addData(header, scratch.seal(header, format.effort()), rows, nulls, range);
     entries = 0;
     rows = 0;
+  }
+
+  /** Adds the values to a page that holds their levels, in the format that suits the column. */
+  private PageFormat writeValues(ByteSink page) throws IOException {
+    int levels = page.size;
+    FormatChooser.Sample sample =
+        encoding -> {
+          page.size = levels;
+          values.write(encoding, page);
+          return page;
+        };
+    PageFormat format =
+        values.usesDictionary
+            ? history.idPages.choose(ONLY_IDS, values.pageBytes(), sample, scratch)
+            : history.valuePages.choose(
+                deltaEncodings && values.count > 0 ? values.encodings() : ValueEncoder.ONLY_PLAIN,
+                values.pageBytes(),
+                sample,
+                scratch);
+    sample.encode(format.encoding());
+    values.clear();
+    return format;
   }
 
   /**
@@ -159,6 +204,9 @@ final class ColumnWriter implements Shredder {
    * in it.
    */
   private boolean dictionaryPays(long rowsToExpect) {
+    if (deltaEncodings && values.fillsItsRange()) {
+      return false;
+    }
     if (values.count == 0 || values.dictionaryBytes() + values.pageBytes() < values.plainBytes) {
       return values.count > 0;
     }
@@ -172,12 +220,19 @@ final class ColumnWriter implements Shredder {
   private void endDictionary() throws IOException {
     if (dictionaryIsProven) {
       endPage(0);
-      values.writeDictionary(scratch.page);
+      ByteSink page = scratch.page;
+      values.writeDictionary(page);
+      if (bloomFilter != null) {
+        bloomFilter.addPlain(page, width);
+      }
+      PageFormat format =
+          history.dictionaryPages.choose(
+              ValueEncoder.ONLY_PLAIN, page.size, encoding -> page, scratch);
       PageHeader header =
           new PageHeader(PageType.DICTIONARY_PAGE, 0, 0)
               .setDictionary_page_header(
                   new DictionaryPageHeader(values.dictionaryCount(), Encoding.PLAIN_DICTIONARY));
-      pages.setDictionary(header, scratch.seal(header));
+      pages.setDictionary(header, scratch.seal(header, format.effort()));
     }
     values.abandonDictionary();
   }

@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
@@ -35,8 +34,8 @@ public final class FileLayout {
 
   private final StoredField root;
   private final ParquetSchema parquetSchema;
-  private final Codec codec;
-  private final Map<Integer, AtomicBoolean> failedDictionaries = new ConcurrentHashMap<>();
+  private final FileSettings settings;
+  private final Map<Integer, ColumnHistory> histories = new ConcurrentHashMap<>();
   private final Set<ColumnPath> statsColumns;
   private final Map<ColumnPath, PhysicalType> boundedColumns = new HashMap<>();
 
@@ -45,21 +44,15 @@ public final class FileLayout {
    *
    * @param schema the columns that files hold
    * @param unstored the input's other columns
-   * @param codecName a value of the table property
    */
-  public FileLayout(
-      StructType schema,
-      RowType input,
-      StructType unstored,
-      String codecName,
-      Set<ColumnPath> statsColumns) {
+  public FileLayout(StructType schema, RowType input, StructType unstored, FileSettings settings) {
     List<StoredField> columns = fields(ColumnPath.of(), schema, unstored, input, 0, 0);
     StructType stored = (StructType) withoutVoid(schema);
     root = new StoredField(ColumnPath.of(), stored, false, input, -1, 0, 0, columns);
     parquetSchema = new ParquetSchema(stored);
-    codec = Codec.named(codecName);
+    this.settings = settings;
     Map<ColumnPath, StructField> leaves = stored.leaves();
-    leaves.keySet().retainAll(statsColumns);
+    leaves.keySet().retainAll(settings.statsColumns());
     this.statsColumns = Set.copyOf(leaves.keySet());
     leaves.forEach(
         (path, leaf) -> {
@@ -69,15 +62,12 @@ public final class FileLayout {
         });
   }
 
-  /**
-   * Returns the flag that says whether a column's last dictionary was dropped for saving no space.
-   */
-  AtomicBoolean dictionaryFailed(int column) {
-    return failedDictionaries.computeIfAbsent(column, key -> new AtomicBoolean());
+  ColumnHistory history(int column) {
+    return histories.computeIfAbsent(column, key -> new ColumnHistory());
   }
 
-  public Codec codec() {
-    return codec;
+  public FileSettings settings() {
+    return settings;
   }
 
   StoredField root() {

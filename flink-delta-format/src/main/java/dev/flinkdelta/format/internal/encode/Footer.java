@@ -38,7 +38,10 @@ final class Footer {
     this.schema = schema;
   }
 
-  /** Records a row group whose columns were written one after another from a position. */
+  /**
+   * Records a row group whose columns were written one after another from a position, and then
+   * their Bloom filters.
+   */
   void add(List<ColumnPages> columns, long rows, long start) throws IOException {
     List<ColumnChunk> chunks = new ArrayList<>();
     long position = start;
@@ -57,6 +60,18 @@ final class Footer {
       chunks.add(chunk);
       position += column.size();
       uncompressed += chunk.getMeta_data().getTotal_uncompressed_size();
+    }
+    long filterPosition = position;
+    for (int i = 0; i < columns.size(); i++) {
+      int length = columns.get(i).bloomFilter().length;
+      if (length > 0) {
+        chunks
+            .get(i)
+            .getMeta_data()
+            .setBloom_filter_offset(filterPosition)
+            .setBloom_filter_length(length);
+        filterPosition += length;
+      }
     }
     rowGroups.add(
         new RowGroup(chunks, uncompressed, rows)

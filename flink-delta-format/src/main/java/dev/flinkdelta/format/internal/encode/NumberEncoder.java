@@ -1,10 +1,15 @@
 package dev.flinkdelta.format.internal.encode;
 
 import java.util.Arrays;
+import java.util.List;
+import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.Type;
 
 /** Encodes integers and floating-point numbers of 4 or 8 bytes. */
 final class NumberEncoder extends ValueEncoder {
+  private static final List<Encoding> OF_INTEGERS =
+      List.of(Encoding.PLAIN, Encoding.DELTA_BINARY_PACKED);
+
   private final NumberLoader loader;
   private final PageWorkspace scratch;
   private final int width;
@@ -92,8 +97,36 @@ final class NumberEncoder extends ValueEncoder {
   }
 
   @Override
-  void writePage(ByteSink out) {
-    super.writePage(out);
+  List<Encoding> encodings() {
+    return magnitude == 0 ? OF_INTEGERS : ONLY_PLAIN;
+  }
+
+  @Override
+  boolean fillsItsRange() {
+    // So many distinct values come up if every number of the range is as likely as any other.
+    double range = (double) maxKey - minKey + 1;
+    double expected = -range * Math.expm1(-count / range);
+    return magnitude == 0
+        && dictionary.count() > Math.max(2 * BinaryDictionary.CACHED_ENTRIES, 0.98 * expected);
+  }
+
+  @Override
+  void write(Encoding encoding, ByteSink out) {
+    if (encoding != Encoding.DELTA_BINARY_PACKED) {
+      super.write(encoding, out);
+      return;
+    }
+    long[] values = scratch.numbers(count);
+    int unused = 64 - 8 * width;
+    for (int i = 0; i < count; i++) {
+      values[i] = (Bytes.getLong(plain.data, i * width) << unused) >> unused;
+    }
+    DeltaPacking.integers(values, count, width, out);
+  }
+
+  @Override
+  void clear() {
+    super.clear();
     minKey = Long.MAX_VALUE;
     maxKey = Long.MIN_VALUE;
   }

@@ -47,9 +47,15 @@ final class PageWorkspace {
         + compressed.data.length;
   }
 
+  /** Returns compressed bytes, which are valid until the next call. */
+  ByteSink compress(ByteSink bytes, Codec.Effort effort) throws IOException {
+    codec.compress(bytes, effort, compressed);
+    return compressed;
+  }
+
   /** Compresses and empties {@link #page}, and returns it after its completed header. */
-  byte[] seal(PageHeader pageHeader) throws IOException {
-    codec.compress(page, compressed);
+  byte[] seal(PageHeader pageHeader, Codec.Effort effort) throws IOException {
+    compress(page, effort);
     CRC32 checksum = new CRC32();
     checksum.update(compressed.data, 0, compressed.size);
     pageHeader

@@ -72,6 +72,10 @@ public final class ParquetWriter {
         ranges.put(path, ValueRange.union(ranges.get(path), pages.range(), type));
       }
     }
+    for (ColumnPages pages : columns) {
+      out.write(pages.bloomFilter());
+      position += pages.bloomFilter().length;
+    }
     footer.add(columns, full.rows(), start);
     writtenRows += full.rows();
   }

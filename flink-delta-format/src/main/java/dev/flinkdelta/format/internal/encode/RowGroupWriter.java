@@ -35,7 +35,7 @@ final class RowGroupWriter {
     this.layout = layout;
     this.expectedRows = expectedRows;
     this.nullCounts = nullCounts;
-    scratch = new PageWorkspace(layout.codec());
+    scratch = new PageWorkspace(layout.settings().codec());
     root = new StructShredder(layout.root(), children(layout.root()));
   }
 
@@ -122,7 +122,12 @@ final class RowGroupWriter {
   private Shredder column(StoredField field, ValueEncoder values) {
     ColumnWriter column =
         new ColumnWriter(
-            field, values, scratch, expectedRows, layout.dictionaryFailed(columns.size()));
+            field,
+            values,
+            scratch,
+            expectedRows,
+            layout.history(columns.size()),
+            layout.settings());
     columns.add(column);
     return column;
   }

@@ -1,9 +1,13 @@
 package dev.flinkdelta.format.internal.encode;
 
 import java.util.Arrays;
+import java.util.List;
+import org.apache.parquet.format.Encoding;
 
 /** Gathers one page of a column's values, as dictionary ids or plain. */
 abstract class ValueEncoder {
+  static final List<Encoding> ONLY_PLAIN = List.of(Encoding.PLAIN);
+
   /** The page's plain-encoded values, when no dictionary is in use. */
   protected final ByteSink plain = new ByteSink();
 
@@ -38,21 +42,35 @@ abstract class ValueEncoder {
   /** Turns the page's ids into plain values, and forgets the dictionary. */
   void abandonDictionary() {}
 
-  /** Writes the page's values, and starts the next page. */
-  void writePage(ByteSink out) {
-    if (usesDictionary) {
+  /** Returns the encodings that hold values without a dictionary, with the plain one first. */
+  List<Encoding> encodings() {
+    return ONLY_PLAIN;
+  }
+
+  /** Tells whether the values are integers that differences hold as briefly as ids would. */
+  boolean fillsItsRange() {
+    return false;
+  }
+
+  /** Writes the page's values. */
+  void write(Encoding encoding, ByteSink out) {
+    if (encoding == Encoding.PLAIN_DICTIONARY) {
       int width = idWidth();
       out.write(width);
       BitPacking.writeRuns(ids, count, width, out);
     } else {
       out.write(plain.data, 0, plain.size);
     }
+  }
+
+  /** Starts the next page. */
+  void clear() {
     plain.size = 0;
     count = 0;
     plainBytes = 0;
   }
 
-  /** Returns about the size that {@link #writePage} would write. */
+  /** Returns about the size that the page takes as ids or plain. */
   long pageBytes() {
     return usesDictionary ? (long) count * idWidth() / 8 : plainBytes;
   }

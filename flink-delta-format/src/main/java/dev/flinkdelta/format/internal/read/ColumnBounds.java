@@ -48,6 +48,10 @@ final class ColumnBounds {
     return field;
   }
 
+  DataType type() {
+    return type;
+  }
+
   Bounds ofRowGroup(RowGroup group) {
     ColumnMetaData meta = ParquetFile.chunk(group, field).getMeta_data();
     if (!meta.isSetStatistics()) {

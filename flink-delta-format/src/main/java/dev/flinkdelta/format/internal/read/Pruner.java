@@ -16,7 +16,7 @@ import org.apache.parquet.format.PageLocation;
 import org.apache.parquet.format.RowGroup;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Rules out row groups and pages by their statistics. */
+/** Rules out row groups and pages by their statistics and Bloom filters. */
 final class Pruner {
   private final ParquetFile file;
   private final Predicate filter;
@@ -59,6 +59,7 @@ final class Pruner {
     private final long first;
     private final long end;
     private final Map<ColumnPath, Bounds> bounds;
+    private final BloomFilters bloomFilters;
     private final Map<ColumnPath, List<Bounds>> pageBounds = new HashMap<>();
     private final Map<ColumnPath, List<PageLocation>> pages = new HashMap<>();
 
@@ -67,6 +68,7 @@ final class Pruner {
       this.first = first;
       this.end = first + group.getNum_rows();
       this.bounds = bounds;
+      this.bloomFilters = new BloomFilters(file, group);
     }
 
     RoaringBitmap candidates(Predicate predicate) throws IOException {
@@ -98,6 +100,10 @@ final class Pruner {
           rows.and(rows(term));
         }
       } else if (predicate instanceof Predicate.Leaf leaf) {
+        ColumnBounds column = stored.get(leaf.column());
+        if (column != null && !bloomFilters.mightMatch(leaf, column.field(), column.type())) {
+          return new RoaringBitmap();
+        }
         List<Bounds> perPage = pageBounds(leaf.column());
         List<PageLocation> list = pages.getOrDefault(leaf.column(), List.of());
         for (int page = 0; page < perPage.size(); page++) {

@@ -53,6 +53,13 @@ public final class Vector {
     ensureCapacity(capacity);
   }
 
+  /** Takes over an array of longs or of slices. */
+  public static Vector of(Shape shape, long[] values) {
+    Vector vector = new Vector(shape, 0);
+    vector.longs = values;
+    return vector;
+  }
+
   /** Returns a vector of NULLs, of whatever type. */
   public static Vector allNull(int size) {
     boolean[] nulls = new boolean[size];

@@ -97,13 +97,18 @@ final class Batcher {
     long bytes = sealedBytes;
     sealed = new ArrayList<>();
     sealedBytes = 0;
-    thread.submit(
-        bytes,
-        budget.share() / 8,
+    EncodingThread.Task encode =
         () -> {
           for (Sealed next : batches) {
             fanOut.accept(next.partition, next.batch);
           }
-        });
+        };
+    if (budget.isEveryCoreWriting()) {
+      // Another thread would only take turns with this one, and find the rows in another core's
+      // cache.
+      thread.runHere(encode);
+    } else {
+      thread.submit(bytes, budget.share() / 8, encode);
+    }
   }
 }

@@ -49,6 +49,13 @@ final class EncodingThread {
         });
   }
 
+  /** Runs a task on the caller's thread, after those that are queued. */
+  void runHere(Task task) throws IOException {
+    await();
+    attempt(task);
+    checkHealthy();
+  }
+
   /** Queues a task that runs even after a failure, and that only closing waits for. */
   void cleanUp(Runnable task) {
     executor.execute(task);

@@ -7,7 +7,6 @@ import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.ChangeFile;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
-import dev.flinkdelta.core.internal.stats.StatsColumns;
 import dev.flinkdelta.core.internal.stats.StatsJson;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.storage.Storage;
@@ -15,12 +14,12 @@ import dev.flinkdelta.core.internal.types.PartitionValues;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.internal.encode.FileLayout;
+import dev.flinkdelta.format.internal.encode.FileSettings;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
@@ -53,13 +52,13 @@ final class FileFactory {
       stored =
           stored.add(new StructField(name, FlinkTypes.toDelta(input.getTypeAt(index), name), true));
     }
+    FileSettings settings = FileSettings.of(metadata);
     layout =
         new FileLayout(
             stored,
             input,
             metadata.partitionSchema(),
-            TableProperties.CODEC.get(metadata),
-            options.changeData() ? Set.of() : StatsColumns.of(metadata));
+            options.changeData() ? settings.withoutIndexes() : settings);
     statsJson = options.changeData() ? null : new StatsJson(metadata);
     prefix = options.changeData() ? ChangeFile.FOLDER + "/" : "";
     targetSize =
@@ -84,7 +83,8 @@ final class FileFactory {
           }
         });
     path.append(statsJson == null ? "cdc-" : "part-").append(UUID.randomUUID());
-    return new DataFileWriter(storage, root.child(path + layout.codec().extension()), layout);
+    return new DataFileWriter(
+        storage, root.child(path + layout.settings().codec().extension()), layout);
   }
 
   /** Finishes a file, and returns its action. */

@@ -15,6 +15,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class MemoryBudget {
   private static final long MIN_SHARE = 256 << 10;
   private static final long MIN_BUDGET = 1 << 20;
+  private static final int CORES = Runtime.getRuntime().availableProcessors();
   private static final Heap JVM = new Heap(Runtime.getRuntime().maxMemory());
 
   /** Something that holds rows. */
@@ -61,6 +62,11 @@ public final class MemoryBudget {
   /** Returns what each member may use at present. Any thread may ask. */
   public long share() {
     return Math.max(MIN_SHARE, Math.min(bytes, heap.perBudget()) / shares);
+  }
+
+  /** Tells whether as many tasks of this JVM are writing as it has cores. */
+  boolean isEveryCoreWriting() {
+    return heap.budgets().get() >= CORES;
   }
 
   /** Gives a member its share until it leaves. */

@@ -113,7 +113,7 @@ public final class ForeignOptions {
               + "|file\\.compression.*|file_rolling\\..*|checkpoint\\.frequency|checksum\\.enable|deletion-vectors\\.enabled"
               + "|format|file\\.format|write\\.format\\.default|write-format|partition\\.default[-_]name|schema_evolution\\.mode"
               + "|changelog-producer.*|changelog\\.enabled|cdc\\.enabled|history\\.expire\\..*|write\\.merge-schema"
-              + "|snapshot\\.(time-retained|num-retained\\..*|expire\\..*)|manifest\\..*|hive_sync\\..*|hoodie\\..*|parquet\\..*|read\\.(tasks|split\\..*)"
+              + "|snapshot\\.(time-retained|num-retained\\..*|expire\\..*)|manifest\\..*|hive_sync\\..*|hoodie\\..*|parquet\\.(?!bloom\\.filter\\.columns$).*|read\\.(tasks|split\\..*)"
               + "|write\\.(tasks|batch\\.size|distribution-mode|target-file-size-bytes|(parquet|metadata)\\..*|(delete|update|merge)\\.mode)",
           Pattern.CASE_INSENSITIVE);
 

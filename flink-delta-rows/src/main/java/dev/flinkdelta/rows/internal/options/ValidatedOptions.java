@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  * What a user set, checked and sorted by kind.
  *
  * @param config the options that {@link DeltaOptions} declares
- * @param tableProperties the {@code delta.*} keys, and those of merge engines
+ * @param tableProperties the {@code delta.*} keys, those of merge engines, and that of Bloom
+ *     filters
  * @param fsOptions the {@code fs.*} keys, which hold secrets
  */
 public record ValidatedOptions(
@@ -47,7 +48,8 @@ public record ValidatedOptions(
         (key, value) -> {
           if (key.startsWith("fs.")) {
             fsOptions.put(key, value);
-          } else if (key.toLowerCase(Locale.ROOT).startsWith("delta.")) {
+          } else if (key.toLowerCase(Locale.ROOT).startsWith("delta.")
+              || key.equalsIgnoreCase(TableProperties.BLOOM_FILTER_COLUMNS.key())) {
             properties.put(key, value);
           } else if (MergeProperties.isKey(key)) {
             MergeProperties.checkValue(key, value);

@@ -3,6 +3,7 @@ package dev.flinkdelta.table.internal.alter;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Clustering;
 import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.action.TableProperty;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.types.ColumnPath;
@@ -56,13 +57,22 @@ public final class ColumnUses {
     return new DeltaException("Column `" + column + "` is used by " + user + ". Drop that first.");
   }
 
-  /** Makes the list of statistics columns follow a column to its new name, or drop it for null. */
-  static Metadata followInStatistics(Metadata metadata, ColumnPath column, @Nullable String name) {
-    if (!TableProperties.STATS_COLUMNS.isSet(metadata)) {
+  /** Makes the properties that list columns follow one to its new name, or drop it for null. */
+  static Metadata followInLists(Metadata metadata, ColumnPath column, @Nullable String name) {
+    Metadata statistics = follow(TableProperties.STATS_COLUMNS, metadata, column, name);
+    return follow(TableProperties.BLOOM_FILTER_COLUMNS, statistics, column, name);
+  }
+
+  private static Metadata follow(
+      TableProperty<List<ColumnPath>> list,
+      Metadata metadata,
+      ColumnPath column,
+      @Nullable String name) {
+    if (!list.isSet(metadata)) {
       return metadata;
     }
     List<String> kept = new ArrayList<>();
-    for (ColumnPath listed : TableProperties.STATS_COLUMNS.get(metadata)) {
+    for (ColumnPath listed : list.get(metadata)) {
       List<String> names = new ArrayList<>(listed.names());
       if (listed.startsWith(column)) {
         if (name == null) {
@@ -72,8 +82,7 @@ public final class ColumnUses {
       }
       kept.add(SqlText.qualifiedName(names));
     }
-    return metadata.withProperty(
-        TableProperties.STATS_COLUMNS.key(), kept.isEmpty() ? null : String.join(",", kept));
+    return metadata.withProperty(list.key(), kept.isEmpty() ? null : String.join(",", kept));
   }
 
   /** Goes by tokens alone, so that it also works on expressions that we cannot evaluate. */
