@@ -1,9 +1,9 @@
 package dev.flinkdelta.core.internal.stats;
 
-import dev.flinkdelta.core.internal.types.DataType;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.types.ColumnPath;
+import dev.flinkdelta.core.internal.types.DataType;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
 import java.util.List;
