@@ -59,6 +59,11 @@ class DeltaTableBuilder:
         self._java.partitionedBy(_arguments.columns(cols))
         return self
 
+    def clusterBy(self, *cols: Columns) -> DeltaTableBuilder:
+        """Clusters the table by up to four columns, in place of partitioning it."""
+        self._java.clusterBy(_arguments.columns(cols))
+        return self
+
     def property(self, key: str, value: OptionValue) -> DeltaTableBuilder:
         """Sets anything that a WITH clause takes: a property, an option or an `fs.*` option."""
         self._java.property(key, _arguments.option(key, value))

@@ -27,6 +27,10 @@ class DeltaOptimizeBuilder:
         """Packs small files up to `delta.targetFileSize`, and drops deleted rows."""
         return run(self._t_env, self._java.executeCompaction)
 
+    def executePurge(self) -> TableResult:
+        """Rewrites the files that hold deleted rows or dropped columns, as REORG TABLE does."""
+        return run(self._t_env, self._java.executePurge)
+
     def executeZOrderBy(self, *cols: Columns) -> TableResult:
         """Clusters rows so that a filter on any of these columns skips most files."""
         return run(self._t_env, lambda: self._java.executeZOrderBy(_arguments.columns(cols)))

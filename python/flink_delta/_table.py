@@ -10,7 +10,7 @@ from pyflink.common import Duration
 from pyflink.table import Table, TableEnvironment, TableResult
 
 from flink_delta import _arguments
-from flink_delta._arguments import Location, OptionValue
+from flink_delta._arguments import Columns, Location, OptionValue
 from flink_delta._errors import readable_errors
 from flink_delta._jars import connector
 from flink_delta._merge import DeltaMergeBuilder
@@ -114,8 +114,13 @@ class DeltaTable:
         return run(self._t_env, lambda: self._java.restoreToTimestamp(timestamp))
 
     @readable_errors()
+    def clusterBy(self, *cols: Columns) -> None:
+        """Changes the clustering columns, or with none, ends the clustering."""
+        self._java.clusterBy(_arguments.columns(cols))
+
+    @readable_errors()
     def optimize(self) -> DeltaOptimizeBuilder:
-        """Starts to describe a compaction or a Z-order."""
+        """Starts to describe a compaction, a clustering or a purge."""
         return DeltaOptimizeBuilder(self._t_env, self._java.optimize())
 
     def vacuum(self, retentionHours: float | None = None) -> TableResult:

@@ -4,6 +4,7 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.table.internal.maintenance.Optimize;
+import dev.flinkdelta.table.internal.maintenance.Reorg;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.sql.RowsResult;
 import java.util.List;
@@ -70,6 +71,18 @@ public final class DeltaOptimizeBuilder {
       throw new DeltaException("Cannot Z-order " + table + " by no columns. Name at least one.");
     }
     return execute(paths);
+  }
+
+  /**
+   * Rewrites the files that hold deleted rows or dropped columns, as {@code REORG TABLE t APPLY
+   * (PURGE)} does. The old files stay until VACUUM deletes them.
+   *
+   * @return one row with the new version, and the files and bytes removed and added
+   * @throws DeltaException if the condition names other than partition columns, or the table cannot
+   *     be written
+   */
+  public TableResult executePurge() {
+    return RowsResult.of(Optimize.RESULT, List.of(Reorg.purge(session, table, where)));
   }
 
   private TableResult execute(List<ColumnPath> zOrderBy) {

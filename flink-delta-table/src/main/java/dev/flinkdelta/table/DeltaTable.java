@@ -4,6 +4,8 @@ import static org.apache.flink.table.api.Expressions.$;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.types.ColumnPath;
+import dev.flinkdelta.table.internal.alter.TableEditor;
 import dev.flinkdelta.table.internal.command.PointInTime;
 import dev.flinkdelta.table.internal.command.Restore;
 import dev.flinkdelta.table.internal.dml.Assignment;
@@ -258,7 +260,18 @@ public final class DeltaTable {
   }
 
   /**
-   * Starts to describe a compaction or a Z-order.
+   * Changes the clustering columns, as {@code ALTER TABLE t CLUSTER BY} does. No file is rewritten.
+   *
+   * @param columns as for {@link DeltaTableBuilder#clusterBy}, or none to end the clustering
+   * @throws DeltaException if the table is partitioned, or cannot be clustered by a column
+   */
+  public void clusterBy(String... columns) {
+    List<ColumnPath> paths = ColumnPath.parseList(String.join(",", columns));
+    TableEditor.alter(Session.of(env), table.ref(), editor -> editor.clusterBy(paths));
+  }
+
+  /**
+   * Starts to describe a compaction, a clustering or a purge.
    *
    * @return a builder that covers all partitions until it is given a condition
    */

@@ -2,6 +2,7 @@ package dev.flinkdelta.table;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.schema.ClusterBy;
 import dev.flinkdelta.table.internal.definition.TypeSyntax;
 import dev.flinkdelta.table.internal.option.DeclaredOptions;
 import dev.flinkdelta.table.internal.session.Failures;
@@ -116,6 +117,18 @@ public final class DeltaTableBuilder {
   public DeltaTableBuilder partitionedBy(String... columns) {
     partitionColumns = List.of(columns);
     return this;
+  }
+
+  /**
+   * Clusters the table, in place of partitioning it. OPTIMIZE then keeps rows with similar values
+   * together, so that a filter on any of these columns skips most files.
+   *
+   * @param columns up to four columns, or fields such as {@code address.city}. A name that holds a
+   *     dot or a comma needs backticks.
+   * @return this builder
+   */
+  public DeltaTableBuilder clusterBy(String... columns) {
+    return property(ClusterBy.KEY, String.join(", ", columns));
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.flinkdelta.core.internal.action;
 
+import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
@@ -107,6 +108,27 @@ public record AddFile(
         baseRowId,
         defaultRowCommitVersion,
         clusteringProvider);
+  }
+
+  public AddFile withMoreTags(Map<String, String> more) {
+    Map<String, String> all = new HashMap<>(tags);
+    all.putAll(more);
+    return withTags(all);
+  }
+
+  public AddFile withClusteringProvider(String provider) {
+    return new AddFile(
+        path,
+        partitionValues,
+        size,
+        modificationTime,
+        dataChange,
+        stats,
+        tags,
+        deletionVector,
+        baseRowId,
+        defaultRowCommitVersion,
+        provider);
   }
 
   public AddFile withRowIds(long firstRowId, long commitVersion) {

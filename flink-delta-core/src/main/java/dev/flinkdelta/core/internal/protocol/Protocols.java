@@ -118,6 +118,7 @@ public final class Protocols {
   /** Tells whether a property asks for a protocol. We never store one that does. */
   public static boolean isRequest(String key) {
     return key.startsWith(TableProperties.FEATURE_PREFIX)
+        || key.equals(TableProperties.CLUSTERING_COLUMNS.key())
         || key.equals(MIN_READER)
         || key.equals(MIN_WRITER);
   }

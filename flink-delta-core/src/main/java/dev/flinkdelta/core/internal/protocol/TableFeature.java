@@ -43,7 +43,8 @@ public enum TableFeature {
   DELETION_VECTORS("deletionVectors", Audience.ALL, 7, TableProperties.DELETION_VECTORS::get),
   ROW_TRACKING("rowTracking", Audience.WRITERS, 7, TableProperties.ROW_TRACKING::get),
   DOMAIN_METADATA("domainMetadata", Audience.WRITERS, 7, m -> false),
-  CLUSTERING("clustering", Audience.WRITERS, 7, m -> false),
+  CLUSTERING(
+      "clustering", Audience.WRITERS, 7, m -> !TableProperties.CLUSTERING_COLUMNS.get(m).isEmpty()),
   TIMESTAMP_NTZ("timestampNtz", Audience.ALL, 7, m -> hasType(m, PrimitiveType.TIMESTAMP_NTZ)),
   V2_CHECKPOINT(
       "v2Checkpoint", Audience.ALL, 7, m -> TableProperties.CHECKPOINT_POLICY.get(m).equals("v2")),

@@ -90,6 +90,11 @@ public final class TableProperties {
       tuning(count("delta.dataSkippingNumIndexedCols", 32, -1));
   public static final TableProperty<List<ColumnPath>> STATS_COLUMNS =
       declare("delta.dataSkippingStatsColumns", "", "a list of columns", ColumnPath::parseList);
+
+  /** Asks for a CLUSTER BY, and is not stored. An empty list stands for NONE. */
+  public static final TableProperty<List<ColumnPath>> CLUSTERING_COLUMNS =
+      declare("delta.clusteringColumns", "", "a list of columns", ColumnPath::parseList);
+
   public static final TableProperty<Long> STRING_PREFIX_LENGTH =
       tuning(count("delta.dataSkippingStringPrefixLength", 32, 0));
 

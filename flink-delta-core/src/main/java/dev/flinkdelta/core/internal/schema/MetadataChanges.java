@@ -90,7 +90,7 @@ public final class MetadataChanges {
             identity.createdTime(),
             wanted.formatOptions(),
             wanted.clustering());
-    next = mapColumns(previous, next);
+    next = ClusterBy.complete(previous, mapColumns(previous, next));
     if (TableProperties.ROW_TRACKING.get(next)) {
       next = named(next, TableProperties.ROW_ID_COLUMN, "_row-id-col-");
       next = named(next, TableProperties.ROW_COMMIT_VERSION_COLUMN, "_row-commit-version-col-");

@@ -15,6 +15,8 @@ import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.LogUpkeep;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.protocol.Protocols;
+import dev.flinkdelta.core.internal.protocol.TableFeature;
+import dev.flinkdelta.core.internal.schema.ClusterBy;
 import dev.flinkdelta.core.internal.schema.MetadataChanges;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -115,12 +117,21 @@ public final class Transaction {
         Protocols.upgrade(read == null ? Protocols.DEFAULT : read.protocol(), stored, prepared);
     protocol = read != null && upgraded.equals(read.protocol()) ? null : upgraded;
     metadata = Protocols.withoutNewRequests(prepared, stored);
+    if (ClusterBy.isRequested(read == null ? null : read.metadata(), prepared)
+        && TableFeature.CLUSTERING.isSupportedBy(upgraded)) {
+      actions.removeIf(Transaction::isClustering);
+      add(requireNonNull(prepared.clustering()).toDomain());
+    }
     return this;
   }
 
-  /** Ends the table's clustering, whose columns go with a replaced schema. */
+  private static boolean isClustering(Action action) {
+    return action instanceof DomainMetadata it && it.domain().equals(DomainMetadata.CLUSTERING);
+  }
+
+  /** Ends the clustering of a replaced schema, unless the new metadata has asked for its own. */
   public Transaction dropClustering() {
-    if (read != null) {
+    if (read != null && actions.stream().noneMatch(Transaction::isClustering)) {
       read.domain(DomainMetadata.CLUSTERING)
           .ifPresent(old -> add(new DomainMetadata(old.domain(), old.configuration(), true)));
     }

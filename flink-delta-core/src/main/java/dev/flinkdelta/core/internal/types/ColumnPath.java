@@ -4,6 +4,7 @@ import dev.flinkdelta.core.DeltaException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -45,6 +46,18 @@ public record ColumnPath(List<String> names) implements Serializable {
     }
     paths.remove(of(""));
     return paths;
+  }
+
+  /** Writes a list that {@link #parseList} reads. */
+  public static String toList(List<ColumnPath> paths) {
+    return String.join(", ", paths.stream().map(ColumnPath::quoted).toList());
+  }
+
+  /** Spells the path as Spark does, with backticks only around the names that need them. */
+  public String quoted() {
+    return names.stream()
+        .map(name -> name.matches("[a-zA-Z_]\\w*") ? name : "`" + name.replace("`", "``") + "`")
+        .collect(Collectors.joining("."));
   }
 
   public ColumnPath child(String name) {

@@ -54,7 +54,7 @@ final class FileColumns {
     return field(find(path), path.get(path.size() - 1).type(), file.schema());
   }
 
-  private @Nullable ParquetField child(ParquetField group, StructField field) {
+  @Nullable ParquetField child(ParquetField group, StructField field) {
     if (field.type() == PrimitiveType.VOID) {
       return null;
     }

@@ -45,6 +45,17 @@ public final class Bins {
     return bins;
   }
 
+  /** Plans for REORG: every file is in a bin. A clustered file is alone, and so stays clustered. */
+  public static List<List<AddFile>> every(Collection<AddFile> files, long targetSize) {
+    List<List<AddFile>> bins = new ArrayList<>();
+    Predicate<AddFile> isClustered = file -> file.clusteringProvider() != null;
+    for (List<AddFile> group : group(files)) {
+      select(group, isClustered).forEach(file -> bins.add(List.of(file)));
+      bins.addAll(pack(select(group, isClustered.negate()), targetSize));
+    }
+    return bins;
+  }
+
   /**
    * Plans for a running stream, which asks again and again.
    *

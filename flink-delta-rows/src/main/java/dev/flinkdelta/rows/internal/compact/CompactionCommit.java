@@ -8,6 +8,7 @@ import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.dv.DeletionVectors;
+import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
@@ -44,12 +45,16 @@ public final class CompactionCommit implements RowChange {
       new RetryPolicy(
           1_000, Duration.ofMillis(1), Duration.ofMillis(20), RetryPolicy.DEFAULT.timeout());
 
+  /** The operation of a rewrite whose purpose is that deleted values leave the table's files. */
+  public static final String REORG = "REORG";
+
   /** What a compaction committed. */
   public record Result(long version, List<RemoveFile> removed, List<AddFile> added) {}
 
   private final TableRef table;
   private final List<Rewrite> rewrites;
   private final LiveFiles inputs;
+  private boolean purgedSince;
 
   private CompactionCommit(Snapshot read, List<Rewrite> rewrites) {
     this.table = read.table();
@@ -69,7 +74,12 @@ public final class CompactionCommit implements RowChange {
       List<Rewrite> rewrites,
       Map<String, String> parameters,
       Map<String, ? extends Number> metrics) {
-    Transaction txn = Transaction.on(read).operation("OPTIMIZE", parameters).metrics(metrics);
+    return commit(
+        read, rewrites, Transaction.on(read).operation("OPTIMIZE", parameters).metrics(metrics));
+  }
+
+  /** Does the same in a transaction on {@code read} that names its own operation. */
+  public static Result commit(Snapshot read, List<Rewrite> rewrites, Transaction txn) {
     rewrites.forEach(rewrite -> checkRowCount(read.table(), rewrite));
     txn.retries(RETRIES).tolerates(CompactionCommit::storesRowsAlike).keepsRowIds();
     CommitResult result;
@@ -115,7 +125,14 @@ public final class CompactionCommit implements RowChange {
 
   @Override
   public void applyTo(Snapshot tip, RowDelta delta) throws IOException {
-    inputs.advanceTo(tip);
+    inputs.advanceTo(
+        tip,
+        new LiveFiles.Listener() {
+          @Override
+          public void reached(Commit commit) {
+            purgedSince |= REORG.equals(commit.info().operation());
+          }
+        });
     boolean any = false;
     for (Rewrite rewrite : rewrites) {
       any |= apply(rewrite, tip, delta);
@@ -153,8 +170,9 @@ public final class CompactionCommit implements RowChange {
       deletedSince.add(RoaringBitmap.andNot(current.deleted(table), skipped));
     }
     boolean untouched = deletedSince.stream().allMatch(RoaringBitmap::isEmpty);
-    if (removals.isEmpty()
-        || (!untouched && !TableProperties.DELETION_VECTORS.get(tip.metadata()))) {
+    // The new files hold the rows that were deleted meanwhile, which would undo a purge.
+    boolean mayHideRows = TableProperties.DELETION_VECTORS.get(tip.metadata()) && !purgedSince;
+    if (removals.isEmpty() || (!untouched && !mayHideRows)) {
       return false;
     }
     delta.include(removals);

@@ -13,6 +13,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,21 +29,40 @@ public record Rewrite(List<AddFile> inputs, List<Output> outputs) implements Ser
   /** Copies a bin's live rows, in order, into one file. */
   public static Rewrite of(TableRef table, Metadata metadata, List<AddFile> bin)
       throws IOException {
+    return of(table, metadata, metadata, bin);
+  }
+
+  /** Does the same for a table that will store the same columns in another way. */
+  public static Rewrite of(TableRef table, Metadata metadata, Metadata writtenAs, List<AddFile> bin)
+      throws IOException {
     RewriteReader reader = new RewriteReader(table, metadata);
     WriteOptions options = WriteOptions.DEFAULT.withTargetFileSize(Long.MAX_VALUE);
     Output output;
-    try (RewriteWriter writer = new RewriteWriter(table, metadata, options)) {
+    try (RewriteWriter writer = new RewriteWriter(table, writtenAs, options)) {
       for (int i = 0; i < bin.size(); i++) {
         int input = i;
         reader.read(bin.get(i), (row, position) -> writer.write(row, input, position));
       }
       output = writer.finish();
     }
-    KeyRange range = KeyRange.of(bin.get(0));
-    if (range != null && bin.stream().map(KeyRange::of).allMatch(range::equals)) {
-      output = new Output(output.files().stream().map(range::tag).toList(), output.origins());
-    }
-    return new Rewrite(List.copyOf(bin), List.of(output));
+    Rewrite copy = new Rewrite(List.copyOf(bin), List.of(output)).withKeyRange();
+    return bin.size() == 1 ? copy.mapFiles(file -> ZCube.inherit(bin.get(0), file)) : copy;
+  }
+
+  /** Tags the new files with the key range of the old ones, if those all have the same. */
+  public Rewrite withKeyRange() {
+    KeyRange range = KeyRange.of(inputs.get(0));
+    boolean shared = range != null && inputs.stream().map(KeyRange::of).allMatch(range::equals);
+    return shared ? mapFiles(Objects.requireNonNull(range)::tag) : this;
+  }
+
+  /** Changes how the log will describe the new files. */
+  public Rewrite mapFiles(UnaryOperator<AddFile> change) {
+    return new Rewrite(
+        inputs,
+        outputs.stream()
+            .map(out -> new Output(out.files().stream().map(change).toList(), out.origins()))
+            .toList());
   }
 
   /**

@@ -28,7 +28,7 @@ public record KeyRange(String scheme, int first, int last) {
 
   /** Tags a new file. */
   public AddFile tag(AddFile file) {
-    return file.withTags(Map.of(TAG, scheme + ":" + first + "-" + last));
+    return file.withMoreTags(Map.of(TAG, scheme + ":" + first + "-" + last));
   }
 
   public boolean contains(int group) {

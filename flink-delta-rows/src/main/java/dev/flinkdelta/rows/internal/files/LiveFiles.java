@@ -38,12 +38,15 @@ import org.jspecify.annotations.Nullable;
 public final class LiveFiles {
   /** Operations that add only new files, and otherwise only grow deletion vectors. */
   private static final Set<String> FORWARD_ONLY =
-      Set.of("STREAMING UPDATE", "WRITE", "MERGE", "UPDATE", "DELETE", "OPTIMIZE");
+      Set.of("STREAMING UPDATE", "WRITE", "MERGE", "UPDATE", "DELETE", "OPTIMIZE", "REORG");
 
   private static final Listener NOBODY = new Listener() {};
 
   /** Hears of files as they come and go. */
   public interface Listener {
+    /** Comes before the changes of a commit. A reload from a snapshot reports no commits. */
+    default void reached(Commit commit) {}
+
     default void added(LiveFile file) {}
 
     default void removed(LiveFile file) {}
@@ -138,6 +141,7 @@ public final class LiveFiles {
 
   private void apply(Commit commit, Listener listener) {
     version = commit.version();
+    listener.reached(commit);
     boolean forwardOnly =
         FORWARD_ONLY.contains(Objects.requireNonNullElse(commit.info().operation(), ""));
     List<AddFile> adds = commit.all(AddFile.class);

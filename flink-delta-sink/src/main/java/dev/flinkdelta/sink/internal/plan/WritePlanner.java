@@ -5,6 +5,7 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.schema.ClusterBy;
 import dev.flinkdelta.core.internal.schema.MetadataChanges;
 import dev.flinkdelta.core.internal.schema.SchemaFit;
 import dev.flinkdelta.core.internal.schema.SchemaMerge;
@@ -99,7 +100,7 @@ public final class WritePlanner {
         .forEach(
             (key, value) -> {
               if (key.startsWith("delta.")
-                  && !value.equals(table.metadata().configuration().get(key))) {
+                  && !value.equals(ClusterBy.properties(table.metadata()).get(key))) {
                 LOG.warn("The job does not change '{}' of {}. ALTER TABLE does.", key, table);
               }
             });

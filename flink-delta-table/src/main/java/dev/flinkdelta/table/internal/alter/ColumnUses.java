@@ -49,7 +49,9 @@ public final class ColumnUses {
     Clustering clustering = table.metadata().clustering();
     if (clustering != null && clustering.uses(table.schema(), column)) {
       throw new DeltaException(
-          "The table is clustered by `" + column + "`. Change the clustering in Spark first.");
+          "The table is clustered by `"
+              + column
+              + "`. Change that first, with ALTER TABLE ... CLUSTER BY.");
     }
   }
 

@@ -12,7 +12,9 @@ import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.Protocols;
 import dev.flinkdelta.core.internal.protocol.TableFeature;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.schema.ClusterBy;
 import dev.flinkdelta.core.internal.txn.Transaction;
+import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.rows.internal.merge.MergeProperties;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.rows.internal.options.ForeignOptions;
@@ -109,8 +111,22 @@ public final class TableEditor {
     note("SET TBLPROPERTIES", "properties", Json.write(Json.object().put(COMMENT, comment)));
   }
 
+  /** Sets the clustering columns, or with none, ends the clustering. No file is rewritten. */
+  public void clusterBy(List<ColumnPath> columns) {
+    String before = ColumnPath.toList(ClusterBy.columns(metadata));
+    String after = ColumnPath.toList(columns);
+    if (!after.equalsIgnoreCase(before)) {
+      metadata = metadata.withProperty(ClusterBy.KEY, after);
+      note("CLUSTER BY", "oldClusteringColumns", before);
+      note("CLUSTER BY", "newClusteringColumns", after);
+    }
+  }
+
   public void setProperties(Map<String, String> typed) {
     Map<String, String> properties = TableProperties.validate(typed);
+    Optional.ofNullable(properties.remove(ClusterBy.KEY))
+        .map(ColumnPath::parseList)
+        .ifPresent(this::clusterBy);
     if (!properties.isEmpty()) {
       note("SET TBLPROPERTIES", "properties", Json.write(Json.object(properties)));
     }
@@ -146,6 +162,10 @@ public final class TableEditor {
   public void unsetProperties(List<String> keys, boolean ifExists) {
     for (String typed : keys) {
       String key = TableProperties.canonicalKey(typed);
+      if (key.equals(ClusterBy.KEY)) {
+        clusterBy(List.of());
+        continue;
+      }
       requireEditable(key, null);
       if (key.equals(COMMENT)) {
         metadata = metadata.withDescription(null);

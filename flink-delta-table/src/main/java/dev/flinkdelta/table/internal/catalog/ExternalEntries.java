@@ -5,6 +5,7 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.metastore.Entry;
 import dev.flinkdelta.core.internal.protocol.Protocols;
+import dev.flinkdelta.core.internal.schema.ClusterBy;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.Types;
@@ -42,6 +43,11 @@ final class ExternalEntries {
     if (!readsThePast(declared)
         && !Boolean.parseBoolean(declared.options().get(DeltaOptions.OVERWRITE_SCHEMA.key()))) {
       requireUsable(existing, table.getResolvedSchema(), declared);
+    }
+    if (ClusterBy.contradicts(declared.properties(), actual)) {
+      throw new DeltaException(
+          "%s is clustered by %s, not as declared. Leave out CLUSTER BY, and change it with ALTER TABLE."
+              .formatted(existing, ClusterBy.columns(actual)));
     }
     if (!hasColumns && !sameProperties) {
       throw new DeltaException(
@@ -97,6 +103,7 @@ final class ExternalEntries {
     return table.files().toList().isEmpty()
         && withoutComments(wanted).equals(withoutComments(actual))
         && wanted.partitionColumns().equals(actual.partitionColumns())
+        && !ClusterBy.contradicts(wanted.configuration(), actual)
         && hasProperties(actual, wanted.configuration());
   }
 

@@ -3,6 +3,7 @@ package dev.flinkdelta.table.internal.catalog;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.protocol.Protocols;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.schema.ClusterBy;
 import dev.flinkdelta.rows.internal.index.PrimaryKeys;
 import dev.flinkdelta.rows.internal.merge.MergeProperties;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
@@ -50,7 +51,7 @@ final class StoredOptions {
    * mixed with what the user types, so those that a user could not type stay in the log alone.
    */
   static Map<String, String> visibleProperties(Metadata metadata) {
-    Map<String, String> properties = acceptable(metadata.configuration());
+    Map<String, String> properties = acceptable(ClusterBy.properties(metadata));
     TableProperties.MANAGED.forEach(managed -> properties.remove(managed.key()));
     properties
         .keySet()
@@ -58,7 +59,7 @@ final class StoredOptions {
             key ->
                 key.startsWith(FlinkDeclarations.PREFIX)
                     || key.equals("io.unitycatalog.tableId")
-                    || Protocols.isRequest(key)
+                    || (Protocols.isRequest(key) && !key.equals(ClusterBy.KEY))
                     || (MergeProperties.isKey(key) && PrimaryKeys.of(metadata).isEmpty())
                     || DeclaredOptions.isOption(key));
     return properties;

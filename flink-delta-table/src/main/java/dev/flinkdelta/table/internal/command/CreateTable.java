@@ -4,11 +4,14 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.schema.MetadataChanges;
 import dev.flinkdelta.core.internal.txn.Transaction;
+import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.sink.internal.plan.TableCreation;
 import dev.flinkdelta.table.internal.alter.CheckConstraints;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** Creates or replaces a table without writing rows. */
@@ -45,6 +48,9 @@ public final class CreateTable {
     Map<String, String> parameters = new HashMap<>();
     parameters.put("isManaged", String.valueOf(managed));
     parameters.put("partitionBy", Json.write(Json.array(metadata.partitionColumns())));
+    List<ColumnPath> clusterBy = TableProperties.CLUSTERING_COLUMNS.get(metadata);
+    parameters.put(
+        "clusterBy", Json.write(Json.array(clusterBy.stream().map(ColumnPath::quoted).toList())));
     parameters.put("properties", Json.write(Json.object(metadata.configuration())));
     if (metadata.description() != null) {
       parameters.put("description", metadata.description());

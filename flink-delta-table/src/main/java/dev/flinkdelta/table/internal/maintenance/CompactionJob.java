@@ -19,7 +19,12 @@ final class CompactionJob {
   private record Written(int bin, List<Rewrite.Output> outputs) implements Serializable {}
 
   @SuppressWarnings("serial") // Its lambdas travel only in the graph of this job.
-  static List<Rewrite> run(Session session, Snapshot snapshot, List<List<AddFile>> bins) {
+  static List<Rewrite> run(
+      Session session,
+      String operation,
+      Snapshot snapshot,
+      Metadata writtenAs,
+      List<List<AddFile>> bins) {
     TableRef table = snapshot.table();
     Metadata metadata = snapshot.metadata();
     List<Bin> work =
@@ -30,12 +35,14 @@ final class CompactionJob {
     List<Written> written =
         Reports.<byte[], Written>collect(
             JobMessages.deal(session.batchEnvironment(), work),
-            "OPTIMIZE " + table,
+            operation + " " + table,
             () ->
                 (packed, out) -> {
                   Bin bin = JobMessages.unpack(packed);
                   out.accept(
-                      new Written(bin.index(), Rewrite.of(table, metadata, bin.files()).outputs()));
+                      new Written(
+                          bin.index(),
+                          Rewrite.of(table, metadata, writtenAs, bin.files()).outputs()));
                 });
     return written.stream().map(done -> new Rewrite(bins.get(done.bin()), done.outputs())).toList();
   }

@@ -2,7 +2,6 @@ package dev.flinkdelta.table.internal.maintenance;
 
 import dev.flinkdelta.core.ConcurrentDeleteReadException;
 import dev.flinkdelta.core.internal.action.AddFile;
-import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
@@ -10,11 +9,9 @@ import dev.flinkdelta.core.internal.log.UpkeepKind;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.rows.internal.compact.Bins;
-import dev.flinkdelta.rows.internal.compact.CompactionCommit;
 import dev.flinkdelta.rows.internal.compact.Rewrite;
 import dev.flinkdelta.table.internal.definition.TypeSyntax;
 import dev.flinkdelta.table.internal.session.Session;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -35,20 +32,22 @@ public final class Optimize {
 
   private final Session session;
   private final Snapshot start;
-  private final Map<String, String> parameters;
-  private final Map<String, Long> removed = new HashMap<>();
-  private final Map<String, Long> added = new HashMap<>();
-  private @Nullable Long version;
+  private final RewriteCommits commits;
 
   private Optimize(
       Session session, Snapshot start, @Nullable String where, List<ColumnPath> zOrder) {
     this.session = session;
     this.start = start;
-    parameters =
-        Map.of(
-            "predicate", jsonList(where == null ? List.of() : List.of(where)),
-            "zOrderBy", jsonList(zOrder.stream().map(c -> String.join(".", c.names())).toList()),
-            "auto", "false");
+    commits =
+        new RewriteCommits(
+            start.table(),
+            "OPTIMIZE",
+            where,
+            Map.of(
+                "zOrderBy",
+                jsonList(zOrder.stream().map(c -> String.join(".", c.names())).toList()),
+                "auto",
+                "false"));
   }
 
   /**
@@ -69,13 +68,7 @@ public final class Optimize {
     } else {
       optimize.cluster(chosen, new ZOrderPlan(snapshot, zOrderBy));
     }
-    return Row.of(
-        table.toString(),
-        optimize.version,
-        (long) optimize.removed.size(),
-        (long) optimize.added.size(),
-        sum(optimize.removed),
-        sum(optimize.added));
+    return optimize.commits.result();
   }
 
   /**
@@ -91,10 +84,9 @@ public final class Optimize {
     Snapshot snapshot = start;
     List<List<AddFile>> bins = Bins.all(files, target);
     while (!bins.isEmpty()) {
-      commit(snapshot, CompactionJob.run(session, snapshot, bins));
+      commit(snapshot, CompactionJob.run(session, "OPTIMIZE", snapshot, snapshot.metadata(), bins));
       snapshot = start.log().advance(snapshot);
-      files =
-          files(snapshot, file -> first.contains(file.path()) || added.containsKey(file.path()));
+      files = files(snapshot, file -> first.contains(file.path()) || commits.hasAdded(file));
       bins = Bins.all(files, target).stream().filter(bin -> bin.size() > 1).toList();
     }
   }
@@ -107,9 +99,8 @@ public final class Optimize {
   }
 
   private void commit(Snapshot read, List<Rewrite> rewrites) {
-    CompactionCommit.Result result;
     try {
-      result = CompactionCommit.commit(read, rewrites, parameters, Map.of());
+      commits.commit(read, rewrites);
     } catch (ConcurrentDeleteReadException conflict) {
       Set<String> inputs = new HashSet<>();
       rewrites.forEach(rewrite -> rewrite.inputs().forEach(file -> inputs.add(file.path())));
@@ -119,21 +110,10 @@ public final class Optimize {
       }
       throw conflict;
     }
-    version = result.version();
-    for (RemoveFile file : result.removed()) {
-      if (added.remove(file.path()) == null) {
-        removed.put(file.path(), file.size());
-      }
-    }
-    result.added().forEach(file -> added.put(file.path(), file.size()));
   }
 
   private static List<AddFile> files(Snapshot snapshot, Predicate<AddFile> wanted) {
     return snapshot.files().mapNonNull(file -> wanted.test(file) ? file : null).toList();
-  }
-
-  private static long sum(Map<String, Long> sizes) {
-    return sizes.values().stream().mapToLong(Long::longValue).sum();
   }
 
   private static String jsonList(List<String> items) {

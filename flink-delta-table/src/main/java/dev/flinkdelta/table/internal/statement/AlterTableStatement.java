@@ -1,6 +1,7 @@
 package dev.flinkdelta.table.internal.statement;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.table.internal.alter.ColumnEditor;
 import dev.flinkdelta.table.internal.alter.TableEditor;
@@ -32,7 +33,6 @@ final class AlterTableStatement implements Statement {
       Map.of(
           "REPLACE COLUMNS", "Use ADD COLUMNS, DROP COLUMN and ALTER COLUMN, or REPLACE TABLE.",
           "SET LOCATION", "Drop the name, and create it again with the new LOCATION.",
-          "CLUSTER BY", "Run OPTIMIZE t ZORDER BY (...), or change the clustering in Spark.",
           "DROP FEATURE", "Drop the feature in Spark.");
 
   @Override
@@ -133,6 +133,11 @@ final class AlterTableStatement implements Statement {
       boolean ifExists = sql.accept("IF EXISTS");
       List<String> keys = keys(sql);
       return Optional.of(editor -> editor.unsetProperties(keys, ifExists));
+    }
+    if (sql.accept("CLUSTER BY")) {
+      List<ColumnPath> columns =
+          ColumnListSyntax.clusterBy(sql.usage("ALTER TABLE t CLUSTER BY (a, b)"));
+      return Optional.of(editor -> editor.clusterBy(columns));
     }
     if (sql.sees("ADD CHECK (") || (sql.sees("ADD CONSTRAINT") && sql.peek(3).is("CHECK"))) {
       sql.usage("ALTER TABLE t ADD CONSTRAINT name CHECK (condition)").expect("ADD CONSTRAINT");

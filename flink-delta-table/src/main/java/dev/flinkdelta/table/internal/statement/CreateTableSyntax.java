@@ -1,6 +1,8 @@
 package dev.flinkdelta.table.internal.statement;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.schema.ClusterBy;
+import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.table.internal.definition.TypeSyntax;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import dev.flinkdelta.table.internal.sql.Tokens;
@@ -84,10 +86,11 @@ final class CreateTableSyntax {
       options.putAll(PropertySyntax.read(sql));
     } else if (sql.accept("PARTITIONED BY")) {
       sql.parenthesized().commaSeparated().forEach(this::readPartitionKey);
-    } else if (sql.sees("CLUSTER BY", "CLUSTERED BY")) {
+    } else if (sql.accept("CLUSTER BY")) {
+      options.put(ClusterBy.KEY, ColumnPath.toList(ColumnListSyntax.clusterBy(sql)));
+    } else if (sql.sees("CLUSTERED BY")) {
       throw new DeltaException(
-          "Clustered tables cannot be created from Flink. Leave the clause out and run OPTIMIZE t"
-              + " ZORDER BY (...), or create the table in Spark.");
+          "Delta tables have no buckets. Write CLUSTER BY (...) in place of CLUSTERED BY.");
     } else if (sql.sees("SHALLOW CLONE", "DEEP CLONE", "CLONE")) {
       throw new DeltaException(
           "CLONE is not supported. Copy the rows with CREATE TABLE t AS SELECT * FROM source.");

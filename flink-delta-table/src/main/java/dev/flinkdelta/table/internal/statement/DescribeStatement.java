@@ -1,5 +1,6 @@
 package dev.flinkdelta.table.internal.statement;
 
+import dev.flinkdelta.core.internal.schema.ClusterBy;
 import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.internal.sql.RowsResult;
 import dev.flinkdelta.table.internal.sql.Statement;
@@ -53,7 +54,7 @@ final class DescribeStatement implements Statement {
     sql.expectEnd();
     return RowsResult.of(
         PROPERTY,
-        NamedTable.resolve(env, name).latest().metadata().configuration().entrySet().stream()
+        ClusterBy.properties(NamedTable.resolve(env, name).latest().metadata()).entrySet().stream()
             .filter(property -> only == null || property.getKey().equalsIgnoreCase(only))
             .map(property -> Row.of(property.getKey(), property.getValue()))
             .toList());

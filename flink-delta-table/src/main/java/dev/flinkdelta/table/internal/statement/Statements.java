@@ -31,6 +31,7 @@ public final class Statements {
           new DropTableStatement(),
           new HiddenSecrets(),
           new OptimizeStatement(),
+          new ReorgStatement(),
           new RestoreStatement(),
           new VacuumStatement(),
           new SparkSpellings(),

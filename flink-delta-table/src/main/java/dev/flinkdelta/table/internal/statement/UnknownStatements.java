@@ -14,14 +14,13 @@ final class UnknownStatements {
   private static final List<String> VERBS =
       List.of(
           ("ALTER ANALYZE CALL COMMENT COMPILE CONVERT CREATE DELETE DESC DESCRIBE DROP EXECUTE"
-                  + " EXPLAIN INSERT MERGE OPTIMIZE REPLACE RESET RESTORE SELECT SET SHOW TRUNCATE"
+                  + " EXPLAIN INSERT MERGE OPTIMIZE REORG REPLACE RESET RESTORE SELECT SET SHOW TRUNCATE"
                   + " UPDATE USE VACUUM VALUES WITH")
               .split(" ", -1));
 
   /** Statements of Delta on Spark or Databricks, and what does their work here. */
   private static final Map<String, String> ELSEWHERE =
       Map.of(
-          "REORG", "OPTIMIZE rewrites files without their deleted rows.",
           "GENERATE", "Write the manifest from Spark.",
           "FSCK", "RESTORE a version whose files are all there.",
           "COPY INTO", "Declare the files with the filesystem connector, and INSERT from them.",

@@ -4,6 +4,8 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.progress.Watermarks;
 import dev.flinkdelta.core.internal.protocol.Protocols;
+import dev.flinkdelta.core.internal.schema.ClusterBy;
+import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.table.internal.definition.TypeSyntax;
 import java.time.Instant;
 import java.util.function.Consumer;
@@ -11,8 +13,8 @@ import org.apache.flink.table.types.DataType;
 import org.apache.flink.types.Row;
 
 /**
- * One row about the table as a whole: Spark's columns, then the version, the row count and the
- * watermark.
+ * One row about the table as a whole: Spark's columns, then the version, the row count, the
+ * watermark and the clustering columns.
  */
 public record DetailTable() implements SystemTable {
   private static final DataType TYPE =
@@ -22,7 +24,7 @@ public record DetailTable() implements SystemTable {
               + " partitionColumns ARRAY<STRING>, numFiles BIGINT, sizeInBytes BIGINT,"
               + " properties MAP<STRING, STRING>, minReaderVersion INT, minWriterVersion INT,"
               + " tableFeatures ARRAY<STRING>, version BIGINT, numRows BIGINT,"
-              + " `watermark` TIMESTAMP_LTZ(3)>");
+              + " `watermark` TIMESTAMP_LTZ(3), clusteringColumns ARRAY<STRING>>");
 
   @Override
   public DataType rowType() {
@@ -53,6 +55,7 @@ public record DetailTable() implements SystemTable {
             Protocols.features(snapshot.protocol()).toArray(String[]::new),
             snapshot.version(),
             totals.liveRows(),
-            Watermarks.of(snapshot).completeUntil()));
+            Watermarks.of(snapshot).completeUntil(),
+            ClusterBy.columns(metadata).stream().map(ColumnPath::quoted).toArray(String[]::new)));
   }
 }

@@ -45,6 +45,7 @@ class OwnClientTest extends CatalogTestBase {
               "MERGE INTO",
               "MERGE INTO t USING (SELECT 2 AS id, 'b' AS value) s ON t.id = s.id WHEN NOT MATCHED THEN INSERT *"),
           new Example(OptimizeStatement.class, "OPTIMIZE", "OPTIMIZE t"),
+          new Example(ReorgStatement.class, "REORG", "REORG TABLE t APPLY (PURGE)"),
           new Example(TruncateStatement.class, "TRUNCATE", "TRUNCATE t"),
           new Example(RestoreStatement.class, "RESTORE", "RESTORE TABLE t TO VERSION AS OF 4"),
           new Example(VacuumStatement.class, "VACUUM", "VACUUM t RETAIN 0 HOURS FORCE"),

@@ -1,0 +1,178 @@
+package dev.flinkdelta.table.internal.maintenance;
+
+import dev.flinkdelta.core.ConcurrentDeleteReadException;
+import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.log.UpkeepKind;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.format.internal.read.DroppedColumns;
+import dev.flinkdelta.rows.internal.compact.Bins;
+import dev.flinkdelta.rows.internal.compact.CompactionCommit;
+import dev.flinkdelta.rows.internal.compact.Rewrite;
+import dev.flinkdelta.table.internal.session.Session;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.flink.types.Row;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * REORG TABLE: rewrites chosen files as the table's present metadata asks. It changes no row, and
+ * keeps row ids.
+ *
+ * <p>Unlike OPTIMIZE, it must leave none of those files behind. Where another writer got to one
+ * first, it looks at the table again, because that writer's new files may need the same rewrite.
+ */
+@SuppressWarnings("serial") // Its lambdas travel only in the graphs of its own jobs.
+public final class Reorg {
+  private static final Logger LOG = LoggerFactory.getLogger(Reorg.class);
+  private static final int MAX_ROUNDS = 10;
+
+  /** A test that opens a file, and so runs on the cluster. */
+  @FunctionalInterface
+  public interface FileTest extends Serializable {
+    boolean holds(TableRef table, Metadata metadata, AddFile file) throws IOException;
+  }
+
+  private final Session session;
+  private final Predicate<AddFile> wanted;
+  private final @Nullable FileTest wantedByContent;
+
+  /** The paths of the files whose content was tested, and needs no rewrite. */
+  private final Set<String> sound = new HashSet<>();
+
+  private Reorg(Session session, Predicate<AddFile> wanted, @Nullable FileTest wantedByContent) {
+    this.session = session;
+    this.wanted = wanted;
+    this.wantedByContent = wantedByContent;
+  }
+
+  /**
+   * Rewrites the files that hold deleted rows or dropped columns, and returns a row of {@link
+   * Optimize#RESULT}.
+   *
+   * @param where a condition on partition columns
+   */
+  public static Row purge(Session session, TableRef table, @Nullable String where) {
+    return new Reorg(session, file -> file.deletionVector() != null, Reorg::hasDroppedColumns)
+        .run(table, where);
+  }
+
+  /**
+   * Rewrites the files that either test chooses, and returns a row of {@link Optimize#RESULT}.
+   *
+   * @param wanted judges a file by what the log says of it
+   * @param wantedByContent judges each of the other files, in a job
+   */
+  public static Row rewrite(
+      Session session,
+      TableRef table,
+      Predicate<AddFile> wanted,
+      @Nullable FileTest wantedByContent) {
+    return new Reorg(session, wanted, wantedByContent).run(table, null);
+  }
+
+  /**
+   * Copies all live rows into files for other metadata, which has the same columns under other
+   * physical names. The caller commits the files together with that metadata.
+   */
+  public static List<AddFile> copyAll(Session session, Snapshot snapshot, Metadata writtenAs) {
+    List<AddFile> files = snapshot.files().toList();
+    List<AddFile> copies = new ArrayList<>();
+    if (!files.isEmpty()) {
+      for (Rewrite rewrite : copy(session, snapshot, writtenAs, files)) {
+        for (Rewrite.Output output : rewrite.outputs()) {
+          copies.addAll(rewrite.added(output));
+          output.origins().discard(snapshot.table());
+        }
+      }
+    }
+    return copies;
+  }
+
+  private Row run(TableRef table, @Nullable String where) {
+    UpkeepKind.OPTIMIZE.checkPermittedOn(table);
+    RewriteCommits commits =
+        new RewriteCommits(table, CompactionCommit.REORG, where, Map.of("applyPurge", "true"));
+    Snapshot snapshot = table.log().latest();
+    snapshot.checkWritable();
+    for (int round = 0; round < MAX_ROUNDS; round++) {
+      Predicate<AddFile> inScope = PartitionChoice.of(snapshot, where, session);
+      List<AddFile> files =
+          choose(
+              snapshot,
+              RewriteCommits.files(snapshot, inScope.and(file -> !commits.hasAdded(file))));
+      if (files.isEmpty()) {
+        return commits.result();
+      }
+      try {
+        commits.commit(snapshot, copy(session, snapshot, snapshot.metadata(), files));
+      } catch (ConcurrentDeleteReadException e) {
+        LOG.info("A REORG gave way to another writer, and starts again: {}", e.getMessage());
+      }
+      if (files.stream().allMatch(commits::hasRemoved)) {
+        return commits.result();
+      }
+      snapshot = table.log().advance(snapshot);
+    }
+    throw new DeltaException(
+        ("Cannot finish the REORG of %s: %d times in a row, other writers replaced some of its files"
+                + " first. What it has rewritten is committed. Pause their compaction, and run it again.")
+            .formatted(table, MAX_ROUNDS));
+  }
+
+  private List<AddFile> choose(Snapshot snapshot, List<AddFile> files) {
+    List<AddFile> unknown =
+        files.stream()
+            .filter(wanted.negate())
+            .filter(file -> !sound.contains(file.path()))
+            .toList();
+    Set<String> found =
+        wantedByContent == null || unknown.isEmpty()
+            ? Set.of()
+            : test(session, snapshot, unknown, wantedByContent);
+    unknown.stream().map(AddFile::path).filter(path -> !found.contains(path)).forEach(sound::add);
+    return files.stream().filter(wanted.or(file -> found.contains(file.path()))).toList();
+  }
+
+  /** Returns the paths of the files for which the test holds. */
+  private static Set<String> test(
+      Session session, Snapshot snapshot, List<AddFile> files, FileTest test) {
+    TableRef table = snapshot.table();
+    Metadata metadata = snapshot.metadata();
+    return Set.copyOf(
+        Reports.<byte[], String>collect(
+            JobMessages.deal(
+                session.batchEnvironment(),
+                files.stream().map(file -> file.withStats(null)).toList()),
+            "Choose the files to REORG in " + table,
+            () ->
+                (packed, out) -> {
+                  AddFile file = JobMessages.unpack(packed);
+                  if (test.holds(table, metadata, file)) {
+                    out.accept(file.path());
+                  }
+                }));
+  }
+
+  private static List<Rewrite> copy(
+      Session session, Snapshot snapshot, Metadata writtenAs, List<AddFile> files) {
+    List<List<AddFile>> bins = Bins.every(files, TableProperties.TARGET_FILE_SIZE.get(writtenAs));
+    return CompactionJob.run(session, CompactionCommit.REORG, snapshot, writtenAs, bins);
+  }
+
+  private static boolean hasDroppedColumns(TableRef table, Metadata metadata, AddFile file)
+      throws IOException {
+    return DroppedColumns.areIn(table.storage(), table.root().resolve(file.path()), metadata);
+  }
+}
