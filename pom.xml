@@ -20,6 +20,7 @@
   <modules>
     <module>flink-delta-core</module>
     <module>flink-delta-catalogs</module>
+    <module>flink-delta-iceberg</module>
     <module>flink-delta-filesystems</module>
     <module>flink-delta-format</module>
     <module>flink-delta-rows</module>
@@ -52,6 +53,8 @@
     <hadoop.version>3.4.2</hadoop.version>
     <!-- The version that hadoop-aws is built with. Its single modules replace a 600 MB bundle. -->
     <aws.version>2.29.52</aws.version>
+    <iceberg.version>1.12.0</iceberg.version>
+    <iceberg-avro.version>1.12.2</iceberg-avro.version>
     <parquet.version>1.18.2</parquet.version>
     <!-- Tests are short, so the optimizing compiler costs more than it gains. -->
     <test.jvm>-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</test.jvm>
@@ -87,6 +90,11 @@
       <dependency>
         <groupId>dev.flinkdelta</groupId>
         <artifactId>flink-delta-catalogs</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.flinkdelta</groupId>
+        <artifactId>flink-delta-iceberg</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -37,6 +37,11 @@
       <optional>true</optional>
     </dependency>
     <dependency>
+      <groupId>dev.flinkdelta</groupId>
+      <artifactId>flink-delta-iceberg</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-streaming-java</artifactId>
       <scope>test</scope>
@@ -122,6 +127,10 @@
               <shadedPattern>dev.flinkdelta.shaded.org.roaringbitmap</shadedPattern>
             </relocation>
             <relocation>
+              <pattern>de.siegmar</pattern>
+              <shadedPattern>dev.flinkdelta.shaded.de.siegmar</shadedPattern>
+            </relocation>
+            <relocation>
               <pattern>io.airlift</pattern>
               <shadedPattern>dev.flinkdelta.shaded.io.airlift</shadedPattern>
             </relocation>
@@ -170,6 +179,11 @@
                   <exclude>org.apache.thrift:*</exclude>
                   <exclude>software.amazon.awssdk:glue</exclude>
                   <exclude>software.amazon.awssdk:aws-json-protocol</exclude>
+                  <!-- These are in the jar for Iceberg. -->
+                  <exclude>dev.flinkdelta:flink-delta-iceberg</exclude>
+                  <exclude>org.apache.iceberg:*</exclude>
+                  <exclude>org.apache.avro:*</exclude>
+                  <exclude>com.github.ben-manes.caffeine:*</exclude>
                 </excludes>
               </artifactSet>
               <!-- Not Hadoop: its class names are in users' files and in its wire protocol. -->
@@ -323,6 +337,49 @@
               </transformers>
             </configuration>
           </execution>
+          <!-- It also goes beside either other jar, and shares no name with Iceberg's own connector. -->
+          <execution>
+            <id>iceberg</id>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <shadedArtifactAttached>true</shadedArtifactAttached>
+              <shadedClassifierName>iceberg</shadedClassifierName>
+              <artifactSet>
+                <includes>
+                  <include>dev.flinkdelta:flink-delta-iceberg</include>
+                  <include>org.apache.iceberg:*</include>
+                  <include>org.apache.avro:*</include>
+                  <include>com.github.ben-manes.caffeine:*</include>
+                </includes>
+              </artifactSet>
+              <relocations combine.children="append">
+                <relocation>
+                  <pattern>org.apache.iceberg</pattern>
+                  <shadedPattern>dev.flinkdelta.shaded.org.apache.iceberg</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.avro</pattern>
+                  <shadedPattern>dev.flinkdelta.shaded.org.apache.avro</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.github.benmanes</pattern>
+                  <shadedPattern>dev.flinkdelta.shaded.com.github.benmanes</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>iceberg-build</pattern>
+                  <shadedPattern>flink-delta-iceberg-build</shadedPattern>
+                </relocation>
+              </relocations>
+              <transformers combine.children="append">
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/THIRD-PARTY</resource>
+                  <file>src/notices/iceberg.txt</file>
+                </transformer>
+              </transformers>
+            </configuration>
+          </execution>
           <execution>
             <id>thin</id>
             <goals>
@@ -339,8 +396,10 @@
                   <include>org.locationtech.jts:*</include>
                   <include>commons-pool:*</include>
                   <include>com.github.luben:*</include>
+                  <include>de.siegmar:*</include>
                 </includes>
                 <excludes combine.children="append">
+                  <exclude>dev.flinkdelta:flink-delta-iceberg</exclude>
                   <exclude>dev.flinkdelta:flink-delta-catalogs</exclude>
                 </excludes>
               </artifactSet>

@@ -26,7 +26,7 @@ class Metadata(MetadataHookInterface):
 class Jars(BuildHookInterface[Any]):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         included = build_data["force_include"]
-        for kind in ("bundle", "catalogs"):
+        for kind in ("bundle", "catalogs", "iceberg"):
             name = f"flink-sql-connector-delta-{maven_version()}-{kind}.jar"
             jar = CHECKOUT / "flink-sql-connector-delta/target" / name
             if not jar.is_file():

@@ -16,7 +16,7 @@ _MARKER = "dev/flinkdelta/table/DeltaTable.class"
 
 
 def jars() -> list[Path]:
-    """Returns the wheel's jars: the bundle, and the jar of Unity Catalog, Hive and Glue."""
+    """Returns the wheel's jars: the bundle, and those for the catalogs and for Iceberg."""
     return sorted((Path(__file__).resolve().parent / "lib").glob("*.jar"))
 
 

@@ -30,6 +30,7 @@ class ArchitectureTest {
               Stream.of(
                       "core",
                       "catalogs",
+                      "iceberg",
                       "format",
                       "rows",
                       "sink",
@@ -88,6 +89,12 @@ class ArchitectureTest {
         .definedBy(ROOT + "core..")
         .layer("catalogs")
         .definedBy(ROOT + "catalogs..")
+        .layer("iceberg")
+        .definedBy(ROOT + "iceberg..")
+        .whereLayer("iceberg")
+        .mayOnlyAccessLayers("core")
+        .whereLayer("iceberg")
+        .mayNotBeAccessedByAnyLayer()
         .whereLayer("catalogs")
         .mayOnlyAccessLayers("core")
         .whereLayer("catalogs")

@@ -41,6 +41,17 @@ class ContentsTest {
   }
 
   @Test
+  void icebergIsOnlyInItsOwnJarWhichSharesNothing() throws IOException {
+    assertThat(foreignPackages(ShadedJar.ICEBERG)).isEmpty();
+    assertThat(ShadedJar.entries(ShadedJar.ICEBERG.path()))
+        .doesNotContain("iceberg-build.properties");
+    for (ShadedJar jar : List.of(ShadedJar.THIN, ShadedJar.BUNDLE)) {
+      assertThat(jar.classes())
+          .noneMatch(name -> name.matches("dev/flinkdelta/(shaded/org/apache/)?iceberg/.*"));
+    }
+  }
+
+  @Test
   void thePartOfHiveThatIsKeptNeedsNoOtherPart() throws IOException {
     Pattern hiveClass = Pattern.compile("(dev/flinkdelta/shaded/)?org/apache/hadoop/hive/[\\w/]+");
     Set<String> named = new TreeSet<>();
@@ -105,9 +116,12 @@ class ContentsTest {
         ShadedJar.entries(jar.path()).stream().filter(name -> name.startsWith(SERVICES)).toList();
     assertThat(services)
         .contains(
-            jar == ShadedJar.CATALOGS
-                ? SERVICES + "dev.flinkdelta.core.internal.metastore.MetastoreProvider"
-                : SERVICES + "org.apache.flink.table.factories.Factory")
+            SERVICES
+                + switch (jar) {
+                  case CATALOGS -> "dev.flinkdelta.core.internal.metastore.MetastoreProvider";
+                  case ICEBERG -> "dev.flinkdelta.core.internal.log.PostCommitHook";
+                  case THIN, BUNDLE -> "org.apache.flink.table.factories.Factory";
+                })
         .allMatch(
             name -> name.matches(SERVICES + "(dev.flinkdelta|org.apache.(flink|hadoop))\\..*"));
     Set<String> classes = Set.copyOf(jar.classes());
@@ -140,6 +154,6 @@ class ContentsTest {
                 .map(line -> line.replaceFirst("^- [^:]+:", "")))
         .containsExactlyInAnyOrderElementsOf(libraries);
     assertThat(jar.text("META-INF/LICENSE")).contains("Apache License");
-    assertThat(jar.text("META-INF/NOTICE")).contains("Jackson");
+    assertThat(jar.text("META-INF/NOTICE")).contains(jar == ShadedJar.ICEBERG ? "Avro" : "Jackson");
   }
 }

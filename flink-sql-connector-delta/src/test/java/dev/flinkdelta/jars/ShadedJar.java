@@ -11,7 +11,8 @@ import java.util.zip.ZipFile;
 enum ShadedJar {
   THIN(".jar"),
   BUNDLE("-bundle.jar"),
-  CATALOGS("-catalogs.jar");
+  CATALOGS("-catalogs.jar"),
+  ICEBERG("-iceberg.jar");
 
   private final String suffix;
 

@@ -3,21 +3,35 @@ package dev.flinkdelta.core.internal.log;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.schema.IcebergCompat;
+import java.io.IOException;
 import java.util.Optional;
 import java.util.ServiceLoader;
 
 /** The hook that writes Iceberg's metadata. It is in a jar of its own, which may be absent. */
 public interface UniFormHook extends PostCommitHook {
+  /** Brings Iceberg's metadata up to a version, unless it is there already. */
+  void convert(Snapshot committed) throws IOException;
+
+  @Override
+  default void run(Snapshot committed, Commit commit, long firstPending) throws IOException {
+    convert(committed);
+  }
+
   @Override
   default boolean appliesTo(Snapshot committed) {
     return IcebergCompat.asksForMetadata(committed.metadata());
   }
 
+  static Optional<UniFormHook> find() {
+    return ServiceLoader.load(PostCommitHook.class, PostCommitHook.class.getClassLoader()).stream()
+        .filter(hook -> UniFormHook.class.isAssignableFrom(hook.type()))
+        .findFirst()
+        .map(hook -> (UniFormHook) hook.get());
+  }
+
   /** Returns the cause and the remedy if a write would leave Iceberg's readers with old rows. */
   static Optional<String> missingFor(Metadata metadata) {
-    if (!IcebergCompat.asksForMetadata(metadata)
-        || ServiceLoader.load(PostCommitHook.class, PostCommitHook.class.getClassLoader()).stream()
-            .anyMatch(hook -> UniFormHook.class.isAssignableFrom(hook.type()))) {
+    if (!IcebergCompat.asksForMetadata(metadata) || find().isPresent()) {
       return Optional.empty();
     }
     return Optional.of(

@@ -31,6 +31,9 @@ public final class IcebergCompat {
   public static final String UPGRADE =
       "Run REORG TABLE ... APPLY (UPGRADE UNIFORM (ICEBERG_COMPAT_VERSION = 2))";
 
+  /** The folder of Iceberg's metadata, inside the table's. */
+  public static final String METADATA_FOLDER = "metadata";
+
   private static final String TAG = "ICEBERG_COMPAT_VERSION";
   private static final String VERSION = "2";
   private static final String PROPERTY = "'" + TableProperties.ICEBERG_COMPAT.key() + "'";

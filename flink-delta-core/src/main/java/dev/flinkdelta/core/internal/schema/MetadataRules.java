@@ -43,6 +43,9 @@ final class MetadataRules {
       throw new DeltaException(faults.get(0));
     }
     checkManaged(previous == null ? Map.of() : previous.configuration(), next);
+    if (previous != null) {
+      IcebergCompat.checkPartitioning(previous, next);
+    }
     boolean wasClustered = previous != null && previous.clustering() != null;
     boolean wasBoth = previous != null && wasClustered && !previous.partitionColumns().isEmpty();
     boolean asksForClustering =
@@ -81,6 +84,7 @@ final class MetadataRules {
     checkReservedNames(metadata, faults);
     checkPartitioning(metadata, faults);
     faults.addAll(BloomFilterColumns.faults(metadata));
+    IcebergCompat.addFaults(metadata, faults);
     return faults;
   }
 

@@ -13,12 +13,12 @@ import org.jspecify.annotations.Nullable;
  * <p>A store's client outlives the job that first used it, and starts pooled threads during any
  * call. They inherit the caller's class loader, and a job's is closed when the job ends.
  */
-final class OwnClassLoader implements AutoCloseable {
+public final class OwnClassLoader implements AutoCloseable {
   private static final @Nullable ClassLoader OURS = OwnClassLoader.class.getClassLoader();
 
   private final @Nullable ClassLoader callers = Thread.currentThread().getContextClassLoader();
 
-  private OwnClassLoader() {
+  public OwnClassLoader() {
     Thread.currentThread().setContextClassLoader(OURS);
   }
 

@@ -4,6 +4,7 @@ import dev.flinkdelta.core.internal.action.ChangeFile;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.schema.IcebergCompat;
 import dev.flinkdelta.core.internal.storage.FileInfo;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.types.PartitionValues;
@@ -20,8 +21,11 @@ import java.util.function.Consumer;
  * starts with a dot or an underscore, symbolic links, and other tables inside this one.
  *
  * @param partitionPrefixes how the names of partition folders start, which may be with {@code _}
+ * @param hasIcebergMetadata whether the folder {@code metadata} is Iceberg's, and so holds no data
  */
-public record TableFolder(TableRef table, List<String> partitionPrefixes) implements Serializable {
+public record TableFolder(
+    TableRef table, List<String> partitionPrefixes, boolean hasIcebergMetadata)
+    implements Serializable {
 
   static TableFolder of(Snapshot snapshot) {
     return new TableFolder(
@@ -29,7 +33,8 @@ public record TableFolder(TableRef table, List<String> partitionPrefixes) implem
         snapshot.metadata().partitionSchema().fields().stream()
             .map(column -> PartitionValues.folder(column.physicalName(), "x"))
             .map(name -> name.substring(0, name.length() - 1))
-            .toList());
+            .toList(),
+        IcebergCompat.asksForMetadata(snapshot.metadata()));
   }
 
   public FileInfo root() {
@@ -76,6 +81,10 @@ public record TableFolder(TableRef table, List<String> partitionPrefixes) implem
 
   private boolean isHidden(FileInfo entry) {
     String name = entry.name();
+    if (hasIcebergMetadata
+        && entry.location().equals(table.root().child(IcebergCompat.METADATA_FOLDER))) {
+      return true;
+    }
     boolean holdsData =
         entry.directory()
             && (name.equals(ChangeFile.FOLDER)

@@ -6,7 +6,9 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.ChangeFile;
 import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.log.UniFormHook;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.schema.IcebergCompat;
 import dev.flinkdelta.core.internal.stats.StatsJson;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.storage.Storage;
@@ -20,6 +22,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +37,7 @@ final class FileFactory {
   private final @Nullable StatsJson statsJson;
   private final String prefix;
   private final long targetSize;
+  private final boolean forIceberg;
 
   FileFactory(
       Storage storage, Location root, Metadata metadata, RowType input, WriteOptions options) {
@@ -43,7 +47,13 @@ final class FileFactory {
     if (options.changeData()) {
       extras.add(ChangeFile.CHANGE_TYPE);
     }
-    StructType stored = metadata.dataSchema();
+    Optional<String> missingJar = UniFormHook.missingFor(metadata);
+    if (missingJar.isPresent()) {
+      throw new DeltaException(missingJar.get() + ".");
+    }
+    forIceberg = IcebergCompat.isEnabled(metadata);
+    // Iceberg expects the partition columns inside the files too.
+    StructType stored = forIceberg ? metadata.schema() : metadata.dataSchema();
     for (String name : extras) {
       int index = FlinkTypes.indexOf(input, name);
       if (index < 0 || stored.indexOf(name) >= 0) {
@@ -91,12 +101,14 @@ final class FileFactory {
   AddFile finish(DataFileWriter file, Map<String, @Nullable String> partitionValues)
       throws IOException {
     long size = file.finish();
-    return AddFile.of(
-        Location.escape(root.relativize(file.location()).orElseThrow()),
-        partitionValues,
-        size,
-        System.currentTimeMillis(),
-        statsJson == null ? null : statsJson.write(file.parquet().stats()));
+    AddFile added =
+        AddFile.of(
+            Location.escape(root.relativize(file.location()).orElseThrow()),
+            partitionValues,
+            size,
+            System.currentTimeMillis(),
+            statsJson == null ? null : statsJson.write(file.parquet().stats()));
+    return forIceberg ? IcebergCompat.tag(added) : added;
   }
 
   /** Removes a finished file that nobody has been told of. */
