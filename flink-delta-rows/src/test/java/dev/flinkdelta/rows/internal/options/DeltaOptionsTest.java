@@ -121,10 +121,10 @@ class DeltaOptionsTest {
   private static String row(ConfigOption<?> option) {
     Configuration text = new Configuration();
     copyDefault(option, text);
-    String byDefault =
-        option.hasDefaultValue()
-            ? "`" + text.toMap().get(option.key()).toLowerCase(Locale.ROOT) + "`"
-            : "";
+    String value = text.toMap().getOrDefault(option.key(), "");
+    // The case of a text matters, as in the name of a file. Units and choices ignore it.
+    String shown = option.defaultValue() instanceof String ? value : value.toLowerCase(Locale.ROOT);
+    String byDefault = option.hasDefaultValue() ? "`" + shown + "`" : "";
     String meaning = new HtmlFormatter().format(option.description());
     return "| `" + option.key() + "` | " + byDefault + " | " + meaning + " |\n";
   }
