@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from pyflink.common import Duration
@@ -131,6 +132,64 @@ class DeltaTable:
             raise ValueError(f"Cannot retain {retentionHours} hours of {self}. Give 0 or more.")
         retention = Duration.of_millis(round(retentionHours * 3_600_000))
         return run(self._t_env, lambda: self._java.vacuum(retention._j_duration))
+
+    def clone(
+        self,
+        target: Location,
+        isShallow: bool = False,
+        replace: bool = False,
+        properties: Mapping[str, OptionValue] | None = None,
+    ) -> DeltaTable:
+        """Makes a table with this one's rows and definition. `target` is a name or a folder."""
+        return self._clone(self._java.clone, target, isShallow, replace, properties)
+
+    def cloneAtVersion(
+        self,
+        version: int,
+        target: Location,
+        isShallow: bool = False,
+        replace: bool = False,
+        properties: Mapping[str, OptionValue] | None = None,
+    ) -> DeltaTable:
+        """Clones an earlier version."""
+        method = partial(self._java.cloneAtVersion, version)
+        return self._clone(method, target, isShallow, replace, properties)
+
+    def cloneAtTimestamp(
+        self,
+        timestamp: str,
+        target: Location,
+        isShallow: bool = False,
+        replace: bool = False,
+        properties: Mapping[str, OptionValue] | None = None,
+    ) -> DeltaTable:
+        """Clones the version that was current at a time."""
+        method = partial(self._java.cloneAtTimestamp, timestamp)
+        return self._clone(method, target, isShallow, replace, properties)
+
+    def fsck(self, dryRun: bool = False) -> TableResult:
+        """Takes missing data files, and their rows, out of the table. Returns a row for each."""
+        return run(self._t_env, lambda: self._java.fsck(dryRun))
+
+    @readable_errors()
+    def generate(self, mode: str) -> None:
+        """Writes the manifests of the mode `symlink_format_manifest`."""
+        self._java.generate(mode)
+
+    @readable_errors()
+    def _clone(
+        self,
+        method: Callable[..., Any],
+        target: Location,
+        shallow: bool,
+        replace: bool,
+        properties: Mapping[str, OptionValue] | None,
+    ) -> DeltaTable:
+        self._t_env._before_execute()
+        # A path object is a folder even if it has no slash, which text needs to be one.
+        name = target if isinstance(target, str) else os.path.abspath(target)
+        java = method(name, shallow, replace, _arguments.options(properties or {}))
+        return DeltaTable(self._t_env, java)
 
     def __str__(self) -> str:
         return str(self._java.toString())

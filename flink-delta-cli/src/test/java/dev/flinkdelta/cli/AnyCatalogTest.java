@@ -110,6 +110,38 @@ class AnyCatalogTest {
   }
 
   @Test
+  void clonesGoIntoAndOutOfUnity() throws Exception {
+    Path outside = folder.resolve("outside");
+    write(sink("t"), 1, 5);
+    unity.keepCommitsUnpublished();
+    write(sink("t"), 2, 7);
+
+    sql(
+        """
+        CREATE TABLE linked SHALLOW CLONE t VERSION AS OF 1 LOCATION '%s';
+        CREATE TABLE managed DEEP CLONE linked;
+        CREATE OR REPLACE TABLE managed DEEP CLONE t"""
+            .formatted(outside));
+
+    assertThat(read("managed")).containsExactlyInAnyOrder("1=5", "2=7");
+    assertThat(read("linked")).containsExactly("1=5");
+    assertThat(Run.of("inspect", outside.toString(), "--verify").out())
+        .contains("Nothing is missing");
+    assertThat(Run.of("inspect", "t", "--verify", "--catalog", catalogFile()).out())
+        .contains("3 commits, 2 data files", "Nothing is missing");
+    sql("CREATE TABLE delta.`%s2` CLONE linked".formatted(outside));
+    assertThat(
+            Run.of(
+                    "sql",
+                    "--catalog",
+                    catalogFile(),
+                    "-e",
+                    "ALTER TABLE linked SET LOCATION '%s2'".formatted(outside))
+                .err())
+        .contains("never moves a name");
+  }
+
+  @Test
   void jsonRecordsAddTheirColumnsToTheCatalog() throws Exception {
     sql("CREATE TABLE j (id BIGINT)");
     StreamExecutionEnvironment env = StreamExecutionEnvironment.createLocalEnvironment(1);

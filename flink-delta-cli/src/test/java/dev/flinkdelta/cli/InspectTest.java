@@ -3,6 +3,7 @@ package dev.flinkdelta.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkdelta.core.internal.progress.WriterWatermark;
+import dev.flinkdelta.core.testing.Logs;
 import dev.flinkdelta.format.testing.ModelTable;
 import java.nio.file.Path;
 import java.util.stream.Collectors;
@@ -34,6 +35,16 @@ class InspectTest {
         .containsPattern("< 64 KB +10 #+");
     assertThat(upkeep.lines()).singleElement().asString().contains("\"num_added_files\":1");
     assertThat(after.out()).contains("95 live, 0 deleted", "Nothing needs doing.");
+  }
+
+  @Test
+  void verifyNamesAMissingFileAndTheRepair(@TempDir Path dir) {
+    Logs.append(Logs.create(dir), 1);
+
+    Run run = Run.of("inspect", dir.toString(), "--verify");
+
+    assertThat(run.exit()).isOne();
+    assertThat(run.out()).contains(dir + "/f1 is missing", "FSCK REPAIR TABLE delta.`" + dir + "`");
   }
 
   @Test

@@ -46,7 +46,7 @@ class SparkSpellingsTest extends CatalogTestBase {
   void whatCannotBeDoneSaysWhatToTypeInstead() {
     assertRefused("CREATE TABLE t (id INT) USING PARQUET", "'connector' = 'filesystem'");
     assertRefused("CREATE TABLE t (id INT) CLUSTERED BY (id) INTO 4 BUCKETS", "CLUSTER BY");
-    assertRefused("CREATE TABLE t SHALLOW CLONE s", "CREATE TABLE t AS SELECT");
+    assertRefused("CREATE TABLE t (id INT) SHALLOW CLONE s", "CLONE follows");
     assertRefused("CREATE TABLE t (id INT DEFAULT 1)", "`id`", "DEFAULT");
     assertRefused("CREATE TABLE t (a INT, b INT GENERATED ALWAYS AS (a))", "computed column");
     assertRefused("CREATE TABLE t (id INT, CHECK (id > 0))", "CONSTRAINT name CHECK");

@@ -254,6 +254,25 @@ abstract class HiveStyleContract extends MetastoreContract {
   }
 
   @Test
+  void clonesGetNamesAndANameCanMove() {
+    FlinkSql sql = new FlinkSql(options(), database);
+    sql.run("CREATE TABLE t (id INT)", "INSERT INTO t VALUES (1)");
+    for (String statement :
+        List.of(
+            "CREATE TABLE managed SHALLOW CLONE t",
+            "CREATE TABLE linked CLONE t VERSION AS OF 0 LOCATION '%s/empty'".formatted(outside),
+            "CREATE TABLE delta.`%s/full` DEEP CLONE managed".formatted(outside),
+            "ALTER TABLE linked SET LOCATION '%s/full'".formatted(outside))) {
+      DeltaSql.execute(sql.env, statement);
+    }
+
+    assertThat(columns(new ObjectName(database, "managed"))).containsExactly("id int");
+    sql.run("DROP TABLE managed");
+    assertThat(sql.rows("SELECT * FROM t UNION ALL SELECT * FROM linked"))
+        .containsExactly("+I[1]", "+I[1]");
+  }
+
+  @Test
   void aRunningSinkAddsItsColumnToTheCatalog() throws Exception {
     external();
     FlinkSql sql = new FlinkSql(options(), database, true);

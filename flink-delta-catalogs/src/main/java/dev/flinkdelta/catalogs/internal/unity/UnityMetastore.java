@@ -136,6 +136,10 @@ public final class UnityMetastore implements Metastore {
     DeltaTableMetadata delta = found.delta();
     if (delta == null || !(entry instanceof Entry.External external)) {
       throw new DeltaException("Cannot change " + name + ": it is not an external Delta table.");
+    } else if (!UnityTable.parseLocation(delta.getLocation()).equals(external.table().root())) {
+      throw new DeltaException(
+          "Cannot set the location of %s: Unity Catalog never moves a name. Drop it, and create it again with the new LOCATION."
+              .formatted(name));
     }
     attempt("alter", name, () -> tables.setOptions(found, delta, external.options()));
   }

@@ -138,6 +138,9 @@ public final class TableProperties {
                       || text.equalsIgnoreCase("legacy")
                       || parseFlag(text)));
 
+  public static final TableProperty<Boolean> SYMLINK_MANIFESTS =
+      tuning(flag("delta.compatibility.symlinkFormatManifest.enabled", false));
+
   /** The protocol's bookkeeping. It describes one table's log, so no user edits or copies it. */
   public static final List<TableProperty<?>> MANAGED =
       List.of(
@@ -155,6 +158,8 @@ public final class TableProperties {
     text(Protocols.MIN_WRITER);
     interval("delta.checkpointRetentionDuration", "interval 2 days");
     flag("delta.randomizeFilePrefixes", false);
+    interval("delta.sampleRetentionDuration", "interval 7 days");
+    flag("delta.enableFullRetentionRollback", true);
     count("delta.randomPrefixLength", 2, 1);
     flag("delta.tuneFileSizesForRewrites", false);
     flag("delta.universalFormat.iceberg.atomicConversion.supported", false);

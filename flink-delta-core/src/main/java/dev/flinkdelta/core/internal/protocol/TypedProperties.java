@@ -5,6 +5,7 @@ import dev.flinkdelta.core.internal.action.TableProperty;
 import dev.flinkdelta.core.internal.text.Spelling;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 
 /** Checks a property that a user typed. What a table already stores is never checked. */
 final class TypedProperties {
@@ -13,24 +14,28 @@ final class TypedProperties {
   /** Spark's properties that we do not act on. A key that ends in a dot stands for a family. */
   private static final List<String> LACKING =
       List.of(
-          "delta.autoOptimize",
           "delta.castIcebergTimeType",
-          "delta.compatibility.symlinkFormatManifest.enabled",
           "delta.coordinatedCommits.",
-          "delta.enableChangeDataCapture",
-          "delta.enableFullRetentionRollback",
           "delta.enableIcebergCompatV1",
           "delta.enableIcebergCompatV3",
           "delta.enableIcebergWriterCompatV1",
           "delta.enableMaterializePartitionColumnsFeature",
-          "delta.enableVariantShredding",
           "delta.ignoreIcebergBucketPartition",
-          "delta.ignoreProtocolDefaults",
           "delta.redirectReaderWriter-preview",
           "delta.redirectWriterOnly-preview",
-          "delta.sampleRetentionDuration",
           "delta.universalFormat.",
           "delta.writePartitionColumnsToParquet");
+
+  /** Spark's properties whose work is done in another way here. */
+  private static final Map<String, String> SUPERSEDED =
+      Map.of(
+          "delta.autooptimize",
+              "Set 'delta.autoOptimize.optimizeWrite' and 'delta.autoOptimize.autoCompact'.",
+          "delta.enablechangedatacapture", "Set 'delta.enableChangeDataFeed'.",
+          "delta.enablevariantshredding",
+              "Variants are written whole. To let other engines shred them, set 'delta.feature.variantShredding' = 'supported'.",
+          "delta.ignoreprotocoldefaults",
+              "A session has no default protocol here, so leave it out.");
 
   private TypedProperties() {}
 
@@ -70,13 +75,18 @@ final class TypedProperties {
   }
 
   private static DeltaException unknown(String key) {
+    String instead = SUPERSEDED.get(key.toLowerCase(Locale.ROOT));
+    if (instead != null) {
+      return new DeltaException(
+          "flink-delta does not support the table property '" + key + "'. " + instead);
+    }
     if (LACKING.stream()
         .anyMatch(
             name -> name.endsWith(".") ? startsWith(key, name) : key.equalsIgnoreCase(name))) {
       return new DeltaException(
           "'"
               + key
-              + "' is a Delta table property that flink-delta does not support. Leave it out, or set it in Spark.");
+              + "' is a Delta table property that flink-delta does not support. Leave it out.");
     }
     List<String> keys = TableProperties.all().stream().map(TableProperty::key).toList();
     return new DeltaException(

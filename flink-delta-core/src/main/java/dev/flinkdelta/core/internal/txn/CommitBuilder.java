@@ -191,6 +191,12 @@ final class CommitBuilder {
             && !TableFeature.DELETION_VECTORS.isSupportedBy(protocol)) {
           throw refuse(
               "it does not allow deletion vectors. Set 'delta.enableDeletionVectors' = 'true'");
+        } else if (add.deletionVector() != null
+            && TableProperties.SYMLINK_MANIFESTS.get(metadata)) {
+          throw refuse(
+              "its manifests cannot express deletion vectors. Set '"
+                  + TableProperties.SYMLINK_MANIFESTS.key()
+                  + "' = 'false'");
         } else if (!add.partitionValues().keySet().stream()
             .map(key -> key.toLowerCase(Locale.ROOT))
             .collect(Collectors.toSet())

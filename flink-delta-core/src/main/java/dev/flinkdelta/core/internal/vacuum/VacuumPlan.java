@@ -31,8 +31,10 @@ import org.jspecify.annotations.Nullable;
  * delete live rows, whereas a wrong one only keeps a file longer.
  *
  * @param started a time from before the version was loaded, in epoch milliseconds
+ * @param lite whether only files that the log names may go, as in VACUUM LITE
  */
-public record VacuumPlan(TableFolder folder, long version, long started, Duration retention)
+public record VacuumPlan(
+    TableFolder folder, long version, long started, Duration retention, boolean lite)
     implements Serializable {
   /** How long a file may wait for its commit, however short the retention is. */
   static final Duration COMMIT_GRACE = Duration.ofHours(1);
@@ -73,7 +75,15 @@ public record VacuumPlan(TableFolder folder, long version, long started, Duratio
               + "'.");
     }
     return new VacuumPlan(
-        TableFolder.of(snapshot), snapshot.version(), started, retention == null ? own : retention);
+        TableFolder.of(snapshot),
+        snapshot.version(),
+        started,
+        retention == null ? own : retention,
+        false);
+  }
+
+  public VacuumPlan asLite() {
+    return new VacuumPlan(folder, version, started, retention, true);
   }
 
   public TableRef table() {
@@ -122,11 +132,15 @@ public record VacuumPlan(TableFolder folder, long version, long started, Duratio
     Duration own = TableProperties.DELETED_FILE_RETENTION.get(snapshot.metadata());
     if (retention.compareTo(own) <= 0
         && retention.compareTo(COMMIT_GRACE) >= 0
-        && !hasChangeFiles) {
+        && !hasChangeFiles
+        && !lite) {
       return snapshot;
     }
     History history = log.history();
-    long first = history.firstAtOrAfter(Instant.ofEpochMilli(settled())).orElse(Long.MAX_VALUE);
+    long first =
+        lite
+            ? history.earliestCommit()
+            : history.firstAtOrAfter(Instant.ofEpochMilli(settled())).orElse(Long.MAX_VALUE);
     for (long next = first; next <= snapshot.version(); next++) {
       boolean retained = history.timestampOf(next) > cutoff();
       // A commit that was cleaned up meanwhile can no longer be read by anyone.
@@ -141,7 +155,7 @@ public record VacuumPlan(TableFolder folder, long version, long started, Duratio
   public boolean isGarbage(FileInfo file, FileReference reference) {
     boolean mayAwaitCommit =
         file.directory() || (reference == FileReference.NONE && isNamedByAWriter(file.location()));
-    return reference != FileReference.NEEDED
+    return (lite ? reference == FileReference.EXPIRED : reference != FileReference.NEEDED)
         && file.modificationTime() <= (mayAwaitCommit ? settled() : cutoff());
   }
 

@@ -13,6 +13,7 @@ import dev.flinkdelta.core.internal.protocol.Protocols;
 import dev.flinkdelta.core.internal.protocol.TableFeature;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.schema.ClusterBy;
+import dev.flinkdelta.core.internal.schema.ManifestRules;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.rows.internal.merge.MergeProperties;
@@ -60,6 +61,7 @@ public final class TableEditor {
     TableEditor editor = new TableEditor(snapshot);
     try {
       changes.accept(editor);
+      ManifestRules.checkFiles(snapshot.metadata(), editor.metadata, snapshot::files);
       editor.requireWritable(
           UpsertRules.ordering(snapshot.metadata()), UpsertRules.ordering(editor.metadata));
       editor.requirePartitionRules(

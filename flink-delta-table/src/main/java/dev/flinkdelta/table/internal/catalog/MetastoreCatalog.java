@@ -5,6 +5,7 @@ import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.rows.internal.cut.CutTable;
+import dev.flinkdelta.table.internal.option.DeclaredOptions;
 import dev.flinkdelta.table.internal.procedure.Procedures;
 import dev.flinkdelta.table.internal.session.CatalogedTable;
 import dev.flinkdelta.table.internal.session.DeltaCatalog;
@@ -13,6 +14,7 @@ import dev.flinkdelta.table.internal.system.PartitionsTable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogPartition;
 import org.apache.flink.table.catalog.CatalogPartitionImpl;
@@ -130,6 +132,19 @@ final class MetastoreCatalog extends DatabaseCatalog implements DeltaCatalog {
     } else if (!creator.create(table, declaration)) {
       throw new DeltaException("Another session has just created " + table + ". Try again.");
     }
+  }
+
+  @Override
+  public void writeTable(
+      ObjectPath table,
+      DeclaredOptions declared,
+      BiConsumer<TableRef, Map<String, String>> writer) {
+    new TableWriter(names, creator).write(table, declared, writer);
+  }
+
+  @Override
+  public void setLocation(ObjectPath table, String path) {
+    changer.relocate(names.find(table).orElseThrow(), locateFor(table, path));
   }
 
   @Override

@@ -1,6 +1,8 @@
 package dev.flinkdelta.table.internal.catalog;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.metastore.Entry;
 import dev.flinkdelta.core.internal.metastore.Metastore;
@@ -50,6 +52,31 @@ final class TableChanger {
       throw new DeltaException("A path is not a name. Move " + placement.table() + " yourself.");
     }
     return metastore.rename(placement.name(), name.getObjectName());
+  }
+
+  /** Moves a name and no files. As in Spark, both tables must have the same columns. */
+  void relocate(ResolvedName placement, TableRef to) {
+    if (!(placement.entry() instanceof Entry.External link)) {
+      throw new DeltaException(
+          "Cannot set the location of %s: only a name that was created with LOCATION, and without columns of its own, can lead elsewhere. Create such a name for %s."
+              .formatted(placement.name().name(), to));
+    }
+    Metadata now = to.log().latest().metadata();
+    // The old folder is gone if the table was moved.
+    Metadata before = link.table().log().latestIfExists().map(Snapshot::metadata).orElse(now);
+    if (!columns(before).equals(columns(now))) {
+      throw new DeltaException(
+          "Cannot set the location of %s: it has %s, but the table at %s has %s. Drop the name, and create it again with the new LOCATION."
+              .formatted(placement.name(), columns(before), to, columns(now)));
+    }
+    metastore.replace(placement.name(), new Entry.External(to, link.options()));
+  }
+
+  private static String columns(Metadata metadata) {
+    return "the columns "
+        + metadata.schema().fields()
+        + " and the partitions "
+        + metadata.partitionColumns();
   }
 
   void alter(ResolvedName placement, CatalogBaseTable changed, List<TableChange> changes) {

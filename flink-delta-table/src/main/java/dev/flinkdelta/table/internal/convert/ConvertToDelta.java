@@ -8,6 +8,7 @@ import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.schema.MetadataChanges;
+import dev.flinkdelta.core.internal.stats.FileStats;
 import dev.flinkdelta.core.internal.stats.StatsJson;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.core.internal.types.ArrayType;
@@ -33,14 +34,49 @@ public final class ConvertToDelta {
   public static final String RESULT_TYPE =
       "ROW<num_converted_files BIGINT, num_rows BIGINT, size_in_bytes BIGINT>";
 
+  /** A folder of Parquet files, as a Delta log would describe it. */
+  public record Contents(Metadata metadata, List<AddFile> files) {}
+
   private ConvertToDelta() {}
 
   /** Converts the folder. As in Spark, one that is a table already is left as it is. */
   public static Row run(Session session, TableRef table, StructType partitions) {
+    return run(session, table, partitions, true);
+  }
+
+  /** Does the same. Without statistics, the log records only each file's number of rows. */
+  public static Row run(
+      Session session, TableRef table, StructType partitions, boolean statistics) {
     DeltaLog log = table.log();
     if (log.exists()) {
       return Row.of(0L, 0L, 0L);
     }
+    Contents contents = read(session, table, partitions, statistics);
+    List<AddFile> files = contents.files();
+    Transaction.create(log, contents.metadata())
+        .add(files)
+        .operation(
+            "CONVERT",
+            Map.of(
+                "numFiles",
+                String.valueOf(files.size()),
+                "partitionedBy",
+                Json.write(Json.array(partitions.names())),
+                "collectStats",
+                String.valueOf(statistics),
+                "sourceFormat",
+                "parquet"))
+        .metrics(Map.of("numConvertedFiles", files.size()))
+        .commit();
+    return Row.of(
+        (long) files.size(),
+        files.stream().mapToLong(file -> file.numRecords().orElse(0)).sum(),
+        files.stream().mapToLong(AddFile::size).sum());
+  }
+
+  /** Lists a folder, and reads its files' footers in a job. */
+  public static Contents read(
+      Session session, TableRef table, StructType partitions, boolean statistics) {
     List<AddFile> listed = new ParquetFolder(table, partitions, session.zone()).files();
     if (listed.isEmpty()) {
       throw new DeltaException("Cannot convert " + table + ": it has no files. Check the path.");
@@ -50,7 +86,7 @@ public final class ConvertToDelta {
             session
                 .batchEnvironment()
                 .fromData(listed.stream().map(ActionJson::write).toList(), Types.STRING)
-                .map(new ReadFooter(table)),
+                .map(new ReadFooter(table, statistics)),
             "CONVERT TO DELTA " + table);
     // The order of the columns must not depend on which task was first.
     footers.sort(Comparator.comparing(footer -> footer.f0));
@@ -69,25 +105,7 @@ public final class ConvertToDelta {
     List<StructField> columns = new ArrayList<>(schema.fields());
     columns.removeIf(column -> partitions.indexOf(column.name()) >= 0);
     columns.addAll(partitions.fields());
-    Transaction.create(log, metadata(table, new StructType(columns), partitions))
-        .add(files)
-        .operation(
-            "CONVERT",
-            Map.of(
-                "numFiles",
-                String.valueOf(files.size()),
-                "partitionedBy",
-                Json.write(Json.array(partitions.names())),
-                "collectStats",
-                "true",
-                "sourceFormat",
-                "parquet"))
-        .metrics(Map.of("numConvertedFiles", files.size()))
-        .commit();
-    return Row.of(
-        (long) files.size(),
-        files.stream().mapToLong(file -> file.numRecords().orElse(0)).sum(),
-        files.stream().mapToLong(AddFile::size).sum());
+    return new Contents(metadata(table, new StructType(columns), partitions), files);
   }
 
   /** Turns column mapping on if a name, such as one with a space, is allowed only with it. */
@@ -140,14 +158,18 @@ public final class ConvertToDelta {
   }
 
   /** Turns a file into the same file with statistics, and its schema, all as JSON. */
-  private record ReadFooter(TableRef table) implements MapFunction<String, Tuple2<String, String>> {
+  private record ReadFooter(TableRef table, boolean statistics)
+      implements MapFunction<String, Tuple2<String, String>> {
     @Override
     public Tuple2<String, String> map(String json) throws IOException {
       AddFile file = ActionJson.parse(json, AddFile.class);
       FooterSummary footer = FooterSummary.read(table.storage(), table.root().resolve(file.path()));
       String stats =
           new StatsJson(Metadata.create(footer.schema(), List.of(), Map.of()))
-              .write(footer.stats());
+              .write(
+                  statistics
+                      ? footer.stats()
+                      : new FileStats(footer.stats().numRecords(), Map.of(), true));
       return Tuple2.of(ActionJson.write(file.withStats(stats)), SchemaJson.write(footer.schema()));
     }
   }

@@ -28,18 +28,19 @@ record ParquetFolder(TableRef table, StructType partitions, ZoneId zone) {
   List<AddFile> files() {
     List<AddFile> files = new ArrayList<>();
     collect(table.root(), List.of(), files);
-    return files;
+    Location log = table.root().child(StreamingSinkLog.FOLDER);
+    return Failures.io(log, () -> table.storage().stat(log)).isPresent()
+        ? StreamingSinkLog.committed(table, files, partitions.size())
+        : files;
   }
 
   private void collect(Location folder, List<String> parents, List<AddFile> files) {
     for (FileInfo entry : Failures.io(folder, () -> table.storage().list(folder))) {
       String name = entry.name();
-      if (name.equals("_spark_metadata")) {
+      if (name.equals(StreamingSinkLog.FOLDER) && !parents.isEmpty()) {
         throw new DeltaException(
-            "Cannot convert "
-                + table
-                + ": Spark's streaming sink wrote it, and only its"
-                + " _spark_metadata says which files count. Convert it in Spark.");
+            "Cannot convert %s: %s was written by a stream of its own, whose %s says which files count. Convert that folder by itself."
+                .formatted(table, folder, name));
       }
       if (name.startsWith(".") || (name.startsWith("_") && !name.contains("="))) {
         continue;

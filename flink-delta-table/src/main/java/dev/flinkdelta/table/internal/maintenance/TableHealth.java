@@ -5,6 +5,7 @@ import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.log.History;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.log.UpkeepKind;
 import dev.flinkdelta.core.internal.metastore.ObjectName;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
@@ -124,13 +125,17 @@ public final class TableHealth {
         - (checkpoints.isEmpty() ? -1 : checkpoints.get(checkpoints.size() - 1));
   }
 
+  /** Returns a table's name for use in SQL, or without one its path. */
+  public static String sqlName(TableRef table, @Nullable ObjectName name) {
+    return name == null
+        ? "delta." + SqlText.name(table.toString())
+        : SqlText.name(name.database()) + "." + SqlText.name(name.name());
+  }
+
   /** Returns the statements that would help, the most useful first. */
   public List<Advice> advice() throws IOException {
     String path = snapshot.table().toString();
-    String table =
-        name == null
-            ? "delta." + SqlText.name(path)
-            : SqlText.name(name.database()) + "." + SqlText.name(name.name());
+    String table = sqlName(snapshot.table(), name);
     boolean mayOptimize = UpkeepKind.OPTIMIZE.isPermittedOn(snapshot.table());
     List<Advice> advice = new ArrayList<>();
     int packable =

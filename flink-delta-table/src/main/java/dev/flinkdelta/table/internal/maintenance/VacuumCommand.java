@@ -22,8 +22,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param retention null for the table's own
  * @param force whether a retention shorter than the table's is allowed
+ * @param lite whether to leave the files that the log does not name
  */
-public record VacuumCommand(@Nullable Duration retention, boolean force, boolean dryRun) {
+public record VacuumCommand(
+    @Nullable Duration retention, boolean force, boolean dryRun, boolean lite) {
   /** One row for the table; in a dry run, one for each file, with the totals repeated. */
   public static final String RESULT_TYPE =
       "ROW<path STRING, num_deleted_files BIGINT, num_deleted_bytes BIGINT,"
@@ -37,6 +39,10 @@ public record VacuumCommand(@Nullable Duration retention, boolean force, boolean
           .withFallbackKeys("delta.retentionDurationCheck.enabled");
 
   private static final double MAX_HOURS = 1e9;
+
+  public VacuumCommand(@Nullable Duration retention, boolean force, boolean dryRun) {
+    this(retention, force, dryRun, false);
+  }
 
   /** Converts a retention as users give it. */
   public static Duration hours(double hours) {
@@ -53,8 +59,9 @@ public record VacuumCommand(@Nullable Duration retention, boolean force, boolean
 
   /** Returns rows of {@link #RESULT_TYPE}. */
   public List<Row> run(Session session, TableRef table) {
-    VacuumPlan plan =
+    VacuumPlan full =
         VacuumPlan.of(table.log(), retention, force || !session.config().get(RETENTION_CHECK));
+    VacuumPlan plan = lite ? full.asLite() : full;
     if (dryRun) {
       VacuumReport report = VacuumJob.run(session, plan, true);
       return report.listed().stream().map(file -> row(file.location().toString(), report)).toList();

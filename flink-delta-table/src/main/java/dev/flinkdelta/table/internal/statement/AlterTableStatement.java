@@ -4,7 +4,9 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.table.internal.alter.ColumnEditor;
+import dev.flinkdelta.table.internal.alter.ReplaceColumns;
 import dev.flinkdelta.table.internal.alter.TableEditor;
+import dev.flinkdelta.table.internal.definition.TypeSyntax;
 import dev.flinkdelta.table.internal.definition.UpsertRules;
 import dev.flinkdelta.table.internal.dialect.Dialect;
 import dev.flinkdelta.table.internal.option.DeclaredOptions;
@@ -22,6 +24,8 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
+import org.apache.flink.table.catalog.Column;
+import org.apache.flink.table.catalog.ObjectPath;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,10 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class AlterTableStatement implements Statement {
   private static final Map<String, String> UNSUPPORTED =
-      Map.of(
-          "REPLACE COLUMNS", "Use ADD COLUMNS, DROP COLUMN and ALTER COLUMN, or REPLACE TABLE.",
-          "SET LOCATION", "Drop the name, and create it again with the new LOCATION.",
-          "DROP FEATURE", "Drop the feature in Spark.");
+      Map.of("DROP FEATURE", "Drop the feature in Spark.");
 
   @Override
   public Optional<TableResult> tryExecute(Tokens sql, TableEnvironment env) {
@@ -59,6 +60,20 @@ final class AlterTableStatement implements Statement {
             throw new DeltaException("ALTER TABLE " + phrase + " is not supported. " + remedy);
           }
         });
+    if (sql.accept("SET LOCATION")) {
+      String path = sql.usage("ALTER TABLE t SET LOCATION 'path'").string();
+      sql.expectEnd();
+      FlinkTables.deltaCatalog(env, table.name().get(0))
+          .filter(catalog -> table.followsLog())
+          .orElseThrow(
+              () ->
+                  new DeltaException(
+                      "Cannot set the location of "
+                          + table
+                          + ": it is declared with columns of its own. Declare it again with the new 'table-path'."))
+          .setLocation(new ObjectPath(table.name().get(1), table.name().get(2)), path);
+      return Optional.of(RowsResult.ok());
+    }
     Tokens rename = sql.fork();
     if (rename.accept("RENAME TO") && rename.peek(1).is(".")) {
       List<String> target = FlinkTables.qualify(env, rename.qualifiedName()).toList();
@@ -157,11 +172,33 @@ final class AlterTableStatement implements Statement {
   }
 
   private static Optional<Consumer<TableEditor>> columnChange(Tokens sql, NamedTable table) {
+    if (sql.accept("REPLACE COLUMNS")) {
+      if (!table.followsLog()) {
+        throw TableEditor.declaresOwnColumns(table.toString(), table.ref());
+      }
+      List<Column> columns =
+          sql
+              .usage("ALTER TABLE t REPLACE COLUMNS (name type [COMMENT 'text'], ...)")
+              .parenthesized()
+              .commaSeparated()
+              .stream()
+              .map(AlterTableStatement::column)
+              .toList();
+      return Optional.of(editor -> ReplaceColumns.apply(editor, columns));
+    }
     Optional<Consumer<ColumnEditor>> change = ColumnChangeSyntax.read(sql);
     if (change.isPresent() && !table.followsLog()) {
       throw TableEditor.declaresOwnColumns(table.toString(), table.ref());
     }
     return change.map(columns -> editor -> columns.accept(editor.columns()));
+  }
+
+  private static Column column(Tokens sql) {
+    Column column =
+        TypeSyntax.readColumn(sql.name(), sql)
+            .withComment(sql.accept("COMMENT") ? sql.string() : null);
+    sql.expectEnd();
+    return column;
   }
 
   private static List<String> keys(Tokens sql) {

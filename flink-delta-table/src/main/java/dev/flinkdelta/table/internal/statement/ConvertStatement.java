@@ -1,5 +1,6 @@
 package dev.flinkdelta.table.internal.statement;
 
+import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.table.internal.convert.ConvertToDelta;
@@ -21,8 +22,13 @@ final class ConvertStatement implements Statement {
     if (!sql.accept("CONVERT TO DELTA")) {
       return Optional.empty();
     }
-    sql.usage("CONVERT TO DELTA parquet.`/path` [PARTITIONED BY (name type, ...)]");
+    sql.usage("CONVERT TO DELTA parquet.`/path` [NO STATISTICS] [PARTITIONED BY (name type, ...)]");
+    if (sql.sees("iceberg .")) {
+      throw new DeltaException(
+          "CONVERT TO DELTA takes only Parquet files. Read an Iceberg table through Iceberg's Flink connector, and copy its rows with CREATE TABLE t AS SELECT.");
+    }
     TableRef folder = PathCatalog.locate(env, sql.accept("parquet .") ? sql.name() : sql.string());
+    boolean statistics = !sql.accept("NO STATISTICS");
     StructType partitions =
         sql.accept("PARTITIONED BY")
             ? TypeSyntax.readColumns(sql.parenthesized())
@@ -31,6 +37,6 @@ final class ConvertStatement implements Statement {
     return Optional.of(
         RowsResult.of(
             TypeSyntax.parse(ConvertToDelta.RESULT_TYPE),
-            List.of(ConvertToDelta.run(Session.of(env), folder, partitions))));
+            List.of(ConvertToDelta.run(Session.of(env), folder, partitions, statistics))));
   }
 }

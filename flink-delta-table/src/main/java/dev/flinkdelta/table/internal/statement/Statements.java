@@ -23,12 +23,15 @@ public final class Statements {
   static final List<Statement> KINDS =
       List.of(
           new AlterTableStatement(),
+          new CloneStatement(),
           new CommentStatement(),
           new ConvertStatement(),
           new CreateTableStatement(),
           new DescribeStatement(),
           new DmlStatement(),
           new DropTableStatement(),
+          new FsckStatement(),
+          new GenerateStatement(),
           new HiddenSecrets(),
           new OptimizeStatement(),
           new ReorgStatement(),

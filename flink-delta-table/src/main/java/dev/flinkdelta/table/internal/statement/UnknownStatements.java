@@ -14,6 +14,7 @@ final class UnknownStatements {
   private static final List<String> VERBS =
       List.of(
           ("ALTER ANALYZE CALL COMMENT COMPILE CONVERT CREATE DELETE DESC DESCRIBE DROP EXECUTE"
+                  + " FSCK GENERATE"
                   + " EXPLAIN INSERT MERGE OPTIMIZE REORG REPLACE RESET RESTORE SELECT SET SHOW TRUNCATE"
                   + " UPDATE USE VACUUM VALUES WITH")
               .split(" ", -1));
@@ -21,8 +22,6 @@ final class UnknownStatements {
   /** Statements of Delta on Spark or Databricks, and what does their work here. */
   private static final Map<String, String> ELSEWHERE =
       Map.of(
-          "GENERATE", "Write the manifest from Spark.",
-          "FSCK", "RESTORE a version whose files are all there.",
           "COPY INTO", "Declare the files with the filesystem connector, and INSERT from them.",
           "MSCK", "A Delta table's partitions are in its log, and need no repair.",
           "REPAIR TABLE", "A Delta table's partitions are in its log, and need no repair.",

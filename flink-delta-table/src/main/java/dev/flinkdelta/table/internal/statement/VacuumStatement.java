@@ -1,5 +1,6 @@
 package dev.flinkdelta.table.internal.statement;
 
+import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.table.internal.maintenance.VacuumCommand;
 import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.internal.session.Session;
@@ -19,15 +20,20 @@ final class VacuumStatement implements Statement {
     if (!sql.accept("VACUUM TABLE", "VACUUM")) {
       return Optional.empty();
     }
-    List<String> name = sql.usage("VACUUM t [RETAIN n HOURS] [FORCE] [DRY RUN]").tableName();
-    // Spark's word for what VACUUM always does here.
-    sql.accept("FULL");
+    List<String> name =
+        sql.usage("VACUUM t [FULL | LITE] [RETAIN n HOURS] [FORCE] [DRY RUN]").tableName();
+    Boolean lite = null;
     Duration retention = null;
     boolean force = false;
     boolean dryRun = false;
     while (!sql.atEnd()) {
       if (retention == null && sql.accept("RETAIN")) {
         retention = hours(sql);
+      } else if (lite == null && sql.accept("FULL", "LITE")) {
+        lite = sql.peek(-1).is("LITE");
+      } else if (sql.sees("USING INVENTORY")) {
+        throw new DeltaException(
+            "VACUUM takes no inventory: its job lists the table's folder in parallel. Leave out USING INVENTORY.");
       } else if (sql.accept("FORCE")) {
         force = true;
       } else if (sql.accept("DRY RUN")) {
@@ -36,7 +42,7 @@ final class VacuumStatement implements Statement {
         sql.expectEnd();
       }
     }
-    VacuumCommand vacuum = new VacuumCommand(retention, force, dryRun);
+    VacuumCommand vacuum = new VacuumCommand(retention, force, dryRun, Boolean.TRUE.equals(lite));
     return Optional.of(vacuum.execute(Session.of(env), NamedTable.resolve(env, name).ref()));
   }
 

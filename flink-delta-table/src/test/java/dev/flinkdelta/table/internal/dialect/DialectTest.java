@@ -175,8 +175,8 @@ class DialectTest {
   @Test
   void anUnknownStatementIsNamedOrCorrected() {
     assertThatThrownBy(() -> sql.run("OPTIMISE t")).hasMessageContaining("Did you mean OPTIMIZE?");
-    assertThatThrownBy(() -> sql.run("FSCK REPAIR TABLE t"))
-        .hasMessageContaining("FSCK is a statement of Delta");
+    assertThatThrownBy(() -> sql.run("MSCK REPAIR TABLE t"))
+        .hasMessageContaining("MSCK is a statement of Delta");
     assertThatThrownBy(() -> sql.run("FROBNICATE t")).hasMessageNotContaining("Did you mean");
   }
 }

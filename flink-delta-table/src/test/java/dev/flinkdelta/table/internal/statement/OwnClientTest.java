@@ -52,6 +52,10 @@ class OwnClientTest extends CatalogTestBase {
           new Example(DescribeStatement.class, "SHOW TBLPROPERTIES", "SHOW TBLPROPERTIES t"),
           new Example(HiddenSecrets.class, "SHOW CREATE", "SHOW CREATE TABLE t"),
           new Example(ConvertStatement.class, "CONVERT TO DELTA", "CONVERT TO DELTA parquet.`%s`"),
+          new Example(CloneStatement.class, "CLONE", "CREATE TABLE c DEEP CLONE t"),
+          new Example(FsckStatement.class, "FSCK", "FSCK REPAIR TABLE t"),
+          new Example(
+              GenerateStatement.class, "GENERATE", "GENERATE symlink_format_manifest FOR TABLE c"),
           new Example(DropTableStatement.class, "DROP TABLE", "DROP TABLE IF EXISTS parquets"));
 
   @Test
