@@ -51,6 +51,25 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- For the S3 requests that Hadoop's file system does not offer. Users of s3:// have both. -->
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-aws</artifactId>
+      <version>${hadoop.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>s3</artifactId>
+      <version>${aws.version}</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>

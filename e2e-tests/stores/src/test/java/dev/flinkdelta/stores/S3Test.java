@@ -16,8 +16,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.BrokenBarrierException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.assertj.core.util.Throwables;
 import org.junit.jupiter.api.AfterAll;
@@ -76,11 +80,43 @@ class S3Test extends StoreContract {
       tip = Logs.append(tip, commits).log().latest();
       proxy.requests.clear();
       assertThat(tip.log().next(tip)).isEmpty();
-      assertThat(proxy.requests).hasSize(5);
+      assertThat(tip.log().advance(tip)).isSameAs(tip);
+      assertThat(proxy.requests).hasSize(2).allMatch(request -> request.contains("start-after"));
       proxy.requests.clear();
       tip = Logs.append(tip, 1);
-      assertThat(proxy.requests).hasSize(8);
+      assertThat(proxy.requests).filteredOn(request -> !request.contains(".crc")).hasSize(3);
     }
+  }
+
+  @Test
+  void openingListsFromTheLastCheckpointAndFetchesItsFilesTogetherAndOnce() throws Exception {
+    TableRef written = proxied(Map.of());
+    Logs.append(Logs.create(written), 25);
+    // Under another name and with a client of its own, nothing of the table is remembered.
+    TableRef table =
+        TableRef.of(
+            "s3a://lake" + written.root().path(),
+            written.withFsOptions(Map.of("fs.s3a.user.agent.prefix", "reader")).fsOptions());
+    CyclicBarrier together = new CyclicBarrier(6);
+    proxy.before =
+        request -> {
+          try {
+            if (request.matches("GET [^?]*\\d(\\.json|\\.checkpoint\\.parquet)")) {
+              together.await(20, TimeUnit.SECONDS);
+            }
+            return 0;
+          } catch (InterruptedException | BrokenBarrierException | TimeoutException e) {
+            return 403;
+          }
+        };
+    proxy.requests.clear();
+    assertThat(Logs.paths(table.log().latest())).hasSize(25);
+    // The hint, one listing, the checkpoint and five commits.
+    assertThat(proxy.requests).filteredOn(request -> !request.contains(".crc")).hasSize(8);
+    assertThat(proxy.requests.get(1)).containsPattern("start-after=[^&]*00020(&|$)");
+    proxy.requests.clear();
+    assertThat(Logs.paths(table.log().latest())).hasSize(25);
+    assertThat(proxy.requests).hasSize(1);
   }
 
   @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.storage.FileInfo;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.storage.NotWrittenException;
 import dev.flinkdelta.core.internal.storage.Storage;
@@ -13,6 +14,8 @@ import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -73,6 +76,25 @@ abstract class StoreContract {
 
     storage.put(file, Storage.Content.of(new byte[] {4}));
     assertThat(storage.readAll(file)).containsExactly(4);
+  }
+
+  @Test
+  void aListingAfterANameAgreesWithTheWholeOne() throws IOException {
+    TableRef table = newTable();
+    Storage storage = table.storage();
+    Location folder = table.root().child("a b%2F+");
+    for (String name : List.of("1", "2", "3 +%é", "4", "5/below")) {
+      storage.put(folder.child(name), Storage.Content.of(new byte[] {1}));
+    }
+    Optional<List<FileInfo>> listed = storage.listAfter(folder, "2", 10);
+    assertThat(listed.isPresent()).isEqualTo(Set.of("s3a", "hdfs").contains(folder.scheme()));
+    if (listed.isPresent()) {
+      assertThat(listed.get()).extracting(FileInfo::name).containsExactly("3 +%é", "4");
+      assertThat(listed.get().get(1))
+          .matches(storage.stat(folder.child("4")).orElseThrow()::isSameFile);
+      assertThat(storage.readAll(listed.get().get(0))).containsExactly(1);
+      assertThat(storage.listAfter(folder.child("absent"), "", 10)).contains(List.of());
+    }
   }
 
   @Test

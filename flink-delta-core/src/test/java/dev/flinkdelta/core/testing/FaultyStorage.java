@@ -17,7 +17,7 @@ import java.util.concurrent.ConcurrentHashMap;
 /**
  * The local disk under the scheme {@code faulty}, with a hook around each call to inject faults.
  */
-public final class FaultyStorage implements Storage, StorageProvider {
+public class FaultyStorage implements Storage, StorageProvider {
   /** The option that names the folder whose hook hears of the client's closing. */
   public static final String WATCHED_FOLDER = "fs.faulty.watched";
 

@@ -97,7 +97,12 @@ public final class ActionJson {
               n.path("configuration").asText(""),
               n.path("removed").asBoolean());
       case "commitInfo" -> new CommitInfo(n);
-      case "sidecar" -> new Sidecar(Json.requiredText(n, "path"));
+      case "sidecar" ->
+          new Sidecar(
+              Json.requiredText(n, "path"),
+              n.path("sizeInBytes").asLong(),
+              n.path("modificationTime").asLong(),
+              Json.map(n.path("tags")));
       default -> null;
     };
   }
@@ -190,8 +195,12 @@ public final class ActionJson {
           .put("removed", domain.removed());
     } else if (action instanceof CommitInfo info) {
       line.set("commitInfo", info.json().deepCopy());
-    } else {
-      throw new IllegalArgumentException("Our checkpoints have no sidecars: " + action);
+    } else if (action instanceof Sidecar sidecar) {
+      line.putObject("sidecar")
+          .put("path", sidecar.path())
+          .put("sizeInBytes", sidecar.size())
+          .put("modificationTime", sidecar.modificationTime())
+          .set("tags", Json.object(sidecar.tags()));
     }
     ((ObjectNode) line.elements().next()).removeNulls();
     return line;

@@ -1,15 +1,18 @@
 package dev.flinkdelta.core.internal.log;
 
 import dev.flinkdelta.core.internal.action.Action;
+import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.Sidecar;
 import dev.flinkdelta.core.internal.parquet.RecordFileReader;
 import dev.flinkdelta.core.internal.storage.CloseableIterator;
+import dev.flinkdelta.core.internal.storage.FileInfo;
 import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.storage.ReadableFile;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.schema.GroupType;
@@ -25,18 +28,19 @@ final class CheckpointReader {
   private CheckpointReader() {}
 
   /** Streams the actions that are not about files, and skips the row groups that have none. */
-  static CloseableIterator<Action> state(DeltaLog log, List<LogFile> parts) {
-    return CloseableIterator.concat(parts, part -> open(log.table(), part.location(), STATE));
+  static CloseableIterator<Action> state(TableRef table, ReadableFile part) {
+    return open(table, part, STATE);
   }
 
+  /** Streams the file actions of the next parts that the reads give, and of their sidecars. */
   static CloseableIterator<Action> files(
-      DeltaLog log, List<LogFile> parts, boolean withTombstones) {
+      DeltaLog log, LogReads reads, List<LogFile> parts, boolean withTombstones) {
     Set<String> kinds =
         withTombstones ? Set.of("add", "remove", "sidecar") : Set.of("add", "sidecar");
-    List<Location> sidecars = new ArrayList<>();
-    Function<Location, CloseableIterator<Action>> read =
-        file ->
-            open(log.table(), file, kinds)
+    List<FileInfo> sidecars = new ArrayList<>();
+    Supplier<CloseableIterator<Action>> inParts =
+        () ->
+            CloseableIterator.concat(parts, part -> open(log.table(), reads.next(), kinds))
                 .mapNonNull(
                     action -> {
                       if (action instanceof Sidecar sidecar) {
@@ -45,25 +49,40 @@ final class CheckpointReader {
                       return action;
                     });
     // Reading the checkpoint's parts fills the list of sidecars, which is opened only after them.
-    return CloseableIterator.concat(
-        List.of(parts.stream().map(LogFile::location).toList(), sidecars),
-        files -> CloseableIterator.concat(files, read));
+    Supplier<CloseableIterator<Action>> inSidecars =
+        () -> {
+          LogReads more = new LogReads(log.table(), sidecars, true);
+          return more.closedWith(
+              CloseableIterator.concat(sidecars, sidecar -> open(log.table(), more.next(), kinds)));
+        };
+    return CloseableIterator.concat(List.of(inParts, inSidecars), Supplier::get);
   }
 
-  static List<Location> sidecars(DeltaLog log, LogFile checkpoint) {
-    return open(log.table(), checkpoint.location(), Set.of("sidecar"))
-        .mapNonNull(action -> action instanceof Sidecar sidecar ? locate(log, sidecar) : null)
+  /** Streams the adds and the tombstones of one sidecar. */
+  static CloseableIterator<FileAction> sidecar(TableRef table, ReadableFile sidecar) {
+    return open(table, sidecar, Set.of("add", "remove")).mapNonNull(FileAction.class::cast);
+  }
+
+  static List<Sidecar> sidecars(TableRef table, ReadableFile checkpoint) {
+    return open(table, checkpoint, Set.of("sidecar"))
+        .mapNonNull(action -> action instanceof Sidecar sidecar ? sidecar : null)
         .toList();
   }
 
-  private static Location locate(DeltaLog log, Sidecar sidecar) {
+  static FileInfo locate(DeltaLog log, Sidecar sidecar) {
     Location folder = log.folder().child(SIDECARS);
-    return folder.child(folder.resolve(sidecar.path()).name());
+    return new FileInfo(
+        folder.child(folder.resolve(sidecar.path()).name()),
+        sidecar.size(),
+        sidecar.modificationTime(),
+        false);
   }
 
-  private static CloseableIterator<Action> open(TableRef table, Location file, Set<String> kinds) {
+  private static CloseableIterator<Action> open(
+      TableRef table, ReadableFile content, Set<String> kinds) {
+    Location file = content.location();
     if (file.name().endsWith(".json")) {
-      return JsonLogReader.open(table, file, kinds.contains("add"));
+      return JsonLogReader.open(table, content, kinds.contains("add"));
     }
     RecordFileReader<Action> records =
         LogIo.call(
@@ -71,7 +90,7 @@ final class CheckpointReader {
             file,
             () ->
                 RecordFileReader.open(
-                    table.storage().open(file),
+                    content,
                     (schema, block) -> project(schema, block, kinds),
                     CheckpointRows::new));
     return CloseableIterator.pulling(

@@ -13,6 +13,7 @@ import dev.flinkdelta.core.internal.types.DataType;
 import dev.flinkdelta.core.internal.types.MapType;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -108,6 +109,14 @@ final class CheckpointSchema {
                     field("modificationTime", LONG),
                     field("tags", TEXT_MAP)))
         : schema;
+  }
+
+  /** Returns the columns of a sidecar, which holds only file actions. */
+  static StructType ofSidecar(Metadata metadata) {
+    return StructType.of(
+        of(metadata, false).fields().stream()
+            .filter(column -> Set.of("add", "remove").contains(column.name()))
+            .toArray(StructField[]::new));
   }
 
   private static StructType stats(StructType data) {

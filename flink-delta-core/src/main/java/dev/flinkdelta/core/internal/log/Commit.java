@@ -2,8 +2,10 @@ package dev.flinkdelta.core.internal.log;
 
 import dev.flinkdelta.core.internal.action.Action;
 import dev.flinkdelta.core.internal.action.CommitInfo;
+import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.storage.FileInfo;
+import dev.flinkdelta.core.internal.storage.ReadableFile;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +15,17 @@ import java.util.stream.Stream;
 
 /** One version's log entry. */
 public record Commit(long version, FileInfo file, List<Action> actions) {
+  /** Reads a commit's content, and closes it. Leaving out the file actions is much cheaper. */
+  static Commit read(
+      TableRef table, long version, FileInfo file, ReadableFile content, boolean withFiles) {
+    return new Commit(
+        version,
+        file,
+        JsonLogReader.open(table, content, withFiles)
+            .mapNonNull(action -> withFiles || !(action instanceof FileAction) ? action : null)
+            .toList());
+  }
+
   public <T extends Action> List<T> all(Class<T> kind) {
     return actions.stream().filter(kind::isInstance).map(kind::cast).toList();
   }

@@ -10,6 +10,7 @@ import dev.flinkdelta.core.internal.action.Protocol;
 import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.action.SetTransaction;
 import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.storage.ReadableFile;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -28,8 +29,9 @@ final class CompactedFile {
   private CompactedFile() {}
 
   /** Returns the actions in groups, oldest first: the file's own, or those of each commit. */
-  static List<List<Action>> read(DeltaLog log, LogFile file, boolean withFiles) {
-    List<Action> actions = JsonLogReader.open(log.table(), file.location(), withFiles).toList();
+  static List<List<Action>> read(
+      DeltaLog log, LogFile file, ReadableFile content, boolean withFiles) {
+    List<Action> actions = JsonLogReader.open(log.table(), content, withFiles).toList();
     Set<Object> seen = new HashSet<>();
     if (actions.stream()
         .flatMap(action -> subjects(log.table().root(), action))

@@ -1,14 +1,11 @@
 package dev.flinkdelta.core.internal.log;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.action.Protocol;
-import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.protocol.TableFeature;
 import dev.flinkdelta.core.internal.storage.FileInfo;
 import dev.flinkdelta.core.internal.storage.Location;
-import java.io.IOException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 public final class DeltaLog {
   public static final String FOLDER = "_delta_log";
 
-  static final String LAST_CHECKPOINT = "_last_checkpoint";
+  /** After this many commits, loading the newest checkpoint is quicker than reading on. */
+  private static final int MAX_STEPS = 50;
 
   private final TableRef table;
   private final Location folder;
@@ -51,6 +49,14 @@ public final class DeltaLog {
     return folder.child(LogFile.prefix(version) + ".json");
   }
 
+  Location checkpointFile(long version) {
+    return folder.child(LogFile.prefix(version) + ".checkpoint.parquet");
+  }
+
+  Location compactedFile(long from, long to) {
+    return folder.child(LogFile.prefix(from) + "." + LogFile.prefix(to) + ".compacted.json");
+  }
+
   /** Tells whether there is a table here, readable or not. */
   public boolean exists() {
     return listFor(Long.MAX_VALUE).latest() >= 0;
@@ -72,13 +78,21 @@ public final class DeltaLog {
     return load(segmentAt(version));
   }
 
+  /** Loads a version, unless it has been cleaned up or is yet to come. */
+  public Optional<Snapshot> snapshotIfKept(long version) {
+    return segmentIfKept(version).map(this::load);
+  }
+
   /**
    * Returns the newest snapshot by reading only the new commits. Fails if the table was replaced.
    */
   public Snapshot advance(Snapshot known) {
+    Optional<NewerCommits> listed = NewerCommits.of(known, MAX_STEPS);
+    if (listed.isPresent()) {
+      return listed.get().reachesTip() ? listed.get().applyTo(known) : reload(known);
+    }
     Snapshot current = known;
-    // After this many commits, loading the newest checkpoint is quicker than reading on.
-    for (int step = 0; step < 50; step++) {
+    for (int step = 0; step < MAX_STEPS; step++) {
       Optional<Commit> next = read(current.version() + 1, false);
       if (next.isEmpty()) {
         if (isTip(known, current.version())) {
@@ -99,14 +113,27 @@ public final class DeltaLog {
    */
   public Optional<Commit> next(Snapshot known) {
     long version = known.version() + 1;
-    Optional<Commit> next = commitIfPresent(version);
-    if (next.isPresent() ? !isUnchanged(known) : !isTip(known, known.version())) {
-      boolean behind = reload(known).version() >= version;
-      next = behind ? Optional.of(commit(version)) : Optional.empty();
-    }
+    Optional<Commit> next =
+        NewerCommits.of(known, 1)
+            .filter(listed -> listed.reachesTip() || !listed.commits().isEmpty())
+            .map(
+                listed ->
+                    listed.commits().stream()
+                        .findFirst()
+                        .map(file -> read(version, file.info(), true)))
+            .orElseGet(() -> probeNext(known));
     next.flatMap(commit -> commit.first(Metadata.class))
         .ifPresent(metadata -> checkSameTable(known, metadata));
     return next;
+  }
+
+  private Optional<Commit> probeNext(Snapshot known) {
+    long version = known.version() + 1;
+    Optional<Commit> next = commitIfPresent(version);
+    if (next.isPresent() ? isUnchanged(known) : isTip(known, known.version())) {
+      return next;
+    }
+    return reload(known).version() >= version ? Optional.of(commit(version)) : Optional.empty();
   }
 
   private boolean isTip(Snapshot known, long version) {
@@ -153,19 +180,7 @@ public final class DeltaLog {
 
   /** Reads a commit, or fails with its version and file named. */
   public Commit commit(long version) {
-    return commitIfPresent(version)
-        .orElseThrow(
-            () ->
-                new DeltaException(
-                    "Version "
-                        + version
-                        + " of "
-                        + table
-                        + " is not in its log: "
-                        + commitFile(version)
-                        + " was cleaned up or lost. Start from a version that exists ("
-                        + history().describeCommits()
-                        + "), and raise 'delta.logRetentionDuration' if readers fall this far behind."));
+    return commitIfPresent(version).orElseThrow(() -> history().noSuchCommit(version));
   }
 
   public Optional<Commit> commitIfPresent(long version) {
@@ -178,16 +193,11 @@ public final class DeltaLog {
   }
 
   private Optional<Commit> read(long version, boolean withFiles) {
-    return locate(version)
-        .map(
-            file ->
-                new Commit(
-                    version,
-                    file,
-                    JsonLogReader.open(table, file.location(), withFiles)
-                        .mapNonNull(
-                            action -> withFiles || !(action instanceof FileAction) ? action : null)
-                        .toList()));
+    return locate(version).map(file -> read(version, file, withFiles));
+  }
+
+  private Commit read(long version, FileInfo file, boolean withFiles) {
+    return Commit.read(table, version, file, LogReads.open(table, file, withFiles), withFiles);
   }
 
   private Optional<FileInfo> locate(long version) {
@@ -234,21 +244,14 @@ public final class DeltaLog {
   }
 
   LogSegment segmentAt(long version) {
+    return segmentIfKept(version).orElseThrow(() -> history().noSuchVersion(version));
+  }
+
+  private Optional<LogSegment> segmentIfKept(long version) {
     LogListing listing = listFor(version);
-    if (version < 0 || version > listing.latest() || version < listing.earliest()) {
-      History history = history();
-      throw new DeltaException(
-          "Cannot read version "
-              + version
-              + " of "
-              + table
-              + ": it has versions "
-              + history.earliestVersion()
-              + " to "
-              + history.latestVersion()
-              + ". Choose one of those.");
-    }
-    return segment(listing, version);
+    return version < 0 || version > listing.latest() || version < listing.earliest()
+        ? Optional.empty()
+        : Optional.of(segment(listing, version));
   }
 
   private LogSegment segment(LogListing listing, long version) {
@@ -261,51 +264,24 @@ public final class DeltaLog {
   }
 
   private Snapshot load(LogSegment segment) {
-    TableState state = new TableState();
-    CheckpointReader.state(this, segment.checkpoint()).drain(state::apply);
-    for (LogFile delta : segment.deltas()) {
-      if (delta.kind() == LogFile.Kind.COMPACTED) {
-        CompactedFile.read(this, delta, false).forEach(actions -> actions.forEach(state::apply));
-      } else {
-        JsonLogReader.open(table, delta.location(), false).drain(state::apply);
-      }
-    }
-    return new Snapshot(this, segment.version(), segment.tip(), state, segment);
+    return new Snapshot(
+        this, segment.version(), segment.tip(), TableState.of(this, segment), segment);
   }
 
-  /** Lists from the last checkpoint on if that reaches the version, and else everything. */
   private LogListing listFor(long version) {
-    long hint = lastCheckpointHint();
-    if (hint > 0 && hint <= version) {
-      LogListing recent = list(hint);
-      if (recent.checkpoints().floorKey(version) != null) {
-        return recent;
-      }
-    }
-    return list(0);
-  }
-
-  long lastCheckpointHint() {
-    try {
-      return Json.MAPPER
-          .readTree(table.storage().readAll(folder.child(LAST_CHECKPOINT)))
-          .path("version")
-          .asLong(-1);
-    } catch (IOException e) {
-      // It is only a hint, and may be absent, empty or half written.
-      return -1;
-    }
+    return new LogFolder(table).listFor(version, ratifiedNow());
   }
 
   LogListing list(long fromVersion) {
-    // Ask the catalog before listing. It forgets a commit only after that is published, so the
-    // listing has every commit that the answer lacks.
-    RatifiedCommits known =
-        isCatalogManaged() ? ratifiedThrough(Long.MAX_VALUE) : RatifiedCommits.FOLDER_ALONE;
-    return new LogListing(
-        table,
-        LogIo.call(table, folder, () -> table.storage().list(folder, LogFile.prefix(fromVersion))),
-        known);
+    return new LogFolder(table).list(fromVersion, Long.MAX_VALUE, ratifiedNow());
+  }
+
+  /**
+   * Call this before listing. A catalog forgets a commit only after that is published, so the
+   * listing then has every commit that the answer lacks.
+   */
+  private RatifiedCommits ratifiedNow() {
+    return isCatalogManaged() ? ratifiedThrough(Long.MAX_VALUE) : RatifiedCommits.FOLDER_ALONE;
   }
 
   Optional<FileInfo> stat(Location file) {

@@ -7,7 +7,9 @@ import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.FileKey;
 import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.json.Json;
+import dev.flinkdelta.core.internal.storage.BackgroundCall;
 import dev.flinkdelta.core.internal.storage.CloseableIterator;
+import dev.flinkdelta.core.internal.storage.FileInfo;
 import dev.flinkdelta.core.internal.storage.Location;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -19,7 +21,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Replays file actions from the newest to the oldest, so the first action seen for a file decides
@@ -45,23 +46,35 @@ final class FileReplay {
     TableRef table = log.table();
     FileReplay replay = new FileReplay(table.root(), withTombstones);
     List<Supplier<CloseableIterator<FileAction>>> steps = new ArrayList<>();
-    for (int i = segment.deltas().size() - 1; i >= 0; i--) {
-      LogFile delta = segment.deltas().get(i);
+    List<LogFile> newestFirst = new ArrayList<>(segment.deltas());
+    Collections.reverse(newestFirst);
+    List<FileInfo> order = new ArrayList<>(LogFile.infos(newestFirst));
+    order.addAll(LogFile.infos(segment.checkpoint()));
+    LogReads reads = new LogReads(table, order, true);
+    for (LogFile delta : newestFirst) {
       steps.add(
           () ->
               delta.kind() == LogFile.Kind.COMPACTED
-                  ? replay.steps(CompactedFile.read(log, delta, true))
-                  : replay.step(JsonLogReader.open(table, delta.location(), true), true));
+                  ? replay.steps(CompactedFile.read(log, delta, reads.next(), true))
+                  : replay.step(JsonLogReader.open(table, reads.next(), true), true));
     }
     steps.add(
         () ->
-            replay.step(CheckpointReader.files(log, segment.checkpoint(), withTombstones), false));
+            replay.step(
+                CheckpointReader.files(log, reads, segment.checkpoint(), withTombstones), false));
+    LogFile checksum = segment.checksum();
+    BackgroundCall<Long> expected =
+        checksum == null
+            ? null
+            : BackgroundCall.start(table.root(), () -> expectedFiles(table, checksum));
     steps.add(
         () -> {
-          replay.verify(table, segment.checksum());
+          if (checksum != null && expected != null) {
+            replay.verify(table, checksum, LogIo.call(table, checksum.location(), expected::await));
+          }
           return CloseableIterator.of(List.of());
         });
-    return CloseableIterator.concat(steps, Supplier::get);
+    return reads.closedWith(CloseableIterator.concat(steps, Supplier::get));
   }
 
   private CloseableIterator<FileAction> steps(List<List<Action>> oldestFirst) {
@@ -104,9 +117,8 @@ final class FileReplay {
    * Compares the number of live files with the version's checksum file, if there is one. Nothing
    * else shows that another engine's commit was cut short at the end of a line.
    */
-  private void verify(TableRef table, @Nullable LogFile checksum) {
-    long expected = checksum == null ? -1 : expectedFiles(table, checksum);
-    if (checksum != null && expected >= 0 && expected != liveFiles) {
+  private void verify(TableRef table, LogFile checksum, long expected) {
+    if (expected >= 0 && expected != liveFiles) {
       throw new DeltaException(
           "Cannot read version "
               + checksum.version()
@@ -127,7 +139,7 @@ final class FileReplay {
   private static long expectedFiles(TableRef table, LogFile checksum) {
     try {
       return Json.MAPPER
-          .readTree(table.storage().readAll(checksum.location()))
+          .readTree(table.storage().readAll(checksum.info()))
           .path("numFiles")
           .asLong(-1);
     } catch (IOException e) {

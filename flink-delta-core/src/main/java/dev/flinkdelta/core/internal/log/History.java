@@ -33,6 +33,12 @@ public final class History {
     }
   }
 
+  /** Takes a listing of the log's oldest part, and the metadata of the newest version. */
+  History(DeltaLog log, LogListing oldest, Metadata latest) {
+    this(log, oldest);
+    this.inCommitSince = inCommitSince(latest);
+  }
+
   /** Returns the oldest version that can be read as a snapshot. */
   public long earliestVersion() {
     return listing.earliest() < 0 ? earliestCommit() : listing.earliest();
@@ -109,6 +115,18 @@ public final class History {
     return "versions " + earliestCommit() + " to " + latestVersion();
   }
 
+  DeltaException noSuchCommit(long version) {
+    return new DeltaException(
+        "Version %s of %s is not in its log: %s was cleaned up or lost. Start from a version that exists (%s), and raise 'delta.logRetentionDuration' if readers fall this far behind."
+            .formatted(version, log.table(), log.commitFile(version), describeCommits()));
+  }
+
+  DeltaException noSuchVersion(long version) {
+    return new DeltaException(
+        "Cannot read version %s of %s: it has versions %s to %s. Choose one of those."
+            .formatted(version, log.table(), earliestVersion(), latestVersion()));
+  }
+
   private int countUpTo(List<Long> versions, long millis) {
     // File times before the switch to in-commit timestamps may be later than those after it.
     int split = (int) versions.stream().filter(version -> version < inCommitSince()).count();
@@ -128,12 +146,14 @@ public final class History {
 
   private long inCommitSince() {
     if (inCommitSince == null) {
-      Metadata latest = log.snapshotAt(latestVersion()).metadata();
-      inCommitSince =
-          TableProperties.IN_COMMIT_TIMESTAMPS.get(latest)
-              ? TableProperties.IN_COMMIT_TIMESTAMPS_SINCE_VERSION.get(latest)
-              : Long.valueOf(Long.MAX_VALUE);
+      inCommitSince = inCommitSince(log.snapshotAt(latestVersion()).metadata());
     }
     return inCommitSince;
+  }
+
+  private static long inCommitSince(Metadata latest) {
+    return TableProperties.IN_COMMIT_TIMESTAMPS.get(latest)
+        ? TableProperties.IN_COMMIT_TIMESTAMPS_SINCE_VERSION.get(latest)
+        : Long.MAX_VALUE;
   }
 }

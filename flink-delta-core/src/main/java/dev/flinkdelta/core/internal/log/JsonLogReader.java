@@ -37,9 +37,9 @@ final class JsonLogReader {
     this.withFiles = withFiles;
   }
 
-  /** Opens a file; without {@code withFiles}, file actions are mostly skipped unparsed. */
-  static CloseableIterator<Action> open(TableRef table, Location location, boolean withFiles) {
-    ReadableFile file = LogIo.call(table, location, () -> table.storage().open(location));
+  /** Takes over a file; without {@code withFiles}, file actions are mostly skipped unparsed. */
+  static CloseableIterator<Action> open(TableRef table, ReadableFile file, boolean withFiles) {
+    Location location = file.location();
     JsonLogReader reader = new JsonLogReader(file, withFiles);
     return CloseableIterator.pulling(
         () -> LogIo.pull(table, location, reader::next), () -> LogIo.close(file));

@@ -3,7 +3,6 @@ package dev.flinkdelta.core.internal.log;
 import dev.flinkdelta.core.internal.protocol.TableFeature;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.storage.FileInfo;
-import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.storage.StagedFiles;
 import dev.flinkdelta.core.internal.storage.Storage;
 import java.io.IOException;
@@ -11,10 +10,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 
 /**
  * Deletes the log files that no version within {@code delta.logRetentionDuration} needs, and no
@@ -39,13 +36,16 @@ public final class LogCleaner {
     UpkeepKind.LOG_CLEANUP.checkPermittedOn(latest.table());
     DeltaLog log = latest.log();
     Storage storage = log.table().storage();
-    List<FileInfo> entries = storage.list(log.folder());
+    Instant retained = now.minus(TableProperties.LOG_RETENTION.get(latest.metadata()));
+    List<FileInfo> sidecars = storage.list(log.folder().child(CheckpointReader.SIDECARS));
+    // Only the oldest part of the log matters, and with sidecars the checkpoints soon after it.
+    long horizon =
+        (sidecars.isEmpty() ? retained : retained.plus(IN_PROGRESS.multipliedBy(2))).toEpochMilli();
+    LogFolder.Oldest oldest = new LogFolder(log.table()).oldest(horizon);
+    List<FileInfo> entries = oldest.entries();
     LogListing listing = new LogListing(log.table(), entries);
     // The version that was current when the retention began must open too.
-    long cutoff =
-        new History(log, listing)
-            .lastAtOrBefore(now.minus(TableProperties.LOG_RETENTION.get(latest.metadata())))
-            .orElse(-1);
+    long cutoff = new History(log, listing, latest.metadata()).lastAtOrBefore(retained).orElse(-1);
     for (ConsumerPosition unread : Consumers.live(latest, now)) {
       cutoff = Math.min(cutoff, unread.baseVersion());
     }
@@ -57,13 +57,11 @@ public final class LogCleaner {
     // The protected versions go all at once or not at all.
     long kept = checkpoint < protectedBefore ? -1 : checkpoint;
     List<FileInfo> expired = new ArrayList<>();
-    List<LogFile> keptCheckpoints = new ArrayList<>();
+
     for (LogFile file : listing.files()) {
       if (file.version() < kept
           || (file.version() == kept && file.kind() == LogFile.Kind.COMPACTED)) {
         expired.add(file.info());
-      } else if (file.kind() == LogFile.Kind.CHECKPOINT && file.info().size() > 0) {
-        keptCheckpoints.add(file);
       }
     }
     if (protectedBefore > 0) {
@@ -75,7 +73,7 @@ public final class LogCleaner {
     entries.stream()
         .filter(file -> StagedFiles.isStaged(file.name()) && file.modificationTime() < abandoned)
         .forEach(expired::add);
-    expired.addAll(unusedSidecars(log, keptCheckpoints, abandoned));
+    expired.addAll(unusedSidecars(latest, listing, oldest.whole(), sidecars, kept, abandoned));
     if (kept > 0 && !expired.isEmpty()) {
       // Proves that the checkpoint is readable before the commits behind it go.
       log.snapshotAt(kept).files().drain(file -> {});
@@ -88,16 +86,28 @@ public final class LogCleaner {
     return new Result(expired.size(), bytes, Math.max(kept, listing.earliest()));
   }
 
-  private static List<FileInfo> unusedSidecars(DeltaLog log, List<LogFile> checkpoints, long before)
-      throws IOException {
-    List<FileInfo> old =
-        log.table().storage().list(log.folder().child(CheckpointReader.SIDECARS)).stream()
-            .filter(file -> file.modificationTime() < before)
+  private static List<FileInfo> unusedSidecars(
+      Snapshot latest,
+      LogListing listing,
+      boolean whole,
+      List<FileInfo> sidecars,
+      long kept,
+      long abandoned) {
+    List<LogFile> checkpoints =
+        listing.files().stream()
+            .filter(file -> file.kind() == LogFile.Kind.CHECKPOINT && file.info().size() > 0)
             .toList();
-    Set<Location> used = new HashSet<>();
-    if (!old.isEmpty()) {
-      checkpoints.forEach(checkpoint -> used.addAll(CheckpointReader.sidecars(log, checkpoint)));
+    if (whole) {
+      return UnusedSidecars.among(latest.log(), sidecars, checkpoints, kept, abandoned);
     }
-    return old.stream().filter(file -> !used.contains(file.location())).toList();
+    // The checkpoints that are not listed were begun after this time.
+    long begun = listing.newestCommitTime() - IN_PROGRESS.toMillis();
+    boolean followKept =
+        checkpoints.stream()
+            .anyMatch(file -> file.version() >= kept && file.info().modificationTime() < begun);
+    return followKept
+        ? UnusedSidecars.among(
+            latest.log(), sidecars, checkpoints, kept, Math.min(abandoned, begun))
+        : List.of();
   }
 }

@@ -2,6 +2,7 @@ package dev.flinkdelta.core.internal.log;
 
 import dev.flinkdelta.core.internal.storage.FileInfo;
 import dev.flinkdelta.core.internal.storage.Location;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -52,6 +53,14 @@ record LogFile(FileInfo info, Kind kind, long version, long lastVersion, int par
         ? Optional.of(
             new LogFile(info, Kind.COMPACTED, version, Long.parseLong(compacted.group(1)), 1))
         : Optional.empty();
+  }
+
+  static List<FileInfo> infos(List<LogFile> files) {
+    return files.stream().map(LogFile::info).toList();
+  }
+
+  static long bytes(List<LogFile> files) {
+    return files.stream().mapToLong(file -> file.info().size()).sum();
   }
 
   static String prefix(long version) {

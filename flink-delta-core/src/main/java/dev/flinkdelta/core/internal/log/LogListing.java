@@ -64,6 +64,15 @@ final class LogListing {
     return checkpoints;
   }
 
+  boolean hasCheckpointFor(long version) {
+    return checkpoints.floorKey(version) != null;
+  }
+
+  /** Returns the file time of the last commit listed, or -1. */
+  long newestCommitTime() {
+    return commits.isEmpty() ? -1 : commits.lastEntry().getValue().info().modificationTime();
+  }
+
   /** Returns the newest version, or -1. */
   long latest() {
     return Math.max(

@@ -16,4 +16,23 @@ record LogSegment(
     List<LogFile> checkpoint,
     List<LogFile> deltas,
     FileInfo tip,
-    @Nullable LogFile checksum) {}
+    @Nullable LogFile checksum) {
+
+  /** Returns the version of the checkpoint, or -1. */
+  long checkpointVersion() {
+    return checkpoint.isEmpty() ? -1 : checkpoint.get(0).version();
+  }
+
+  /** Returns the same commits on top of other files, such as some of the checkpoint's sidecars. */
+  LogSegment over(List<FileInfo> parts) {
+    long base = checkpointVersion();
+    return new LogSegment(
+        version,
+        parts.stream()
+            .map(part -> new LogFile(part, LogFile.Kind.CHECKPOINT, base, base, parts.size()))
+            .toList(),
+        deltas,
+        tip,
+        null);
+  }
+}

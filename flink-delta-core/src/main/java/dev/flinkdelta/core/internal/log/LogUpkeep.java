@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class LogUpkeep implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(LogUpkeep.class);
-  private static final int COMPACTION_INTERVAL = 10;
+
   private static final Duration LONGEST_CLEANING_PAUSE = Duration.ofHours(1);
 
   private static final Duration WAIT_AT_CLOSE = Duration.ofSeconds(20);
@@ -42,6 +42,7 @@ public final class LogUpkeep implements AutoCloseable {
   private final @Nullable ExecutorService thread;
   private final List<PendingHook> hooks = HOOKS.stream().map(PendingHook::new).toList();
   private final Map<Location, Snapshot> due = new ConcurrentHashMap<>();
+  private final Map<Location, Checkpoints> checkpoints = new ConcurrentHashMap<>();
   private final Map<Location, Instant> nextCleaning = new ConcurrentHashMap<>();
   private final AtomicLong failures = new AtomicLong();
 
@@ -73,17 +74,11 @@ public final class LogUpkeep implements AutoCloseable {
   public void afterCommit(Snapshot committed, Duration timeout) {
     // Not left to the background thread, since a catalog holds only a few unpublished commits.
     guarded(committed, () -> Deadline.call(timeout, () -> tellBackend(committed)));
-    long version = committed.version();
-    long interval = TableProperties.CHECKPOINT_INTERVAL.get(committed.metadata());
     Location root = committed.table().root();
-    if (version > 0 && version % interval == 0) {
-      if (due.put(root, committed) == null) {
-        submit(committed, () -> checkpoint(requireNonNull(due.remove(root))));
-      }
-    } else if (version % interval > 0 && (version % interval) % COMPACTION_INTERVAL == 0) {
-      submit(
-          committed,
-          () -> LogCompactor.compact(committed.log(), version - COMPACTION_INTERVAL + 1, version));
+    if (Checkpoints.isBetweenCheckpoints(committed)) {
+      submit(committed, () -> checkpoint(committed));
+    } else if (Checkpoints.isTurn(committed) && due.put(root, committed) == null) {
+      submit(committed, () -> checkpoint(requireNonNull(due.remove(root))));
     }
   }
 
@@ -107,10 +102,11 @@ public final class LogUpkeep implements AutoCloseable {
   }
 
   private boolean checkpoint(Snapshot snapshot) throws IOException {
-    boolean written = CheckpointWriter.write(snapshot);
-    Instant now = Instant.now();
     Location root = snapshot.table().root();
-    if (TableProperties.LOG_CLEANUP.get(snapshot.metadata())
+    boolean written = checkpoints.computeIfAbsent(root, table -> new Checkpoints()).tend(snapshot);
+    Instant now = Instant.now();
+    if (written
+        && TableProperties.LOG_CLEANUP.get(snapshot.metadata())
         && UpkeepKind.LOG_CLEANUP.isPermittedOn(snapshot.table())
         && !now.isBefore(nextCleaning.getOrDefault(root, now))) {
       // Cleaning lists the whole log, so it runs only as often as the retention calls for.

@@ -19,6 +19,7 @@ import dev.flinkdelta.core.internal.storage.FileInfo;
 import dev.flinkdelta.core.internal.types.StructType;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -81,6 +82,7 @@ public final class Snapshot {
     TableState newer = new TableState();
     state.actions().forEach(newer::apply);
     next.actions().forEach(newer::apply);
+    newer.commitTime = next.timestamp();
     return new Snapshot(log, next.version(), next.file(), newer, null);
   }
 
@@ -136,7 +138,9 @@ public final class Snapshot {
   /** Returns when this version was committed, in epoch milliseconds. */
   public long timestamp() {
     return TableProperties.IN_COMMIT_TIMESTAMPS.get(metadata)
-        ? log.commitHeader(version).map(Commit::timestamp).orElse(tip.modificationTime())
+        ? Objects.requireNonNullElseGet(
+            state.commitTime,
+            () -> log.commitHeader(version).map(Commit::timestamp).orElse(tip.modificationTime()))
         : tip.modificationTime();
   }
 

@@ -1,6 +1,7 @@
 package dev.flinkdelta.core.internal.log;
 
 import dev.flinkdelta.core.CommitStateUnknownException;
+import dev.flinkdelta.core.internal.storage.FileInfo;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +37,12 @@ public final class StalledCommits {
           null);
     }
     log.reload(committed);
+  }
+
+  /** Tells whether the backend has already seen what {@link #confirm} would look for. */
+  public static boolean follows(CommitOutcome.Committed committed, Snapshot before) {
+    FileInfo previous = committed.previous();
+    return previous != null && previous.isSameFile(before.tip());
   }
 
   /** Tells whether the commit before this one is gone, and a later checkpoint exists. */

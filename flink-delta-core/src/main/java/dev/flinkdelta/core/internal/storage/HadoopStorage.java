@@ -39,6 +39,7 @@ final class HadoopStorage implements Storage {
   private final boolean gcs;
   private final boolean singleWriter;
   private final Map<String, FileSystem> byAuthority = new HashMap<>();
+  private final Map<String, HadoopShortcuts> shortcuts = new HashMap<>();
   private final Set<String> provenBuckets = ConcurrentHashMap.newKeySet();
 
   HadoopStorage(String scheme, Map<String, String> options) {
@@ -55,6 +56,13 @@ final class HadoopStorage implements Storage {
       byAuthority.put(location.authority(), fs);
     }
     return fs;
+  }
+
+  private synchronized HadoopShortcuts shortcuts(Location location) throws IOException {
+    if (!shortcuts.containsKey(location.authority())) {
+      shortcuts.put(location.authority(), new HadoopShortcuts(fs(location), s3));
+    }
+    return shortcuts.get(location.authority());
   }
 
   private FileSystem connect(Location location) throws IOException {
@@ -107,6 +115,16 @@ final class HadoopStorage implements Storage {
   public ReadableFile open(Location file, long size) {
     return new HadoopFile(
         file, size, () -> HadoopRelease.openForRandomReads(fs(file), path(file), size));
+  }
+
+  @Override
+  public byte[] readAll(Location file) throws IOException {
+    return shortcuts(file).readAll(file, () -> Storage.super.readAll(file));
+  }
+
+  @Override
+  public byte[] readAll(FileInfo file) throws IOException {
+    return shortcuts(file.location()).readAll(file, () -> readAll(file.location()));
   }
 
   @Override
@@ -212,6 +230,12 @@ final class HadoopStorage implements Storage {
     } catch (FileNotFoundException e) {
       return List.of();
     }
+  }
+
+  @Override
+  public Optional<List<FileInfo>> listAfter(Location folder, String name, int limit)
+      throws IOException {
+    return shortcuts(folder).listAfter(folder, name, limit);
   }
 
   private static FileInfo info(Location location, FileStatus status) {

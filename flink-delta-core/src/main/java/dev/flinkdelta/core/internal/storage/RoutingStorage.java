@@ -146,6 +146,11 @@ public final class RoutingStorage implements Storage {
   }
 
   @Override
+  public byte[] readAll(FileInfo file) throws IOException {
+    return call(file.location(), storage -> storage.readAll(file));
+  }
+
+  @Override
   public OutputStream create(Location file) throws IOException {
     return open(
         file,
@@ -171,6 +176,12 @@ public final class RoutingStorage implements Storage {
   @Override
   public List<FileInfo> list(Location folder, String fromName) throws IOException {
     return call(folder, storage -> storage.list(folder, fromName));
+  }
+
+  @Override
+  public Optional<List<FileInfo>> listAfter(Location folder, String name, int limit)
+      throws IOException {
+    return call(folder, storage -> storage.listAfter(folder, name, limit));
   }
 
   @Override

@@ -28,6 +28,14 @@ public interface Storage extends Closeable {
     }
   }
 
+  /**
+   * Reads a small file that a listing has reported. The bytes may be shared, and must not be
+   * changed. A file that has been written again since may count as absent.
+   */
+  default byte[] readAll(FileInfo file) throws IOException {
+    return readAll(file.location());
+  }
+
   /** Creates a file with a new, unique name, and its folders. It is durable once closed. */
   OutputStream create(Location file) throws IOException;
 
@@ -51,6 +59,17 @@ public interface Storage extends Closeable {
 
   default List<FileInfo> list(Location folder) throws IOException {
     return list(folder, "");
+  }
+
+  /**
+   * Lists, in name order, the files after a name, without paying for those before it. Fewer files
+   * than the limit mean that there are no more; more than the limit may come.
+   *
+   * @return empty if the store can only list a whole folder
+   */
+  default Optional<List<FileInfo>> listAfter(Location folder, String name, int limit)
+      throws IOException {
+    return Optional.empty();
   }
 
   /** Deletes a file or an empty folder, and tells whether it did. */

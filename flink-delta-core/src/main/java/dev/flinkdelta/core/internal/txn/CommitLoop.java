@@ -106,7 +106,11 @@ final class CommitLoop {
       outcome = new CommitOutcome.Unknown(e);
     }
     if (outcome instanceof CommitOutcome.Committed committed) {
-      return Optional.of(result(new Commit(version, committed.file(), lines)));
+      Commit commit = new Commit(version, committed.file(), lines);
+      return Optional.of(
+          on != null && StalledCommits.follows(committed, on)
+              ? new CommitResult(commit, on.plus(commit), conflicts)
+              : result(commit));
     } else if (outcome instanceof CommitOutcome.Failed failed) {
       throw failed.cause();
     } else if (outcome instanceof CommitOutcome.Unknown lost) {

@@ -49,6 +49,8 @@ class LogReplayTest {
             dir,
             "delta.enableDeletionVectors",
             "true",
+            "delta.enableRowTracking",
+            "true",
             "delta.checkpointInterval",
             "23",
             "delta.checkpointPolicy",
