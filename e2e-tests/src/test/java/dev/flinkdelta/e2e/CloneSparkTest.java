@@ -69,7 +69,7 @@ class CloneSparkTest {
     String from = Spark.name(source);
     String to = Spark.name(clone);
     Spark.sql(
-        "CREATE TABLE %s USING delta PARTITIONED BY (p) TBLPROPERTIES (delta.enableDeletionVectors = true) AS SELECT id, element_at(array('x%%20y', 'z', 'lost'), int(id %% 3) + 1) p FROM range(0, 12, 1, 1)"
+        "CREATE TABLE %s USING delta PARTITIONED BY (p) TBLPROPERTIES (delta.enableDeletionVectors = true) AS SELECT id, element_at(array('x%%20é', 'z', 'lost'), int(id %% 3) + 1) p FROM range(0, 12, 1, 1)"
             .formatted(from),
         "DELETE FROM " + from + " WHERE id = 0",
         "CREATE TABLE " + to + " SHALLOW CLONE " + from);
@@ -87,6 +87,8 @@ class CloneSparkTest {
     assertThat(Spark.read(clone)).hasSize(7).containsExactlyInAnyOrderElementsOf(expected);
     FileUtils.deleteDirectory(source.toFile());
     assertThat(Spark.read(copy)).containsExactlyInAnyOrderElementsOf(expected);
+    assertThat(Spark.sql("DELETE FROM " + Spark.name(copy) + " WHERE id = 6"))
+        .containsExactly("{\"num_affected_rows\":1}");
   }
 
   @Test

@@ -1,6 +1,7 @@
 package dev.flinkdelta.stores;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flinkdelta.catalogs.testing.Reply;
@@ -75,16 +76,24 @@ class UnityCredentialsTest {
               "DELETE FROM t WHERE id = 2",
               "ALTER TABLE t SET ('delta.checkpointInterval' = '1')",
               "CREATE OR REPLACE TABLE e LOCATION 's3://lake/outside' AS SELECT * FROM t",
-              "INSERT INTO e VALUES (4)")) {
+              "INSERT INTO e VALUES (4)",
+              "CREATE TABLE delta.`" + folder.resolve("local") + "` DEEP CLONE e",
+              "CREATE TABLE back DEEP CLONE delta.`" + folder.resolve("local") + "`")) {
         // Flink's other way to create a table from a query looks at the location first.
         env.getConfig()
             .set("table.rtas-ctas.atomicity-enabled", "" + !statement.contains("LOCATION"));
         DeltaSql.execute(env, statement).await();
       }
 
-      assertThat(DeltaSql.execute(env, "SELECT * FROM e").collect())
+      assertThat(DeltaSql.execute(env, "SELECT * FROM e INTERSECT SELECT * FROM back").collect())
           .toIterable()
           .containsExactlyInAnyOrder(Row.of(1), Row.of(3), Row.of(4));
+      assertThatThrownBy(
+              () ->
+                  DeltaSql.execute(
+                      env,
+                      "CREATE TABLE delta.`" + folder.resolve("shallow") + "` SHALLOW CLONE e"))
+          .hasMessageContaining("Use DEEP CLONE");
       assertThat(unity.load("default", "t").path("commits")).as("unpublished").isEmpty();
       assertThat(expired).hasSizeGreaterThan(1);
 

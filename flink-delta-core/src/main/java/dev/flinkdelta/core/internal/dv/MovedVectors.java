@@ -12,7 +12,7 @@ public final class MovedVectors {
   /** Returns the vector as a table in any other folder finds it where it is. */
   public static DeletionVector absolute(Location root, DeletionVector vector) {
     return DeletionVectors.location(root, vector)
-        .map(file -> in("p", file.toUri(), vector))
+        .map(file -> in("p", file.toLogPath(), vector))
         .orElse(vector);
   }
 

@@ -82,6 +82,7 @@ final class MetadataRules {
         .filter(StructType.class::isInstance)
         .forEach(struct -> checkFields((StructType) struct, mapped, faults));
     checkReservedNames(metadata, faults);
+    faults.addAll(ManifestRules.faults(metadata));
     checkPartitioning(metadata, faults);
     faults.addAll(BloomFilterColumns.faults(metadata));
     IcebergCompat.addFaults(metadata, faults);

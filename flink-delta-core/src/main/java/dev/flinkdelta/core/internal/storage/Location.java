@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkdelta.core.DeltaException;
 import java.io.Serializable;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -97,6 +99,18 @@ public record Location(String scheme, String authority, String path) implements 
   /** Returns this location as an absolute, escaped URI. */
   public String toUri() {
     return scheme + "://" + authority + escape(path.isEmpty() ? "/" : path);
+  }
+
+  /**
+   * Returns this location as an absolute path for the log, in Hadoop's spelling. Spark's DELETE
+   * compares such paths as text, and fails on {@code file:///} or an escaped accent.
+   */
+  public String toLogPath() {
+    try {
+      return new URI(scheme, authority.isEmpty() ? null : authority, path, null, null).toString();
+    } catch (URISyntaxException e) {
+      throw new DeltaException("A Delta log cannot name " + this + ": " + e.getReason() + ".", e);
+    }
   }
 
   /** Escapes a relative path for the log. */

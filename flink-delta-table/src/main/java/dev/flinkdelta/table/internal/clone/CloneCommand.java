@@ -195,7 +195,7 @@ public record CloneCommand(boolean shallow, IfExists ifExists, Map<String, Strin
     Location data = source.root().resolve(file.path());
     DeletionVector vector = file.deletionVector();
     // The source may itself be a shallow clone of the table that it replaces.
-    String path = target.root().relativize(data).map(Location::escape).orElseGet(data::toUri);
+    String path = target.root().relativize(data).map(Location::escape).orElseGet(data::toLogPath);
     return moved(file, path, vector == null ? null : MovedVectors.absolute(source.root(), vector));
   }
 
