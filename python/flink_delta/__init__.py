@@ -7,7 +7,7 @@
 Importing this package starts no JVM, so a module of user-defined functions may import it too.
 """
 
-from flink_delta._create import DeltaTableBuilder
+from flink_delta._create import DeltaTableBuilder, IdentityGenerator
 from flink_delta._errors import (
     CommitStateUnknownException,
     ConcurrentAppendException,
@@ -46,6 +46,7 @@ __all__ = [
     "DeltaSql",
     "DeltaTable",
     "DeltaTableBuilder",
+    "IdentityGenerator",
     "FlinkException",
     "MetadataChangedException",
     "ProtocolChangedException",

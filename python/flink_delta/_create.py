@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from dataclasses import dataclass
 
 from pyflink.table import Schema, TableEnvironment
 from pyflink.table.types import DataType, _to_java_data_type
@@ -12,6 +13,14 @@ from flink_delta._arguments import Columns, Location, OptionValue
 from flink_delta._errors import readable_errors
 from flink_delta._jars import connector
 from flink_delta._table import DeltaTable
+
+
+@dataclass(frozen=True)
+class IdentityGenerator:
+    """The values of an identity column: `start` plus multiples of `step`, which may be negative."""
+
+    start: int = 1
+    step: int = 1
 
 
 class DeltaTableBuilder:
@@ -38,14 +47,36 @@ class DeltaTableBuilder:
 
     @readable_errors()
     def addColumn(
-        self, colName: str, dataType: str | DataType, nullable: bool = True
+        self,
+        colName: str,
+        dataType: str | DataType,
+        nullable: bool = True,
+        generatedAlwaysAs: str | IdentityGenerator | None = None,
+        generatedByDefaultAs: IdentityGenerator | None = None,
+        comment: str | None = None,
+        defaultValue: str | None = None,
     ) -> DeltaTableBuilder:
-        """Adds a column whose type is one of `DataTypes`, or SQL such as `DECIMAL(12, 2)`."""
-        if isinstance(dataType, str):
-            self._java.addColumn(colName, dataType if nullable else f"{dataType} NOT NULL")
-        else:
-            java_type = _to_java_data_type(dataType)
-            self._java.addColumn(colName, java_type if nullable else java_type.notNull())
+        """Adds a column whose type is one of `DataTypes`, or SQL such as `DECIMAL(12, 2)`.
+
+        An expression or a default is Spark's SQL, so a string constant needs its quotes.
+        """
+        column = connector().table.DeltaTable.columnBuilder(colName).nullable(nullable)
+        column.dataType(dataType if isinstance(dataType, str) else _to_java_data_type(dataType))
+        if isinstance(generatedAlwaysAs, IdentityGenerator):
+            column.generatedAlwaysAsIdentity(generatedAlwaysAs.start, generatedAlwaysAs.step)
+        elif generatedAlwaysAs is not None:
+            column.generatedAlwaysAs(_arguments.sql("generatedAlwaysAs", generatedAlwaysAs))
+        if isinstance(generatedByDefaultAs, IdentityGenerator):
+            column.generatedByDefaultAsIdentity(
+                generatedByDefaultAs.start, generatedByDefaultAs.step
+            )
+        elif generatedByDefaultAs is not None:
+            raise TypeError(f"generatedByDefaultAs of `{colName}` must be an IdentityGenerator.")
+        if defaultValue is not None:
+            column.defaultValue(_arguments.sql("defaultValue", defaultValue))
+        if comment is not None:
+            column.comment(comment)
+        self._java.addColumn(column)
         return self
 
     @readable_errors()

@@ -178,10 +178,6 @@ class EnforcementTest {
         .hasMessageContainingAll("generated column `x`", "xxhash64");
 
     table.drop();
-    table.create(with(schema, "x", StructField.IDENTITY_START, "1"), List.of(), Map.of());
-    assertThatThrownBy(() -> write("id BIGINT")).hasMessageContaining("`x` is an identity column");
-
-    table.drop();
     table.create(
         with(schema("x ARRAY<STRING>"), "x", "__CHAR_VARCHAR_TYPE_STRING", "array<varchar(2)>"),
         List.of(),

@@ -118,6 +118,16 @@ public final class DeltaTable {
     return new DeltaTableBuilder(env);
   }
 
+  /**
+   * Starts to describe a column for {@link DeltaTableBuilder#addColumn(DeltaColumnBuilder)}.
+   *
+   * @param name the column's name
+   * @return a builder, which still needs the column's type
+   */
+  public static DeltaColumnBuilder columnBuilder(String name) {
+    return new DeltaColumnBuilder(name);
+  }
+
   /** Returns the table's rows, with the schema in its log. */
   public Table toTable() {
     return read("");

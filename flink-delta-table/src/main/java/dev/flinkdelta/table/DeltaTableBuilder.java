@@ -3,14 +3,12 @@ package dev.flinkdelta.table;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.schema.ClusterBy;
-import dev.flinkdelta.table.internal.definition.TypeSyntax;
 import dev.flinkdelta.table.internal.option.DeclaredOptions;
 import dev.flinkdelta.table.internal.session.Failures;
 import dev.flinkdelta.table.internal.session.FlinkTables;
 import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.internal.session.PathCatalog;
 import dev.flinkdelta.table.internal.sql.SqlText;
-import dev.flinkdelta.table.internal.sql.Tokens;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -91,10 +89,19 @@ public final class DeltaTableBuilder {
    * @throws DeltaException if the text is not a type
    */
   public DeltaTableBuilder addColumn(String column, String type) {
-    Tokens tokens = Tokens.of(type);
-    DataType parsed = TypeSyntax.readColumn(column, tokens).getDataType();
-    tokens.expectEnd();
-    return addColumn(column, parsed);
+    return addColumn(column, DeltaColumnBuilder.parseType(column, type));
+  }
+
+  /**
+   * Adds a column that may have a comment, a default or generated values.
+   *
+   * @param column what {@link DeltaTable#columnBuilder} has started
+   * @return this builder
+   * @throws DeltaException if the column has no type
+   */
+  public DeltaTableBuilder addColumn(DeltaColumnBuilder column) {
+    column.addTo(schema, properties);
+    return this;
   }
 
   /**

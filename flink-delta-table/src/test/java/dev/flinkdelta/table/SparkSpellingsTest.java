@@ -47,8 +47,7 @@ class SparkSpellingsTest extends CatalogTestBase {
     assertRefused("CREATE TABLE t (id INT) USING PARQUET", "'connector' = 'filesystem'");
     assertRefused("CREATE TABLE t (id INT) CLUSTERED BY (id) INTO 4 BUCKETS", "CLUSTER BY");
     assertRefused("CREATE TABLE t (id INT) SHALLOW CLONE s", "CLONE follows");
-    assertRefused("CREATE TABLE t (id INT DEFAULT 1)", "`id`", "DEFAULT");
-    assertRefused("CREATE TABLE t (a INT, b INT GENERATED ALWAYS AS (a))", "computed column");
+
     assertRefused("CREATE TABLE t (id INT, CHECK (id > 0))", "CONSTRAINT name CHECK");
     assertRefused("CREATE TABLE t (id INT, CONSTRAINT c CHECK (di > 0))", "di");
     assertRefused("CREATE TABLE t (id INT, t TIME)", "`t`", "Delta lacks");

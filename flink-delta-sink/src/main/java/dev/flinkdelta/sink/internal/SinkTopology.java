@@ -94,7 +94,7 @@ public class SinkTopology<T>
     }
     time = TimePlan.of(spec, records.getTransformation());
     SinkInput.Prepared<T> prepared = input.prepare(spec, records);
-    plan = SinkPlan.of(prepared.overwrite()).withKey(prepared.key());
+    plan = SinkPlan.of(prepared.overwrite()).withKey(prepared.key()).withInput(unbounded);
     return prepared.records();
   }
 

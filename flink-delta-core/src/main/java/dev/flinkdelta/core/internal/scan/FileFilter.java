@@ -27,6 +27,7 @@ public final class FileFilter {
   private final ZoneId zone;
   private final Map<ColumnPath, StructField> partitionColumns = new HashMap<>();
   private final @Nullable StatsReader stats;
+  private final GeneratedPartitions generated;
 
   /** Why a file can be skipped, if it can. */
   public enum Verdict {
@@ -48,6 +49,7 @@ public final class FileFilter {
         dataColumns.add(column);
       }
     }
+    generated = new GeneratedPartitions(metadata, dataColumns, predicate);
     stats = dataColumns.isEmpty() ? null : new StatsReader(metadata.schema(), dataColumns);
   }
 
@@ -104,7 +106,7 @@ public final class FileFilter {
   private Bounds bounds(FileAction file, ColumnPath column, FileStats parsed) {
     StructField partition = partitionColumns.get(column);
     if (partition == null) {
-      return parsed.bounds(column);
+      return generated.narrow(parsed.bounds(column), file, column);
     }
     return file.size() < 0
         ? Bounds.UNKNOWN

@@ -35,10 +35,7 @@ public final class SchemaFit {
       }
     }
     for (StructField field : table.fields()) {
-      if (!field.nullable()
-          && job.indexOf(field.name()) < 0
-          && !field.metadata().containsKey(StructField.GENERATION_EXPRESSION)
-          && !field.metadata().containsKey(StructField.CURRENT_DEFAULT)) {
+      if (!field.nullable() && job.indexOf(field.name()) < 0 && !FilledColumns.isFilled(field)) {
         differences.add(
             "column `" + prefix + field.name() + "` is NOT NULL in the table but not in the job");
       }

@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -60,6 +61,11 @@ public final class SparkExpression {
             "now", "TIMESTAMP '" + now + "'",
             "localtimestamp", "TIMESTAMP_NTZ '" + LocalDateTime.ofInstant(now, zone) + "'");
     return explaining(text, () -> new ExpressionScanner(text).replaceCalls(clocks));
+  }
+
+  /** Tells whether an expression calls a clock function. */
+  public static boolean readsClock(String text) {
+    return !at(text, Instant.EPOCH, ZoneOffset.UTC).equals(text);
   }
 
   public SparkExpression castTo(DataType type) {

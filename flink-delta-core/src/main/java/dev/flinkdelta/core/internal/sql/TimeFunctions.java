@@ -119,6 +119,7 @@ final class TimeFunctions {
 
   private static Term truncate(Term time, Object unit, Casts casts) {
     String name = unit.toString().toUpperCase(Locale.ROOT);
+    name = name.equals("DD") ? "DAY" : name;
     if (time.type() == TIMESTAMP && Set.of("DAY", "HOUR", "MINUTE", "SECOND").contains(name)) {
       // Zoned, so that the hour which a clock change repeats keeps its offset.
       ChronoUnit step = ChronoUnit.valueOf(name + "S");

@@ -133,6 +133,11 @@ final class HadoopStorage implements Storage {
   }
 
   @Override
+  public boolean isSingleWriter(Location file) {
+    return singleWriter && !gcs;
+  }
+
+  @Override
   public void putIfAbsent(Location file, Content content) throws IOException {
     if (gcs) {
       GcsPuts.put(fs(file), file, content, true);

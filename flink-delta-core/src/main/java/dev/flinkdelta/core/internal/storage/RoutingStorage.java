@@ -159,6 +159,11 @@ public final class RoutingStorage implements Storage {
   }
 
   @Override
+  public boolean isSingleWriter(Location file) throws IOException {
+    return call(file, storage -> storage.isSingleWriter(file));
+  }
+
+  @Override
   public void putIfAbsent(Location file, Content content) throws IOException {
     run(file, storage -> storage.putIfAbsent(file, content));
   }

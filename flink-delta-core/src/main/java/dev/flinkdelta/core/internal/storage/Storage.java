@@ -49,6 +49,11 @@ public interface Storage extends Closeable {
    */
   void putIfAbsent(Location file, Content content) throws IOException;
 
+  /** Tells whether {@link #putIfAbsent} there rests on the user's word that it has no rival. */
+  default boolean isSingleWriter(Location file) throws IOException {
+    return false;
+  }
+
   /** Creates or replaces a file so that no reader sees a part of it. */
   void put(Location file, Content content) throws IOException;
 

@@ -196,9 +196,7 @@ final class CommitLoop {
             winner.version());
       }
     }
-    if (!after.metadata().equals(before.metadata())
-        && (txn.metadata != null
-            || !txn.toleratedChange.test(before.metadata(), after.metadata()))) {
+    if (!txn.follow(before.metadata(), after.metadata())) {
       throw new MetadataChangedException(
           ReadSet.message(
               table, winner, "changed the table's schema or properties", "Run the operation again"),

@@ -17,11 +17,13 @@ import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.protocol.Protocols;
 import dev.flinkdelta.core.internal.protocol.TableFeature;
 import dev.flinkdelta.core.internal.schema.ClusterBy;
+import dev.flinkdelta.core.internal.schema.IdentityMarks;
 import dev.flinkdelta.core.internal.schema.MetadataChanges;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.BiPredicate;
@@ -185,11 +187,27 @@ public final class Transaction {
 
   /**
    * Accepts another writer's change of metadata if the test holds for the metadata before and after
-   * it. By default any such change is a conflict.
+   * it. By default any such change is a conflict, unless it only moves the mark of an identity
+   * column.
    */
   public Transaction tolerates(BiPredicate<Metadata, Metadata> change) {
     toleratedChange = change;
     return this;
+  }
+
+  /** Returns false if another writer's change of metadata is a conflict. */
+  boolean follow(Metadata before, Metadata after) {
+    if (before.equals(after)) {
+      return true;
+    }
+    boolean onlyMarks = IdentityMarks.onlyAdvanced(before, after);
+    if (metadata == null) {
+      return onlyMarks || toleratedChange.test(before, after);
+    }
+    Optional<Metadata> rebased =
+        onlyMarks ? IdentityMarks.rebase(metadata, before, after) : Optional.empty();
+    metadata = rebased.orElse(metadata);
+    return rebased.isPresent();
   }
 
   /** Sets the id by which a later attempt, from the same snapshot, recognizes this commit. */

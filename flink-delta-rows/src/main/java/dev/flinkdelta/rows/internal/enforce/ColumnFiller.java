@@ -1,6 +1,7 @@
 package dev.flinkdelta.rows.internal.enforce;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.schema.IdentityColumn;
 import dev.flinkdelta.core.internal.sql.SparkExpression;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.internal.types.StructField;
@@ -11,8 +12,10 @@ import dev.flinkdelta.format.internal.types.FlinkValues;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
@@ -21,19 +24,33 @@ import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fills in defaults and generated columns. The input's columns keep their positions, and those it
- * lacks follow them.
+ * Fills in identity columns, defaults and generated columns. The input's columns keep their
+ * positions, and those it lacks follow them.
  */
 final class ColumnFiller {
   private final RowType output;
   private final RowData.FieldGetter[] getters;
+  private final List<Numbered> numbered = new ArrayList<>();
   private final List<Computed> computed = new ArrayList<>();
+
+  /** An identity column, which gets a new value where the row has none. */
+  private record Numbered(
+      int position,
+      String name,
+      boolean byDefault,
+      LongSupplier values,
+      RowExpression.Column given) {}
 
   /** A column that we fill; {@code given} is the job's own value, which must then agree. */
   private record Computed(
       int position, String name, String text, RowExpression value, RowExpression.Column given) {}
 
-  private ColumnFiller(StructType table, RowType input, List<StructField> columns, ZoneId zone) {
+  private ColumnFiller(
+      StructType table,
+      RowType input,
+      List<StructField> columns,
+      Map<String, LongSupplier> identities,
+      ZoneId zone) {
     List<RowType.RowField> fields = new ArrayList<>(input.getFields());
     getters = new RowData.FieldGetter[fields.size()];
     for (int i = 0; i < getters.length; i++) {
@@ -50,6 +67,17 @@ final class ColumnFiller {
     }
     output = new RowType(false, fields);
     for (StructField column : columns) {
+      LongSupplier values = identities.get(column.name());
+      if (values != null) {
+        numbered.add(
+            new Numbered(
+                FlinkTypes.indexOf(output, column.name()),
+                column.name(),
+                IdentityColumn.of(column).orElseThrow().byDefault(),
+                values,
+                RowExpression.column(ColumnPath.of(column.name()), table, input)));
+        continue;
+      }
       computed.add(
           new Computed(
               FlinkTypes.indexOf(output, column.name()),
@@ -64,19 +92,23 @@ final class ColumnFiller {
 
   /** Returns null if rows are complete as they are. Omitted columns count as absent. */
   static @Nullable ColumnFiller of(
-      StructType table, RowType input, Set<String> omitted, ZoneId zone) {
+      StructType table,
+      RowType input,
+      Set<String> omitted,
+      Map<String, LongSupplier> identities,
+      ZoneId zone) {
     List<StructField> columns = new ArrayList<>();
     for (StructField column : table.fields()) {
       boolean absent =
           FlinkTypes.indexOf(input, column.name()) < 0
               || omitted.stream().anyMatch(column.name()::equalsIgnoreCase);
-      if (absent && hasDefault(column)) {
+      if (identities.containsKey(column.name()) || (absent && hasDefault(column))) {
         columns.add(column);
       }
     }
     // Last, because they may be made of defaults.
     table.fields().stream().filter(ColumnFiller::isGenerated).forEach(columns::add);
-    return columns.isEmpty() ? null : new ColumnFiller(table, input, columns, zone);
+    return columns.isEmpty() ? null : new ColumnFiller(table, input, columns, identities, zone);
   }
 
   /** Returns what evaluates a column's default, in Flink's form. */
@@ -123,6 +155,15 @@ final class ColumnFiller {
     GenericRowData complete = new GenericRowData(row.getRowKind(), output.getFieldCount());
     for (int i = 0; i < getters.length; i++) {
       complete.setField(i, getters[i].getFieldOrNull(row));
+    }
+    for (Numbered column : numbered) {
+      Object given = column.given().of(row);
+      if (given != null && !column.byDefault()) {
+        throw new BadRowException(
+            "`%s` is GENERATED ALWAYS AS IDENTITY, but the row gives it a value. Leave the column out"
+                .formatted(column.name()));
+      }
+      complete.setField(column.position(), given != null ? given : column.values().getAsLong());
     }
     for (Computed column : computed) {
       Object value;

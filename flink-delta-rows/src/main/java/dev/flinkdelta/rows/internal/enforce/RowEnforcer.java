@@ -5,6 +5,7 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.schema.IdentityColumn;
 import dev.flinkdelta.core.internal.sql.SparkExpression;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StringLimit;
@@ -12,10 +13,13 @@ import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Types;
 import dev.flinkdelta.format.internal.types.LimitedStrings;
+import dev.flinkdelta.rows.internal.index.PrimaryKeys;
 import java.time.ZoneId;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.flink.table.data.RowData;
@@ -23,7 +27,8 @@ import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds rows to a table's rules: defaults, generated columns, NOT NULL, lengths and constraints.
+ * Holds rows to a table's rules: defaults, generated and identity columns, NOT NULL, lengths and
+ * constraints.
  *
  * <p>A rule that we cannot evaluate exactly refuses the table, never just the rule. For a table
  * without rules, a row passes through untouched.
@@ -32,6 +37,7 @@ public final class RowEnforcer {
   private final TableRef table;
   private final StructType schema;
   private final ZoneId zone;
+  private final IdentityValues identities;
   private final RowType output;
   private final @Nullable ColumnFiller completion;
   private final @Nullable ValueCheck values;
@@ -52,30 +58,20 @@ public final class RowEnforcer {
       RowType input,
       ZoneId zone,
       Set<String> omitted,
-      @Nullable String replaceWhere) {
-    this(table, metadata, input, zone, omitted, replaceWhere, Set.of());
-  }
-
-  private RowEnforcer(
-      TableRef table,
-      Metadata metadata,
-      RowType input,
-      ZoneId zone,
-      Set<String> omitted,
       @Nullable String replaceWhere,
-      Set<String> kept) {
+      IdentityValues identities) {
+    this.identities = identities;
     this.table = table;
     this.schema = metadata.schema();
     this.zone = zone;
+    Map<String, LongSupplier> numbered = new HashMap<>();
     for (StructField column : schema.fields()) {
-      if (column.metadata().containsKey(StructField.IDENTITY_START)
-          && !kept.contains(column.name())) {
-        throw new DeltaException(
-            "Cannot write to %s: `%s` is an identity column, which flink-delta cannot fill or change. Write with Spark, or use a table without one."
-                .formatted(table, column.name()));
+      LongSupplier next = IdentityColumn.of(column).isPresent() ? identities.of(column) : null;
+      if (next != null) {
+        numbered.put(column.name(), next);
       }
     }
-    completion = orRefuse(table, "", () -> ColumnFiller.of(schema, input, omitted, zone));
+    completion = orRefuse(table, "", () -> ColumnFiller.of(schema, input, omitted, numbered, zone));
     RowType complete = completion == null ? input : completion.outputType();
     output = complete;
     values = orRefuse(table, "", () -> ValueCheck.ofStruct(metadata.schema(), complete, ""));
@@ -90,14 +86,15 @@ public final class RowEnforcer {
             .toArray(Condition[]::new);
   }
 
+  /** Prepares for rows that replace others by the table's primary key, or are mirrored. */
   public static RowEnforcer of(TableRef table, Metadata metadata, RowType input, ZoneId zone) {
-    return new RowEnforcer(table, metadata, input, zone, Set.of(), null);
+    return of(
+        table, metadata, input, zone, IdentityValues.ofUpserts(table, PrimaryKeys.of(metadata)));
   }
 
-  /** Prepares for updated rows, in which the kept columns have the values that were stored. */
-  public static RowEnforcer keeping(
-      Set<String> kept, TableRef table, Metadata metadata, RowType input, ZoneId zone) {
-    return new RowEnforcer(table, metadata, input, zone, Set.of(), null, kept);
+  public static RowEnforcer of(
+      TableRef table, Metadata metadata, RowType input, ZoneId zone, IdentityValues identities) {
+    return new RowEnforcer(table, metadata, input, zone, Set.of(), null, identities);
   }
 
   private static Map<String, String> conditionsOf(Metadata metadata) {
@@ -163,6 +160,10 @@ public final class RowEnforcer {
   /** Returns the type of what {@link #apply} returns: the input's columns, then any added ones. */
   public RowType outputType() {
     return output;
+  }
+
+  public IdentityValues identities() {
+    return identities;
   }
 
   /** Returns the row to store, or throws {@link BadRowException}. */

@@ -7,6 +7,7 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.rows.internal.enforce.BadRowException;
+import dev.flinkdelta.rows.internal.enforce.IdentityValues;
 import dev.flinkdelta.rows.internal.enforce.RowEnforcer;
 import dev.flinkdelta.rows.internal.files.FileRows;
 import dev.flinkdelta.sink.internal.state.WriteResult;
@@ -26,7 +27,7 @@ final class ConstraintRecheck {
   /** Returns the reason of the first bad row. */
   static Optional<String> rows(TableRef table, Metadata rules, WriteResult result, ZoneId zone) {
     RowType type = FlinkTypes.toFlink(rules.schema());
-    RowEnforcer enforcer = RowEnforcer.of(table, rules, type, zone);
+    RowEnforcer enforcer = RowEnforcer.of(table, rules, type, zone, IdentityValues.KEPT);
     FileRows rows = new FileRows(table, rules, type).in(zone);
     try {
       for (FileAction file : result.files()) {

@@ -5,9 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.FileAction;
+import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.schema.IdentityMarks;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.sink.internal.plan.SchemaDrift;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
@@ -86,7 +88,17 @@ public final class Gather {
               new ArrayList<>(),
               result.route()));
     }
-    WriteResult merged = results.get(results.size() - 1);
+    WriteResult last = results.remove(results.size() - 1);
+    Metadata both =
+        IdentityMarks.furthest(last.basis().metadata(), result.basis().metadata()).orElseThrow();
+    WriteResult merged =
+        new WriteResult(
+            last.table(),
+            last.basis().withMetadata(both),
+            last.files(),
+            last.upserts(),
+            last.route());
+    results.add(merged);
     merged.files().addAll(result.files());
     merged.upserts().addAll(result.upserts());
   }
@@ -109,7 +121,7 @@ public final class Gather {
   private static boolean sameFiles(WriteResult a, WriteResult b) {
     return a.basis().change() == b.basis().change()
         && a.basis().mode().equals(b.basis().mode())
-        && a.basis().metadata().equals(b.basis().metadata())
+        && IdentityMarks.furthest(a.basis().metadata(), b.basis().metadata()).isPresent()
         && Objects.equals(a.route(), b.route());
   }
 

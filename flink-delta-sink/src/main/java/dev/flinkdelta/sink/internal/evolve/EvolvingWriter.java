@@ -6,6 +6,7 @@ import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.rows.internal.enforce.BadRowException;
+import dev.flinkdelta.rows.internal.enforce.IdentityValues;
 import dev.flinkdelta.rows.internal.enforce.RowEnforcer;
 import dev.flinkdelta.rows.internal.index.PrimaryKeys;
 import dev.flinkdelta.rows.internal.index.UpsertKey;
@@ -40,6 +41,9 @@ final class EvolvingWriter<T, P> implements TableWriter<T> {
 
   /** Null until there is a table. */
   private @Nullable Shape<P> shape;
+
+  /** Outlives a change of the schema, so that the reserved values are not given up. */
+  private @Nullable IdentityValues identities;
 
   private boolean askedTheTable;
 
@@ -110,13 +114,12 @@ final class EvolvingWriter<T, P> implements TableWriter<T> {
           "Cannot append records to %s: it has a primary key, which this job was not planned for and could repeat. Submit the job again, so that it upserts."
               .formatted(seen));
     }
-    RowEnforcer enforcer = tables.enforcer(metadata);
-    rows.open(
-        table,
-        WriteBasis.appendTo(seen).grownTo(metadata),
-        enforcer,
-        FlinkTypes.toFlink(metadata.schema()),
-        key);
+    WriteBasis basis = WriteBasis.appendTo(seen).grownTo(metadata);
+    if (identities == null) {
+      identities = context.identities(table, basis);
+    }
+    RowEnforcer enforcer = tables.enforcer(metadata, identities);
+    rows.open(table, basis, enforcer, FlinkTypes.toFlink(metadata.schema()), key);
     Shape<P> opened = new Shape<>(seen, metadata, tables.converter(metadata, enforcer));
     shape = opened;
     return opened;

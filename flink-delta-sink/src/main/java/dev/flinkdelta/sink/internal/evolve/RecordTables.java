@@ -3,6 +3,7 @@ package dev.flinkdelta.sink.internal.evolve;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.schema.IdentityColumn;
 import dev.flinkdelta.core.internal.schema.MetadataChanges;
 import dev.flinkdelta.core.internal.schema.TypeWidening;
 import dev.flinkdelta.core.internal.types.DataType;
@@ -13,6 +14,7 @@ import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Types;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.rows.internal.enforce.BadRowException;
+import dev.flinkdelta.rows.internal.enforce.IdentityValues;
 import dev.flinkdelta.rows.internal.enforce.RowEnforcer;
 import dev.flinkdelta.rows.internal.index.KeyEncoder;
 import dev.flinkdelta.rows.internal.index.PrimaryKeys;
@@ -97,8 +99,9 @@ record RecordTables<P>(SinkSpec spec, TableRef table, RecordFormat<?, P> format)
     return TypeWidening.isWidening(type, PrimitiveType.LONG) ? PrimitiveType.LONG : type;
   }
 
-  RowEnforcer enforcer(Metadata metadata) {
-    return RowEnforcer.of(table, metadata, FlinkTypes.toFlink(metadata.schema()), spec.zone());
+  RowEnforcer enforcer(Metadata metadata, IdentityValues identities) {
+    return RowEnforcer.of(
+        table, metadata, FlinkTypes.toFlink(metadata.schema()), spec.zone(), identities);
   }
 
   Function<P, RowData> converter(Metadata metadata, RowEnforcer enforcer) {
@@ -107,7 +110,9 @@ record RecordTables<P>(SinkSpec spec, TableRef table, RecordFormat<?, P> format)
   }
 
   private void checkHolds(Metadata metadata, P record) {
-    RowEnforcer enforcer = enforcer(metadata);
+    // This is only a trial, so it must not reserve identity values.
+    RowEnforcer enforcer =
+        enforcer(metadata, column -> IdentityColumn.of(column).orElseThrow()::start);
     enforcer.apply(converter(metadata, enforcer).apply(record));
   }
 

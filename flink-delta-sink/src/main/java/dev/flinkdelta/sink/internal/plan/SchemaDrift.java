@@ -5,6 +5,7 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.schema.IcebergCompat;
+import dev.flinkdelta.core.internal.schema.IdentityMarks;
 import dev.flinkdelta.core.internal.schema.TypeWidening;
 import dev.flinkdelta.core.internal.types.ArrayType;
 import dev.flinkdelta.core.internal.types.DataType;
@@ -105,7 +106,12 @@ public final class SchemaDrift {
 
   private static SchemaDrift of(Metadata table, WriteResult result) {
     WriteBasis basis = result.basis();
-    return new SchemaDrift(table, basis.metadata(), basis.change() != WriteBasis.SchemaChange.NONE);
+    SchemaDrift drift =
+        new SchemaDrift(table, basis.metadata(), basis.change() != WriteBasis.SchemaChange.NONE);
+    IdentityMarks.restarted(basis.metadata().schema(), table.schema())
+        .ifPresent(
+            name -> drift.conflicts.add("the identity values of `" + name + "` have started anew"));
+    return drift;
   }
 
   private static void refuse(Snapshot latest, List<String> changes, String remedy) {
@@ -135,6 +141,7 @@ public final class SchemaDrift {
                 stricter.add("it has the new constraint " + value);
               }
             });
+
     StructType schema = struct(table.schema(), written.schema(), "");
     if (schema.equals(table.schema())) {
       return table;

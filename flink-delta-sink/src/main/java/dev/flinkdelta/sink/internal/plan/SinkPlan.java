@@ -14,15 +14,21 @@ import org.jspecify.annotations.Nullable;
  * @param overwrite the basis of a write that is one commit, or null for appends, whose writers look
  *     at the table whenever they start
  * @param key what the stream is shuffled by for upserts, or null if rows are only added
+ * @param endless whether the input never ends
  */
-public record SinkPlan(String runId, @Nullable WriteBasis overwrite, @Nullable UpsertKey key)
+public record SinkPlan(
+    String runId, @Nullable WriteBasis overwrite, @Nullable UpsertKey key, boolean endless)
     implements Serializable {
   public static SinkPlan of(@Nullable WriteBasis overwrite) {
-    return new SinkPlan(UUID.randomUUID().toString(), overwrite, null);
+    return new SinkPlan(UUID.randomUUID().toString(), overwrite, null, false);
   }
 
   public SinkPlan withKey(@Nullable UpsertKey upsertKey) {
-    return new SinkPlan(runId, overwrite, upsertKey);
+    return new SinkPlan(runId, overwrite, upsertKey, endless);
+  }
+
+  public SinkPlan withInput(boolean neverEnds) {
+    return new SinkPlan(runId, overwrite, key, neverEnds);
   }
 
   /** Tells whether this is a CREATE TABLE IF NOT EXISTS that found a table. */

@@ -9,6 +9,7 @@ import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.metastore.Reservation;
 import dev.flinkdelta.core.internal.metastore.TableName;
+import dev.flinkdelta.core.internal.schema.FilledColumns;
 import dev.flinkdelta.core.internal.storage.FileInfo;
 import dev.flinkdelta.core.internal.txn.RetryPolicy;
 import dev.flinkdelta.core.internal.txn.Transaction;
@@ -30,6 +31,7 @@ public final class TableCreation {
    */
   public static void atReservedPlace(TableName name, Reservation place, Metadata definition) {
     requireNoStrangeFiles(place.table());
+    FilledColumns.requireValid(place.table().root(), definition);
     Metadata complete =
         definition.withConfiguration(
             Reservation.complete(name, definition.configuration(), place.properties()));

@@ -6,6 +6,7 @@ import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.schema.ClusterBy;
+import dev.flinkdelta.core.internal.schema.FilledColumns;
 import dev.flinkdelta.core.internal.schema.MetadataChanges;
 import dev.flinkdelta.core.internal.schema.SchemaFit;
 import dev.flinkdelta.core.internal.schema.SchemaMerge;
@@ -43,6 +44,7 @@ public final class WritePlanner {
         throw new DeltaException(
             "Cannot replace " + table + ": there is no table. Use CREATE OR REPLACE TABLE.");
       }
+      FilledColumns.requireValid(table.root(), spec.definition());
       Metadata created = TableCreation.underNewId(spec.definition());
       return new WriteBasis(
           -1, MetadataChanges.prepare(table.root(), null, created), SchemaChange.REPLACE, mode);
@@ -62,6 +64,7 @@ public final class WritePlanner {
     } else if (!mode.appends()
         && (!mode.overwrites() || spec.options().get(DeltaOptions.OVERWRITE_SCHEMA))) {
       Metadata replaced = replacement(spec, latest.metadata());
+      FilledColumns.requireValid(table.root(), replaced);
       return new WriteBasis(
           latest.version(),
           MetadataChanges.prepare(table.root(), latest.metadata(), replaced),
@@ -95,6 +98,13 @@ public final class WritePlanner {
           "Cannot write to %s: the job partitions by %s, but the table by %s. Declare the table's partitioning, or overwrite the table with 'overwriteSchema' = 'true'."
               .formatted(table, declared, actual));
     }
+    FilledColumns.disagreement(spec.definition().schema(), table.schema())
+        .ifPresent(
+            column -> {
+              throw new DeltaException(
+                  "Cannot write to %s: the job declares a DEFAULT or GENERATED for `%s` that the table does not have. Leave the clause out, or change the table."
+                      .formatted(table, column));
+            });
     spec.definition()
         .configuration()
         .forEach(

@@ -29,6 +29,10 @@ public record WriteBasis(long version, Metadata metadata, SchemaChange change, W
     return grown.equals(metadata) ? this : new WriteBasis(version, grown, SchemaChange.MERGE, mode);
   }
 
+  public WriteBasis withMetadata(Metadata other) {
+    return new WriteBasis(version, other, change, mode);
+  }
+
   public boolean createsTable() {
     return version < 0;
   }

@@ -9,6 +9,7 @@ import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.internal.encode.BinaryRows;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.rows.internal.enforce.BadRowException;
+import dev.flinkdelta.rows.internal.enforce.IdentityValues;
 import dev.flinkdelta.rows.internal.enforce.RowEnforcer;
 import dev.flinkdelta.rows.internal.enforce.RowText;
 import dev.flinkdelta.rows.internal.index.UpsertKey;
@@ -59,7 +60,9 @@ final class KeyMerge {
     this.combined = new ChangeRows(changes.schema());
     this.rowType = FlinkTypes.toFlink(metadata.schema());
     this.cast = new RowCast(changes.columns(), changes.schema(), metadata.schema());
-    this.enforcer = RowEnforcer.of(table, metadata, rowType, zone);
+    this.enforcer =
+        RowEnforcer.of(
+            table, metadata, rowType, zone, IdentityValues.ofUpserts(table, key.columns()));
     this.results = new BinaryRows(rowType);
     this.originals = new BinaryRows(rowType);
     try {

@@ -29,22 +29,37 @@ public final class AppendWriter implements TableWriter<RowData> {
 
   @Override
   public void write(RowData row) {
+    store(row);
+  }
+
+  /** Writes a row, and returns it as it is stored. */
+  RowData store(RowData row) {
     if (row.getRowKind() != RowKind.INSERT) {
       throw new DeltaException(
           "Cannot write to %s: the stream holds a row of kind %s, but without a primary key a table takes only inserts. Declare a primary key."
               .formatted(table, row.getRowKind()));
     }
-    files.write(enforcer.apply(row));
+    RowData stored = enforcer.apply(row);
+    files.write(stored);
+    return stored;
   }
 
   @Override
   public void flush(boolean endOfInput, List<WriteResult> results) {
     WriteResult result =
-        new WriteResult(table.root(), basis, List.copyOf(files.finish().addFiles(true)), List.of());
+        new WriteResult(
+            table.root(), basisWithMarks(), List.copyOf(files.finish().addFiles(true)), List.of());
     // An overwrite by no rows still empties the table.
     if (!result.isEmpty() || (endOfInput && !basis.mode().appends())) {
       results.add(result);
     }
+  }
+
+  /** Any other overwrite checks each commit since its basis, and must not commit marks itself. */
+  private WriteBasis basisWithMarks() {
+    return basis.mode().appends() || basis.change() == WriteBasis.SchemaChange.REPLACE
+        ? basis.withMetadata(enforcer.identities().noteIn(basis.metadata()))
+        : basis;
   }
 
   @Override

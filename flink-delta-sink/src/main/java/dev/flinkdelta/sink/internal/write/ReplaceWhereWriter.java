@@ -38,7 +38,7 @@ final class ReplaceWhereWriter implements TableWriter<RowData> {
   private final TableRef table;
   private final WriteBasis basis;
   private final Metadata metadata;
-  private final RowEnforcer enforcer;
+
   private final AppendWriter newRows;
   private final SparkExpression condition;
   private final boolean wholeFiles;
@@ -55,7 +55,7 @@ final class ReplaceWhereWriter implements TableWriter<RowData> {
     this.table = table;
     this.basis = basis;
     this.metadata = basis.metadata();
-    this.enforcer = enforcer;
+
     this.newRows = new AppendWriter(context, table, basis, enforcer);
     this.condition = SparkExpression.condition(text, metadata.schema(), context.spec().zone());
     this.wholeFiles =
@@ -69,9 +69,9 @@ final class ReplaceWhereWriter implements TableWriter<RowData> {
 
   @Override
   public void write(RowData row) {
-    newRows.write(row);
+    RowData stored = newRows.store(row);
     if (inserts != null) {
-      inserts.write(enforcer.apply(row), ChangeType.INSERT);
+      inserts.write(stored, ChangeType.INSERT);
     }
   }
 

@@ -8,6 +8,7 @@ import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
+import dev.flinkdelta.rows.internal.enforce.IdentityValues;
 import dev.flinkdelta.rows.internal.enforce.RowEnforcer;
 import dev.flinkdelta.rows.internal.enforce.RowText;
 import dev.flinkdelta.rows.internal.index.PrimaryKeys;
@@ -49,8 +50,14 @@ public record RowInput(RowType type, Set<String> omitted) implements SinkInput<R
     WriteBasis basis = WritePlanner.plan(spec, spec.table(), latest, FlinkTypes.toDelta(type));
     Metadata metadata = basis.metadata();
     if (!SinkPlan.of(basis).writesNothing()) {
-      enforcer(spec, spec.table(), basis);
       UpsertKey key = JobKey.of(spec, metadata);
+      enforcer(
+          spec,
+          spec.table(),
+          basis,
+          key == null
+              ? IdentityValues.KEPT
+              : IdentityValues.ofUpserts(spec.table(), key.columns()));
       if (key != null) {
         key.check(spec.table(), type, metadata);
         for (String column : key.ordering()) {
@@ -83,7 +90,7 @@ public record RowInput(RowType type, Set<String> omitted) implements SinkInput<R
     if (basis == null) {
       basis = appendBasis(context, table);
     }
-    RowEnforcer enforcer = enforcer(context.spec(), table, basis);
+    RowEnforcer enforcer = enforcer(context.spec(), table, basis, context.identities(table, basis));
     UpsertKey key = context.plan().key();
     if (key != null) {
       KeyedWriter writer = new KeyedWriter(context, table, basis, enforcer, this, key);
@@ -117,9 +124,10 @@ public record RowInput(RowType type, Set<String> omitted) implements SinkInput<R
                 agreed -> WritePlanner.merge(spec, table, agreed, columns)));
   }
 
-  private RowEnforcer enforcer(SinkSpec spec, TableRef table, WriteBasis basis) {
+  private RowEnforcer enforcer(
+      SinkSpec spec, TableRef table, WriteBasis basis, IdentityValues identities) {
     return new RowEnforcer(
-        table, basis.metadata(), type, spec.zone(), omitted, spec.mode().condition());
+        table, basis.metadata(), type, spec.zone(), omitted, spec.mode().condition(), identities);
   }
 
   @Override

@@ -7,10 +7,16 @@ import dev.flinkdelta.format.internal.write.MemoryBudget;
 import dev.flinkdelta.format.internal.write.TableFileWriter;
 import dev.flinkdelta.format.internal.write.WriteOptions;
 import dev.flinkdelta.rows.internal.commit.ChangeFileWriter;
+import dev.flinkdelta.rows.internal.enforce.IdentityValues;
+import dev.flinkdelta.rows.internal.enforce.InterleavedIdentities;
+import dev.flinkdelta.rows.internal.enforce.ReservedIdentities;
+import dev.flinkdelta.rows.internal.index.UpsertKey;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.rows.internal.store.PagePool;
 import dev.flinkdelta.sink.internal.plan.SinkPlan;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
+import dev.flinkdelta.sink.internal.state.WriteBasis;
+import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.table.types.logical.RowType;
 
@@ -53,6 +59,22 @@ public record WriterContext(
 
   ChangeFileWriter changeFileWriter(TableRef table, Metadata metadata, RowType rows) {
     return new ChangeFileWriter(table, spec.withCodec(metadata), rows, writeOptions(metadata));
+  }
+
+  /** Returns where this writer gets the identity values of rows that it writes on a basis. */
+  public IdentityValues identities(TableRef table, WriteBasis basis) {
+    UpsertKey key = plan.key();
+    if (key != null) {
+      return IdentityValues.ofUpserts(table, key.columns());
+    } else if (basis.change() != WriteBasis.SchemaChange.REPLACE) {
+      return new ReservedIdentities(table, basis.metadata(), retries(), plan.endless());
+    }
+    TaskInfo task = flink.getTaskInfo();
+    return new InterleavedIdentities(
+        table,
+        task.getIndexOfThisSubtask(),
+        task.getNumberOfParallelSubtasks(),
+        flink.getRestoredCheckpointId().orElse(0));
   }
 
   public RetryPolicy retries() {

@@ -2,6 +2,7 @@ package dev.flinkdelta.source.internal.plan;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.expr.Predicate;
 import dev.flinkdelta.core.internal.schema.TypeWidening;
 import dev.flinkdelta.core.internal.types.ArrayType;
 import dev.flinkdelta.core.internal.types.ColumnPath;
@@ -37,6 +38,21 @@ public final class SchemaGuard {
     if (!partitioning(metadata).equals(partitioning(spec.metadata()))) {
       comparison.changed(
           "the partition columns", spec.metadata().partitionColumns(), metadata.partitionColumns());
+    }
+    for (StructField column : spec.metadata().partitionSchema().fields()) {
+      // Files are skipped by what such a column's value says of the filtered columns.
+      Optional<String> ours = column.metadataText(StructField.GENERATION_EXPRESSION);
+      Optional<String> theirs =
+          metadata.partitionSchema().fields().stream()
+              .filter(field -> field.physicalName().equals(column.physicalName()))
+              .findFirst()
+              .flatMap(field -> field.metadataText(StructField.GENERATION_EXPRESSION));
+      if (ours.isPresent()
+          && !ours.equals(theirs)
+          && !spec.query().filter().equals(Predicate.TRUE)) {
+        comparison.changed(
+            "the expression of `" + column.name() + "`", ours.get(), theirs.orElse("none"));
+      }
     }
     if (!comparison.changes().isEmpty()) {
       throw new DeltaException(

@@ -31,6 +31,10 @@ public final class ColumnEditor {
     this.table = table;
   }
 
+  public FillEditor filling() {
+    return new FillEditor(table, this);
+  }
+
   public void add(ColumnPath path, Column column, @Nullable ColumnPosition position) {
     add(path, TableDefinitions.toField(column), position);
     if (isTopLevel(path)) {
@@ -109,6 +113,7 @@ public final class ColumnEditor {
   public void changeType(ColumnPath path, Column column) {
     String name = topLevelName(path);
     StructField wanted = TableDefinitions.toField(column);
+    FillEditor.requireTypeStays(metadata().schema(), path, wanted.type());
     table.noteItem("CHANGE COLUMN", "columns", describe(path, wanted));
     new TypeChange(table, this).apply(path, wanted.type());
     new LimitChange(table).apply(path, column.getDataType().getLogicalType());
@@ -171,7 +176,7 @@ public final class ColumnEditor {
                             .toList())));
   }
 
-  private void change(ColumnPath path, UnaryOperator<StructField> change) {
+  void change(ColumnPath path, UnaryOperator<StructField> change) {
     replace(
         path,
         field -> {

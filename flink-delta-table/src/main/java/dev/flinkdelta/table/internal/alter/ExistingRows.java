@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.types.Row;
+import org.jspecify.annotations.Nullable;
 
 /** Checks, by a batch job, that the rows of one version keep a rule that the table is to get. */
 final class ExistingRows {
@@ -48,17 +49,8 @@ final class ExistingRows {
     if (isEmpty()) {
       return;
     }
-    TableEnvironment env = session.batchTableEnvironment();
-    List<String> name = PathCatalog.nameOf(env, snapshot.table());
-    String version = name.get(2) + "@v" + snapshot.version();
     String columns = key.stream().map(SqlText::name).collect(Collectors.joining(", "));
-    String query =
-        "SELECT %s FROM %s GROUP BY %s HAVING COUNT(*) > 1 LIMIT 1"
-            .formatted(
-                columns,
-                SqlText.qualifiedName(List.of(name.get(0), name.get(1), version)),
-                columns);
-    List<Row> repeated = Session.drain(env.executeSql(query).collect());
+    List<Row> repeated = select(columns, "GROUP BY " + columns + " HAVING COUNT(*) > 1 LIMIT 1");
     if (!repeated.isEmpty()) {
       throw new DeltaException(
           "Cannot make "
@@ -69,6 +61,21 @@ final class ExistingRows {
               + JsonRows.format(repeated.get(0))
               + ". Remove the duplicates first.");
     }
+  }
+
+  /** Returns the highest or lowest value of a BIGINT column, or null if it has none. */
+  @Nullable Long extreme(String column, boolean highest) {
+    String aggregate = (highest ? "MAX(" : "MIN(") + SqlText.name(column) + ")";
+    return isEmpty() ? null : (Long) select(aggregate, "").get(0).getField(0);
+  }
+
+  private List<Row> select(String columns, String clauses) {
+    TableEnvironment env = session.batchTableEnvironment();
+    List<String> name = PathCatalog.nameOf(env, snapshot.table());
+    String version = name.get(2) + "@v" + snapshot.version();
+    String table = SqlText.qualifiedName(List.of(name.get(0), name.get(1), version));
+    return Session.drain(
+        env.executeSql("SELECT " + columns + " FROM " + table + " " + clauses).collect());
   }
 
   private boolean isEmpty() {

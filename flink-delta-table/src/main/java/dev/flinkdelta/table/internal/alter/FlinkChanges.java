@@ -3,6 +3,7 @@ package dev.flinkdelta.table.internal.alter;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.schema.FilledColumns;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.table.internal.definition.FlinkDeclarations;
 import java.util.List;
@@ -34,7 +35,16 @@ public final class FlinkChanges {
     table.columns().reorder(List.of(), names);
     for (Column column : stored) {
       boolean nullable = column.getDataType().getLogicalType().isNullable();
-      table.columns().setNullable(ColumnPath.of(column.getName()), nullable);
+      // Flink takes a column that fills itself for nullable, whatever the table says.
+      if (!nullable
+          || table
+              .metadata()
+              .schema()
+              .find(column.getName())
+              .filter(FilledColumns::isFilled)
+              .isEmpty()) {
+        table.columns().setNullable(ColumnPath.of(column.getName()), nullable);
+      }
     }
     table.update(FlinkDeclarations.store(table.metadata(), result));
   }

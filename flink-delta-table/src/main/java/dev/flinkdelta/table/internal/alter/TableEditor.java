@@ -42,6 +42,7 @@ import org.jspecify.annotations.Nullable;
 public final class TableEditor {
   private static final String COMMENT = "comment";
 
+  private final Session session;
   private final Snapshot snapshot;
   private Metadata metadata;
   private @Nullable String operation;
@@ -50,7 +51,8 @@ public final class TableEditor {
   /** The conditions that every row must meet, in Spark's SQL, by what asks for them. */
   private final Map<String, String> conditions = new LinkedHashMap<>();
 
-  private TableEditor(Snapshot snapshot) {
+  private TableEditor(Session session, Snapshot snapshot) {
+    this.session = session;
     this.snapshot = snapshot;
     this.metadata = snapshot.metadata();
   }
@@ -58,7 +60,7 @@ public final class TableEditor {
   /** Makes the changes and commits them, unless they leave the table as it is. */
   public static void alter(Session session, TableRef table, Consumer<TableEditor> changes) {
     Snapshot snapshot = table.log().latest();
-    TableEditor editor = new TableEditor(snapshot);
+    TableEditor editor = new TableEditor(session, snapshot);
     try {
       changes.accept(editor);
       ManifestRules.checkFiles(snapshot.metadata(), editor.metadata, snapshot::files);
@@ -70,7 +72,7 @@ public final class TableEditor {
       throw new DeltaException("Cannot alter " + table + ". " + e.getMessage());
     }
     if (!editor.metadata.equals(snapshot.metadata())) {
-      editor.commit(session);
+      editor.commit();
     }
   }
 
@@ -205,6 +207,10 @@ public final class TableEditor {
     }
   }
 
+  ExistingRows existingRows() {
+    return new ExistingRows(session, snapshot);
+  }
+
   Snapshot snapshot() {
     return snapshot;
   }
@@ -237,6 +243,7 @@ public final class TableEditor {
 
   /** Refuses to change what the protocol manages. The value is null for a reset. */
   private void requireEditable(String key, @Nullable String value) {
+    FillEditor.refuseAsProperty(key);
     String stored = metadata.configuration().get(key);
     if (value == null && stored == null && isInProtocol(key)) {
       throw new DeltaException(
@@ -283,7 +290,7 @@ public final class TableEditor {
     return TableProperties.CONSTRAINT_PREFIX + name.toLowerCase(Locale.ROOT);
   }
 
-  private void commit(Session session) {
+  private void commit() {
     Transaction transaction =
         Transaction.on(snapshot)
             .metadata(metadata)
@@ -295,7 +302,7 @@ public final class TableEditor {
             && !key.equals(FlinkDeclarations.primaryKey(snapshot.metadata()));
     if (newKey || !conditions.isEmpty()) {
       transaction.reads(Predicate.TRUE);
-      ExistingRows rows = new ExistingRows(session, snapshot);
+      ExistingRows rows = existingRows();
       conditions.forEach(rows::require);
       if (newKey) {
         rows.requireUnique(key);

@@ -11,6 +11,7 @@ import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.Types;
 import dev.flinkdelta.rows.internal.index.PrimaryKeys;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
+import dev.flinkdelta.table.internal.definition.ColumnClause;
 import dev.flinkdelta.table.internal.definition.FlinkSchemas;
 import dev.flinkdelta.table.internal.definition.UpsertRules;
 import dev.flinkdelta.table.internal.option.DeclaredOptions;
@@ -102,6 +103,7 @@ final class ExternalEntries {
     Metadata actual = table.metadata();
     return table.files().toList().isEmpty()
         && withoutComments(wanted).equals(withoutComments(actual))
+        && ColumnClause.options(wanted.schema()).equals(ColumnClause.options(actual.schema()))
         && wanted.partitionColumns().equals(actual.partitionColumns())
         && !ClusterBy.contradicts(wanted.configuration(), actual)
         && hasProperties(actual, wanted.configuration());
@@ -109,7 +111,9 @@ final class ExternalEntries {
 
   private static boolean hasProperties(Metadata actual, Map<String, String> properties) {
     Metadata asked = Protocols.withoutRequests(actual.withConfiguration(properties));
-    return actual.configuration().entrySet().containsAll(asked.configuration().entrySet());
+    Map<String, String> present = new TreeMap<>(actual.configuration());
+    present.putAll(ColumnClause.options(actual.schema()));
+    return present.entrySet().containsAll(asked.configuration().entrySet());
   }
 
   private static boolean declaresTheSame(

@@ -8,6 +8,7 @@ import dev.flinkdelta.rows.internal.index.PrimaryKeys;
 import dev.flinkdelta.rows.internal.merge.MergeProperties;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.rows.internal.options.NameOptions;
+import dev.flinkdelta.table.internal.definition.ColumnClause;
 import dev.flinkdelta.table.internal.definition.FlinkDeclarations;
 import dev.flinkdelta.table.internal.option.DeclaredOptions;
 import dev.flinkdelta.table.internal.option.ExpiryConsent;
@@ -62,6 +63,7 @@ final class StoredOptions {
                     || (Protocols.isRequest(key) && !key.equals(ClusterBy.KEY))
                     || (MergeProperties.isKey(key) && PrimaryKeys.of(metadata).isEmpty())
                     || DeclaredOptions.isOption(key));
+    properties.putAll(ColumnClause.options(metadata.schema()));
     return properties;
   }
 

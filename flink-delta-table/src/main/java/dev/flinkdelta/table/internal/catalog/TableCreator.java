@@ -10,6 +10,7 @@ import dev.flinkdelta.core.internal.metastore.Entry;
 import dev.flinkdelta.core.internal.metastore.Metastore;
 import dev.flinkdelta.core.internal.metastore.ObjectName;
 import dev.flinkdelta.core.internal.metastore.Reservation;
+import dev.flinkdelta.core.internal.schema.FilledColumns;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.rows.internal.partition.PartitionRules;
 import dev.flinkdelta.sink.internal.plan.TableCreation;
@@ -244,6 +245,7 @@ final class TableCreator {
   private static Metadata writable(
       TableRef target, ResolvedCatalogTable table, DeclaredOptions declared) {
     Metadata metadata = definition(table, declared);
+    FilledColumns.requireValid(target.root(), metadata);
     requireWritable(target, metadata, declared);
     return metadata;
   }

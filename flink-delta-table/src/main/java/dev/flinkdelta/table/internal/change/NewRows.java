@@ -7,13 +7,15 @@ import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.rows.internal.enforce.BadRowException;
+import dev.flinkdelta.rows.internal.enforce.IdentityValues;
+import dev.flinkdelta.rows.internal.enforce.ReservedIdentities;
 import dev.flinkdelta.rows.internal.enforce.RowEnforcer;
+import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -35,10 +37,15 @@ final class NewRows {
 
   /** Returns one for each of the plan's effects. That of a DELETE cannot be used. */
   static List<NewRows> forEffects(ChangePlan plan) {
-    return plan.layout().effects().stream().map(effect -> new NewRows(plan, effect)).toList();
+    IdentityValues identities =
+        new ReservedIdentities(
+            plan.table(), plan.metadata(), DeltaOptions.retryPolicy(plan.options()), false);
+    return plan.layout().effects().stream()
+        .map(effect -> new NewRows(plan, effect, identities))
+        .toList();
   }
 
-  private NewRows(ChangePlan plan, ClauseEffect effect) {
+  private NewRows(ChangePlan plan, ClauseEffect effect, IdentityValues identities) {
     this.plan = plan;
     this.effect = effect;
     if (effect.kind() == ClauseEffect.Kind.DELETE) {
@@ -64,12 +71,13 @@ final class NewRows {
         given.add(value(ColumnPath.of(column.name()), table.getTypeAt(i), i));
       }
     }
-    Set<String> unchanged = new HashSet<>(schema.names());
-    unchanged.removeIf(
-        name -> effect.kind() == ClauseEffect.Kind.INSERT || setsPartOf(ColumnPath.of(name)));
     enforcer =
-        RowEnforcer.keeping(
-            unchanged, plan.table(), plan.metadata(), new RowType(input), plan.zone());
+        RowEnforcer.of(
+            plan.table(),
+            plan.metadata(),
+            new RowType(input),
+            plan.zone(),
+            effect.kind() == ClauseEffect.Kind.INSERT ? identities : this::keepIdentity);
     for (RowType.RowField column : table.getFields()) {
       inTableOrder.add(ValueFit.getter(enforcer.outputType(), column));
     }
@@ -88,6 +96,15 @@ final class NewRows {
       row.setField(i, inTableOrder.get(i).apply(checked));
     }
     return row;
+  }
+
+  private @Nullable LongSupplier keepIdentity(StructField column) {
+    if (setsPartOf(ColumnPath.of(column.name()))) {
+      throw plan.refuse(
+          "`%s` is an identity column, whose values cannot change. List the other columns after SET."
+              .formatted(column.name()));
+    }
+    return null;
   }
 
   private boolean setsPartOf(ColumnPath path) {

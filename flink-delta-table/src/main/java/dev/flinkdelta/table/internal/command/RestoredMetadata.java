@@ -7,8 +7,8 @@ import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.protocol.Protocols;
 import dev.flinkdelta.core.internal.protocol.TableFeature;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.schema.IdentityMarks;
 import dev.flinkdelta.core.internal.types.StructField;
-import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Types;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.rows.internal.options.TimeOptions;
@@ -25,7 +25,6 @@ import org.apache.flink.configuration.Configuration;
 
 /** The metadata of an earlier version, with those parts of today's that must never go back. */
 final class RestoredMetadata {
-  private static final String HIGH_WATER_MARK = "delta.identity.highWaterMark";
 
   /** These describe the log itself, which a restore only adds to. */
   private static final List<TableProperty<?>> KEPT =
@@ -60,9 +59,7 @@ final class RestoredMetadata {
     String refresh = MaterializedDefinition.PROPERTY;
     restored = restored.withProperty(refresh, current.configuration().get(refresh));
     restored = keepPartitionTimes(keepLongerExpiry(restored, current), current);
-    return restored.withSchema(
-        new StructType(
-            restored.schema().fields().stream().map(f -> keepIdentity(f, current)).toList()));
+    return IdentityMarks.restore(restored, current);
   }
 
   /**
@@ -140,17 +137,5 @@ final class RestoredMetadata {
                         .withMetadataText(StructField.PHYSICAL_NAME, field.name())
                         .withMetadataJson(
                             StructField.FIELD_ID, String.valueOf(lastId.incrementAndGet()))));
-  }
-
-  /** An identity column must not hand out its values a second time. */
-  private static StructField keepIdentity(StructField field, Metadata current) {
-    return current.schema().fields().stream()
-        .filter(today -> today.physicalName().equals(field.physicalName()))
-        .filter(today -> today.metadata().containsKey(HIGH_WATER_MARK))
-        .filter(today -> field.metadata().containsKey(StructField.IDENTITY_START))
-        .findFirst()
-        .map(
-            today -> field.withMetadataJson(HIGH_WATER_MARK, today.metadata().get(HIGH_WATER_MARK)))
-        .orElse(field);
   }
 }

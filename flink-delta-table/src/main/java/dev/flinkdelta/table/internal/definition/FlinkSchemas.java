@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.flinkdelta.core.internal.action.ChangeFile;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.json.Json;
+import dev.flinkdelta.core.internal.schema.FilledColumns;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
@@ -74,7 +75,11 @@ public final class FlinkSchemas {
 
   private static List<UnresolvedColumn> stored(Metadata metadata, JsonNode precisions) {
     List<UnresolvedColumn> columns = new ArrayList<>();
-    for (StructField field : metadata.schema().fields()) {
+    List<String> key = FlinkDeclarations.primaryKey(metadata);
+    for (StructField stored : metadata.schema().fields()) {
+      // Otherwise Flink would not let an INSERT leave the column out.
+      boolean optional = FilledColumns.isFilled(stored) && !key.contains(stored.name());
+      StructField field = optional ? stored.withNullable(true) : stored;
       columns.add(
           new Schema.UnresolvedPhysicalColumn(
               field.name(),

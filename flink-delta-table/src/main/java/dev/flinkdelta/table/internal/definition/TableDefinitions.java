@@ -29,7 +29,7 @@ public final class TableDefinitions {
     Metadata metadata =
         Metadata.create(storedColumns(schema), partitionKeys, configuration)
             .withDescription(comment == null || comment.isEmpty() ? null : comment);
-    return FlinkDeclarations.store(metadata, schema);
+    return FlinkDeclarations.store(ColumnClause.applyOptions(metadata), schema);
   }
 
   public static StructField toField(Column column) {

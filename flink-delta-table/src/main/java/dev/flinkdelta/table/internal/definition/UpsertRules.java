@@ -3,6 +3,7 @@ package dev.flinkdelta.table.internal.definition;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.schema.IdentityColumn;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.rows.internal.index.KeyEncoder;
@@ -74,6 +75,11 @@ public final class UpsertRules {
       return Optional.of(
           "Column `%s` is named by %s, but would not be among the stored columns %s. Name one of those."
               .formatted(column, user, metadata.schema().names()));
+    }
+    if (IdentityColumn.of(field).filter(identity -> !identity.byDefault()).isPresent()) {
+      return Optional.of(
+          "Column `%s` is named by %s, so each row must bring it, but it is GENERATED ALWAYS AS IDENTITY. Such a column is unique without a key: leave the key out, or name another column."
+              .formatted(column, user));
     }
     return new KeyEncoder.Column(column, 0, FlinkTypes.toFlink(field.type(), true)).form() != null
         ? Optional.empty()

@@ -1,5 +1,6 @@
 package dev.flinkdelta.table.internal.dml;
 
+import dev.flinkdelta.table.internal.definition.DefaultValues;
 import dev.flinkdelta.table.internal.dialect.Dialect;
 import dev.flinkdelta.table.internal.sql.Tokens;
 import java.util.List;
@@ -26,8 +27,14 @@ public record Assignment(List<String> column, String value) {
 
   static List<Assignment> respell(List<Assignment> typed, Dialect dialect) {
     return typed.stream()
-        .map(one -> new Assignment(one.column, dialect.expression(one.value)))
+        .map(
+            one ->
+                one.isDefault() ? one : new Assignment(one.column, dialect.expression(one.value)))
         .toList();
+  }
+
+  boolean isDefault() {
+    return DefaultValues.isKeyword(Tokens.of(value));
   }
 
   static List<String> column(Tokens name) {

@@ -1,5 +1,6 @@
 package dev.flinkdelta.table.internal.dml;
 
+import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.types.ArrayType;
 import dev.flinkdelta.core.internal.types.ColumnPath;
@@ -13,11 +14,14 @@ import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.rows.internal.index.PrimaryKeys;
 import dev.flinkdelta.table.internal.TableSpec;
 import dev.flinkdelta.table.internal.change.Operation;
+import dev.flinkdelta.table.internal.definition.DefaultValues;
+import dev.flinkdelta.table.internal.sql.SqlText;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.apache.flink.table.api.ValidationException;
 
 /** Resolves {@code column = expression} against a table. */
 final class Assignments {
@@ -51,9 +55,13 @@ final class Assignments {
           .anyMatch(set -> set.startsWith(path) || path.startsWith(set))) {
         throw operation.refuse(target.ref(), "`" + path + "` is set twice. Set it once.");
       }
-      DataType shape = FieldOrder.check(run, path, assignment.value(), from);
+      String value =
+          assignment.isDefault()
+              ? defaultOf(run, chain.get(chain.size() - 1), assignment.value(), from)
+              : assignment.value();
+      DataType shape = FieldOrder.check(run, path, value, from);
       String type = FlinkTypes.toFlink(widest(shape), true).asSerializableString();
-      resolved.put(path, new NewValue("CAST(" + assignment.value() + "\n AS " + type + ")", type));
+      resolved.put(path, new NewValue("CAST(" + value + "\n AS " + type + ")", type));
     }
     return resolved;
   }
@@ -66,6 +74,18 @@ final class Assignments {
             && target.schema().find(typed).isEmpty()
         ? new ColumnPath(names.subList(1, names.size()))
         : typed;
+  }
+
+  /** As in Spark, a column that is called {@code default} comes before the keyword. */
+  private static String defaultOf(
+      StatementRun run, StructField column, String keyword, Function<String, String> from) {
+    String name = SqlText.name(keyword.strip());
+    try {
+      run.describe(table -> "SELECT " + name + " FROM " + from.apply(table));
+      return name;
+    } catch (ValidationException | DeltaException noSuchColumn) {
+      return DefaultValues.constant(column, run.target().spec().zone());
+    }
   }
 
   /** Flink's CAST hides an overflow, so numbers stay wide and are checked when they are written. */

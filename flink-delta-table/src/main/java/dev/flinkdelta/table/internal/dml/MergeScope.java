@@ -1,8 +1,9 @@
 package dev.flinkdelta.table.internal.dml;
 
-import dev.flinkdelta.core.internal.types.StructField;
+import dev.flinkdelta.core.internal.schema.FilledColumns;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.table.internal.change.ClauseEffect;
+import dev.flinkdelta.table.internal.definition.DefaultValues;
 import dev.flinkdelta.table.internal.dml.Clause.When;
 import dev.flinkdelta.table.internal.sql.Lexer;
 import dev.flinkdelta.table.internal.sql.SqlText;
@@ -86,7 +87,7 @@ record MergeScope(Merge merge, RowType source, StatementRun run) {
         .snapshot()
         .schema()
         .find(column)
-        .filter(f -> f.metadata().containsKey(StructField.GENERATION_EXPRESSION))
+        .filter(FilledColumns::isComputed)
         .isPresent();
   }
 
@@ -104,7 +105,7 @@ record MergeScope(Merge merge, RowType source, StatementRun run) {
    * A clause for unmatched rows sees one table, so there a name that both have is not ambiguous.
    */
   private String qualify(String expression, When when) {
-    if (when == When.MATCHED) {
+    if (when == When.MATCHED || DefaultValues.isKeyword(Tokens.of(expression))) {
       return expression;
     }
     boolean seesSource = when == When.NOT_MATCHED;

@@ -9,6 +9,7 @@ import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.schema.IdentityMarks;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.table.internal.change.ChangeLayout;
 import dev.flinkdelta.table.internal.change.Operation;
@@ -127,7 +128,7 @@ record StatementRun(TableEnvironment batch, TargetTable target, Operation operat
           throw e;
         }
         read = read.log().advance(read);
-        if (!read.metadata().equals(target.snapshot().metadata())) {
+        if (!IdentityMarks.onlyAdvanced(target.snapshot().metadata(), read.metadata())) {
           throw e;
         }
         LOG.info("A statement runs again. {}", cause.getMessage());

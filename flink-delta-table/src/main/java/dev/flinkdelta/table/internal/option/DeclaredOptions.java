@@ -9,6 +9,7 @@ import dev.flinkdelta.rows.internal.merge.MergeProperties;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.rows.internal.options.ForeignOptions;
 import dev.flinkdelta.rows.internal.options.ValidatedOptions;
+import dev.flinkdelta.table.internal.definition.ColumnClause;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -52,14 +53,15 @@ public record DeclaredOptions(
       throw new DeltaException(
           "A Delta catalog does not store 'unitycatalog.*' options. Declare the table as TEMPORARY, or create a catalog with 'catalog-type' = 'unity'.");
     }
+    Map<String, String> properties = new TreeMap<>(known);
+    properties.keySet().removeIf(key -> !ColumnClause.isKey(key));
+    known.keySet().removeAll(properties.keySet());
     ValidatedOptions validated = ValidatedOptions.of(known);
+    properties.putAll(validated.tableProperties());
     Map<String, String> options = new TreeMap<>(validated.config().toMap());
     String path = options.remove(DeltaOptions.TABLE_PATH.key());
     return new DeclaredOptions(
-        path == null ? null : Location.parse(path),
-        options,
-        validated.tableProperties(),
-        validated.fsOptions());
+        path == null ? null : Location.parse(path), options, properties, validated.fsOptions());
   }
 
   /** Also takes the user's own properties, unless one looks like a slip in one of our names. */

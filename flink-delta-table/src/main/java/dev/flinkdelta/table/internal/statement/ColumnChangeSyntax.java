@@ -1,5 +1,6 @@
 package dev.flinkdelta.table.internal.statement;
 
+import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.table.internal.alter.ColumnEditor;
 import dev.flinkdelta.table.internal.definition.TypeSyntax;
@@ -36,7 +37,7 @@ final class ColumnChangeSyntax {
     if (accept(sql, "MODIFY") || sql.accept("ALTER COLUMN", "ALTER", "CHANGE COLUMN", "CHANGE")) {
       sql.usage(
           "ALTER TABLE t ALTER COLUMN name {TYPE type | COMMENT 'text' | FIRST | AFTER c"
-              + " | SET NOT NULL | DROP NOT NULL}");
+              + " | SET NOT NULL | DROP NOT NULL | SET DEFAULT value | DROP DEFAULT | SYNC IDENTITY}");
       return Optional.of(each(sql, ColumnChangeSyntax::change));
     }
     return Optional.empty();
@@ -49,8 +50,17 @@ final class ColumnChangeSyntax {
     Tokens ahead = sql.fork();
     return ahead.accept(verb)
         && !ahead.atEnd()
-        && items(ahead).stream().anyMatch(item -> item.peek(1).is(".") && !item.sees("TO"))
+        && items(ahead).stream()
+            .anyMatch(item -> (item.peek(1).is(".") && !item.sees("TO")) || hasClause(item.fork()))
         && sql.accept(verb);
+  }
+
+  /** Flink's parser would answer a DEFAULT or GENERATED after a type with a mere syntax error. */
+  private static boolean hasClause(Tokens item) {
+    item.next();
+    return !item.sees("AS", "TO", "FOR")
+        && !item.contains("PRIMARY KEY", "CHECK")
+        && item.contains("DEFAULT", "GENERATED ALWAYS");
   }
 
   private static List<Tokens> items(Tokens sql) {
@@ -70,7 +80,7 @@ final class ColumnChangeSyntax {
   private static Consumer<ColumnEditor> add(Tokens sql) {
     ColumnPath path = path(sql);
     Column typed = TypeSyntax.readColumn(sql.peek(-1).value(), sql);
-    CreateTableSyntax.refuseColumnExpressions("`" + path + "`", sql.fork());
+    refuseClauses(path, sql);
     Column column = typed.withComment(sql.accept("COMMENT") ? sql.string() : null);
     ColumnPosition position = position(sql);
     return editor -> editor.add(path, column, position);
@@ -84,7 +94,15 @@ final class ColumnChangeSyntax {
   private static Consumer<ColumnEditor> change(Tokens sql) {
     ColumnPath path = path(sql);
     String name = sql.peek(-1).value();
-    CreateTableSyntax.refuseColumnExpressions("`" + path + "`", sql.fork());
+    if (sql.accept("SET DEFAULT")) {
+      String value = sql.expression();
+      return editor -> editor.filling().setDefault(path, value);
+    } else if (sql.accept("DROP DEFAULT")) {
+      return editor -> editor.filling().setDefault(path, null);
+    } else if (sql.accept("SYNC IDENTITY")) {
+      return editor -> editor.filling().syncIdentity(path);
+    }
+    refuseClauses(path, sql);
     if (sql.peek().value().equalsIgnoreCase(name) && sql.peek(1).isName() && !sql.sees("TYPE")) {
       sql.next(); // Hive's CHANGE repeats the name.
     }
@@ -108,6 +126,19 @@ final class ColumnChangeSyntax {
     }
     ColumnPosition position = position(sql);
     return position == null ? changes : changes.andThen(editor -> editor.move(path, position));
+  }
+
+  /** As in Spark: the rows that are already written would not have the values. */
+  private static void refuseClauses(ColumnPath path, Tokens sql) {
+    if (sql.contains("GENERATED")) {
+      throw new DeltaException(
+          "Column `%s` can be GENERATED only from the table's first row on. Declare it in CREATE or REPLACE TABLE, and copy the rows."
+              .formatted(path));
+    } else if (sql.contains("DEFAULT")) {
+      throw new DeltaException(
+          "Column `%s` cannot get a DEFAULT here, as the rows that are already written do not take it. Add the column without one, then use ALTER COLUMN ... SET DEFAULT."
+              .formatted(path));
+    }
   }
 
   private static ColumnPath path(Tokens sql) {

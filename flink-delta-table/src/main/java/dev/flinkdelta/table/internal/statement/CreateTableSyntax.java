@@ -3,6 +3,7 @@ package dev.flinkdelta.table.internal.statement;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.schema.ClusterBy;
 import dev.flinkdelta.core.internal.types.ColumnPath;
+import dev.flinkdelta.table.internal.definition.ColumnClause;
 import dev.flinkdelta.table.internal.definition.TypeSyntax;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import dev.flinkdelta.table.internal.sql.Tokens;
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The clauses after the name in CREATE TABLE, read in Flink's or Spark's spelling and order. */
 final class CreateTableSyntax {
+  private static final String NOT_NULL = " NOT NULL";
+
   private final List<Tokens> elements = new ArrayList<>();
   private final List<String> partitionKeys = new ArrayList<>();
   private final Map<String, String> options = new LinkedHashMap<>();
@@ -58,7 +61,7 @@ final class CreateTableSyntax {
     List<String> columns = new ArrayList<>();
     for (Tokens element : elements) {
       if (!readCheck(element.fork(), with)) {
-        columns.add(element(element.fork()));
+        columns.add(element(element.fork(), with));
       }
     }
     return (columns.isEmpty() ? "" : " (" + String.join(", ", columns) + ")")
@@ -129,31 +132,34 @@ final class CreateTableSyntax {
     return true;
   }
 
-  private static String element(Tokens element) {
+  private static String element(Tokens element, Map<String, String> options) {
     if (element.sees("PRIMARY KEY", "CONSTRAINT", "WATERMARK FOR", "UNIQUE (")) {
       return notEnforced(element);
     }
-    String name = SqlText.name(element.name());
+    String column = element.name();
+    String name = SqlText.name(column);
     if (element.atEnd() || element.sees("AS")) {
       return name + " " + element.rest();
     }
     String type = TypeSyntax.read(element);
-    refuseColumnExpressions(name, element.fork());
-    return name + " " + type + " " + notEnforced(element);
-  }
-
-  /** Refuses DEFAULT and GENERATED, which we honour in tables that have them but do not create. */
-  static void refuseColumnExpressions(String column, Tokens clauses) {
-    clauses.until("DEFAULT", "GENERATED");
-    if (!clauses.atEnd()) {
-      throw new DeltaException(
-          "Column "
-              + column
-              + " cannot be declared with "
-              + clauses.peek().value().toUpperCase(Locale.ROOT)
-              + " from Flink. Declare it in Spark, give the value in the INSERT, or use a computed"
-              + " column, which is not stored: name AS expression.");
+    if (!element.contains("DEFAULT", "GENERATED")) {
+      return name + " " + type + " " + notEnforced(element);
     }
+    String before = element.until("DEFAULT", "GENERATED").rest();
+    ColumnClause clause = ColumnClause.read(element);
+    Tokens others = Tokens.of(before + " " + element.rest());
+    if (others.contains("DEFAULT", "GENERATED")) {
+      throw new DeltaException(
+          "Column " + name + " can have only one DEFAULT or GENERATED clause.");
+    }
+    String attributes = others.until("NOT NULL").rest();
+    boolean notNull = others.accept("NOT NULL") || type.endsWith(NOT_NULL);
+    options.put(ColumnClause.PREFIX + column, clause.notNull(notNull).toOption());
+    return name
+        + " "
+        + type.replaceFirst(NOT_NULL + "$", "")
+        + " "
+        + notEnforced(Tokens.of(attributes + " " + others.rest()));
   }
 
   /** Flink insists on NOT ENFORCED after every primary key. */

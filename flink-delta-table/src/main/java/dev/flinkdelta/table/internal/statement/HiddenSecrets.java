@@ -40,7 +40,7 @@ final class HiddenSecrets implements Statement {
   private static Row hide(Row row) {
     String first = String.valueOf(row.getField(0));
     if (row.getArity() == 1) {
-      return Row.of(ASSIGNED.matcher(first).replaceAll("$1" + HIDDEN + "'"));
+      return Row.of(ASSIGNED.matcher(ShownClauses.inline(first)).replaceAll("$1" + HIDDEN + "'"));
     }
     return DESCRIBED.matcher(first).matches() ? Row.of(first, HIDDEN) : row;
   }

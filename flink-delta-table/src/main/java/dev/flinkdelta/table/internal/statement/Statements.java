@@ -45,7 +45,8 @@ public final class Statements {
   public static TableResult execute(TableEnvironment env, String sql) {
     NestingLimits.check(sql);
     try {
-      String text = TableReferences.rewrite(env, Lexer.withPlainSpaces(sql));
+      String text =
+          InsertedDefaults.rewrite(env, TableReferences.rewrite(env, Lexer.withPlainSpaces(sql)));
       return PlannerPruning.during(text, () -> dispatch(env, text));
     } catch (RuntimeException e) {
       throw ErrorPositions.relocate(e, sql);

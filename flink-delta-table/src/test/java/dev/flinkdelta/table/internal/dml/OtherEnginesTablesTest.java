@@ -58,24 +58,6 @@ class OtherEnginesTablesTest extends CatalogTestBase {
   }
 
   @Test
-  void rowsWithAnIdentityColumnCanBeUpdatedButNotAdded() {
-    sql.run("CREATE TABLE t (id BIGINT, v INT)", "INSERT INTO t VALUES (1, 0), (2, 0)");
-    Metadata metadata = latest("t").metadata();
-    StructField id = metadata.schema().field(0).withMetadataJson(StructField.IDENTITY_START, "1");
-    Transaction.on(latest("t"))
-        .metadata(metadata.withSchema(StructType.of(id, metadata.schema().field(1))))
-        .commit();
-
-    sql.run("UPDATE t SET v = 5 WHERE id = 1");
-
-    assertRefused("UPDATE t SET id = 5", "`id` is an identity column");
-    assertRefused(
-        "MERGE INTO t USING (VALUES (3)) s (v) ON t.v = s.v WHEN NOT MATCHED THEN INSERT (v) VALUES (v)",
-        "`id` is an identity column");
-    assertThat(sql.query("SELECT * FROM t")).containsExactlyInAnyOrder("1, 5", "2, 0");
-  }
-
-  @Test
   void aPartitionTimestampWithoutAZoneKeepsItsValueInTheSessionsZone() throws IOException {
     String time = "2024-01-01 10:00:00";
     sql.run(
