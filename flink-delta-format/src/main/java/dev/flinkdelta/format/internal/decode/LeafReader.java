@@ -151,7 +151,7 @@ public final class LeafReader {
       int length = header.getUncompressed_page_size();
       int count = header.getDictionary_page_header().getNum_values();
       check(count >= 0 && count <= 8L * length, "a dictionary has more values than bytes");
-      byte[] bytes = new byte[length];
+      byte[] bytes = new byte[Math.addExact(length, PageBytes.PADDING)];
       Decompressor.decompress(codec, input.readBody(header), bytes, 0, length);
       dictionary = new Vector(column.shape(), count);
       new PlainDecoder(column, new PageBytes(bytes, 0, length)).read(dictionary, 0, count);

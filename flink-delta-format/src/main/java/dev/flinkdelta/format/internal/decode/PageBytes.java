@@ -36,6 +36,16 @@ final class PageBytes {
     return (long) LONG.get(array, offset);
   }
 
+  /** Copies a value between two padded arrays. A short one goes as whole words, which is faster. */
+  static void copy(byte[] from, int start, byte[] to, int at, int length) {
+    if (length <= PADDING) {
+      LONG.set(to, at, longAt(from, start));
+      LONG.set(to, at + Long.BYTES, longAt(from, start + Long.BYTES));
+    } else {
+      System.arraycopy(from, start, to, at, length);
+    }
+  }
+
   int remaining() {
     return end - position;
   }

@@ -3,6 +3,7 @@ package dev.flinkdelta.format.internal.decode;
 import static dev.flinkdelta.format.internal.decode.MalformedFileException.check;
 
 import dev.flinkdelta.format.internal.vector.Vector;
+import org.apache.flink.core.memory.MemorySegment;
 import org.apache.parquet.format.Encoding;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +54,9 @@ final class ValueDecoders {
   }
 
   private static final class Lookup implements ValueDecoder {
+    private static final int CACHED_BYTES = 64 << 10;
+    private static final int SHORT_STRING = 128;
+
     private final Vector dictionary;
     private final RleDecoder encodedIds;
     private final int[] ids = new int[512];
@@ -69,6 +73,35 @@ final class ValueDecoders {
         encodedIds.read(ids, 0, step);
         out.gather(dictionary, ids, at + done, step);
       }
+      if (dictionary.shape() == Vector.Shape.BYTES) {
+        out.assign(bringTogether(out.longs(), at, count), at, count);
+      }
+    }
+
+    /**
+     * Returns the buffer of some slices. Short strings are copied next to each other: in a large
+     * dictionary each would cost its reader a cache miss, whereas the misses of this loop overlap.
+     */
+    private MemorySegment[] bringTogether(long[] slices, int at, int count) {
+      byte[] from = dictionary.array(0);
+      if (from.length <= CACHED_BYTES) {
+        return dictionary.segments(0);
+      }
+      long total = 0;
+      for (int i = at; i < at + count; i++) {
+        total += (int) slices[i];
+      }
+      if (total > (long) count * SHORT_STRING) {
+        return dictionary.segments(0);
+      }
+      byte[] to = new byte[(int) total + PageBytes.PADDING];
+      for (int i = at, next = 0; i < at + count; i++) {
+        int length = (int) slices[i];
+        PageBytes.copy(from, (int) (slices[i] >>> 32), to, next, length);
+        slices[i] = Vector.slice(next, length);
+        next += length;
+      }
+      return Vector.buffer(to);
     }
   }
 

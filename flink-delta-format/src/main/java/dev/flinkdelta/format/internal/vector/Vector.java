@@ -137,7 +137,7 @@ public final class Vector {
     }
   }
 
-  /** Copies the values of a dictionary, whose slices share one buffer, by their ids. */
+  /** Copies the values of a dictionary by their ids. The caller {@link #assign}s any slices. */
   public void gather(Vector dictionary, int[] ids, int at, int count) {
     if (shape == Shape.INTS) {
       int[] from = dictionary.ints;
@@ -151,9 +151,6 @@ public final class Vector {
     long[] to = longs;
     for (int i = 0; i < count; i++) {
       to[at + i] = from[ids[i]];
-    }
-    if (shape == Shape.BYTES) {
-      assign(dictionary.buffers[0], at, count);
     }
   }
 
@@ -242,7 +239,8 @@ public final class Vector {
     return TimestampData.fromEpochMillis(millis, (int) (micros - millis * 1000) * 1000);
   }
 
-  private MemorySegment[] segments(int index) {
+  /** Returns the buffer that holds a slice. */
+  public MemorySegment[] segments(int index) {
     return buffers[buffers.length == 1 ? 0 : ints[index]];
   }
 }
