@@ -8,10 +8,10 @@ import java.util.function.LongPredicate;
 /**
  * A map from a key to the locations of its rows, off the heap and on local disk.
  *
- * <p>It is a hash table with linear probing. A slot is two words: the key's hash and an entry. A
- * positive entry is a record, which holds the whole key, so that a hash match alone finds nothing.
- * Where the hash identifies the key and there is no ordering value, the entry is the complement of
- * the location, and a look-up touches one cache line.
+ * <p>Its {@link KeySlots} hold each key's hash and an entry. A positive entry is a record, which
+ * holds the whole key, so that a hash match alone finds nothing. Where the hash identifies the key
+ * and there is no ordering value, the entry is the complement of the location, and a look-up
+ * touches one cache line.
  *
  * <p>A key has several rows only if someone appended duplicates; those are chained.
  */
@@ -22,8 +22,6 @@ public final class KeyIndex implements Closeable {
   /** How many keys to {@link #touch} at a time. */
   public static final int READ_AHEAD = 32;
 
-  private static final int MIN_BITS = 8;
-
   /** Takes one row of a key, which is reused. */
   public interface Visitor {
     void visit(RowKey key, long location, boolean first) throws IOException;
@@ -32,9 +30,10 @@ public final class KeyIndex implements Closeable {
   private final Path directory;
   private final boolean inline;
   private final LongPredicate exists;
-  private MappedWords slots;
+  private final long[] ahead = new long[READ_AHEAD];
+  private KeySlots slots;
   private KeyRecords records;
-  private int bits = MIN_BITS;
+
   private long size;
 
   /** Only keeps the compiler from dropping the reads that warm the cache. */
@@ -49,14 +48,8 @@ public final class KeyIndex implements Closeable {
     this.directory = directory;
     this.inline = encoder.hashIsUnique() && !encoder.isOrdered();
     this.exists = exists;
-    this.slots = new MappedWords(directory);
+    this.slots = new KeySlots(directory, 0);
     this.records = new KeyRecords(directory);
-    slots.growTo(2L << bits);
-  }
-
-  /** Tells whether a key's hash is all that this index needs of it. */
-  public boolean needsOnlyHashes() {
-    return inline;
   }
 
   /** Returns the number of keys. */
@@ -65,17 +58,36 @@ public final class KeyIndex implements Closeable {
   }
 
   public long bytes() {
-    return slots.size() * Long.BYTES + records.bytes();
+    return slots.bytes() + records.bytes();
   }
 
   /** Reads where a key would be. A loop of these overlaps the cache misses of later look-ups. */
   public void touch(long hash) {
-    touched = touched ^ slots.get(home(hash) << 1);
+    touched = touched ^ slots.hash(slots.home(hash));
+  }
+
+  /**
+   * Reads the slots of up to {@link #READ_AHEAD} keys, and then their records, for the same reason.
+   */
+  public void touch(long[] hashes, int from, int to) {
+    for (int i = from; i < to; i++) {
+      touch(hashes[i]);
+    }
+    if (inline || size == 0) {
+      return;
+    }
+    for (int i = from; i < to; i++) {
+      ahead[i - from] = slots.entry(slots.seek(hashes[i], slots.home(hashes[i])));
+    }
+    // Apart from the probing, whose mispredicted branches would keep these misses from overlapping.
+    for (int i = 0; i < to - from; i++) {
+      touched ^= records.touch(ahead[i]);
+    }
   }
 
   /** Returns the first entry of a key, which is valid until the index changes. */
   public long first(RowKey key) {
-    return entryAt(find(key));
+    return slots.entry(find(key));
   }
 
   public long next(long entry) {
@@ -94,7 +106,7 @@ public final class KeyIndex implements Closeable {
   /** Makes {@code location}, which is not negative, the only row of a key. */
   public void put(RowKey key, long location) throws IOException {
     long slot = find(key);
-    long old = entryAt(slot);
+    long old = slots.entry(slot);
     if (inline) {
       freeChain(old);
       store(slot, key, ~location);
@@ -112,7 +124,7 @@ public final class KeyIndex implements Closeable {
   /** Adds a row to those that a key has. */
   public void add(RowKey key, long location) throws IOException {
     long slot = find(key);
-    long rest = entryAt(slot);
+    long rest = slots.entry(slot);
     while (rest != NONE && !exists.test(location(rest))) {
       if (rest > 0) {
         records.free(rest);
@@ -122,28 +134,49 @@ public final class KeyIndex implements Closeable {
     store(slot, key, inline && rest == NONE ? ~location : records.append(key, location, rest));
   }
 
-  public void remove(RowKey key) throws IOException {
-    long hole = find(key);
-    if (entryAt(hole) == NONE) {
+  /** Stores a row in an index that is being loaded, and returns its entry for {@link #link}. */
+  long unlinked(RowKey key, long location) throws IOException {
+    return inline ? ~location : records.append(key, location, NONE);
+  }
+
+  /** Makes room for the entries that will be linked. */
+  void reserveToLink(long keys) throws IOException {
+    slots.close();
+    slots = new KeySlots(directory, keys);
+  }
+
+  /** Adds an entry from {@link #unlinked}. Its key is read only if another has the same hash. */
+  void link(long hash, long entry, RowKey spare) throws IOException {
+    long slot = slots.seek(hash, slots.home(hash));
+    if (slots.entry(slot) == NONE) {
+      size++;
+      slots.set(slot, hash, entry);
       return;
     }
-    freeChain(entryAt(hole));
-    size--;
-    // Move up each later key of the cluster that could no longer be reached.
-    long mask = (1L << bits) - 1;
-    for (long slot = (hole + 1) & mask; entryAt(slot) != NONE; slot = (slot + 1) & mask) {
-      long hash = slots.get(slot << 1);
-      if (((slot - home(hash)) & mask) >= ((slot - hole) & mask)) {
-        setSlot(hole, hash, entryAt(slot));
-        hole = slot;
-      }
+    spare.hash = hash;
+    if (inline) {
+      add(spare, ~entry);
+      return;
     }
-    setSlot(hole, 0, NONE);
+    records.read(entry, spare);
+    slot = find(spare);
+    records.setNext(entry, slots.entry(slot));
+    store(slot, spare, entry);
+  }
+
+  public void remove(RowKey key) throws IOException {
+    long hole = find(key);
+    if (slots.entry(hole) == NONE) {
+      return;
+    }
+    freeChain(slots.entry(hole));
+    size--;
+    slots.remove(hole);
   }
 
   /** Makes room for this many keys in all, to save growing step by step. */
   public void reserve(long keys) throws IOException {
-    if (keys > limit(bits)) {
+    if (slots.isTooSmallFor(keys)) {
       rebuild(keys);
     }
   }
@@ -161,12 +194,12 @@ public final class KeyIndex implements Closeable {
 
   private void visit(Visitor visitor, boolean remove) throws IOException {
     RowKey key = new RowKey();
-    for (long slot = 0; slot < 1L << bits; slot++) {
-      long first = entryAt(slot);
+    for (long slot = 0; slot < slots.count(); slot++) {
+      long first = slots.entry(slot);
       if (first == NONE) {
         continue;
       }
-      key.hash = slots.get(slot << 1);
+      key.hash = slots.hash(slot);
       for (long entry = first; entry != NONE; entry = next(entry)) {
         if (entry > 0) {
           records.read(entry, key);
@@ -175,30 +208,27 @@ public final class KeyIndex implements Closeable {
       }
       if (remove) {
         freeChain(first);
-        setSlot(slot, 0, NONE);
+        slots.set(slot, 0, NONE);
       }
     }
   }
 
   private long find(RowKey key) {
-    long mask = (1L << bits) - 1;
-    for (long slot = home(key.hash); ; slot = (slot + 1) & mask) {
-      long entry = entryAt(slot);
-      if (entry == NONE
-          || (slots.get(slot << 1) == key.hash && (inline || records.hasKey(entry, key.key)))) {
-        return slot;
-      }
+    long slot = slots.seek(key.hash, slots.home(key.hash));
+    while (!inline && slots.entry(slot) != NONE && !records.hasKey(slots.entry(slot), key.key)) {
+      slot = slots.seek(key.hash, slots.after(slot));
     }
+    return slot;
   }
 
   private void store(long slot, RowKey key, long entry) throws IOException {
-    if (entryAt(slot) == NONE) {
+    if (slots.entry(slot) == NONE) {
       size++;
     }
-    setSlot(slot, key.hash, entry);
-    if (size > limit(bits) || records.isMostlyGarbage()) {
+    slots.set(slot, key.hash, entry);
+    if (slots.isTooSmallFor(size) || records.isMostlyGarbage()) {
       rebuild(size + size / 4);
-      if (size < limit(bits) / 4 && bits > MIN_BITS) {
+      if (slots.isTooLargeFor(size)) {
         // Most keys were of files that have left the table.
         rebuild(2 * size);
       }
@@ -207,26 +237,15 @@ public final class KeyIndex implements Closeable {
 
   /** Copies what still exists into new files. Slots are in hash order, so it is one pass. */
   private void rebuild(long keys) throws IOException {
-    try (MappedWords oldSlots = slots;
+    try (KeySlots oldSlots = slots;
         KeyRecords oldRecords = records) {
-      slots = new MappedWords(directory);
+      slots = new KeySlots(directory, keys);
       records = new KeyRecords(directory);
       size = 0;
-      bits = MIN_BITS;
-      while (limit(bits) < keys) {
-        bits++;
-      }
-      slots.growTo(2L << bits);
-      long mask = (1L << bits) - 1;
-      for (long at = 0; at < oldSlots.size(); at += 2) {
-        long entry = copyChain(oldRecords, oldSlots.get(at + 1));
+      for (long slot = 0; slot < oldSlots.count(); slot++) {
+        long entry = copyChain(oldRecords, oldSlots.entry(slot));
         if (entry != NONE) {
-          long hash = oldSlots.get(at);
-          long slot = home(hash);
-          while (entryAt(slot) != NONE) {
-            slot = (slot + 1) & mask;
-          }
-          setSlot(slot, hash, entry);
+          slots.insert(oldSlots.hash(slot), entry);
           size++;
         }
       }
@@ -251,23 +270,6 @@ public final class KeyIndex implements Closeable {
     for (long entry = first; entry > 0; entry = records.next(entry)) {
       records.free(entry);
     }
-  }
-
-  private static long limit(int bits) {
-    return 3L << (bits - 2);
-  }
-
-  private long home(long hash) {
-    return hash >>> (Long.SIZE - bits);
-  }
-
-  private long entryAt(long slot) {
-    return slots.get((slot << 1) + 1);
-  }
-
-  private void setSlot(long slot, long hash, long entry) throws IOException {
-    slots.set(slot << 1, hash);
-    slots.set((slot << 1) + 1, entry);
   }
 
   @Override

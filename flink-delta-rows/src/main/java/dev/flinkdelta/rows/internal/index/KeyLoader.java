@@ -42,18 +42,14 @@ public final class KeyLoader implements Closeable {
     this.directory = directory;
     buckets = new Bucket[(int) Math.min(MAX_BUCKETS, 1 + expectedKeys / KEYS_PER_BUCKET)];
     Arrays.setAll(
-        buckets, i -> new Bucket(new ArrayList<>(), new DataOutputSerializer(BLOCK_BYTES + 256)));
+        buckets, i -> new Bucket(new ArrayList<>(), new DataOutputSerializer(BLOCK_BYTES)));
     file = ScratchFiles.open(directory, "keys");
   }
 
   void add(RowKey key, long location) throws IOException {
     Bucket bucket = buckets[(int) (((key.hash >>> 32) * buckets.length) >>> 32)];
-    if (index.needsOnlyHashes()) {
-      bucket.open.writeLong(key.hash);
-    } else {
-      key.writeTo(bucket.open);
-    }
-    bucket.open.writeLong(location);
+    bucket.open.writeLong(key.hash);
+    bucket.open.writeLong(index.unlinked(key, location));
     keys++;
     if (bucket.open.length() >= BLOCK_BYTES) {
       save(bucket);
@@ -62,7 +58,7 @@ public final class KeyLoader implements Closeable {
 
   void finish() throws IOException {
     // In hash order, the front of a smaller table would overflow long before it grew.
-    index.reserve(keys);
+    index.reserveToLink(keys);
     ByteBuffer bytes = ByteBuffer.allocate(0);
     for (Bucket bucket : buckets) {
       for (Block block : bucket.saved) {
@@ -75,14 +71,9 @@ public final class KeyLoader implements Closeable {
   }
 
   private void addAll(byte[] bytes, int length) throws IOException {
-    RowKey key = new RowKey();
+    RowKey spare = new RowKey();
     for (var in = new DataInputDeserializer(bytes, 0, length); in.available() > 0; ) {
-      if (index.needsOnlyHashes()) {
-        key.hash = in.readLong();
-      } else {
-        key.readFrom(in);
-      }
-      index.add(key, in.readLong());
+      index.link(in.readLong(), in.readLong(), spare);
     }
   }
 

@@ -69,6 +69,15 @@ final class KeyRecords implements Closeable {
     return words.get(record + NEXT);
   }
 
+  void setNext(long record, long next) throws IOException {
+    words.set(record + NEXT, next);
+  }
+
+  /** Reads the cache lines of a record with a key of usual length. 0 stands for no record. */
+  long touch(long record) {
+    return words.get(record) ^ words.get(record + HEADER + 3);
+  }
+
   boolean hasKey(long record, WordBuffer key) {
     return compare(record + HEADER, keyLength(record), key) == 0;
   }

@@ -66,6 +66,11 @@ public final class LayeredIndex implements Closeable {
     recent.touch(hash);
   }
 
+  public void touch(long[] hashes, int from, int to) {
+    settled.touch(hashes, from, to);
+    recent.touch(hashes, from, to);
+  }
+
   /** Returns the index that lists a key's rows. */
   public KeyIndex holderOf(RowKey key) {
     return recent.size() > 0 && recent.first(key) != KeyIndex.NONE ? recent : settled;

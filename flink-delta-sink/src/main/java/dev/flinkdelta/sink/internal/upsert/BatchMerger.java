@@ -77,9 +77,7 @@ final class BatchMerger implements Closeable {
    * Takes up to {@link KeyIndex#READ_AHEAD} keys. Each loop overlaps the cache misses of the next.
    */
   void apply(ChangeFold fold, int from, int to) throws IOException {
-    for (int i = from; i < to; i++) {
-      index.keys().touch(fold.hash(i));
-    }
+    fold.readAhead(index.keys(), from, to);
     for (int i = from; i < to; i++) {
       fold.read(i, key);
       found[i - from] = index.liveRows(key);

@@ -67,9 +67,7 @@ final class BatchWriter implements Closeable {
 
   void apply(ChangeFold fold, int from, int to) throws IOException {
     LayeredIndex keys = index.keys();
-    for (int i = from; i < to; i++) {
-      keys.touch(fold.hash(i));
-    }
+    fold.readAhead(keys, from, to);
     for (int i = from; i < to; i++) {
       RowData row = fold.read(i, key);
       if (!index.supersede(key)) {

@@ -2,6 +2,7 @@ package dev.flinkdelta.sink.internal.upsert;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.flinkdelta.rows.internal.index.LayeredIndex;
 import dev.flinkdelta.rows.internal.index.RowKey;
 import java.util.Arrays;
 import java.util.function.LongSupplier;
@@ -46,7 +47,9 @@ final class ChangeFold {
   private int[] offsets = new int[64];
   private long[] hashes = new long[64];
 
-  /** Open addressing; a slot holds a change's number plus one. */
+  /**
+   * Open addressing; a slot holds a change's number plus one, and above that some bits of its hash.
+   */
   private int[] slots = new int[128];
 
   /** Takes the size at which the caller will stop adding, so as not to grow far past it. */
@@ -73,8 +76,8 @@ final class ChangeFold {
     int mask = slots.length - 1;
     int slot = home(key.hash);
     for (; slots[slot] != 0; slot = (slot + 1) & mask) {
-      int change = slots[slot] - 1;
-      if (hashes[change] != key.hash) {
+      int change = (slots[slot] & mask) - 1;
+      if ((slots[slot] & ~mask) != tag(key.hash) || hashes[change] != key.hash) {
         continue;
       }
       int at = offsets[change];
@@ -92,7 +95,7 @@ final class ChangeFold {
     offsets[size] = allocate(sizeOf(key, row), NO_CHANGE);
     hashes[size] = key.hash;
     write(offsets[size], key, row);
-    slots[slot] = ++size;
+    slots[slot] = ++size | tag(key.hash);
     if (size == offsets.length) {
       grow();
     }
@@ -137,8 +140,9 @@ final class ChangeFold {
     return view;
   }
 
-  long hash(int change) {
-    return hashes[change];
+  /** Brings what the index holds for some changes into the processor's cache. */
+  void readAhead(LayeredIndex index, int from, int to) {
+    index.touch(hashes, from, to);
   }
 
   /** Reads a change's key and returns its row, valid until the next call, or null for a delete. */
@@ -208,8 +212,13 @@ final class ChangeFold {
       while (slots[slot] != 0) {
         slot = (slot + 1) & (slots.length - 1);
       }
-      slots[slot] = change + 1;
+      slots[slot] = (change + 1) | tag(hashes[change]);
     }
+  }
+
+  /** Returns the bits that spare a look at another key's hash, which would be a cache miss. */
+  private int tag(long hash) {
+    return (int) hash & -slots.length;
   }
 
   private int home(long hash) {
