@@ -191,5 +191,15 @@ class DeltaTable:
         java = method(name, shallow, replace, _arguments.options(properties or {}))
         return DeltaTable(self._t_env, java)
 
+    @readable_errors()
+    def addFeatureSupport(self, featureName: str) -> None:
+        """Adds a feature, such as `deletionVectors`, to the table's protocol."""
+        self._java.addFeatureSupport(featureName)
+
+    @readable_errors()
+    def dropFeatureSupport(self, featureName: str, truncateHistory: bool | None = None) -> None:
+        """Removes a feature's traces and lowers the protocol, as DROP FEATURE does."""
+        self._java.dropFeatureSupport(featureName, bool(truncateHistory))
+
     def __str__(self) -> str:
         return str(self._java.toString())

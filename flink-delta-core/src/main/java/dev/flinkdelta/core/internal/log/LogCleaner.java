@@ -32,11 +32,16 @@ public final class LogCleaner {
   private LogCleaner() {}
 
   public static Result clean(Snapshot latest, Instant now) throws IOException {
+    return clean(latest, now, TableProperties.LOG_RETENTION.get(latest.metadata()));
+  }
+
+  /** Cleans with another retention than the table's. */
+  public static Result clean(Snapshot latest, Instant now, Duration retention) throws IOException {
     latest.checkWritable();
     UpkeepKind.LOG_CLEANUP.checkPermittedOn(latest.table());
     DeltaLog log = latest.log();
     Storage storage = log.table().storage();
-    Instant retained = now.minus(TableProperties.LOG_RETENTION.get(latest.metadata()));
+    Instant retained = now.minus(retention);
     List<FileInfo> sidecars = storage.list(log.folder().child(CheckpointReader.SIDECARS));
     // Only the oldest part of the log matters, and with sidecars the checkpoints soon after it.
     long horizon =

@@ -73,6 +73,13 @@ public final class MetadataChanges {
     return Types.allFields(schema).anyMatch(field -> MetadataRules.needsMapping(field.name()));
   }
 
+  /** Tells whether the files of two versions name a column differently, since mapping went off. */
+  public static boolean turnedMappingOff(Metadata earlier, Metadata later) {
+    return later.columnMappingMode() == ColumnMappingMode.NONE
+        && Types.allFields(earlier.schema())
+            .anyMatch(field -> !field.physicalName().equals(field.name()));
+  }
+
   private static DeltaException refusal(String verb, Location table, DeltaException cause) {
     return new DeltaException("Cannot " + verb + " " + table + ": " + cause.getMessage());
   }
@@ -103,7 +110,7 @@ public final class MetadataChanges {
     ColumnMappingMode before = previous == null ? mode : previous.columnMappingMode();
     if (before != mode && (before != ColumnMappingMode.NONE || mode != ColumnMappingMode.NAME)) {
       throw new DeltaException(
-          "'delta.columnMapping.mode' can change only from 'none' to 'name'. Copy the rows to a new table instead.");
+          "'delta.columnMapping.mode' can change only from 'none' to 'name'. To turn it off, run ALTER TABLE ... DROP FEATURE columnMapping.");
     } else if (mode == ColumnMappingMode.NONE) {
       return next;
     }

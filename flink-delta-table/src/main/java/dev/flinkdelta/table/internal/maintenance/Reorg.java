@@ -17,9 +17,11 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
@@ -92,12 +94,28 @@ public final class Reorg {
     if (!files.isEmpty()) {
       for (Rewrite rewrite : copy(session, snapshot, writtenAs, files)) {
         for (Rewrite.Output output : rewrite.outputs()) {
-          copies.addAll(rewrite.added(output));
+          Map<String, @Nullable String> partition =
+              renamed(rewrite.inputs().get(0).partitionValues(), snapshot.metadata(), writtenAs);
+          output.files().forEach(file -> copies.add(file.withPartitionValues(partition)));
           output.origins().discard(snapshot.table());
         }
       }
     }
     return copies;
+  }
+
+  /** Keeps partition values as the log spells them, under the columns' new physical names. */
+  private static Map<String, @Nullable String> renamed(
+      Map<String, @Nullable String> values, Metadata from, Metadata to) {
+    Map<String, @Nullable String> stored = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    stored.putAll(values);
+    Map<String, @Nullable String> renamed = new LinkedHashMap<>();
+    for (int i = 0; i < to.partitionColumns().size(); i++) {
+      renamed.put(
+          to.partitionSchema().field(i).physicalName(),
+          stored.get(from.partitionSchema().field(i).physicalName()));
+    }
+    return renamed;
   }
 
   private Row run(TableRef table, @Nullable String where) {

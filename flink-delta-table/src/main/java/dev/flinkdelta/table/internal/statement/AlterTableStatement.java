@@ -9,6 +9,7 @@ import dev.flinkdelta.table.internal.alter.TableEditor;
 import dev.flinkdelta.table.internal.definition.TypeSyntax;
 import dev.flinkdelta.table.internal.definition.UpsertRules;
 import dev.flinkdelta.table.internal.dialect.Dialect;
+import dev.flinkdelta.table.internal.feature.DropFeature;
 import dev.flinkdelta.table.internal.option.DeclaredOptions;
 import dev.flinkdelta.table.internal.session.FlinkTables;
 import dev.flinkdelta.table.internal.session.NamedTable;
@@ -16,6 +17,7 @@ import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.sql.RowsResult;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import dev.flinkdelta.table.internal.sql.Statement;
+import dev.flinkdelta.table.internal.sql.Token;
 import dev.flinkdelta.table.internal.sql.Tokens;
 import java.util.List;
 import java.util.Map;
@@ -74,6 +76,9 @@ final class AlterTableStatement implements Statement {
           .setLocation(new ObjectPath(table.name().get(1), table.name().get(2)), path);
       return Optional.of(RowsResult.ok());
     }
+    if (sql.sees("DROP FEATURE") && !sql.peek(2).kind().equals(Token.Kind.END)) {
+      return Optional.of(dropFeature(sql, env, table));
+    }
     Tokens rename = sql.fork();
     if (rename.accept("RENAME TO") && rename.peek(1).is(".")) {
       List<String> target = FlinkTables.qualify(env, rename.qualifiedName()).toList();
@@ -100,6 +105,15 @@ final class AlterTableStatement implements Statement {
         table.ref(),
         change.get().andThen(editor -> editor.requireWritable(ordering, ordering)));
     return Optional.of(RowsResult.ok());
+  }
+
+  private static TableResult dropFeature(Tokens sql, TableEnvironment env, NamedTable table) {
+    sql.usage("ALTER TABLE t DROP FEATURE name [TRUNCATE HISTORY]").expect("DROP FEATURE");
+    String feature = sql.peek().kind() == Token.Kind.STRING ? sql.string() : sql.name();
+    boolean truncateHistory = sql.accept("TRUNCATE HISTORY");
+    sql.expectEnd();
+    DropFeature.run(Session.of(env), table.ref(), feature, truncateHistory);
+    return RowsResult.ok();
   }
 
   /** Gives Flink's words for a change to what only Flink knows: options and computed columns. */

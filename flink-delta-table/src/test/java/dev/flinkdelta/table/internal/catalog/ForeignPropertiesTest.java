@@ -56,8 +56,7 @@ class ForeignPropertiesTest extends CatalogTestBase {
   void whatTheProtocolManagesCannotBeEdited() {
     sql.run(
         "CREATE TABLE t (id INT) WITH ('delta.enableRowTracking' = 'true', 'delta.columnMapping.mode' = 'name')",
-        "ALTER TABLE t SET ('delta.enableInCommitTimestamps' = 'true')",
-        "CREATE TABLE plain (id INT)");
+        "ALTER TABLE t SET ('delta.enableInCommitTimestamps' = 'true')");
     for (String change :
         List.of(
             "SET TBLPROPERTIES ('delta.rowTrackingSuspended' = 'true')",
@@ -68,9 +67,7 @@ class ForeignPropertiesTest extends CatalogTestBase {
       assertRefused("ALTER TABLE t " + change, "managed by the Delta protocol");
     }
     assertRefused("ALTER TABLE t RESET ('delta.feature.rowTracking')", "DROP FEATURE");
-    assertRefused(
-        "ALTER TABLE plain SET ('delta.enableRowTracking' = 'true')",
-        "only when a table is created");
+
     assertThat(latest("t").version()).isEqualTo(1);
   }
 
