@@ -36,7 +36,12 @@ public class FaultyStorage implements Storage, StorageProvider {
     STAT,
     LIST,
     DELETE,
-    CLOSE
+    CLOSE,
+    /**
+     * Checksum files have calls of their own, so that a hook meant for commits does not meet them.
+     */
+    READ_CHECKSUM,
+    WRITE_CHECKSUM
   }
 
   /** May throw, block, or act as another writer. */
@@ -52,6 +57,10 @@ public class FaultyStorage implements Storage, StorageProvider {
 
   public static boolean isCommit(Location file) {
     return file.name().matches("\\d{20}\\.json");
+  }
+
+  private static boolean isChecksum(Location file) {
+    return file.name().endsWith(".crc");
   }
 
   private static Location hooked(Call call, Location file) throws IOException {
@@ -83,7 +92,7 @@ public class FaultyStorage implements Storage, StorageProvider {
 
   @Override
   public ReadableFile open(Location file) throws IOException {
-    return disk.open(hooked(Call.OPEN, file));
+    return disk.open(hooked(isChecksum(file) ? Call.READ_CHECKSUM : Call.OPEN, file));
   }
 
   @Override
@@ -93,6 +102,10 @@ public class FaultyStorage implements Storage, StorageProvider {
 
   @Override
   public void putIfAbsent(Location file, Content content) throws IOException {
+    if (isChecksum(file)) {
+      disk.putIfAbsent(hooked(Call.WRITE_CHECKSUM, file), content);
+      return;
+    }
     disk.putIfAbsent(hooked(Call.PUT_IF_ABSENT, file), content);
     hooked(Call.AFTER_PUT_IF_ABSENT, file);
   }

@@ -140,7 +140,9 @@ public final class ActionJson {
         Json.strings(n.path("partitionColumns")),
         Json.map(n.path("configuration")),
         Json.number(n, "createdTime"),
-        Json.map(n.path("format").path("options")));
+        Json.map(n.path("format").path("options")),
+        null,
+        schema);
   }
 
   public static ObjectNode toNode(Action action) {
@@ -168,7 +170,7 @@ public final class ActionJson {
       n.putObject("format")
           .put("provider", "parquet")
           .set("options", Json.object(m.formatOptions()));
-      n.put("schemaString", SchemaJson.write(m.schema()))
+      n.put("schemaString", m.schemaText() != null ? m.schemaText() : SchemaJson.write(m.schema()))
           .set("partitionColumns", Json.array(m.partitionColumns()));
       n.set("configuration", Json.object(m.configuration()));
       n.put("createdTime", m.createdTime());

@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * @param clustering null unless the table is clustered. The log keeps it in a domain, and a
  *     snapshot adds it here so that it reaches every writer of files. It is neither stored nor
  *     compared.
+ * @param schemaText the schema as the log spelled it, or null in metadata that we made or changed.
+ *     Spark compares this text between a version's checksum, its commits and its checkpoint, so it
+ *     is written back as it came. It is not compared here.
  */
 public record Metadata(
     String id,
@@ -32,7 +35,8 @@ public record Metadata(
     Map<String, String> configuration,
     @Nullable Long createdTime,
     Map<String, String> formatOptions,
-    @Nullable Clustering clustering)
+    @Nullable Clustering clustering,
+    @Nullable String schemaText)
     implements Action {
   public Metadata {
     partitionColumns = List.copyOf(partitionColumns);
@@ -66,6 +70,7 @@ public record Metadata(
         configuration,
         createdTime,
         formatOptions,
+        null,
         null);
   }
 
@@ -130,7 +135,8 @@ public record Metadata(
         configuration,
         createdTime,
         formatOptions,
-        clustering);
+        clustering,
+        null);
   }
 
   public Metadata withConfiguration(Map<String, String> newConfiguration) {
@@ -143,7 +149,8 @@ public record Metadata(
         newConfiguration,
         createdTime,
         formatOptions,
-        clustering);
+        clustering,
+        null);
   }
 
   /** Sets a table property, or removes it for null. */
@@ -163,7 +170,8 @@ public record Metadata(
         configuration,
         createdTime,
         formatOptions,
-        clustering);
+        clustering,
+        null);
   }
 
   public Metadata withClustering(Clustering newClustering) {
@@ -176,7 +184,8 @@ public record Metadata(
         configuration,
         createdTime,
         formatOptions,
-        newClustering);
+        newClustering,
+        schemaText);
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.flinkdelta.core.internal.log;
 
-import dev.flinkdelta.core.internal.storage.FileInfo;
 import dev.flinkdelta.core.internal.storage.Location;
 import java.io.IOException;
 import java.time.Duration;
@@ -84,14 +83,13 @@ public final class ChecksumHook implements PostCommitHook {
     }
     long nearest = -1;
     boolean checkpointed = false;
-    String from = LogFile.prefix(Math.min(firstPending, version - NEARBY_VERSIONS));
-    for (FileInfo entry : log.table().storage().list(log.folder(), from)) {
-      LogFile file = LogFile.parse(entry).orElse(null);
-      if (file != null && file.kind() == LogFile.Kind.CHECKSUM && file.version() < version) {
+    long from = Math.min(firstPending, version - NEARBY_VERSIONS);
+    for (LogFile file :
+        new LogFolder(log.table()).list(from, version, RatifiedCommits.FOLDER_ALONE).files()) {
+      if (file.kind() == LogFile.Kind.CHECKSUM && file.version() < version) {
         nearest = Math.max(nearest, file.version());
       }
-      checkpointed |=
-          file != null && file.kind() == LogFile.Kind.CHECKPOINT && file.version() >= firstPending;
+      checkpointed |= file.kind() == LogFile.Kind.CHECKPOINT && file.version() >= firstPending;
     }
     Optional<VersionChecksum> totals =
         nearest < 0

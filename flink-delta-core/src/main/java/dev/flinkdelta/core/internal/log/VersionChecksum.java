@@ -96,7 +96,10 @@ record VersionChecksum(String tableId, long version, long files, long bytes) {
     if ((adds.isEmpty() && removes.isEmpty()) || (ours && IN_PLACE.matcher(operation).matches())) {
       return Optional.of(new VersionChecksum(tableId, next.version(), files, bytes));
     }
-    boolean countable = next.version() == 0 || COUNTABLE.matcher(operation).matches();
+    // Rows that are not new, and come from no removed file, are in a file that is already live.
+    boolean addsAgain = removes.isEmpty() && !adds.stream().allMatch(AddFile::dataChange);
+    boolean countable =
+        next.version() == 0 || (!addsAgain && COUNTABLE.matcher(operation).matches());
     if (!ours || !countable || !removes.stream().allMatch(RemoveFile::extendedFileMetadata)) {
       return Optional.empty();
     }

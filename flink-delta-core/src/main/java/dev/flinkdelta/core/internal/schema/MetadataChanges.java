@@ -96,7 +96,8 @@ public final class MetadataChanges {
             wanted.configuration(),
             identity.createdTime(),
             wanted.formatOptions(),
-            wanted.clustering());
+            wanted.clustering(),
+            null);
     next = ClusterBy.complete(previous, mapColumns(previous, next));
     if (TableProperties.ROW_TRACKING.get(next)) {
       next = named(next, TableProperties.ROW_ID_COLUMN, "_row-id-col-");

@@ -209,7 +209,7 @@ class CheckpointsTest {
   void expiredTombstonesLeaveTheirSidecar() throws IOException {
     Snapshot tip =
         Logs.commit(
-            Logs.create(dir, "delta.checkpointPolicy", "v2"),
+            Logs.commit(Logs.create(dir, "delta.checkpointPolicy", "v2"), Logs.file("gone", "a")),
             Logs.file("gone", "a").remove(System.currentTimeMillis() - 7_200_000, true),
             newFile());
     new Checkpoints(0, 16).write(tip);

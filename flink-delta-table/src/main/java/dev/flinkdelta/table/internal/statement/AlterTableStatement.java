@@ -35,8 +35,6 @@ import org.jspecify.annotations.Nullable;
  * constraints. Flink's own forms reach the same {@link TableEditor} through the catalog.
  */
 final class AlterTableStatement implements Statement {
-  private static final Map<String, String> UNSUPPORTED =
-      Map.of("DROP FEATURE", "Drop the feature in Spark.");
 
   @Override
   public Optional<TableResult> tryExecute(Tokens sql, TableEnvironment env) {
@@ -56,12 +54,7 @@ final class AlterTableStatement implements Statement {
   }
 
   private static Optional<TableResult> alter(Tokens sql, TableEnvironment env, NamedTable table) {
-    UNSUPPORTED.forEach(
-        (phrase, remedy) -> {
-          if (sql.sees(phrase)) {
-            throw new DeltaException("ALTER TABLE " + phrase + " is not supported. " + remedy);
-          }
-        });
+
     if (sql.accept("SET LOCATION")) {
       String path = sql.usage("ALTER TABLE t SET LOCATION 'path'").string();
       sql.expectEnd();
@@ -76,7 +69,8 @@ final class AlterTableStatement implements Statement {
           .setLocation(new ObjectPath(table.name().get(1), table.name().get(2)), path);
       return Optional.of(RowsResult.ok());
     }
-    if (sql.sees("DROP FEATURE") && !sql.peek(2).kind().equals(Token.Kind.END)) {
+    // With nothing after it, Flink drops a column of that name.
+    if (sql.sees("DROP FEATURE") && sql.peek(2).kind() != Token.Kind.END) {
       return Optional.of(dropFeature(sql, env, table));
     }
     Tokens rename = sql.fork();
