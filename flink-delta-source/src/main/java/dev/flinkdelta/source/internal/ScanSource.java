@@ -94,6 +94,7 @@ public final class ScanSource
         state,
         spec.options().pace(),
         spec.options().continuous(),
+        !spec.table().root().isLocal(),
         new PartitionPruner(
             spec.metadata().schema(), spec.query().joinKeys(), spec.options().zone()),
         consumer == null

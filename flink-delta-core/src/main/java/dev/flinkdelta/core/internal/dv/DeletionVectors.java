@@ -30,6 +30,11 @@ public final class DeletionVectors {
   private static final int NATIVE_MAGIC = 1681511376;
   private static final int UUID_CHARS = 20;
 
+  /** Gives the bytes of a file from {@code start} up to, and without, {@code end}. */
+  interface Bytes {
+    ByteBuffer of(Location file, long start, long end) throws IOException;
+  }
+
   private DeletionVectors() {}
 
   /** Returns the deleted positions, as a bitmap that the caller owns. Null gives an empty one. */
@@ -39,15 +44,19 @@ public final class DeletionVectors {
 
   public static RoaringBitmap read(
       Storage storage, Location root, @Nullable DeletionVector vector) {
-    if (vector == null) {
-      return new RoaringBitmap();
-    }
+    return vector == null
+        ? new RoaringBitmap()
+        : read(
+            root, vector, (file, start, end) -> ByteBuffer.wrap(fetch(storage, file, start, end)));
+  }
+
+  static RoaringBitmap read(Location root, DeletionVector vector, Bytes bytes) {
     Optional<Location> file = location(root, vector);
     try {
       RoaringBitmap positions =
           deserialize(
               file.isPresent()
-                  ? load(storage, file.get(), vector)
+                  ? unwrap(bytes.of(file.get(), start(vector), end(vector)), vector)
                   : Z85.decode(vector.pathOrInlineDv()));
       if (positions.getLongCardinality() != vector.cardinality()) {
         throw new IOException(
@@ -103,23 +112,36 @@ public final class DeletionVectors {
     return (int) crc.getValue();
   }
 
-  private static byte[] load(Storage storage, Location file, DeletionVector vector)
-      throws IOException {
-    try (ReadableFile in = storage.open(file)) {
-      int offset = Objects.requireNonNullElse(vector.offset(), 0);
-      if (offset + 8L + vector.sizeInBytes() > in.size()) {
-        throw new EOFException("the file is cut short");
+  static long start(DeletionVector vector) {
+    return Objects.requireNonNullElse(vector.offset(), 0);
+  }
+
+  /** A vector's bytes lie between their length and their checksum. */
+  static long end(DeletionVector vector) {
+    return start(vector) + vector.sizeInBytes() + 2 * Integer.BYTES;
+  }
+
+  static byte[] fetch(Storage storage, Location file, long start, long end) throws IOException {
+    // The log does not give the file's size, but nothing after this end is read.
+    try (ReadableFile in = storage.open(file, end)) {
+      if (end > in.size()) {
+        throw new EOFException();
       }
-      ByteBuffer record = ByteBuffer.wrap(in.read(offset, vector.sizeInBytes() + 8));
-      if (record.getInt() != vector.sizeInBytes()) {
-        throw new IOException("its size differs from the log's");
-      }
-      byte[] bytes = new byte[vector.sizeInBytes()];
-      if (record.get(bytes).getInt() != checksum(bytes)) {
-        throw new IOException("its checksum is wrong");
-      }
-      return bytes;
+      return in.read(start, Math.toIntExact(end - start));
+    } catch (EOFException e) {
+      throw new IOException("the file is cut short", e);
     }
+  }
+
+  private static byte[] unwrap(ByteBuffer record, DeletionVector vector) throws IOException {
+    if (record.getInt() != vector.sizeInBytes()) {
+      throw new IOException("its size differs from the log's");
+    }
+    byte[] bytes = new byte[vector.sizeInBytes()];
+    if (record.get(bytes).getInt() != checksum(bytes)) {
+      throw new IOException("its checksum is wrong");
+    }
+    return bytes;
   }
 
   private static RoaringBitmap deserialize(byte[] bytes) throws IOException {

@@ -15,6 +15,12 @@ import org.apache.parquet.format.Util;
  * row group therefore never has to fit in memory, and skipped pages are not fetched.
  */
 final class ChunkInput extends InputStream {
+  /** A read of fewer bytes costs about the same. */
+  private static final int FIRST_READ = 64 << 10;
+
+  /** A read of more bytes gains little. */
+  private static final int LARGEST_READ = 512 << 10;
+
   private final FileBytes file;
   private byte[] window = {};
   private long windowStart;
@@ -22,6 +28,9 @@ final class ChunkInput extends InputStream {
   private int readAhead;
   private long position;
   private long end;
+
+  /** The offset up to which the file knows that this reader is done with it. */
+  private long passed;
 
   /**
    * How far a page may reach. Old versions of parquet-mr left the header of the dictionary page out
@@ -34,11 +43,13 @@ final class ChunkInput extends InputStream {
   }
 
   void open(FileBytes.Range chunk) {
+    pass(end);
+    passed = chunk.start();
     position = chunk.start();
     end = chunk.end();
     limit = end;
     windowLength = 0;
-    readAhead = 4 * file.smallRead();
+    readAhead = FIRST_READ;
   }
 
   boolean hasPages() {
@@ -51,7 +62,7 @@ final class ChunkInput extends InputStream {
 
   void jumpTo(long offset) {
     position = offset;
-    readAhead = 4 * file.smallRead();
+    readAhead = FIRST_READ;
   }
 
   PageHeader readHeader() {
@@ -124,12 +135,19 @@ final class ChunkInput extends InputStream {
     System.arraycopy(window, windowLength - kept, target, 0, kept);
     window = target;
     try {
-      file.read(position + kept, window, kept, length - kept);
+      windowLength = kept + file.read(position + kept, window, kept, needed - kept, length - kept);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
     windowStart = position;
-    windowLength = length;
-    readAhead = Math.min(2 * readAhead, file.largeRead());
+    readAhead = Math.min(2 * readAhead, LARGEST_READ);
+    pass(Math.min(end, windowStart + windowLength));
+  }
+
+  private void pass(long offset) {
+    if (offset > passed) {
+      file.passed(new FileBytes.Range(passed, offset));
+      passed = offset;
+    }
   }
 }

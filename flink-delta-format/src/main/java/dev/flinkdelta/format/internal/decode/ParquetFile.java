@@ -3,16 +3,24 @@ package dev.flinkdelta.format.internal.decode;
 import static dev.flinkdelta.format.internal.decode.MalformedFileException.check;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.storage.ReadableFile;
+import dev.flinkdelta.core.internal.storage.Storage;
 import dev.flinkdelta.format.internal.decode.FileBytes.Range;
 import java.io.ByteArrayInputStream;
+import java.io.Closeable;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongConsumer;
+import java.util.function.Predicate;
+import java.util.stream.LongStream;
+import org.apache.flink.util.IOUtils;
 import org.apache.parquet.format.BloomFilterHeader;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnIndex;
@@ -26,7 +34,7 @@ import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
 
 /** An open file's footer and indexes, as the format defines them. */
-public final class ParquetFile {
+public final class ParquetFile implements Closeable {
   private static final int TRAILER = 8;
   private static final int BLOOM_HEADER = 64;
   private static final int BLOOM_BLOCK = 32;
@@ -36,6 +44,26 @@ public final class ParquetFile {
   private final ParquetField schema;
   private final long rowCount;
   private final Map<String, String> properties = new HashMap<>();
+  private boolean indexesHeld;
+
+  /** Reads the footer of a file whose size the log gives. A wrong size only costs requests. */
+  public static ParquetFile open(
+      Storage storage, Location location, long size, LongConsumer bytesRead) throws IOException {
+    try {
+      return open(storage.open(location, size), bytesRead);
+    } catch (MalformedFileException | EOFException e) {
+      return open(storage.open(location), bytesRead);
+    }
+  }
+
+  private static ParquetFile open(ReadableFile file, LongConsumer bytesRead) throws IOException {
+    try {
+      return new ParquetFile(file, bytesRead);
+    } catch (IOException | RuntimeException e) {
+      IOUtils.closeQuietly(file);
+      throw e;
+    }
+  }
 
   public ParquetFile(ReadableFile file, LongConsumer bytesRead) throws IOException {
     bytes = new FileBytes(file, bytesRead);
@@ -107,7 +135,7 @@ public final class ParquetFile {
   public @Nullable ColumnIndex columnIndex(ColumnChunk chunk) throws IOException {
     return chunk.getColumn_index_length() <= 0
         ? null
-        : parse(
+        : parseIndex(
             chunk.getColumn_index_offset(), chunk.getColumn_index_length(), Util::readColumnIndex);
   }
 
@@ -143,15 +171,41 @@ public final class ParquetFile {
     if (chunk.getOffset_index_length() <= 0) {
       return List.of();
     }
-    return parse(
+    return parseIndex(
             chunk.getOffset_index_offset(), chunk.getOffset_index_length(), Util::readOffsetIndex)
         .getPage_locations();
   }
 
+  /**
+   * Starts to fetch what some readers will need of a remote file. Call it at most once.
+   *
+   * @param optional the columns that are decoded only if some row passes the filter
+   */
+  public void fetchAhead(
+      List<RowGroupRead> groups, Collection<LeafReader> readers, Predicate<LeafReader> optional)
+      throws IOException {
+    if (!bytes.isRemote() || bytes.tailStart() == 0) {
+      return;
+    }
+    FetchPlan plan = new FetchPlan(bytes.tailStart());
+    for (RowGroupRead group : groups) {
+      List<FetchPlan.Column> columns = new ArrayList<>();
+      for (LeafReader leaf : readers) {
+        columns.add(new FetchPlan.Column(group.ranges(this, leaf.column()), optional.test(leaf)));
+      }
+      plan.addRowGroup(columns);
+    }
+    bytes.fetchAhead(plan);
+  }
+
   /** Moves readers of this file's columns to a row group. */
-  public void open(RowGroup group, Collection<LeafReader> readers) throws IOException {
-    bytes.prefetch(readers.stream().map(leaf -> range(chunk(group, leaf.column()))).toList());
+  public void open(RowGroup group, Collection<LeafReader> readers) {
     readers.forEach(leaf -> leaf.open(group));
+  }
+
+  @Override
+  public void close() throws IOException {
+    bytes.close();
   }
 
   FileBytes bytes() {
@@ -164,6 +218,22 @@ public final class ParquetFile {
     long data = meta.getData_page_offset();
     long start = dictionary > 0 && dictionary < data ? dictionary : data;
     return new Range(start, start + meta.getTotal_compressed_size());
+  }
+
+  private <T> T parseIndex(long position, int length, Parser<T> parser) throws IOException {
+    if (bytes.isRemote() && position < bytes.tailStart() && !indexesHeld) {
+      indexesHeld = true;
+      // The indexes lie together before the footer, and each would otherwise be a request.
+      bytes.holdFrom(
+          rowGroups().stream()
+              .flatMap(group -> group.getColumns().stream())
+              .flatMapToLong(
+                  c -> LongStream.of(c.getColumn_index_offset(), c.getOffset_index_offset()))
+              .filter(offset -> offset > 0)
+              .min()
+              .orElse(position));
+    }
+    return parse(position, length, parser);
   }
 
   private <T> T parse(long position, int length, Parser<T> parser) throws IOException {

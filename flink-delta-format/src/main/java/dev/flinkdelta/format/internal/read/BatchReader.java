@@ -2,13 +2,16 @@ package dev.flinkdelta.format.internal.read;
 
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.internal.types.StructField;
+import dev.flinkdelta.format.internal.decode.LeafReader;
 import dev.flinkdelta.format.internal.types.FlinkValues;
 import dev.flinkdelta.format.internal.vector.ConstantVectors;
 import dev.flinkdelta.format.internal.vector.Vector;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.PeekableIntIterator;
@@ -28,19 +31,33 @@ final class BatchReader {
   private final int maxRows;
   private final List<Column> columns = new ArrayList<>();
   private final RowFilter filter;
+  private final Set<LeafReader> optional = new HashSet<>();
 
   BatchReader(FileRead read, FileColumns file, long rowCount) {
     this.read = read;
     this.maxRows = (int) Math.min(MAX_ROWS, rowCount);
+    List<List<LeafReader>> leaves = new ArrayList<>();
     for (ReadColumn column : read.plan.columns()) {
+      int before = file.leaves().size();
       columns.add(
           switch (column.origin()) {
             case POSITION -> BatchReader::positions;
             case CONSTANT -> constant(read.constants.get(column.path().get(0)));
             case TABLE, STORED -> field(column, file);
           });
+      leaves.add(List.copyOf(file.leaves().subList(before, file.leaves().size())));
     }
     this.filter = new RowFilter(read.plan.filter(), this::indexOf);
+    for (int i = 0; i < leaves.size(); i++) {
+      if (!filter.isEmpty() && !filter.needs(i)) {
+        optional.addAll(leaves.get(i));
+      }
+    }
+  }
+
+  /** Tells whether a column is decoded only if some row passes the filter. */
+  boolean isOptional(LeafReader leaf) {
+    return optional.contains(leaf);
   }
 
   /** Reads the wanted positions from {@code start} up to {@code end}; null if none can match. */

@@ -2,16 +2,18 @@ package dev.flinkdelta.format.internal.read;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.ColumnMappingMode;
-import dev.flinkdelta.core.internal.storage.ReadableFile;
 import dev.flinkdelta.format.internal.decode.LeafReader;
 import dev.flinkdelta.format.internal.decode.MalformedFileException;
 import dev.flinkdelta.format.internal.decode.ParquetFile;
+import dev.flinkdelta.format.internal.decode.RowGroupRead;
 import dev.flinkdelta.format.internal.decode.UnreadableFileException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
-import java.util.Iterator;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
 import org.apache.flink.util.IOUtils;
 import org.apache.parquet.format.RowGroup;
 import org.jspecify.annotations.Nullable;
@@ -27,12 +29,12 @@ public final class DataFileReader implements Closeable {
   private static final long BATCH_BYTES = 2 * 1024 * 1024;
 
   private final FileRead read;
-  private final ReadableFile input;
+
   private final ParquetFile file;
   private final FileColumns columns;
   private final Pruner pruner;
   private final BatchReader batches;
-  private final Iterator<RowGroup> groups;
+  private final Deque<RowGroupRead> groups = new ArrayDeque<>();
 
   private RoaringBitmap wanted = new RoaringBitmap();
   private int groupStart;
@@ -40,10 +42,9 @@ public final class DataFileReader implements Closeable {
   private int position;
   private int batchRows;
 
-  private DataFileReader(FileRead read, ReadableFile input) throws IOException {
+  private DataFileReader(FileRead read, ParquetFile file) {
     this.read = read;
-    this.input = input;
-    file = new ParquetFile(input, read.counters.bytesRead::add);
+    this.file = file;
     if (file.rowCount() > Integer.MAX_VALUE) {
       throw new UnreadableFileException("it has over 2^31 rows. Split it into smaller files.");
     }
@@ -54,18 +55,55 @@ public final class DataFileReader implements Closeable {
             CalendarRebase.of(file.properties(), read.plan.zone()));
     pruner = new Pruner(file, columns, read);
     batches = new BatchReader(read, columns, file.rowCount());
-    groups = file.rowGroups().iterator();
   }
 
   static DataFileReader open(FileRead read) throws IOException {
-    ReadableFile input = null;
+    ParquetFile file;
     try {
-      input = read.storage.open(read.location);
-      return new DataFileReader(read, input);
+      file = ParquetFile.open(read.storage, read.location, read.size, read.counters.bytesRead::add);
     } catch (IOException | RuntimeException e) {
-      IOUtils.closeQuietly(input);
       throw explain(read, e);
     }
+    try {
+      return start(read, file, read.leftOut());
+    } catch (IOException | RuntimeException e) {
+      IOUtils.closeQuietly(file);
+      throw e;
+    }
+  }
+
+  private static DataFileReader start(FileRead read, ParquetFile file, RoaringBitmap leftOut)
+      throws IOException {
+    try {
+      DataFileReader reader = new DataFileReader(read, file);
+      reader.chooseRows(leftOut);
+      return reader;
+    } catch (IOException | RuntimeException e) {
+      throw explain(read, e);
+    }
+  }
+
+  /** Chooses the rows of every row group at once, so that their bytes can be fetched ahead. */
+  private void chooseRows(RoaringBitmap leftOut) throws IOException {
+    int start = 0;
+    for (RowGroup group : file.rowGroups()) {
+      int end = start + (int) group.getNum_rows();
+      RoaringBitmap rows =
+          read.coversByte(file.midpoint(group)) ? read.positions(start, end) : new RoaringBitmap();
+      rows.andNot(leftOut);
+      if (!rows.isEmpty()) {
+        long before = rows.getLongCardinality();
+        rows.and(pruner.candidates(group, start));
+        read.counters.rowsSkipped.add(before - rows.getLongCardinality());
+        if (rows.isEmpty()) {
+          read.counters.rowGroupsSkipped.increment();
+        } else {
+          groups.add(new RowGroupRead(group, start, rows));
+        }
+      }
+      start = end;
+    }
+    file.fetchAhead(List.copyOf(groups), columns.leaves(), batches::isOptional);
   }
 
   /** Returns the rows in the whole file, deleted ones too. */
@@ -85,8 +123,8 @@ public final class DataFileReader implements Closeable {
           if (batch != null) {
             return batch;
           }
-        } else if (groups.hasNext()) {
-          enter(groups.next());
+        } else if (!groups.isEmpty()) {
+          enter(groups.remove());
         } else {
           return null;
         }
@@ -96,24 +134,12 @@ public final class DataFileReader implements Closeable {
     }
   }
 
-  private void enter(RowGroup group) throws IOException {
-    groupStart = groupEnd;
-    groupEnd += (int) group.getNum_rows();
+  private void enter(RowGroupRead next) {
+    RowGroup group = next.group();
+    groupStart = next.start();
+    groupEnd = next.end();
     position = groupStart;
-    wanted =
-        read.coversByte(file.midpoint(group))
-            ? read.positions(groupStart, groupEnd)
-            : new RoaringBitmap();
-    if (wanted.isEmpty()) {
-      return;
-    }
-    long before = wanted.getLongCardinality();
-    wanted.and(pruner.candidates(group, groupStart));
-    read.counters.rowsSkipped.add(before - wanted.getLongCardinality());
-    if (wanted.isEmpty()) {
-      read.counters.rowGroupsSkipped.increment();
-      return;
-    }
+    wanted = next.wanted();
     read.counters.rowGroupsRead.increment();
     file.open(group, columns.leaves());
     long bytes = 1;
@@ -153,6 +179,6 @@ public final class DataFileReader implements Closeable {
 
   @Override
   public void close() throws IOException {
-    input.close();
+    file.close();
   }
 }

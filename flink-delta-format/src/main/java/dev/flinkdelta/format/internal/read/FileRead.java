@@ -7,6 +7,7 @@ import dev.flinkdelta.core.internal.types.StructField;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -18,9 +19,9 @@ public final class FileRead {
   final Map<String, @Nullable Object> constants = new HashMap<>();
   ReadCounters counters = new ReadCounters();
 
-  private final long size;
+  final long size;
   private Map<String, @Nullable String> partitionValues = Map.of();
-  private RoaringBitmap without = new RoaringBitmap();
+  private Supplier<RoaringBitmap> without = RoaringBitmap::new;
   private @Nullable RoaringBitmap only;
   private long start;
   private long end = Long.MAX_VALUE;
@@ -41,6 +42,11 @@ public final class FileRead {
 
   /** Leaves out the rows at these positions. */
   public FileRead without(RoaringBitmap positions) {
+    return without(() -> positions);
+  }
+
+  /** Leaves out positions that are still being fetched. They are asked for after the footer. */
+  public FileRead without(Supplier<RoaringBitmap> positions) {
     without = positions;
     return this;
   }
@@ -84,14 +90,18 @@ public final class FileRead {
     return start <= offset && offset < end;
   }
 
-  /** Returns the positions to read among those of one row group. */
+  RoaringBitmap leftOut() {
+    return without.get();
+  }
+
+  /** Returns the positions that are asked for among those of one row group, deleted ones too. */
   RoaringBitmap positions(long from, long to) {
     RoaringBitmap positions = new RoaringBitmap();
     positions.add(Math.min(Math.max(from, firstPosition), to), to);
     if (only != null) {
       positions.and(only);
     }
-    positions.andNot(without);
+
     return positions;
   }
 

@@ -1,5 +1,6 @@
 package dev.flinkdelta.format.internal.write;
 
+import dev.flinkdelta.core.internal.storage.BackgroundCall;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.storage.Storage;
 import dev.flinkdelta.format.internal.encode.FileLayout;
@@ -36,12 +37,24 @@ final class DataFileWriter {
     return parquet;
   }
 
-  /** Makes the file whole and durable, and returns its size. */
+  /** Writes the rest of the file, and returns its size. */
   long finish() throws IOException {
     long size = parquet.finish();
     buffered.flush();
-    stream.close();
     return size;
+  }
+
+  /** Closes a finished file, which is durable once the call has ended. */
+  BackgroundCall<Location> close() {
+    // Locals, so that the call does not keep the Parquet writer in memory.
+    OutputStream closing = stream;
+    Location file = location;
+    return BackgroundCall.start(
+        file,
+        () -> {
+          closing.close();
+          return file;
+        });
   }
 
   void abort() {

@@ -67,7 +67,7 @@ final class FanOut {
   }
 
   /**
-   * Encodes all backlogs and ends all files, several at a time because stores are slow to close.
+   * Encodes all backlogs and ends all files, several at a time, and waits until they are durable.
    */
   void finish(List<Partition> partitions) throws IOException {
     // The live ones go first, since they free the memory that the others need.
@@ -84,6 +84,9 @@ final class FanOut {
           drain(partition, rowGroupMemory() / threads);
           partition.files().endFile();
         });
+    for (Partition partition : queue) {
+      partition.files().awaitUploads();
+    }
   }
 
   void deleteSpill() {

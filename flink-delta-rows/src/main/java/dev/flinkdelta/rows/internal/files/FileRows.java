@@ -4,6 +4,7 @@ import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.expr.Predicate;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.storage.OpenAhead;
 import dev.flinkdelta.format.internal.read.DataFileReader;
 import dev.flinkdelta.format.internal.read.FileRead;
 import dev.flinkdelta.format.internal.read.ReadColumn;
@@ -49,11 +50,23 @@ public final class FileRows {
   }
 
   public void allBut(AddFile file, RoaringBitmap positions, Visitor visitor) throws IOException {
-    visit(request(file).without(positions).open(), visitor);
+    visit(openAllBut(file, positions), visitor);
+  }
+
+  public DataFileReader openAllBut(AddFile file, RoaringBitmap positions) throws IOException {
+    return request(file).without(positions).open();
   }
 
   public void only(AddFile file, RoaringBitmap positions, Visitor visitor) throws IOException {
     visit(request(file).only(positions).open(), visitor);
+  }
+
+  /** Opens files for {@link #visit}, in their order, and from a remote store before their turn. */
+  public OpenAhead<DataFileReader> openLiveRows(List<LiveFile> files) {
+    LiveFile.loadDeleted(table, files);
+    List<FileRead> reads =
+        files.stream().map(file -> request(file.add()).without(file.deleted(table))).toList();
+    return new OpenAhead<>(reads, OpenAhead.depthFor(table.root()), FileRead::open);
   }
 
   private FileRead request(AddFile file) {
@@ -61,7 +74,8 @@ public final class FileRows {
         .partitionValues(file.partitionValues());
   }
 
-  private static void visit(DataFileReader opened, Visitor visitor) throws IOException {
+  /** Visits the rows of an open file, and closes it. */
+  public static void visit(DataFileReader opened, Visitor visitor) throws IOException {
     try (DataFileReader reader = opened) {
       for (RowBatch batch = reader.next(); batch != null; batch = reader.next()) {
         if (Thread.currentThread().isInterrupted()) {

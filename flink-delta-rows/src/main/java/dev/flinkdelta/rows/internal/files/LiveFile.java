@@ -4,15 +4,17 @@ import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.DeletionVector;
 import dev.flinkdelta.core.internal.action.FileKey;
 import dev.flinkdelta.core.internal.dv.DeletionVectors;
+import dev.flinkdelta.core.internal.dv.VectorFetch;
 import dev.flinkdelta.core.internal.log.TableRef;
-import dev.flinkdelta.core.internal.storage.ReadableFile;
 import dev.flinkdelta.format.internal.decode.ParquetFile;
 import dev.flinkdelta.format.internal.write.ScratchFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
+import java.util.Collection;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -103,6 +105,27 @@ public final class LiveFile {
     return current.positions();
   }
 
+  /** Loads side by side the deletion vectors that {@link #deleted} would load one by one. */
+  public static void loadDeleted(TableRef table, Collection<LiveFile> files) {
+    VectorFetch fetch =
+        new VectorFetch(
+            table.storage(), table.root(), files.stream().map(LiveFile::unloadedVector));
+    for (LiveFile file : files) {
+      DeletionVector vector = file.unloadedVector();
+      if (vector != null) {
+        file.current = new Vector(vector, fetch.read(vector));
+      }
+    }
+  }
+
+  private @Nullable DeletionVector unloadedVector() {
+    DeletionVector vector = add.deletionVector();
+    boolean loaded =
+        Stream.of(current, proposed)
+            .anyMatch(known -> known != null && known.descriptor().equals(vector));
+    return loaded ? null : vector;
+  }
+
   /** Returns the positions that are not deleted. */
   public RoaringBitmap liveRows(TableRef table) throws IOException {
     return RoaringBitmap.flip(deleted(table), 0, rowCount(table));
@@ -114,8 +137,10 @@ public final class LiveFile {
     if (known.isPresent()) {
       return known.getAsLong();
     }
-    try (ReadableFile file = table.storage().open(table.root().resolve(add.path()))) {
-      return new ParquetFile(file, bytes -> {}).rowCount();
+    try (ParquetFile file =
+        ParquetFile.open(
+            table.storage(), table.root().resolve(add.path()), add.size(), bytes -> {})) {
+      return file.rowCount();
     }
   }
 

@@ -4,6 +4,8 @@ import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.storage.OpenAhead;
+import dev.flinkdelta.format.internal.read.DataFileReader;
 import dev.flinkdelta.rows.internal.files.KeyRange;
 import dev.flinkdelta.rows.internal.files.LiveFile;
 import dev.flinkdelta.rows.internal.files.LiveFiles;
@@ -104,14 +106,15 @@ public final class TableIndex implements Closeable {
 
   private void read(List<LiveFile> unread, LongConsumer readAhead, Target target)
       throws IOException {
-    for (LiveFile file : unread) {
-      long start = locations.place(file);
-      tableKeys.scan(
-          file.add(),
-          file.deleted(table),
-          owned::expects,
-          readAhead,
-          (key, position) -> target.accept(key, start + position));
+    try (OpenAhead<DataFileReader> opened = tableKeys.open(unread)) {
+      for (LiveFile file : unread) {
+        long start = locations.place(file);
+        tableKeys.scan(
+            opened.next(),
+            owned::expects,
+            readAhead,
+            (key, position) -> target.accept(key, start + position));
+      }
     }
   }
 

@@ -5,8 +5,11 @@ import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.storage.OpenAhead;
+import dev.flinkdelta.format.internal.read.DataFileReader;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.rows.internal.files.FileRows;
+import dev.flinkdelta.rows.internal.files.LiveFile;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.ZoneId;
@@ -112,23 +115,28 @@ public final class TableKeys {
     return Long.toHexString(digest.getLeastSignificantBits());
   }
 
+  /** Opens files for {@link #scan}, without their deleted rows. */
+  public OpenAhead<DataFileReader> open(List<LiveFile> files) {
+    return rows.openLiveRows(files);
+  }
+
+  public DataFileReader open(AddFile file, RoaringBitmap deleted) throws IOException {
+    return rows.openAllBut(file, deleted);
+  }
+
   /**
-   * Visits a file's keys. Rows with a NULL key, which others may have written, match nothing.
+   * Visits an open file's keys, and closes it. Rows with a NULL key, which others may have written,
+   * match nothing.
    *
    * @param wanted chooses keys by their hash
    * @param readAhead is given each hash a few keys before the visitor
    */
   public void scan(
-      AddFile file,
-      RoaringBitmap deleted,
-      LongPredicate wanted,
-      LongConsumer readAhead,
-      Visitor visitor)
+      DataFileReader file, LongPredicate wanted, LongConsumer readAhead, Visitor visitor)
       throws IOException {
     Ahead ahead = new Ahead(readAhead, visitor);
-    rows.allBut(
+    FileRows.visit(
         file,
-        deleted,
         (row, position) -> {
           RowKey key = ahead.next();
           if (encoder.encode(row, key) && wanted.test(key.hash)) {
@@ -140,7 +148,7 @@ public final class TableKeys {
 
   public void scan(AddFile file, RoaringBitmap deleted, KeyIndex index, Visitor visitor)
       throws IOException {
-    scan(file, deleted, hash -> true, index::touch, visitor);
+    scan(open(file, deleted), hash -> true, index::touch, visitor);
   }
 
   /** Keys that were read but not yet visited. */

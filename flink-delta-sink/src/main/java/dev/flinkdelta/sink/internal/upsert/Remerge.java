@@ -156,8 +156,7 @@ final class Remerge implements Closeable {
     tools
         .keys()
         .scan(
-            file.add(),
-            dead,
+            tools.keys().open(file.add(), dead),
             hash -> true,
             tools.index()::touch,
             (found, position) -> {

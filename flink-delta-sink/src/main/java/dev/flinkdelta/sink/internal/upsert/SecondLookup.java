@@ -1,7 +1,9 @@
 package dev.flinkdelta.sink.internal.upsert;
 
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.storage.OpenAhead;
 import dev.flinkdelta.format.internal.process.ProcessConfiguration;
+import dev.flinkdelta.format.internal.read.DataFileReader;
 import dev.flinkdelta.rows.internal.commit.RowDelta;
 import dev.flinkdelta.rows.internal.files.LiveFile;
 import dev.flinkdelta.rows.internal.index.KeyIndex;
@@ -16,6 +18,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -93,16 +96,22 @@ final class SecondLookup implements Closeable {
     loaded.add(applied);
   }
 
-  /**
-   * Compares each of the file's live rows with the change to its key, if there is one. The row is
-   * deleted unless it is newer, in which case the change's new row is withdrawn.
-   */
-  void settle(LiveFile file, RowDelta delta) throws IOException {
-    Matches matches = searched.get(file);
-    if (matches == null) {
-      matches = search(file);
-      searched.put(file, matches);
+  /** Searches the files that no earlier attempt has. */
+  void search(List<LiveFile> files) throws IOException {
+    List<LiveFile> fresh = files.stream().filter(file -> !searched.containsKey(file)).toList();
+    try (OpenAhead<DataFileReader> opened = keys.open(fresh)) {
+      for (LiveFile file : fresh) {
+        searched.put(file, matchesIn(opened.next()));
+      }
     }
+  }
+
+  /**
+   * Compares each of a searched file's live rows with the change to its key, if there is one. The
+   * row is deleted unless it is newer, in which case the change's new row is withdrawn.
+   */
+  void settle(LiveFile file, RowDelta delta) {
+    Matches matches = Objects.requireNonNull(searched.get(file));
     long[] newer = matches.newer();
     RoaringBitmap deleted = newer.length == 0 ? new RoaringBitmap() : delta.deletedInAll(file);
     for (int i = 0; i < newer.length; i += 2) {
@@ -114,13 +123,13 @@ final class SecondLookup implements Closeable {
     matches.older().forEach((batch, positions) -> batch.alsoDelete(delta, file, positions));
   }
 
-  private Matches search(LiveFile file) throws IOException {
+  private Matches matchesIn(DataFileReader file) throws IOException {
     Map<AppliedBatch, RoaringBitmap> older = new LinkedHashMap<>();
     LongStream.Builder newer = LongStream.builder();
     keys.scan(
-        file.add(),
-        file.deleted(table),
-        changes,
+        file,
+        hash -> true,
+        changes::touch,
         (key, position) -> {
           long change = changes.first(key);
           if (change == KeyIndex.NONE) {

@@ -141,6 +141,13 @@ final class UpsertChange implements RowChange, AutoCloseable {
 
   /** Adds the new files and deletes the rows that they replace, without a change feed. */
   void applyRows(LiveFiles live, RowDelta delta) throws IOException {
+    LiveFile.loadDeleted(
+        table,
+        rounds.stream()
+            .flatMap(List::stream)
+            .flatMap(batch -> batch.batch().deleted().keySet().stream())
+            .flatMap(path -> Stream.ofNullable(live.get(path)))
+            .toList());
     for (int i = 0; i < rounds.size(); i++) {
       List<AppliedBatch> round = rounds.get(i);
       List<LookupCoverage> seen = round.stream().map(batch -> batch.batch().coverage()).toList();
@@ -191,6 +198,7 @@ final class UpsertChange implements RowChange, AutoCloseable {
         lookup.load(batch);
       }
     }
+    lookup.search(unseen);
     for (LiveFile file : unseen) {
       lookup.settle(file, delta);
     }

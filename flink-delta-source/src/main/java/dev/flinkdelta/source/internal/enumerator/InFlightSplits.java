@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -24,11 +25,11 @@ import java.util.stream.Stream;
  * a restore.
  */
 final class InFlightSplits {
-  private final Map<Integer, FileSplit> unconfirmed = new HashMap<>();
-  private final NavigableMap<Long, Map<Integer, FileSplit>> byCheckpoint = new TreeMap<>();
+  private final Map<Integer, List<FileSplit>> unconfirmed = new HashMap<>();
+  private final NavigableMap<Long, Map<Integer, List<FileSplit>>> byCheckpoint = new TreeMap<>();
 
   /** What was unconfirmed at the checkpoint that a failed reader goes back to. */
-  private Map<Integer, FileSplit> atLastCheckpoint = new HashMap<>();
+  private Map<Integer, List<FileSplit>> atLastCheckpoint = new HashMap<>();
 
   private final Set<Integer> restarting = new HashSet<>();
 
@@ -44,8 +45,8 @@ final class InFlightSplits {
     restored.forEach(split -> this.restored.put(split.splitId(), split));
   }
 
-  void assigned(FileSplit split, int reader) {
-    unconfirmed.put(reader, split);
+  void assigned(List<FileSplit> splits, int reader) {
+    unconfirmed.put(reader, splits);
   }
 
   void requested(int reader) {
@@ -63,11 +64,9 @@ final class InFlightSplits {
   List<FileSplit> lost(int reader, HeldSplits held, int readers) {
     List<FileSplit> lost = new ArrayList<>();
     if (restarting.remove(reader)) {
-      FileSplit last = atLastCheckpoint.remove(reader);
-      if (last != null && !held.ids().contains(last.splitId())) {
-        lost.add(last);
-      }
-      // The report settles this reader's split, so drop it from the checkpoints in progress too.
+      List<FileSplit> last = Objects.requireNonNullElse(atLastCheckpoint.remove(reader), List.of());
+      last.stream().filter(split -> !held.ids().contains(split.splitId())).forEach(lost::add);
+      // The report settles this reader's splits, so drop them from the checkpoints in progress too.
       byCheckpoint.values().forEach(doubtful -> doubtful.remove(reader));
     }
     restored.keySet().removeAll(held.ids());
@@ -87,20 +86,22 @@ final class InFlightSplits {
   Optional<Collection<FileSplit>> beingRead(int readers) {
     return askers.size() < readers || inDoubt()
         ? Optional.empty()
-        : Optional.of(unconfirmed.values());
+        : Optional.of(unconfirmed.values().stream().flatMap(List::stream).toList());
   }
 
   /** Returns the splits that this checkpoint's readers may not have. */
   List<FileSplit> snapshot(long checkpointId) {
-    Map<Integer, FileSplit> doubtful = new HashMap<>(atLastCheckpoint);
+    Map<Integer, List<FileSplit>> doubtful = new HashMap<>(atLastCheckpoint);
     doubtful.keySet().retainAll(restarting);
     doubtful.putAll(unconfirmed);
     byCheckpoint.put(checkpointId, doubtful);
-    return Stream.concat(restored.values().stream(), doubtful.values().stream()).toList();
+    return Stream.concat(
+            restored.values().stream(), doubtful.values().stream().flatMap(List::stream))
+        .toList();
   }
 
   void completed(long checkpointId) {
-    Map<Integer, FileSplit> doubtful = byCheckpoint.get(checkpointId);
+    Map<Integer, List<FileSplit>> doubtful = byCheckpoint.get(checkpointId);
     if (doubtful != null) {
       atLastCheckpoint = doubtful;
       byCheckpoint.headMap(checkpointId, true).clear();

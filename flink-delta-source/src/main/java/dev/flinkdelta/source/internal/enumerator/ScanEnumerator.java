@@ -22,6 +22,7 @@ import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.api.connector.source.SplitsAssignment;
 import org.apache.flink.api.connector.source.SupportsHandleExecutionAttemptSourceEvent;
 import org.apache.flink.table.connector.source.DynamicFilteringEvent;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +46,7 @@ public final class ScanEnumerator
   private final SplitQueue queue;
   private final InFlightSplits inFlight;
   private final TriggerBudget budget;
+  private final SplitDealer dealer;
   private final CommitRhythm rhythm;
   private final EnumeratorMetrics metrics;
   private final Optional<ConsumerProgress> consumer;
@@ -64,6 +66,7 @@ public final class ScanEnumerator
       ScanState state,
       Pace pace,
       boolean continuous,
+      boolean remote,
       PartitionPruner pruner,
       @Nullable ConsumerProgress consumer) {
     this.context = context;
@@ -75,6 +78,7 @@ public final class ScanEnumerator
     this.queue = new SplitQueue(state);
     this.inFlight = new InFlightSplits(state.unconfirmed());
     this.budget = new TriggerBudget(pace);
+    this.dealer = new SplitDealer(queue, pruner, budget, remote);
     this.rhythm = new CommitRhythm(pace.intervalMillis());
     this.metrics = new EnumeratorMetrics(context.metricGroup());
   }
@@ -252,19 +256,15 @@ public final class ScanEnumerator
   }
 
   private void assignSplits() {
-    Iterator<Integer> readers = waiting.iterator();
-    for (FileSplit split = queue.peek(); split != null && readers.hasNext(); split = queue.peek()) {
-      if (pruner.prunes(split)) {
-        queue.remove();
-      } else if (budget.admit(split)) {
-        queue.remove();
-        int reader = readers.next();
-        inFlight.assigned(split, reader);
-        context.assignSplit(split, reader);
-        readers.remove();
-      } else {
+    for (Iterator<Integer> readers = waiting.iterator(); readers.hasNext(); ) {
+      List<FileSplit> splits = dealer.next(context.currentParallelism());
+      if (splits.isEmpty()) {
         return;
       }
+      int reader = readers.next();
+      inFlight.assigned(splits, reader);
+      context.assignSplits(new SplitsAssignment<>(Map.of(reader, splits)));
+      readers.remove();
     }
   }
 

@@ -1,9 +1,11 @@
 package dev.flinkdelta.source.internal.reader;
 
+import dev.flinkdelta.core.internal.storage.OpenAhead;
 import dev.flinkdelta.source.internal.split.FileSplit;
 import dev.flinkdelta.source.internal.split.SplitOpener;
 import dev.flinkdelta.source.internal.split.SplitRows;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -26,7 +28,7 @@ final class Fetcher {
 
   private final SplitOpener opener;
   private final Thread thread;
-  private final BlockingQueue<FileSplit> splits = new LinkedBlockingQueue<>();
+  private final BlockingQueue<List<FileSplit>> splits = new LinkedBlockingQueue<>();
   private final BlockingQueue<Fetched> fetched = new ArrayBlockingQueue<>(BATCHES_AHEAD);
   private volatile @Nullable Throwable failure;
   private volatile boolean closed;
@@ -44,8 +46,8 @@ final class Fetcher {
     thread.start();
   }
 
-  void add(FileSplit split) {
-    splits.add(split);
+  void add(List<FileSplit> more) {
+    splits.add(more);
   }
 
   /** Returns what has been fetched. Only finding nothing here makes the reader unavailable. */
@@ -84,12 +86,9 @@ final class Fetcher {
   private void run() {
     try {
       while (!closed) {
-        FileSplit split = splits.poll(WAKE_MILLIS, TimeUnit.MILLISECONDS);
-        if (split != null) {
-          if (rowsWanted > 0) {
-            read(split);
-          }
-          fetched.put(new Fetched(null));
+        List<FileSplit> next = splits.poll(WAKE_MILLIS, TimeUnit.MILLISECONDS);
+        if (next != null) {
+          read(next);
         }
         wake();
       }
@@ -101,8 +100,20 @@ final class Fetcher {
     }
   }
 
-  private void read(FileSplit split) throws IOException, InterruptedException {
-    try (SplitRows rows = opener.open(split)) {
+  private void read(List<FileSplit> group) throws IOException, InterruptedException {
+    try (OpenAhead<SplitRows> files = opener.open(rowsWanted > 0 ? group : List.of())) {
+      for (int i = 0; i < group.size() && !closed; i++) {
+        if (rowsWanted > 0) {
+          read(files.next());
+        }
+        fetched.put(new Fetched(null));
+        wake();
+      }
+    }
+  }
+
+  private void read(SplitRows opened) throws IOException, InterruptedException {
+    try (SplitRows rows = opened) {
       while (rowsWanted > 0 && !closed) {
         SplitRows.Batch batch = rows.next();
         if (batch == null) {

@@ -107,7 +107,7 @@ public final class ScanReader implements SourceReader<RowData, FileSplit> {
     if (requested) {
       heardFromEnumerator();
     }
-    // After rescaling, a reader gets the splits of several at once.
+    List<FileSplit> toRead = new ArrayList<>();
     for (FileSplit split : splits.stream().sorted(FileSplit.ORDER).toList()) {
       outputsToRelease.add(split.splitId());
       if (split.isFinished()) {
@@ -115,9 +115,10 @@ public final class ScanReader implements SourceReader<RowData, FileSplit> {
       } else {
         unfinished.add(split);
         metrics.assigned(split);
-        fetcher.add(split);
+        toRead.add(split);
       }
     }
+    fetcher.add(toRead);
     requested = false;
     caughtUp = null;
     fetcher.wake();

@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.ChangeFile;
 import dev.flinkdelta.core.internal.dv.DeletionVectors;
+import dev.flinkdelta.core.internal.dv.VectorFetch;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.storage.OpenAhead;
 import dev.flinkdelta.core.internal.storage.Storage;
 import dev.flinkdelta.core.internal.storage.StorageClients;
 import dev.flinkdelta.format.internal.read.DataFileReader;
@@ -27,6 +29,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
@@ -75,14 +78,34 @@ public final class TableSplitOpener implements SplitOpener {
     return open(split, table.storage());
   }
 
+  @Override
+  public OpenAhead<SplitRows> open(List<FileSplit> splits) {
+    VectorFetch vectors = fetchVectors(splits, table.storage());
+    return new OpenAhead<>(
+        splits, OpenAhead.depthFor(table.root()), split -> open(split, table.storage(), vectors));
+  }
+
   /** Opens a split whose file and deletion vectors are reached through other storage. */
   public SplitRows open(FileSplit split, Storage storage) throws IOException {
+    return open(split, storage, fetchVectors(List.of(split), storage));
+  }
+
+  private VectorFetch fetchVectors(List<FileSplit> splits, Storage files) {
+    return new VectorFetch(
+        files,
+        table.root(),
+        splits.stream()
+            .map(FileSplit::rows)
+            .flatMap(rows -> Stream.of(rows.without(), rows.only())));
+  }
+
+  private SplitRows open(FileSplit split, Storage storage, VectorFetch vectors) throws IOException {
     RowSelection rows = split.rows();
     FileRead read =
         (rows.kind() == RowSelection.Kind.CHANGE_DATA ? changeFiles : dataFiles)
             .file(storage, table.root().resolve(split.file().path()), split.file().size())
             .partitionValues(split.file().partitionValues())
-            .without(deletedRows(split, storage))
+            .without(() -> vectors.read(rows.without()))
             .range(split.start(), split.end())
             .resumeAt(split.position())
             .counters(counters)
@@ -95,7 +118,7 @@ public final class TableSplitOpener implements SplitOpener {
                 Provenance.CHANGE_TYPE.key(),
                 text(rows.kind() == RowSelection.Kind.REMOVED ? "delete" : "insert"));
     if (rows.only() != null) {
-      read = read.only(DeletionVectors.read(storage, table.root(), rows.only()));
+      read = read.only(vectors.read(rows.only()));
     }
     UnaryOperator<RowData> kinds = rowKinds(split);
     return new Rows(read.open(), split, row -> chars.pad(kinds.apply(row)), nulls, chars);

@@ -27,7 +27,7 @@ class InFlightSplitsTest {
     InFlightSplits inFlight = failedWithASplitInDoubt();
     assertThat(inFlight.snapshot(2)).containsExactly(SPLIT);
     assertThat(inFlight.lost(0, NOTHING, 2)).containsExactly(SPLIT);
-    inFlight.assigned(SPLIT, 1);
+    inFlight.assigned(List.of(SPLIT), 1);
     inFlight.completed(2);
 
     inFlight.failed(0);
@@ -45,9 +45,21 @@ class InFlightSplitsTest {
     assertThat(inFlight.lost(1, THE_SPLIT, 2)).containsExactly(other);
   }
 
+  @Test
+  void allSplitsOfAnAssignmentThatTheCheckpointOvertookAreLost() {
+    List<FileSplit> group = List.of(SPLIT, Splits.ofVersion(6));
+    InFlightSplits inFlight = new InFlightSplits(List.of());
+    inFlight.assigned(group, 0);
+    assertThat(inFlight.snapshot(1)).isEqualTo(group);
+    inFlight.completed(1);
+    inFlight.failed(0);
+
+    assertThat(inFlight.lost(0, NOTHING, 2)).isEqualTo(group);
+  }
+
   private static InFlightSplits failedWithASplitInDoubt() {
     InFlightSplits inFlight = new InFlightSplits(List.of());
-    inFlight.assigned(SPLIT, 0);
+    inFlight.assigned(List.of(SPLIT), 0);
     inFlight.snapshot(1);
     inFlight.completed(1);
     inFlight.failed(0);
