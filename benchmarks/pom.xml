@@ -13,6 +13,7 @@
   <description>This connector and its peers, side by side.</description>
 
   <properties>
+    <beam.version>2.76.0</beam.version>
     <jmh.version>1.37</jmh.version>
     <unpublished>true</unpublished>
   </properties>
@@ -28,13 +29,18 @@
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-flink-runtime-2.1</artifactId>
       <version>1.12.0</version>
+    </dependency>
+    <!-- For Iceberg's catalog, where its tables are on an object store. -->
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+      <version>3.53.4.0</version>
       <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.paimon</groupId>
       <artifactId>paimon-flink-2.2</artifactId>
       <version>2.1.0</version>
-      <scope>runtime</scope>
       <exclusions>
         <exclusion>
           <groupId>*</groupId>
@@ -63,6 +69,40 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <!-- Only Nexmark's generator is used, which needs little of Beam. -->
+    <dependency>
+      <groupId>org.apache.beam</groupId>
+      <artifactId>beam-sdks-java-nexmark</artifactId>
+      <version>${beam.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.beam</groupId>
+      <artifactId>beam-sdks-java-core</artifactId>
+      <version>${beam.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.beam</groupId>
+      <artifactId>beam-vendor-guava-32_1_2-jre</artifactId>
+      <version>0.1</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>joda-time</groupId>
+      <artifactId>joda-time</artifactId>
+      <version>2.14.0</version>
     </dependency>
     <dependency>
       <groupId>io.trino.tpch</groupId>

@@ -1,6 +1,7 @@
 package dev.flinkdelta.benchmarks;
 
 import dev.flinkdelta.benchmarks.harness.Chart;
+import dev.flinkdelta.benchmarks.harness.ObjectStoreServer;
 import dev.flinkdelta.benchmarks.harness.Report;
 import dev.flinkdelta.benchmarks.harness.Request;
 import dev.flinkdelta.benchmarks.harness.Series;
@@ -57,6 +58,7 @@ public final class Suite implements Callable<Integer> {
   boolean help;
 
   private final Map<String, WorkerProcess> workers = new HashMap<>();
+  private @Nullable ObjectStoreServer store;
 
   private record Choice(Workload workload, double scale, int repeats) {}
 
@@ -75,7 +77,7 @@ public final class Suite implements Callable<Integer> {
   }
 
   @Override
-  public Integer call() throws IOException {
+  public Integer call() throws IOException, InterruptedException {
     List<Choice> choices = new ArrayList<>();
     try {
       (names.isEmpty() ? List.of("") : names).forEach(name -> choices.addAll(choose(name)));
@@ -90,6 +92,9 @@ public final class Suite implements Callable<Integer> {
     boolean failed = false;
     try {
       for (Choice choice : choices) {
+        if (store == null && choice.workload.needsObjectStore()) {
+          store = new ObjectStoreServer(scratch.resolve("minio"), out.resolve("minio.log"));
+        }
         List<Series> results = run(choice, scratch);
         failed |= results.stream().anyMatch(Series::failed);
         System.out.println(report.add(choice.workload, choice.scale, results));
@@ -98,6 +103,9 @@ public final class Suite implements Callable<Integer> {
       }
     } finally {
       workers.values().forEach(WorkerProcess::close);
+      if (store != null) {
+        store.close();
+      }
     }
     System.err.println("Results, chart and logs are in " + out);
     return failed ? 1 : 0;
@@ -169,7 +177,8 @@ public final class Suite implements Callable<Integer> {
                   warmUp ? Math.min(1, choice.scale) * workload.warmUpScale() : choice.scale,
                   warmUp,
                   scratch.toString(),
-                  profile && !warmUp ? out.resolve(name + ".jfr").toString() : ""));
+                  profile && !warmUp ? out.resolve(name + ".jfr").toString() : "",
+                  store == null ? 0 : store.port()));
       if (!warmUp) {
         series.add(figures);
       }

@@ -66,7 +66,7 @@ public final class Report {
   }
 
   static boolean moreIsBetter(String figure) {
-    return figure.endsWith("/s");
+    return figure.endsWith("/s") || figure.endsWith("/CPU s");
   }
 
   static String format(double value) {

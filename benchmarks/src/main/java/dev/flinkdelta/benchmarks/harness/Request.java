@@ -5,6 +5,7 @@ package dev.flinkdelta.benchmarks.harness;
  *
  * @param scratch a folder that lasts as long as the suite, and that all workers share
  * @param recording the JFR file to write, or empty
+ * @param storePort the port of the object store, if the workload needs one
  */
 public record Request(
     String workload,
@@ -12,4 +13,5 @@ public record Request(
     double scale,
     boolean warmUp,
     String scratch,
-    String recording) {}
+    String recording,
+    int storePort) {}

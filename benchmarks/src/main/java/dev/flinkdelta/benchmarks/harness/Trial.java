@@ -54,6 +54,23 @@ public final class Trial {
     return folder;
   }
 
+  /** Returns a folder that lasts as long as the suite. */
+  public Path scratch() {
+    return Path.of(request.scratch());
+  }
+
+  public ObjectStore objectStore() {
+    return new ObjectStore(this, request.storePort());
+  }
+
+  /** Measures work that has a fixed pace, and reports what it costs. */
+  public void measureCost(long rows, RunnableWithException work) throws Exception {
+    Meter.Usage usage = measure(work);
+    report("rows/CPU s", rows / usage.cpuSeconds());
+    report("allocated B/row", (double) usage.allocatedBytes() / rows);
+    report("peak heap MB", usage.peakHeapBytes() / 1e6);
+  }
+
   /** Measures work on some rows, and reports its rate and costs. */
   public void measureRate(long rows, RunnableWithException work) throws Exception {
     measureRate(
@@ -90,7 +107,10 @@ public final class Trial {
     return (System.nanoTime() - start) / 1e6;
   }
 
-  /** Reports a figure. More is better if its name ends in {@code /s}, and else less. */
+  /**
+   * Reports a figure. More is better if its name ends in {@code /s} or {@code /CPU s}, and else
+   * less.
+   */
   public void report(String name, double value) {
     figures.put(name, value);
   }

@@ -37,7 +37,9 @@ public final class WorkerProcess implements AutoCloseable {
             "-cp",
             System.getProperty("java.class.path"),
             main.getName()));
-    process = new ProcessBuilder(command).redirectError(log.toFile()).start();
+    ProcessBuilder builder = new ProcessBuilder(command).redirectError(log.toFile());
+    builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
+    process = builder.start();
     replies = process.inputReader(UTF_8);
   }
 

@@ -17,6 +17,10 @@ public interface Workload {
 
   List<String> contenders();
 
+  default boolean needsObjectStore() {
+    return false;
+  }
+
   default int heapMegabytes() {
     return 1024;
   }

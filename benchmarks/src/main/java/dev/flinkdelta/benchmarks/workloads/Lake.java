@@ -5,8 +5,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.catalog.CatalogDescriptor;
 
 /** Each contender's table, set up as its documentation advises: Parquet with zstd. */
 enum Lake {
@@ -27,7 +30,9 @@ enum Lake {
     UPSERTABLE,
     /** A plain table with Bloom filters for the id. */
     BLOOM,
-    KEYED
+    KEYED,
+    /** A keyed table whose changes a stream reads, with both halves of each update. */
+    CHANGELOG
   }
 
   static Lake of(String contender) {
@@ -40,32 +45,54 @@ enum Lake {
 
   /** Declares the table in a folder, creating it if need be, and returns its name. */
   String table(TableEnvironment env, Path folder, String columns, Shape shape) {
-    String name = "t";
+    return table(env, "lake", folder.toString(), Map.of(), columns, shape);
+  }
+
+  /**
+   * Declares a table at any location.
+   *
+   * @param name that of the table, or of the catalog for a lake that needs one
+   * @param catalogOptions none for a catalog of plain files
+   */
+  String table(
+      TableEnvironment env,
+      String name,
+      String location,
+      Map<String, String> catalogOptions,
+      String columns,
+      Shape shape) {
+    String table = name;
     if (this == ICEBERG || this == PAIMON) {
-      String type = this == ICEBERG ? "'iceberg', 'catalog-type' = 'hadoop'" : "'paimon'";
-      env.executeSql(
-          "CREATE CATALOG lake WITH ('type' = %s, 'warehouse' = %s)"
-              .formatted(type, quote(folder)));
-      env.executeSql("CREATE DATABASE IF NOT EXISTS lake.db");
-      name = "lake.db.t";
+      Configuration options = Configuration.fromMap(catalogOptions);
+      options.setString("type", name().toLowerCase(Locale.ROOT));
+      options.setString("warehouse", location);
+      if (this == ICEBERG && catalogOptions.isEmpty()) {
+        options.setString("catalog-type", "hadoop");
+      }
+      env.createCatalog(name, CatalogDescriptor.of(name, options));
+      env.executeSql("CREATE DATABASE IF NOT EXISTS " + name + ".db");
+      table = name + ".db.t";
     }
     env.executeSql(
         "CREATE TABLE IF NOT EXISTS %s (%s%s) %s WITH (%s)"
             .formatted(
-                name,
+                table,
                 columns,
-                shape == Shape.KEYED ? ", PRIMARY KEY (id) NOT ENFORCED" : "",
+                shape == Shape.KEYED || shape == Shape.CHANGELOG
+                    ? ", PRIMARY KEY (id) NOT ENFORCED"
+                    : "",
                 shape == Shape.PARTITIONED && this != BLACKHOLE ? "PARTITIONED BY (country)" : "",
-                options(folder, shape)));
-    return name;
+                options(location, shape)));
+    return table;
   }
 
-  private String options(Path folder, Shape shape) {
+  private String options(String folder, Shape shape) {
     return switch (this) {
       case BLACKHOLE -> "'connector' = 'blackhole'";
       case DELTA ->
           "'connector' = 'delta', 'delta.parquet.compression.codec' = 'zstd', 'table-path' = "
               + quote(folder)
+              + (shape == Shape.CHANGELOG ? ", 'scan.changelog' = 'true'" : "")
               + (shape == Shape.UPSERTABLE ? ", 'delta.enableDeletionVectors' = 'true'" : "")
               + (shape == Shape.BLOOM ? ", 'parquet.bloom.filter.columns' = 'id'" : "");
       case ICEBERG ->
@@ -79,15 +106,22 @@ enum Lake {
               + (shape == Shape.BLOOM
                   ? "'file-index.bloom-filter.columns' = 'id', 'file-index.bloom-filter.id.items' = '2000000', 'file-index.bloom-filter.id.fpp' = '0.01', "
                   : "")
-              // The others do not compact while they append either.
-              + (shape == Shape.KEYED
-                  ? "'bucket' = '" + Jobs.CORES + "', 'deletion-vectors.enabled' = 'true'"
-                  : "'write-only' = 'true'");
+              + paimonUpkeep(shape);
       case FILESYSTEM ->
           "'connector' = 'filesystem', 'format' = 'parquet', 'parquet.compression' = 'ZSTD', "
               + "'parquet.write.int64.timestamp' = 'true', 'parquet.timestamp.time.unit' = 'micros', "
               + "'parquet.utc-timezone' = 'true', 'path' = "
               + quote(folder);
+    };
+  }
+
+  private static String paimonUpkeep(Shape shape) {
+    return switch (shape) {
+      case KEYED -> "'bucket' = '" + Jobs.CORES + "', 'deletion-vectors.enabled' = 'true'";
+      // This gives readers each change soonest, since they wait for no compaction.
+      case CHANGELOG -> "'bucket' = '1', 'changelog-producer' = 'input'";
+      // The others do not compact while they append either.
+      default -> "'write-only' = 'true'";
     };
   }
 
@@ -117,7 +151,7 @@ enum Lake {
     }
   }
 
-  static String quote(Path folder) {
+  static String quote(Object folder) {
     return "'" + folder.toString().replace("'", "''") + "'";
   }
 }

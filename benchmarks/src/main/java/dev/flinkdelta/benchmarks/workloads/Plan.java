@@ -33,6 +33,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 
 /** Opens a table and lists its files, all or those that statistics leave. No data file exists. */
@@ -70,7 +71,7 @@ record Plan(String name, String description, long commitsAtScaleOne, int filesPe
   @Override
   public void run(Trial trial) throws Exception {
     long files = files(trial);
-    Path table = table(trial);
+    String table = table(trial).toString();
     Lister lister = trial.contender().equals(US) ? Plan::ours : kernel();
     for (long listed = 0; trial.isWarmUp() && listed < trial.scaled(400_000); listed += files) {
       lister.count(table, ALL);
@@ -97,11 +98,11 @@ record Plan(String name, String description, long commitsAtScaleOne, int filesPe
 
   /** Counts the files that may hold an id, or all. */
   interface Lister {
-    long count(Path table, long id) throws IOException;
+    long count(String table, long id) throws IOException;
   }
 
-  private static long ours(Path table, long id) {
-    var snapshot = TableRef.of(table.toString()).log().latest();
+  static long ours(String table, long id) {
+    var snapshot = TableRef.of(table).log().latest();
     long count = 0;
     try (var files =
         id == ALL
@@ -117,7 +118,7 @@ record Plan(String name, String description, long commitsAtScaleOne, int filesPe
   static Lister kernel() {
     Engine engine = DefaultEngine.create(new Configuration());
     return (table, id) -> {
-      ScanBuilder scan = TableManager.loadSnapshot(table.toString()).build(engine).getScanBuilder();
+      ScanBuilder scan = TableManager.loadSnapshot(table).build(engine).getScanBuilder();
       if (id != ALL) {
         scan =
             scan.withFilter(
@@ -171,22 +172,37 @@ record Plan(String name, String description, long commitsAtScaleOne, int filesPe
     Trial.verify("the number of checkpoints", log.history().checkpointVersions().size(), 1);
   }
 
+  /** Returns the least values of a file's id, user_name and score. */
+  static List<Object> minima(long number) {
+    return List.of(
+        number * ROWS_PER_FILE,
+        "user_%05d".formatted(number % 977),
+        Double.parseDouble("0." + number));
+  }
+
+  static List<Object> maxima(long number) {
+    return List.of(
+        (number + 1) * ROWS_PER_FILE - 1,
+        "user_9%04d".formatted(number % 983),
+        Double.parseDouble("9." + number));
+  }
+
+  /** Returns a file's partition, in days since 1970. */
+  static int day(long number) {
+    return Math.toIntExact(19_000 + number / 1000);
+  }
+
   private static AddFile file(long number) {
-    String day = LocalDate.ofEpochDay(19_000 + number / 1000).toString();
-    long first = number * ROWS_PER_FILE;
+    String day = LocalDate.ofEpochDay(day(number)).toString();
     String stats =
         """
-        {"numRecords":%d,"minValues":{"id":%d,"user_name":"user_%05d","score":0.%d},\
-        "maxValues":{"id":%d,"user_name":"user_9%04d","score":9.%d},\
+        {"numRecords":%d,"minValues":{"id":%d,"user_name":"%s","score":%s},\
+        "maxValues":{"id":%d,"user_name":"%s","score":%s},\
         "nullCount":{"id":0,"user_name":0,"score":0}}"""
             .formatted(
-                ROWS_PER_FILE,
-                first,
-                number % 977,
-                number,
-                first + ROWS_PER_FILE - 1,
-                number % 983,
-                number);
+                Stream.of(List.<Object>of(ROWS_PER_FILE), minima(number), maxima(number))
+                    .flatMap(List::stream)
+                    .toArray());
     String path = "dt=" + day + "/part-" + UUID.randomUUID() + ".snappy.parquet";
     return AddFile.of(
         path, Map.of("dt", day), FIRST_SIZE + number, 1_700_000_000_000L + number, stats);

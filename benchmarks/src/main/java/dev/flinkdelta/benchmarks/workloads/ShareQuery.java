@@ -69,7 +69,8 @@ record ShareQuery() implements Workload {
     if (!trial.contender().equals(US)) {
       Plan.Lister kernel = Plan.kernel();
       int cores = Runtime.getRuntime().availableProcessors();
-      trial.measureTime(() -> forEachClient(cores, () -> kernel.count(table, Plan.ALL), files));
+      trial.measureTime(
+          () -> forEachClient(cores, () -> kernel.count(table.toString(), Plan.ALL), files));
       return;
     }
     Path config =

@@ -115,7 +115,7 @@ record Upsert(
   }
 
   /** Each reader has keys of its own, so that the order of a key's changes is certain. */
-  private Events.Keys keys(int rows, long changes) {
+  Events.Keys keys(int rows, long changes) {
     int readers = Jobs.CORES;
     long share = changes / readers;
     int own = rows / readers;
