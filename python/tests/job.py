@@ -128,6 +128,10 @@ def maintain(t_env: TableEnvironment, accounts: DeltaTable) -> None:
     count = f"SELECT COUNT(*) FROM delta.`{accounts}` VERSION AS OF 1"
     seen["past"] = rows(DeltaSql.execute(t_env, count))
 
+    backup = accounts.cloneAtVersion(1, HERE / "backup", properties={"delta.appendOnly": True})
+    seen["cloned"] = rows(t_env.sql_query(f"SELECT COUNT(*) FROM {backup.toTable()}").execute())
+    seen["lost"] = rows(backup.clone(HERE / "trial", isShallow=True).fsck(dryRun=True))
+
     mirror = DeltaTable.forPath(t_env, HERE / "mirror")
     mirror.optimize().executeZOrderBy(["id", "name"])
     failure("short vacuum", lambda: mirror.vacuum(0.5))

@@ -45,6 +45,10 @@ class InspectTest {
 
     assertThat(run.exit()).isOne();
     assertThat(run.out()).contains(dir + "/f1 is missing", "FSCK REPAIR TABLE delta.`" + dir + "`");
+    assertThat(
+            Run.of("sql", "--format", "json", "-e", "FSCK REPAIR TABLE delta.`" + dir + "` DRY RUN")
+                .out())
+        .contains("/f1\",\"dataFileMissing\":true");
   }
 
   @Test

@@ -4,8 +4,12 @@ import static org.apache.flink.table.api.Expressions.$;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.manifest.SymlinkManifests;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.table.internal.alter.TableEditor;
+import dev.flinkdelta.table.internal.clone.CloneCommand;
+import dev.flinkdelta.table.internal.clone.CloneSource;
+import dev.flinkdelta.table.internal.command.Fsck;
 import dev.flinkdelta.table.internal.command.PointInTime;
 import dev.flinkdelta.table.internal.command.Restore;
 import dev.flinkdelta.table.internal.dml.Assignment;
@@ -24,6 +28,7 @@ import org.apache.flink.annotation.Public;
 import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -312,9 +317,94 @@ public final class DeltaTable {
     return new VacuumCommand(retention, false, false).execute(Session.of(env), table.ref());
   }
 
+  /**
+   * Clones the table's newest version to a new table, as {@link #clone(String, boolean, boolean,
+   * Map)} does.
+   *
+   * @param target the clone's name as SQL spells it, or its folder
+   * @param isShallow whether the clone reads this table's files, and has no copies of them
+   * @return the clone
+   */
+  public DeltaTable clone(String target, boolean isShallow) {
+    return clone(target, isShallow, false, Map.of());
+  }
+
+  /**
+   * Makes a new table with the rows and the definition of this one. A deep clone runs a job.
+   *
+   * @param target the clone's name as SQL spells it, or its folder
+   * @param isShallow whether the clone reads this table's files, and has no copies of them
+   * @param replace whether the clone may become the next version of a table that exists
+   * @param properties table properties that take the place of this table's
+   * @return the clone
+   * @throws DeltaException if the target exists and may not be replaced, or a file is missing
+   */
+  public DeltaTable clone(
+      String target, boolean isShallow, boolean replace, Map<String, String> properties) {
+    return cloneAt(null, target, isShallow, replace, properties);
+  }
+
+  /** Does the same as {@link #clone(String, boolean, boolean, Map)} with an earlier version. */
+  public DeltaTable cloneAtVersion(
+      long version,
+      String target,
+      boolean isShallow,
+      boolean replace,
+      Map<String, String> properties) {
+    return cloneAt(new PointInTime.Version(version), target, isShallow, replace, properties);
+  }
+
+  /** Does the same as {@link #cloneAtVersion} with the version that was current at a time. */
+  public DeltaTable cloneAtTimestamp(
+      String timestamp,
+      String target,
+      boolean isShallow,
+      boolean replace,
+      Map<String, String> properties) {
+    return cloneAt(at(timestamp), target, isShallow, replace, properties);
+  }
+
+  /**
+   * Takes the data files that are missing from the store out of the table. Their rows are lost.
+   *
+   * @param dryRun whether only to list them
+   * @return a row for each file, with {@code dataFilePath}, {@code dataFileMissing}, {@code
+   *     deletionVectorPath} and {@code deletionVectorFileMissing}
+   * @throws DeltaException if the store fails to answer, or a deletion vector is missing
+   */
+  public TableResult fsck(boolean dryRun) {
+    return Fsck.execute(Session.of(env), table.ref(), dryRun);
+  }
+
+  /**
+   * Writes lists of the table's data files, for engines that cannot read its log.
+   *
+   * @param mode {@code symlink_format_manifest}
+   * @throws DeltaException if the table has deletion vectors or column mapping
+   */
+  public void generate(String mode) {
+    SymlinkManifests.generate(table.ref(), mode);
+  }
+
   @Override
   public String toString() {
     return table.ref().toString();
+  }
+
+  private DeltaTable cloneAt(
+      @Nullable PointInTime point,
+      String target,
+      boolean isShallow,
+      boolean replace,
+      Map<String, String> properties) {
+    List<String> name = NamedTable.parseName(target);
+    CloneCommand clone =
+        new CloneCommand(
+            isShallow,
+            replace ? CloneCommand.IfExists.REPLACE : CloneCommand.IfExists.FAIL,
+            properties);
+    Failures.plainly(() -> clone.execute(env, name, () -> CloneSource.of(table, point)));
+    return new DeltaTable(env, name);
   }
 
   private TableResult restore(PointInTime point) {

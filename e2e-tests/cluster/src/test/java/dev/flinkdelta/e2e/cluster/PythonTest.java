@@ -114,6 +114,8 @@ class PythonTest {
         .isEqualTo(accounts(name("accounts") + " VERSION AS OF 2"));
     assertThat(seen.get("history")).hasToString("[[5,\"RESTORE\"],[4,\"DELETE\"]]");
     assertThat(seen.get("past")).hasToString("[[5]]");
+    assertThat(seen.get("cloned")).hasToString("[[5]]");
+    assertThat(seen.get("lost")).hasToString("[]");
   }
 
   @Test

@@ -42,10 +42,14 @@ public record ScriptStatement(String sql, String place) {
       tokens.until("=");
       return tokens.atEnd() ? Kind.QUERY : Kind.CHANGE;
     }
-    if (tokens.sees("VACUUM")) {
+    if (tokens.sees("VACUUM", "FSCK")) {
       tokens.until("DRY RUN");
       return tokens.atEnd() ? Kind.REPORT : Kind.QUERY;
     }
-    return tokens.sees("OPTIMIZE", "RESTORE", "CALL") ? Kind.REPORT : Kind.CHANGE;
+    boolean clones =
+        tokens.sees("CREATE", "REPLACE") && tokens.fork().until("(", "AS").contains("CLONE");
+    return clones || tokens.sees("OPTIMIZE", "REORG", "RESTORE", "CALL")
+        ? Kind.REPORT
+        : Kind.CHANGE;
   }
 }

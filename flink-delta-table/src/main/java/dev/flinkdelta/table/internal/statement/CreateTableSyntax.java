@@ -96,7 +96,7 @@ final class CreateTableSyntax {
           "Delta tables have no buckets. Write CLUSTER BY (...) in place of CLUSTERED BY.");
     } else if (sql.sees("SHALLOW CLONE", "DEEP CLONE", "CLONE")) {
       throw new DeltaException(
-          "CLONE is not supported. Copy the rows with CREATE TABLE t AS SELECT * FROM source.");
+          "CLONE follows the table's name, as the clone takes its columns from the source. Write CREATE TABLE t [SHALLOW | DEEP] CLONE s [TBLPROPERTIES (...)] [LOCATION 'path'].");
     } else if (sql.sees("AS", "LIKE")) {
       fromQuery = sql.sees("AS");
       tail = sql.rest();
