@@ -6,6 +6,7 @@ import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.schema.IcebergCompat;
 import dev.flinkdelta.core.internal.schema.IdentityMarks;
+import dev.flinkdelta.core.internal.schema.MetadataChanges;
 import dev.flinkdelta.core.internal.schema.TypeWidening;
 import dev.flinkdelta.core.internal.types.ArrayType;
 import dev.flinkdelta.core.internal.types.DataType;
@@ -128,6 +129,9 @@ public final class SchemaDrift {
     }
     if (IcebergCompat.isEnabled(table) && !IcebergCompat.isEnabled(written)) {
       conflicts.add("it now needs files that Iceberg can read");
+    }
+    if (MetadataChanges.turnedMappingOff(written, table)) {
+      conflicts.add("column mapping was turned off");
     }
     if (!physicalNames(table.partitionSchema()).equals(physicalNames(written.partitionSchema()))) {
       conflicts.add("it is now partitioned by " + table.partitionColumns());

@@ -3,6 +3,7 @@ package dev.flinkdelta.source.internal.plan;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.expr.Predicate;
+import dev.flinkdelta.core.internal.schema.MetadataChanges;
 import dev.flinkdelta.core.internal.schema.TypeWidening;
 import dev.flinkdelta.core.internal.types.ArrayType;
 import dev.flinkdelta.core.internal.types.ColumnPath;
@@ -53,6 +54,12 @@ public final class SchemaGuard {
         comparison.changed(
             "the expression of `" + column.name() + "`", ours.get(), theirs.orElse("none"));
       }
+    }
+    if (MetadataChanges.turnedMappingOff(
+        later ? spec.metadata() : metadata, later ? metadata : spec.metadata())) {
+      // Every column then seems to have changed, which would hide the cause.
+      comparison.changes().clear();
+      comparison.changes().add("column mapping was turned off");
     }
     if (!comparison.changes().isEmpty()) {
       throw new DeltaException(

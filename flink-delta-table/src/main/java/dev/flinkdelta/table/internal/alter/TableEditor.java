@@ -23,6 +23,8 @@ import dev.flinkdelta.rows.internal.options.NameOptions;
 import dev.flinkdelta.rows.internal.partition.PartitionRules;
 import dev.flinkdelta.table.internal.definition.FlinkDeclarations;
 import dev.flinkdelta.table.internal.definition.UpsertRules;
+import dev.flinkdelta.table.internal.feature.ColumnMappingRemoval;
+import dev.flinkdelta.table.internal.feature.RowIds;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import java.util.HashMap;
@@ -36,8 +38,9 @@ import org.apache.flink.configuration.Configuration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Changes a table's metadata in one commit, which rewrites no data. A change that the rows must
- * satisfy is checked by a job first, and conflicts with any write that lands meanwhile.
+ * Changes a table's metadata in one commit. Only turning column mapping off rewrites data. A change
+ * that the rows must satisfy is checked by a job first, and conflicts with any write that lands
+ * meanwhile.
  */
 public final class TableEditor {
   private static final String COMMENT = "comment";
@@ -249,7 +252,7 @@ public final class TableEditor {
       throw new DeltaException(
           "'"
               + key
-              + "' stands for the table's protocol, which we never lower. Use ALTER TABLE ... DROP FEATURE in Spark.");
+              + "' stands for the table's protocol, which only ALTER TABLE ... DROP FEATURE lowers. Use that instead.");
     }
     for (TableProperty<?> managed : TableProperties.MANAGED) {
       if (managed.key().equals(key)
@@ -261,14 +264,6 @@ public final class TableEditor {
                 + key
                 + "' is managed by the Delta protocol, and cannot be set or reset. Leave it out.");
       }
-    }
-    if (key.equals(TableProperties.ROW_TRACKING.key())
-        && Boolean.parseBoolean(value)
-        && !TableProperties.ROW_TRACKING.get(snapshot.metadata())) {
-      throw new DeltaException(
-          "'"
-              + key
-              + "' can be turned on only when a table is created or replaced, or by Spark, which gives the old rows their ids.");
     }
   }
 
@@ -291,9 +286,15 @@ public final class TableEditor {
   }
 
   private void commit() {
+    if (ColumnMappingRemoval.isAllThatChanges(snapshot.metadata(), metadata)) {
+      ColumnMappingRemoval.run(
+          session,
+          snapshot,
+          metadata.configuration().get(TableProperties.COLUMN_MAPPING_MODE.key()));
+      return;
+    }
     Transaction transaction =
-        Transaction.on(snapshot)
-            .metadata(metadata)
+        RowIds.beginChange(snapshot, metadata)
             .operation(operation == null ? "SET TBLPROPERTIES" : operation, parameters);
     List<String> key = FlinkDeclarations.primaryKey(metadata);
     boolean newKey =
@@ -302,7 +303,8 @@ public final class TableEditor {
             && !key.equals(FlinkDeclarations.primaryKey(snapshot.metadata()));
     if (newKey || !conditions.isEmpty()) {
       transaction.reads(Predicate.TRUE);
-      ExistingRows rows = existingRows();
+      // After a backfill of row ids, the transaction starts from a later version than the edit did.
+      ExistingRows rows = new ExistingRows(session, snapshot.log().advance(snapshot));
       conditions.forEach(rows::require);
       if (newKey) {
         rows.requireUnique(key);
