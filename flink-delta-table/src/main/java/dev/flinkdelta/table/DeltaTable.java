@@ -5,6 +5,7 @@ import static org.apache.flink.table.api.Expressions.$;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.manifest.SymlinkManifests;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.table.internal.alter.TableEditor;
 import dev.flinkdelta.table.internal.clone.CloneCommand;
@@ -15,6 +16,7 @@ import dev.flinkdelta.table.internal.command.Restore;
 import dev.flinkdelta.table.internal.dml.Assignment;
 import dev.flinkdelta.table.internal.dml.TargetTable;
 import dev.flinkdelta.table.internal.dml.UpdateAndDelete;
+import dev.flinkdelta.table.internal.feature.DropFeature;
 import dev.flinkdelta.table.internal.maintenance.VacuumCommand;
 import dev.flinkdelta.table.internal.session.Failures;
 import dev.flinkdelta.table.internal.session.NamedTable;
@@ -384,6 +386,42 @@ public final class DeltaTable {
    */
   public void generate(String mode) {
     SymlinkManifests.generate(table.ref(), mode);
+  }
+
+  /**
+   * Adds a feature to the table's protocol, without turning on the property that puts it to use.
+   *
+   * @param featureName as the protocol spells it, such as {@code deletionVectors}
+   * @throws DeltaException if this library does not support the feature
+   */
+  public void addFeatureSupport(String featureName) {
+    TableEditor.alter(
+        Session.of(env),
+        table.ref(),
+        editor ->
+            editor.setProperties(
+                Map.of(TableProperties.FEATURE_PREFIX + featureName, "supported")));
+  }
+
+  /**
+   * Removes a feature's traces from the table, and lowers its protocol. The history stays.
+   *
+   * @param featureName as the protocol spells it, such as {@code deletionVectors}
+   * @throws DeltaException if the table lacks the feature, or it cannot be dropped
+   */
+  public void dropFeatureSupport(String featureName) {
+    dropFeatureSupport(featureName, false);
+  }
+
+  /**
+   * Does the same as {@link #dropFeatureSupport(String)}, or as DROP FEATURE with TRUNCATE HISTORY.
+   *
+   * @param featureName as the protocol spells it, such as {@code deletionVectors}
+   * @param truncateHistory whether to delete the versions that used the feature from the log
+   * @throws DeltaException also if those versions are too recent to delete. Call it again later.
+   */
+  public void dropFeatureSupport(String featureName, boolean truncateHistory) {
+    DropFeature.run(Session.of(env), table.ref(), featureName, truncateHistory);
   }
 
   @Override
