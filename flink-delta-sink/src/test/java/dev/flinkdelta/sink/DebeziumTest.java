@@ -10,12 +10,14 @@ import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.testing.TestCluster;
+import dev.flinkdelta.rows.internal.merge.MergeProperties;
 import dev.flinkdelta.sink.testing.Binlog;
 import dev.flinkdelta.sink.testing.Lake;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -142,6 +144,34 @@ class DebeziumTest {
         .startsWith(
             "{'id':2,'dec':'12345.67','anydec':'3.14159','d':'2024-02-29','ts6':'2024-02-29T12:34:56.789123','ts3':'2024-02-29T12:34:56.789000','tstz':'2024-02-29T10:34:56.789123Z'");
     assertThat(lake.table("postgres.docs").version()).isNegative();
+  }
+
+  @Test
+  void aCharKeyIsOneKeyHoweverItIsPaddedAndASequenceFieldIsRefused() throws Exception {
+    StructField code =
+        new StructField("code", PrimitiveType.STRING, false)
+            .withMetadataText("__CHAR_VARCHAR_TYPE_STRING", "char(4)");
+    StructType columns = StructType.of(code, new StructField("v", PrimitiveType.STRING, true));
+    Map<String, String> keyed =
+        Map.of("flink.primaryKey", "code", "delta.enableDeletionVectors", "true");
+    lake.table("shop.padded").create(columns, List.of(), keyed);
+    Binlog log = new Binlog(true).table("shop.padded", "code:string,v:string");
+    for (char key = 'a'; key <= 'h'; key++) {
+      log.insert("shop.padded", "{'code':'" + key + "  ','v':'old'}")
+          .update("shop.padded", "{'code':'" + key + "','v':'new'}");
+    }
+    Lake.run(lake.sink(), log.delete("shop.padded", "{'code':'a ','v':'new'}").take());
+    assertThat(lake.rows("shop.padded")).hasSize(7).allMatch(row -> row.contains("'v':'new'"));
+
+    Map<String, String> sequenced = new HashMap<>(keyed);
+    sequenced.put(MergeProperties.SEQUENCE, "v");
+    lake.table("shop.sequenced").create(columns, List.of(), sequenced);
+    List<String> records =
+        log.table("shop.sequenced", "code:string,v:string")
+            .insert("shop.sequenced", "{'code':'a','v':'x'}")
+            .take();
+    assertThatThrownBy(() -> Lake.run(lake.sink(), records))
+        .hasStackTraceContaining("orders its rows by 'sequence.field' [v]");
   }
 
   @Test

@@ -11,8 +11,7 @@ import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.rows.internal.enforce.BadRowException;
 import dev.flinkdelta.rows.internal.enforce.RowEnforcer;
 import dev.flinkdelta.rows.internal.enforce.RowText;
-import dev.flinkdelta.rows.internal.index.PrimaryKeys;
-import dev.flinkdelta.rows.internal.index.UpsertKey;
+import dev.flinkdelta.sink.internal.plan.JobKey;
 import dev.flinkdelta.sink.internal.plan.Revisions;
 import dev.flinkdelta.sink.internal.state.Route;
 import dev.flinkdelta.sink.internal.state.WriteBasis;
@@ -137,13 +136,14 @@ final class MirrorWriter implements TableWriter<byte[]> {
     }
     tables.put(shape.name(), table);
     byShape.put(digest, table);
-    List<String> key = PrimaryKeys.of(basis.metadata());
+
     rows.open(
         latest.table(),
         basis,
         RowEnforcer.of(latest.table(), basis.metadata(), table.type(), context.spec().zone()),
         table.type(),
-        key.isEmpty() ? null : new UpsertKey(key, positions ? Revisions.POSITION_COLUMN : null));
+        JobKey.ofMirrored(
+            latest.table(), basis.metadata(), positions ? Revisions.POSITION_COLUMN : null));
     return table;
   }
 

@@ -72,7 +72,8 @@ final class TableShape {
     RowType rows = ColumnTypes.rowType(metadata.schema());
     this.serializer = new RowDataSerializer(rows);
     this.key = PrimaryKeys.of(metadata);
-    this.keys = key.isEmpty() ? null : new UpsertKey(key, (String) null).encoder(table, rows);
+    this.keys =
+        key.isEmpty() ? null : new UpsertKey(key, (String) null).in(metadata).encoder(table, rows);
     RowEnforcer enforcer = RowEnforcer.of(table, metadata, rows, spec.zone());
     this.defaults = metadata.schema().names().stream().map(enforcer::defaultOf).toArray();
     this.positionColumn = metadata.schema().indexOf(Revisions.POSITION_COLUMN);

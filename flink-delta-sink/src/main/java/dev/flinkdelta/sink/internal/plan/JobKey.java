@@ -2,6 +2,7 @@ package dev.flinkdelta.sink.internal.plan;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.rows.internal.index.PrimaryKeys;
 import dev.flinkdelta.rows.internal.index.UpsertKey;
 import dev.flinkdelta.rows.internal.merge.MergeColumns;
@@ -15,6 +16,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses the key by which a job upserts. */
@@ -55,6 +57,28 @@ public final class JobKey {
             ordering == null,
             merging.planName())
         .in(table);
+  }
+
+  /**
+   * Returns the key of a mirrored table, or null if it has none.
+   *
+   * @param positionColumn the column that holds each change's place in the source's log, if any
+   */
+  public static @Nullable UpsertKey ofMirrored(
+      TableRef table, Metadata metadata, @Nullable String positionColumn) {
+    List<String> key = PrimaryKeys.of(metadata);
+    if (key.isEmpty()) {
+      return null;
+    }
+    // A delete may carry only its key, and would then always be too late.
+    List<String> sequence = MergeSettings.of(metadata).sequence();
+    if (!sequence.isEmpty()
+        && !lowerCase(sequence).equals(lowerCase(Stream.ofNullable(positionColumn).toList()))) {
+      throw new DeltaException(
+          "Cannot mirror into %s: it orders its rows by 'sequence.field' %s, but a mirror applies changes in the source's order. Unset that property with ALTER TABLE."
+              .formatted(table, sequence));
+    }
+    return new UpsertKey(key, positionColumn).in(metadata);
   }
 
   /** Tells whether the job drops retractions, in which it may differ from the table. */

@@ -52,7 +52,7 @@ public final class KeyShuffle<T> implements KeySelector<T, Integer> {
     if (key == null) {
       return row -> table.root().hashCode();
     }
-    KeyEncoder encoder = new UpsertKey(key.columns(), null).encoder(table, type);
+    KeyEncoder encoder = key.unordered().encoder(table, type);
     WordBuffer bytes = new WordBuffer();
     return row -> encoder.encodeKey(row, bytes) ? OwnedKeys.streamKey(bytes.hash()) : 0;
   }
