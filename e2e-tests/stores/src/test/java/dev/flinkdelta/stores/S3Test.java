@@ -85,6 +85,9 @@ class S3Test extends StoreContract {
       proxy.requests.clear();
       tip = Logs.append(tip, 1);
       assertThat(proxy.requests).filteredOn(request -> !request.contains(".crc")).hasSize(3);
+      proxy.requests.clear();
+      tip = Transaction.onTip(tip).add(Logs.file("more" + commits, "a")).commit().snapshot();
+      assertThat(proxy.requests).filteredOn(request -> !request.contains(".crc")).hasSize(2);
     }
   }
 

@@ -10,6 +10,14 @@ public record CommitInfo(ObjectNode json) implements Action {
   /** Our commits count their lines here, so that one cut between two lines is noticed. */
   public static final String ACTION_COUNT_TAG = "flink.numActions";
 
+  /** How the {@code engineInfo} of our commits begins. */
+  public static final String OUR_ENGINE = "flink-delta/";
+
+  public boolean isOurs() {
+    String engine = text("engineInfo");
+    return engine != null && engine.startsWith(OUR_ENGINE);
+  }
+
   public @Nullable String operation() {
     return text("operation");
   }

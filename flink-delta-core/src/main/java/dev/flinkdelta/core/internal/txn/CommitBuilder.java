@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class CommitBuilder {
   private static final String ENGINE =
-      "flink-delta/"
+      CommitInfo.OUR_ENGINE
           + Objects.requireNonNullElse(
               CommitBuilder.class.getPackage().getImplementationVersion(), "dev");
 

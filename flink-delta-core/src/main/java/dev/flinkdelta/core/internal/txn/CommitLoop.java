@@ -90,7 +90,7 @@ final class CommitLoop {
 
   /** Returns empty after a lost race. */
   private Optional<CommitResult> attempt() throws IOException {
-    Optional<CommitResult> earlier = catchUp();
+    Optional<CommitResult> earlier = txn.takeFreshTip() ? Optional.empty() : catchUp();
     if (earlier.isPresent()) {
       return earlier;
     }

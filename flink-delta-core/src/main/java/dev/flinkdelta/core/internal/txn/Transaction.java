@@ -19,6 +19,7 @@ import dev.flinkdelta.core.internal.protocol.TableFeature;
 import dev.flinkdelta.core.internal.schema.ClusterBy;
 import dev.flinkdelta.core.internal.schema.IdentityMarks;
 import dev.flinkdelta.core.internal.schema.MetadataChanges;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -36,6 +37,8 @@ import org.jspecify.annotations.Nullable;
  * only with a change of metadata or with its own {@code appId}.
  */
 public final class Transaction {
+  private static final Duration FRESH_FOR = Duration.ofMillis(100);
+
   final DeltaLog log;
   final @Nullable Snapshot read;
   final List<Action> actions = new ArrayList<>();
@@ -51,6 +54,9 @@ public final class Transaction {
   RetryPolicy retries = RetryPolicy.DEFAULT;
   LogUpkeep upkeep = LogUpkeep.inline();
 
+  /** Until when, by {@link System#nanoTime}, the version read counts as confirmed to be the tip. */
+  private @Nullable Long freshUntil;
+
   private Transaction(DeltaLog log, @Nullable Snapshot read) {
     this.log = log;
     this.read = read;
@@ -62,6 +68,16 @@ public final class Transaction {
   public static Transaction on(Snapshot read) {
     read.checkWritable();
     return new Transaction(read.log(), read);
+  }
+
+  /**
+   * Starts on a snapshot that the caller has only just confirmed to be the newest. A commit that
+   * follows at once saves asking the store again.
+   */
+  public static Transaction onTip(Snapshot newest) {
+    Transaction transaction = on(newest);
+    transaction.freshUntil = System.nanoTime() + FRESH_FOR.toNanos();
+    return transaction;
   }
 
   /** Starts version 0. If another writer creates the table first, the commit is a conflict. */
@@ -110,6 +126,13 @@ public final class Transaction {
                 .formatted(log.table(), key, stored.get(key)));
       }
     }
+  }
+
+  /** Tells, only once, that the first attempt need not confirm the tip again. */
+  boolean takeFreshTip() {
+    Long until = freshUntil;
+    freshUntil = null;
+    return until != null && System.nanoTime() - until < 0;
   }
 
   private Transaction store(Metadata prepared) {

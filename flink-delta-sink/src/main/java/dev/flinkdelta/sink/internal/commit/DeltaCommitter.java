@@ -166,7 +166,7 @@ public final class DeltaCommitter implements Committer<Committable> {
   }
 
   private CommitResult append(Committable committable, Snapshot latest) throws IOException {
-    Transaction transaction = Transaction.on(latest).add(markFor(committable, latest));
+    Transaction transaction = Transaction.onTip(latest).add(markFor(committable, latest));
     Metadata metadata =
         SchemaDrift.metadataToCommit(
             latest,

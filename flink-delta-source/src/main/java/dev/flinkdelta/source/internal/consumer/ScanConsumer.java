@@ -59,6 +59,14 @@ public record ScanConsumer(ScanSpec spec, String id, String owner) implements Se
     if (!record.tableId().equals(spec.metadata().id())) {
       throw cannotResume("it read another table, which was replaced by this one");
     }
+    if (spec.table().log().snapshotIfKept(next.baseVersion()).isEmpty()) {
+      checkCommitsAreKept(record);
+    }
+    return ScanRanges.resume(spec, new Cursor(next.version(), next.snapshot(), null));
+  }
+
+  private void checkCommitsAreKept(ConsumerRecord record) {
+    ConsumerPosition next = record.next();
     History history = spec.table().log().history();
     if (next.version() < (next.snapshot() ? history.earliestVersion() : history.earliestCommit())
         || next.baseVersion() > history.latestVersion()) {
@@ -73,7 +81,6 @@ public record ScanConsumer(ScanSpec spec, String id, String owner) implements Se
                   .map(time -> ". It expired at " + time)
                   .orElse(""));
     }
-    return ScanRanges.resume(spec, new Cursor(next.version(), next.snapshot(), null));
   }
 
   private DeltaException cannotResume(String cause) {

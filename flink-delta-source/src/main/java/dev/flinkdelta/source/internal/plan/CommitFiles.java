@@ -93,9 +93,13 @@ final class CommitFiles {
       }
       DeletionVector before = remove.deletionVector();
       if (after != null) {
-        // The new statistics need not cover the rows that have just been deleted.
-        parts.add(
-            new Part(add.withStats(remove.stats()), new RowSelection(Kind.REMOVED, after, before)));
+        // Another writer's new statistics need not cover the rows that have just been deleted. We
+        // keep a file's bounds, and leave them out of the remove.
+        AddFile covering =
+            commit.info().isOurs() && !"RESTORE".equals(commit.info().operation())
+                ? add
+                : add.withStats(remove.stats());
+        parts.add(new Part(covering, new RowSelection(Kind.REMOVED, after, before)));
       }
       if (before != null) {
         parts.add(new Part(add, new RowSelection(Kind.ADDED, before, after)));

@@ -30,7 +30,12 @@ final class CommitTail {
     return new CommitTail(snapshot.log(), snapshot.version() + 1, 0, snapshot);
   }
 
+  /** Lists the whole log only to start at its oldest commits. */
   static CommitTail from(DeltaLog log, long version) {
+    Optional<Snapshot> before = log.snapshotIfKept(version - 1);
+    if (before.isPresent()) {
+      return after(before.get());
+    }
     History history = log.history();
     if (version > history.latestVersion() + 1) {
       throw new DeltaException(

@@ -40,7 +40,14 @@ public record LogAccess() implements TableAccess {
 
   @Override
   public long startAt(ScanSpec spec, long version) {
-    History history = spec.table().log().history();
+    DeltaLog log = spec.table().log();
+    // If the commit is there, or is the next, the whole log need not be listed.
+    if (version >= 0
+        && (log.commitHeader(version).isPresent()
+            || (spec.options().continuous() && log.latest().version() == version - 1))) {
+      return version;
+    }
+    History history = log.history();
     if (version < history.earliestCommit() || isPastTheEnd(spec, history, version)) {
       throw outOfRange(spec, history, "from version " + version);
     }

@@ -31,7 +31,8 @@ public final class VersionWatermarks implements AutoCloseable {
   /** Takes versions in ascending order. One that the log can no longer rebuild has no watermark. */
   public long at(long version) {
     if (earliest < 0) {
-      earliest = log.history().earliestVersion();
+      known = log.snapshotIfKept(version).orElse(null);
+      earliest = known == null ? log.history().earliestVersion() : version;
     }
     if (version < earliest) {
       return WriterWatermark.NONE;
