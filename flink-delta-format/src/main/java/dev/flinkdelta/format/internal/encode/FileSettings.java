@@ -2,6 +2,7 @@ package dev.flinkdelta.format.internal.encode;
 
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.schema.IcebergCompat;
 import dev.flinkdelta.core.internal.stats.BloomFilterColumns;
 import dev.flinkdelta.core.internal.stats.StatsColumns;
 import dev.flinkdelta.core.internal.types.ColumnPath;
@@ -21,7 +22,9 @@ public record FileSettings(
     Codec codec = Codec.named(TableProperties.CODEC.get(table));
     String version = TableProperties.PARQUET_VERSION.get(table);
     // A table that keeps the default codec also keeps files that the oldest readers take.
-    boolean deltaEncodings = version.isEmpty() ? codec == Codec.ZSTD : !version.startsWith("1");
+    // So does one that is also read as Iceberg, whose reader for Spark long lacked these encodings.
+    boolean byDefault = codec == Codec.ZSTD && !IcebergCompat.isEnabled(table);
+    boolean deltaEncodings = version.isEmpty() ? byDefault : !version.startsWith("1");
     return new FileSettings(
         codec, deltaEncodings, StatsColumns.of(table), BloomFilterColumns.of(table));
   }
