@@ -165,6 +165,9 @@ public final class Protocols {
     if (needed.contains(TableFeature.ROW_TRACKING) || needed.contains(TableFeature.CLUSTERING)) {
       needed.add(TableFeature.DOMAIN_METADATA);
     }
+    if (needed.contains(TableFeature.ICEBERG_COMPAT_V2)) {
+      needed.add(TableFeature.COLUMN_MAPPING);
+    }
     if (needed.contains(TableFeature.VARIANT_SHREDDING)) {
       needed.add(TableFeature.VARIANT);
     }

@@ -55,6 +55,7 @@ public enum TableFeature {
   VARIANT("variantType", Audience.ALL, 7, m -> hasType(m, PrimitiveType.VARIANT)),
   /** We write variants whole, which the feature allows. */
   VARIANT_SHREDDING("variantShredding", Audience.ALL, 7, m -> false),
+  ICEBERG_COMPAT_V2("icebergCompatV2", Audience.WRITERS, 7, TableProperties.ICEBERG_COMPAT::get),
   /** Only through the catalog that manages the table. */
   CATALOG_MANAGED("catalogManaged", Audience.ALL, 7, m -> false),
   /** Spark's DROP FEATURE adds it. It limits only the cleaning of the log. */

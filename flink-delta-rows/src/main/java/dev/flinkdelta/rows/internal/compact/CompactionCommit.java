@@ -12,6 +12,7 @@ import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.schema.IcebergCompat;
 import dev.flinkdelta.core.internal.txn.CommitResult;
 import dev.flinkdelta.core.internal.txn.RetryPolicy;
 import dev.flinkdelta.core.internal.txn.Transaction;
@@ -100,6 +101,7 @@ public final class CompactionCommit implements RowChange {
     return before.schema().equals(after.schema())
         && before.partitionColumns().equals(after.partitionColumns())
         && before.columnMappingMode() == after.columnMappingMode()
+        && IcebergCompat.isEnabled(before) == IcebergCompat.isEnabled(after)
         && TableProperties.ROW_TRACKING.get(before).equals(TableProperties.ROW_TRACKING.get(after));
   }
 
