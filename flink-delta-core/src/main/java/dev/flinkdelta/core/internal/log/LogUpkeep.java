@@ -34,7 +34,7 @@ public final class LogUpkeep implements AutoCloseable {
 
   private static final Duration WAIT_AT_CLOSE = Duration.ofSeconds(20);
   private static final Duration WAIT_FOR_HOOKS = Duration.ofMinutes(10);
-  private static final List<PostCommitHook> HOOKS =
+  static final List<PostCommitHook> HOOKS =
       ServiceLoader.load(PostCommitHook.class, LogUpkeep.class.getClassLoader()).stream()
           .map(ServiceLoader.Provider::get)
           .toList();

@@ -5,7 +5,6 @@ import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.schema.IcebergCompat;
 import java.io.IOException;
 import java.util.Optional;
-import java.util.ServiceLoader;
 
 /** The hook that writes Iceberg's metadata. It is in a jar of its own, which may be absent. */
 public interface UniFormHook extends PostCommitHook {
@@ -23,10 +22,10 @@ public interface UniFormHook extends PostCommitHook {
   }
 
   static Optional<UniFormHook> find() {
-    return ServiceLoader.load(PostCommitHook.class, PostCommitHook.class.getClassLoader()).stream()
-        .filter(hook -> UniFormHook.class.isAssignableFrom(hook.type()))
-        .findFirst()
-        .map(hook -> (UniFormHook) hook.get());
+    return LogUpkeep.HOOKS.stream()
+        .filter(UniFormHook.class::isInstance)
+        .map(UniFormHook.class::cast)
+        .findFirst();
   }
 
   /** Returns the cause and the remedy if a write would leave Iceberg's readers with old rows. */

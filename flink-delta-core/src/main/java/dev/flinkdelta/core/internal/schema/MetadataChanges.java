@@ -6,6 +6,7 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.action.TableProperty;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.types.NestedIds;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Types;
@@ -29,8 +30,9 @@ public final class MetadataChanges {
    */
   public static Metadata prepare(Location table, @Nullable Metadata previous, Metadata wanted) {
     try {
-      MetadataRules.check(previous, wanted);
-      return complete(previous, wanted);
+      Metadata implied = IcebergCompat.withImpliedProperties(previous, wanted);
+      MetadataRules.check(previous, implied);
+      return complete(previous, implied);
     } catch (DeltaException e) {
       throw refusal(previous == null ? "create" : "change", table, e);
     }
@@ -65,7 +67,7 @@ public final class MetadataChanges {
         .filter(current.configuration()::containsKey)
         .forEach(key -> properties.put(key, current.configuration().get(key)));
     properties.putAll(definition.configuration());
-    return definition.withConfiguration(properties);
+    return IcebergCompat.withColumnMapping(definition.withConfiguration(properties));
   }
 
   /** Tells whether a field has a name that only a table with column mapping may have. */
@@ -117,7 +119,12 @@ public final class MetadataChanges {
     }
     long highest =
         Types.allFields(next.schema())
-            .mapToLong(field -> field.fieldId().orElse(0))
+            .flatMap(
+                field ->
+                    Stream.concat(
+                        Stream.of(field.fieldId().orElse(0)),
+                        NestedIds.of(field).values().stream()))
+            .mapToLong(id -> id)
             .max()
             .orElse(0);
     highest = Math.max(highest, TableProperties.MAX_COLUMN_ID.get(next));
@@ -135,8 +142,12 @@ public final class MetadataChanges {
               String physicalName = before == mode ? "col-" + UUID.randomUUID() : field.name();
               return field
                   .withMetadataJson(StructField.FIELD_ID, String.valueOf(lastId.incrementAndGet()))
-                  .withMetadataText(StructField.PHYSICAL_NAME, physicalName);
+                  .withMetadataText(StructField.PHYSICAL_NAME, physicalName)
+                  .withMetadataJson(NestedIds.KEY, null);
             });
+    if (IcebergCompat.isEnabled(next)) {
+      schema = IcebergCompat.withNestedIds(previous, schema, lastId::incrementAndGet);
+    }
     return next.withSchema(schema)
         .withProperty(TableProperties.MAX_COLUMN_ID.key(), lastId.toString());
   }

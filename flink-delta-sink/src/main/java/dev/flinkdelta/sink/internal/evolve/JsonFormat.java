@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -26,6 +27,10 @@ public record JsonFormat() implements RecordFormat<String, JsonNode> {
           .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
           .build();
 
+  /** Reads records that follow each other in one text. */
+  public static final ObjectReader MANY =
+      MAPPER.reader().without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
   @Override
   public JsonNode parse(String record) {
     JsonNode node;
@@ -45,6 +50,12 @@ public record JsonFormat() implements RecordFormat<String, JsonNode> {
   @Override
   public StructType schemaOf(JsonNode record, StructType table, RecordLimits limits) {
     return new JsonTypes(limits).struct(record, table, 1);
+  }
+
+  /** Grows the columns seen so far by a record. Only the table's own types are binding. */
+  public static StructType grown(
+      StructType seen, JsonNode record, StructType table, RecordLimits limits) {
+    return new JsonTypes(limits).struct(record, seen, table, 1);
   }
 
   @Override

@@ -32,7 +32,7 @@ record JsonTypes(RecordLimits limits) {
   }
 
   /** Returns the fields seen so far, grown by an object; only stored types are binding. */
-  private StructType struct(JsonNode object, StructType seen, StructType stored, int level) {
+  StructType struct(JsonNode object, StructType seen, StructType stored, int level) {
     limits.checkDepth(level);
     limits.checkColumns(object.size());
     List<StructField> fields = new ArrayList<>(seen.fields());

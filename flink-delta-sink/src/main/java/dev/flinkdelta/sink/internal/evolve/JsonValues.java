@@ -161,7 +161,7 @@ public final class JsonValues {
   }
 
   /** Returns a number as a value of a type, or null if the type cannot hold it. */
-  static @Nullable Object number(JsonNode value, DataType type) {
+  public static @Nullable Object number(JsonNode value, DataType type) {
     if (type instanceof DecimalType decimal) {
       return decimal(value.decimalValue(), decimal);
     } else if (type == PrimitiveType.DOUBLE) {

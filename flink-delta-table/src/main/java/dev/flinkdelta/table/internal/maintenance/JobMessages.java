@@ -11,13 +11,13 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.InstantiationUtil;
 
 /** Carries plans and reports through a batch job as bytes. They never reach state or a file. */
-final class JobMessages {
+public final class JobMessages {
   static final TypeInformation<byte[]> TYPE = PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO;
 
   private JobMessages() {}
 
   /** Deals pieces of work out to the tasks in turn. */
-  static DataStream<byte[]> deal(
+  public static DataStream<byte[]> deal(
       StreamExecutionEnvironment env, List<? extends Serializable> work) {
     return env.fromData(work.stream().map(JobMessages::pack).toList(), TYPE).rebalance();
   }
@@ -39,7 +39,7 @@ final class JobMessages {
   }
 
   @SuppressWarnings("TypeParameterUnusedInFormals")
-  static <T> T unpack(byte[] bytes) {
+  public static <T> T unpack(byte[] bytes) {
     try {
       return InstantiationUtil.deserializeObject(bytes, JobMessages.class.getClassLoader());
     } catch (IOException | ClassNotFoundException e) {

@@ -14,11 +14,11 @@ import org.apache.flink.util.function.SerializableSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The end of a maintenance job: tasks do the work, and send the client small reports of it. */
-final class Reports {
+public final class Reports {
   private Reports() {}
 
   /** One task's work. */
-  interface Worker<T, R> {
+  public interface Worker<T, R> {
     void accept(T element, Consumer<R> out) throws IOException;
 
     default void finish(Consumer<R> out) throws IOException {}
@@ -28,7 +28,7 @@ final class Reports {
   }
 
   /** Runs the job, with a new worker for each task. */
-  static <T, R extends Serializable> List<R> collect(
+  public static <T, R extends Serializable> List<R> collect(
       DataStream<T> input, String jobName, SerializableSupplier<Worker<T, R>> workers) {
     DataStream<byte[]> reports =
         input

@@ -8,6 +8,7 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ConfigOption;
@@ -17,6 +18,7 @@ import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.EnvironmentSettings;
@@ -115,6 +117,21 @@ public final class Session {
   public static <T> List<T> collect(DataStream<T> results, String jobName) {
     try {
       return drain(results.executeAndCollect(jobName));
+    } catch (Exception e) {
+      throw Failures.unwrap(e);
+    }
+  }
+
+  /** Runs an environment's job to its end. An interrupt cancels the job. */
+  public static JobExecutionResult execute(StreamExecutionEnvironment env, String jobName) {
+    try {
+      JobClient job = env.executeAsync(jobName);
+      try {
+        return job.getJobExecutionResult().get();
+      } catch (InterruptedException e) {
+        var unused = job.cancel();
+        throw e;
+      }
     } catch (Exception e) {
       throw Failures.unwrap(e);
     }
