@@ -24,8 +24,12 @@ class DeltaOptimizeBuilder:
         return DeltaOptimizeBuilder(self._t_env, self._java.where(condition))
 
     def executeCompaction(self) -> TableResult:
-        """Packs small files up to `delta.targetFileSize`, and drops deleted rows."""
+        """Packs small files up to `delta.targetFileSize`, or clusters a clustered table."""
         return run(self._t_env, self._java.executeCompaction)
+
+    def executeFull(self) -> TableResult:
+        """Clusters all of a clustered table by its present columns, as OPTIMIZE FULL does."""
+        return run(self._t_env, self._java.executeFull)
 
     def executePurge(self) -> TableResult:
         """Rewrites the files that hold deleted rows or dropped columns, as REORG TABLE does."""

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.flinkdelta.e2e.harness.Flink;
 import dev.flinkdelta.e2e.harness.Kernel;
 import dev.flinkdelta.e2e.harness.Spark;
+import dev.flinkdelta.table.DeltaTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -50,6 +51,35 @@ class MaintenanceTest {
     assertThat(Spark.sql("DESCRIBE HISTORY " + name).get(2))
         .contains("OPTIMIZE", "numRemovedFiles");
     assertThat(Spark.sql("SELECT * FROM table_changes('" + name + "', 2)")).isEmpty();
+  }
+
+  @Test
+  void reorgPurgesWhatSparkDeletedOrDroppedAtAnyDepthAndNothingElse(@TempDir Path table) {
+    String name = Spark.name(table);
+    String withIds = "SELECT *, _metadata.row_id, _metadata.row_commit_version FROM " + name;
+    String purge = "REORG TABLE " + name + " %s APPLY (PURGE)";
+    Spark.sql(
+        """
+        CREATE TABLE %s USING delta PARTITIONED BY (p) TBLPROPERTIES (
+          delta.enableDeletionVectors = true, delta.enableRowTracking = true,
+          delta.columnMapping.mode = 'id')
+        AS SELECT id, id %% 2 p, map('k', array(named_struct('a', id, 'b', -id))) m
+        FROM range(0, 20, 1, 1)"""
+            .formatted(name),
+        "DELETE FROM " + name + " WHERE id = 2");
+    Flink flink = Flink.batch();
+    assertThat(flink.sql(purge.formatted("")).get(0)).contains("\"num_removed_files\":1,");
+    assertThat(flink.sql(purge.formatted("")).get(0)).contains("\"num_removed_files\":0,");
+
+    List<String> before =
+        Spark.sql("ALTER TABLE " + name + " DROP COLUMN m.value.element.b", withIds);
+    assertThat(flink.sql(purge.formatted("WHERE p = 1")).get(0))
+        .contains("\"num_removed_files\":1,");
+    DeltaTable.forPath(flink.env(), table.toString()).optimize().executePurge();
+
+    assertThat(Spark.sql(purge.formatted(""), withIds)).hasSize(19).hasSameElementsAs(before);
+    assertThat(Spark.sql("DESCRIBE HISTORY " + name).get(0))
+        .contains("REORG", "flink-delta", "\"version\":5");
   }
 
   @Test

@@ -47,7 +47,8 @@ public final class DeltaOptimizeBuilder {
   }
 
   /**
-   * Packs small files up to {@code delta.targetFileSize}, and drops deleted rows.
+   * Packs small files up to {@code delta.targetFileSize}, and drops deleted rows. In a clustered
+   * table, it clusters the new files and leaves most others alone.
    *
    * @return one row with the new version, and the files and bytes removed and added
    * @throws DeltaException if the condition names other than partition columns, or the table cannot
@@ -71,6 +72,16 @@ public final class DeltaOptimizeBuilder {
       throw new DeltaException("Cannot Z-order " + table + " by no columns. Name at least one.");
     }
     return execute(paths);
+  }
+
+  /**
+   * Clusters all of a clustered table by its present columns, as {@code OPTIMIZE t FULL} does.
+   *
+   * @return one row with the new version, and the files and bytes removed and added
+   * @throws DeltaException if the table has no clustering columns, or a condition was given
+   */
+  public TableResult executeFull() {
+    return RowsResult.of(Optimize.RESULT, List.of(Optimize.runFull(session, table, where)));
   }
 
   /**

@@ -40,6 +40,7 @@ public final class Workloads {
             new RemotePlan(),
             new ManyWriters(),
             new ZOrder(),
+            new Cluster(),
             new ShareQuery(),
             new Soak());
     return Stream.concat(fixed.stream(), MergeRate.all().stream()).toList();

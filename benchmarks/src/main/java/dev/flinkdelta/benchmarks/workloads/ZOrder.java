@@ -7,7 +7,6 @@ import dev.flinkdelta.benchmarks.harness.Workload;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.expr.Predicate;
-import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
@@ -31,7 +30,7 @@ import org.apache.flink.table.types.logical.RowType;
 
 /** OPTIMIZE with ZORDER BY on two cores, and the files that point filters read afterwards. */
 final class ZOrder implements Workload {
-  private static final int FILES = 200;
+  static final int FILES = 200;
   private static final int PROBES = 50;
 
   @Override
@@ -53,42 +52,61 @@ final class ZOrder implements Workload {
   public void run(Trial trial) throws Exception {
     long rowsPerFile = trial.scaled(20_000);
     Path folder = trial.folder().resolve("table");
-    Upsert.copy(trial.fixture("unordered-" + rowsPerFile, to -> load(to, rowsPerFile)), folder);
-    DeltaLog log = TableRef.of(folder.toString()).log();
+    copyUnordered(trial, rowsPerFile, folder);
     String optimize = "OPTIMIZE delta.`" + folder + "` ZORDER BY (user_name, amount)";
-
     if (trial.contender().equals(US)) {
-      TableEnvironment env = Jobs.batch();
-      env.getConfig().set("parallelism.default", "2");
-      env.executeSql(
-          "CREATE CATALOG lake WITH ('type' = 'delta', 'warehouse' = %s)"
-              .formatted(Lake.quote(trial.folder().resolve("warehouse"))));
-      env.useCatalog("lake");
+      TableEnvironment env = session(trial);
       trial.measureTime(() -> DeltaSql.execute(env, optimize).await());
     } else {
-      Path spark = trial.fixture("spark", SparkProcess::start);
-      String size =
-          "SET spark.databricks.delta.optimize.maxFileSize = "
-              + TableProperties.TARGET_FILE_SIZE.get(log.latest().metadata());
-      trial.report("ms", Trial.millis(() -> SparkProcess.sql(spark, size, optimize)));
+      trial.report("ms", sparkMillis(trial, folder, optimize));
     }
+    probeAll(trial, TableRef.of(folder.toString()).log().latest());
+    verify(trial, folder, FILES * rowsPerFile);
+  }
 
-    Snapshot ordered = log.latest();
+  static void copyUnordered(Trial trial, long rowsPerFile, Path folder) throws Exception {
+    Upsert.copy(trial.fixture("unordered-" + rowsPerFile, to -> load(to, rowsPerFile)), folder);
+  }
+
+  static TableEnvironment session(Trial trial) {
+    TableEnvironment env = Jobs.batch();
+    env.getConfig().set("parallelism.default", "2");
+    env.executeSql(
+        "CREATE CATALOG lake WITH ('type' = 'delta', 'warehouse' = %s)"
+            .formatted(Lake.quote(trial.folder().resolve("warehouse"))));
+    env.useCatalog("lake");
+    return env;
+  }
+
+  /** Times an OPTIMIZE in Spark, which is given the table's own file size. */
+  static double sparkMillis(Trial trial, Path folder, String optimize) throws Exception {
+    Path spark = trial.fixture("spark", SparkProcess::start);
+    String size =
+        "SET spark.databricks.delta.optimize.maxFileSize = "
+            + TableProperties.TARGET_FILE_SIZE.get(
+                TableRef.of(folder.toString()).log().latest().metadata());
+    return Trial.millis(() -> SparkProcess.sql(spark, size, optimize));
+  }
+
+  /** Reports the table's files, and how many of them point filters read. */
+  static void probeAll(Trial trial, Snapshot ordered) {
     trial.report("files", count(ordered, new Predicate.IsNotNull(ColumnPath.of("id"))));
     probe(trial, ordered, "string", ZOrder::user);
     probe(trial, ordered, "decimal", ZOrder::amount);
     probe(trial, ordered, "both", i -> new Predicate.And(List.of(user(i), amount(i))));
+  }
+
+  static void verify(Trial trial, Path folder, long rows) throws Exception {
     Events events = new Events();
     TableEnvironment env = Jobs.batch();
     String table = Lake.DELTA.table(env, folder, events.columns(), Lake.Shape.PLAIN);
     Trial.verify(
         "the table's checksum",
         Jobs.aggregate(env, events.checksums(), table).toString(),
-        Jobs.expected(trial, events, FILES * rowsPerFile, events.checksums(), ""));
+        Jobs.expected(trial, events, rows, events.checksums(), ""));
   }
 
-  private static void probe(
-      Trial trial, Snapshot table, String name, IntFunction<Predicate> filter) {
+  static void probe(Trial trial, Snapshot table, String name, IntFunction<Predicate> filter) {
     IntSummaryStatistics read =
         IntStream.range(0, PROBES).map(i -> count(table, filter.apply(i))).summaryStatistics();
     trial.report(name + ", mean", read.getAverage());
@@ -99,7 +117,7 @@ final class ZOrder implements Workload {
     return table.files(filter).toList().size();
   }
 
-  private static Predicate user(int probe) {
+  static Predicate user(int probe) {
     String name =
         String.format(Locale.ROOT, "user_%05d", Dataset.below(Dataset.hash(probe), 100_000));
     return new Predicate.Compare(ColumnPath.of("user_name"), Predicate.Op.EQ, name);

@@ -26,7 +26,7 @@ public final class Bins {
   static final int DELETED_SHARE = 3;
 
   /** Bounds the work that one failure can waste, and the size of a commit. */
-  private static final int MAX_FILES = 2_000;
+  static final int MAX_FILES = 2_000;
 
   /** Fewer bytes of vectors than these are not worth a commit. */
   private static final long MIN_VECTOR_BYTES = 64 << 10;
@@ -96,12 +96,21 @@ public final class Bins {
     List<List<AddFile>> bins = new ArrayList<>(planned);
     Predicate<AddFile> isCostly =
         file ->
-            !taken.contains(file.path())
-                && vectorBytes.applyAsLong(file) > Math.max(MIN_VECTOR_BYTES, liveBytes(file));
+            !taken.contains(file.path()) && hasCostlyVectors(file, vectorBytes.applyAsLong(file));
     for (List<AddFile> group : group(files)) {
       bins.addAll(pack(select(group, isCostly), targetSize));
     }
     return bins;
+  }
+
+  /** Tells whether a stream should rewrite a file for the sake of its deleted rows alone. */
+  public static boolean isWorn(AddFile file, long vectorBytes, long targetSize) {
+    return (file.size() >= targetSize / 2 && isWorthPurging(file))
+        || hasCostlyVectors(file, vectorBytes);
+  }
+
+  private static boolean hasCostlyVectors(AddFile file, long vectorBytes) {
+    return vectorBytes > Math.max(MIN_VECTOR_BYTES, liveBytes(file));
   }
 
   private static List<List<AddFile>> merges(List<AddFile> small, long targetSize) {
@@ -152,11 +161,11 @@ public final class Bins {
     return file.numRecords().orElse(file.size() / 100 + file.deletedRecords());
   }
 
-  private static long liveRows(AddFile file) {
+  static long liveRows(AddFile file) {
     return rows(file) - file.deletedRecords();
   }
 
-  private static long liveBytes(AddFile file) {
+  static long liveBytes(AddFile file) {
     return file.deletedRecords() == 0
         ? file.size()
         : (long) ((double) file.size() * liveRows(file) / rows(file));
@@ -166,7 +175,7 @@ public final class Bins {
     return files.stream().filter(wanted).toList();
   }
 
-  private static Collection<List<AddFile>> group(Collection<AddFile> files) {
+  static Collection<List<AddFile>> group(Collection<AddFile> files) {
     Map<Object, List<AddFile>> groups = new LinkedHashMap<>();
     for (AddFile file : files) {
       Object key = Arrays.asList(file.partitionValues(), KeyRange.of(file));

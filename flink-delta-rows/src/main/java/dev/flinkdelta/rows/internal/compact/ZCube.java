@@ -36,6 +36,11 @@ public final class ZCube {
     physicalColumns = toJson(Clustering.of(metadata.schema(), names).columns());
   }
 
+  /** Returns the clustering columns as the tags and the history list them. */
+  public String columns() {
+    return columns;
+  }
+
   /** Marks the new files of a rewrite as one new cube. */
   public Rewrite mark(Rewrite rewrite) {
     Map<String, String> tags =

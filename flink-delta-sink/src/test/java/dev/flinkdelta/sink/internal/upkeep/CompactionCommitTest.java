@@ -8,6 +8,7 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.format.internal.write.WriteOptions;
 import dev.flinkdelta.rows.internal.compact.CompactionCommit;
 import dev.flinkdelta.rows.internal.compact.Rewrite;
@@ -93,6 +94,22 @@ class CompactionCommitTest {
     try (Stream<Path> files = Files.list(folder.resolve("region=eu"))) {
       assertThat(files).hasSize(4);
     }
+  }
+
+  @Test
+  void givesUpWhenItsNewFileWouldHoldRowsThatWerePurgedMeanwhile() throws IOException {
+    ItemTable table = filled();
+    Supplier<CompactionCommit.Result> compaction = table.startCompaction();
+    table.delete(id -> id == 5);
+    Snapshot read = table.log().latest();
+    List<AddFile> holed = table.files().stream().filter(file -> file.deletedRecords() > 0).toList();
+    CompactionCommit.commit(
+        read,
+        List.of(Rewrite.of(table.ref(), read.metadata(), holed)),
+        Transaction.on(read).operation(CompactionCommit.REORG, Map.of()));
+
+    assertThatThrownBy(compaction::get).isInstanceOf(ConcurrentCommitException.class);
+    assertThat(table.files()).allMatch(file -> file.deletionVector() == null);
   }
 
   @Test

@@ -1,17 +1,23 @@
 package dev.flinkdelta.table.internal.maintenance;
 
+import static dev.flinkdelta.table.internal.maintenance.RewriteCommits.files;
+
 import dev.flinkdelta.core.ConcurrentDeleteReadException;
+import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.log.UpkeepKind;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.schema.ClusterBy;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.rows.internal.compact.Bins;
 import dev.flinkdelta.rows.internal.compact.Rewrite;
+import dev.flinkdelta.rows.internal.compact.ZCube;
 import dev.flinkdelta.table.internal.definition.TypeSyntax;
 import dev.flinkdelta.table.internal.session.Session;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +27,10 @@ import org.apache.flink.table.types.DataType;
 import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
-/** OPTIMIZE: packs small files, or rewrites partitions in Z-order. It changes no row. */
+/**
+ * OPTIMIZE: packs small files, clusters a clustered table, or rewrites partitions in Z-order. It
+ * changes no row.
+ */
 public final class Optimize {
   /** The version is NULL if there was nothing to do. */
   public static final String RESULT_TYPE =
@@ -35,40 +44,66 @@ public final class Optimize {
   private final RewriteCommits commits;
 
   private Optimize(
-      Session session, Snapshot start, @Nullable String where, List<ColumnPath> zOrder) {
+      Session session,
+      TableRef table,
+      @Nullable String where,
+      List<ColumnPath> zOrder,
+      boolean full) {
+    UpkeepKind.OPTIMIZE.checkPermittedOn(table);
     this.session = session;
-    this.start = start;
-    commits =
-        new RewriteCommits(
-            start.table(),
-            "OPTIMIZE",
-            where,
-            Map.of(
-                "zOrderBy",
-                jsonList(zOrder.stream().map(c -> String.join(".", c.names())).toList()),
-                "auto",
-                "false"));
+    start = table.log().latest();
+    start.checkWritable();
+    Map<String, String> parameters = new HashMap<>();
+    parameters.put(
+        "zOrderBy", Json.write(Json.array(zOrder.stream().map(ColumnPath::toString).toList())));
+    parameters.put("clusterBy", new ZCube(start.metadata()).columns());
+    parameters.put("auto", "false");
+    if (isClustered()) {
+      parameters.put("isFull", String.valueOf(full));
+      if (where != null) {
+        throw new DeltaException(
+            "Cannot optimize %s by a condition: a clustered table has no partitions. Leave out WHERE."
+                .formatted(table));
+      }
+    }
+    commits = new RewriteCommits(table, "OPTIMIZE", where, parameters);
   }
 
   /**
    * Runs the job, commits, and returns a row of {@link #RESULT}.
    *
    * @param where a condition on partition columns
-   * @param zOrderBy the columns to cluster by, or none to only pack files
+   * @param zOrderBy the columns of a Z-order, or none to pack files or follow the table's CLUSTER
+   *     BY
    */
   public static Row run(
       Session session, TableRef table, @Nullable String where, List<ColumnPath> zOrderBy) {
-    UpkeepKind.OPTIMIZE.checkPermittedOn(table);
-    Snapshot snapshot = table.log().latest();
-    snapshot.checkWritable();
-    Predicate<AddFile> chosen = PartitionChoice.of(snapshot, where, session);
-    Optimize optimize = new Optimize(session, snapshot, where, zOrderBy);
-    if (zOrderBy.isEmpty()) {
-      optimize.pack(chosen);
+    Optimize optimize = new Optimize(session, table, where, zOrderBy, false);
+    Predicate<AddFile> chosen = PartitionChoice.of(optimize.start, where, session);
+    if (!zOrderBy.isEmpty()) {
+      optimize.zOrder(chosen, new ZOrderPlan(optimize.start, zOrderBy));
+    } else if (optimize.isClustered()) {
+      new ClusteringRun(session, optimize.commits, false).run(optimize.start);
     } else {
-      optimize.cluster(chosen, new ZOrderPlan(snapshot, zOrderBy));
+      optimize.pack(chosen);
     }
     return optimize.commits.result();
+  }
+
+  /** Runs OPTIMIZE FULL, which also rewrites the files that are clustered already. */
+  public static Row runFull(Session session, TableRef table, @Nullable String where) {
+    Optimize optimize = new Optimize(session, table, where, List.of(), true);
+    if (!optimize.isClustered()) {
+      throw new DeltaException(
+          "Cannot run OPTIMIZE FULL on %s: it has no clustering columns. Leave out FULL, or set them with ALTER TABLE ... CLUSTER BY."
+              .formatted(table));
+    }
+    new ClusteringRun(session, optimize.commits, true).run(optimize.start);
+    return optimize.commits.result();
+  }
+
+  private boolean isClustered() {
+    return !ClusterBy.columns(start.metadata()).isEmpty();
   }
 
   /**
@@ -91,10 +126,11 @@ public final class Optimize {
     }
   }
 
-  private void cluster(Predicate<AddFile> chosen, ZOrderPlan plan) {
+  private void zOrder(Predicate<AddFile> chosen, ZOrderPlan plan) {
     List<List<AddFile>> partitions = plan.partitions(files(start, chosen));
     if (!partitions.isEmpty()) {
-      commit(start, ZOrderJob.run(session, start, plan, partitions));
+      List<Rewrite> rewrites = ZOrderJob.run(session, start, plan.columns(), partitions);
+      commit(start, rewrites.stream().map(rewrite -> rewrite.mapFiles(plan::tag)).toList());
     }
   }
 
@@ -110,13 +146,5 @@ public final class Optimize {
       }
       throw conflict;
     }
-  }
-
-  private static List<AddFile> files(Snapshot snapshot, Predicate<AddFile> wanted) {
-    return snapshot.files().mapNonNull(file -> wanted.test(file) ? file : null).toList();
-  }
-
-  private static String jsonList(List<String> items) {
-    return Json.write(Json.MAPPER.valueToTree(items));
   }
 }

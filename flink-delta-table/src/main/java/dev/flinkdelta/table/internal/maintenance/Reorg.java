@@ -4,6 +4,7 @@ import dev.flinkdelta.core.ConcurrentDeleteReadException;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.log.UpkeepKind;
@@ -32,8 +33,10 @@ import org.slf4j.LoggerFactory;
  * REORG TABLE: rewrites chosen files as the table's present metadata asks. It changes no row, and
  * keeps row ids.
  *
- * <p>Unlike OPTIMIZE, it must leave none of those files behind. Where another writer got to one
- * first, it looks at the table again, because that writer's new files may need the same rewrite.
+ * <p>Unlike OPTIMIZE, it must leave none of those files behind. So it goes on with those that its
+ * commit could not take, and with the files of compactions that began before it, which may have
+ * copied what it is meant to remove. What others write from then on is not its concern, or it would
+ * never end beside a stream.
  */
 @SuppressWarnings("serial") // Its lambdas travel only in the graphs of its own jobs.
 public final class Reorg {
@@ -49,9 +52,6 @@ public final class Reorg {
   private final Session session;
   private final Predicate<AddFile> wanted;
   private final @Nullable FileTest wantedByContent;
-
-  /** The paths of the files whose content was tested, and needs no rewrite. */
-  private final Set<String> sound = new HashSet<>();
 
   private Reorg(Session session, Predicate<AddFile> wanted, @Nullable FileTest wantedByContent) {
     this.session = session;
@@ -124,12 +124,11 @@ public final class Reorg {
         new RewriteCommits(table, CompactionCommit.REORG, where, Map.of("applyPurge", "true"));
     Snapshot snapshot = table.log().latest();
     snapshot.checkWritable();
+    long start = snapshot.version();
+    List<AddFile> files =
+        RewriteCommits.files(snapshot, PartitionChoice.of(snapshot, where, session));
     for (int round = 0; round < MAX_ROUNDS; round++) {
-      Predicate<AddFile> inScope = PartitionChoice.of(snapshot, where, session);
-      List<AddFile> files =
-          choose(
-              snapshot,
-              RewriteCommits.files(snapshot, inScope.and(file -> !commits.hasAdded(file))));
+      files = choose(snapshot, files);
       if (files.isEmpty()) {
         return commits.result();
       }
@@ -138,10 +137,19 @@ public final class Reorg {
       } catch (ConcurrentDeleteReadException e) {
         LOG.info("A REORG gave way to another writer, and starts again: {}", e.getMessage());
       }
-      if (files.stream().allMatch(commits::hasRemoved)) {
+      Snapshot next = table.log().advance(snapshot);
+      Set<String> open = compactedFromBefore(start, snapshot, next);
+      files.stream()
+          .filter(file -> !commits.hasRemoved(file))
+          .forEach(file -> open.add(file.path()));
+      if (open.isEmpty()) {
         return commits.result();
       }
-      snapshot = table.log().advance(snapshot);
+      snapshot = next;
+      files =
+          RewriteCommits.files(
+              next,
+              PartitionChoice.of(next, where, session).and(file -> open.contains(file.path())));
     }
     throw new DeltaException(
         ("Cannot finish the REORG of %s: %d times in a row, other writers replaced some of its files"
@@ -149,17 +157,28 @@ public final class Reorg {
             .formatted(table, MAX_ROUNDS));
   }
 
+  /**
+   * Returns the paths that compactions added between two snapshots, if they read before a version.
+   */
+  private static Set<String> compactedFromBefore(long version, Snapshot from, Snapshot to) {
+    Set<String> paths = new HashSet<>();
+    for (long later = from.version() + 1; later <= to.version(); later++) {
+      Commit commit = to.log().commit(later);
+      if (commit.info().json().path("readVersion").asLong(-1) < version) {
+        commit.all(AddFile.class).stream()
+            .filter(file -> !file.dataChange())
+            .forEach(file -> paths.add(file.path()));
+      }
+    }
+    return paths;
+  }
+
   private List<AddFile> choose(Snapshot snapshot, List<AddFile> files) {
-    List<AddFile> unknown =
-        files.stream()
-            .filter(wanted.negate())
-            .filter(file -> !sound.contains(file.path()))
-            .toList();
+    List<AddFile> unknown = files.stream().filter(wanted.negate()).toList();
     Set<String> found =
         wantedByContent == null || unknown.isEmpty()
             ? Set.of()
             : test(session, snapshot, unknown, wantedByContent);
-    unknown.stream().map(AddFile::path).filter(path -> !found.contains(path)).forEach(sound::add);
     return files.stream().filter(wanted.or(file -> found.contains(file.path()))).toList();
   }
 

@@ -75,7 +75,7 @@ public final class TableHealth {
       if (file.deletedRecords() > 0) {
         withVectors.add(file.path());
       }
-      if (file.size() < targetSize / 2) {
+      if (file.size() < targetSize / 2 && file.clusteringProvider() == null) {
         candidates.add(file.withStats(null));
       }
     }

@@ -4,6 +4,8 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.rows.internal.compact.RewriteReader;
+import dev.flinkdelta.rows.internal.compact.ZCurve;
+import dev.flinkdelta.rows.internal.compact.ZPoints;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -53,9 +55,9 @@ final class ZCells
       Collector<Tuple4<Integer, Integer, Integer, RowData>> out)
       throws IOException {
     ZOrderJob.Input input = JobMessages.unpack(packed);
-    int firstCell = input.partition().firstFile() * cellsPerFile;
-    // Absent when the sample is empty: the partition has far fewer rows than its size suggested.
-    ZCurve curve = curves.get(input.partition().firstFile());
+    int firstCell = input.group().firstFile() * cellsPerFile;
+    // Absent when the sample is empty: the group has far fewer rows than its size suggested.
+    ZCurve curve = curves.get(input.group().firstFile());
     new RewriteReader(table, metadata)
         .read(
             input.file(),

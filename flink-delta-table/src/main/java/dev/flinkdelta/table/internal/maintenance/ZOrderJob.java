@@ -4,17 +4,20 @@ import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.format.internal.write.WriteOptions;
 import dev.flinkdelta.rows.internal.compact.Rewrite;
 import dev.flinkdelta.rows.internal.compact.RewriteReader;
 import dev.flinkdelta.rows.internal.compact.RewriteWriter;
+import dev.flinkdelta.rows.internal.compact.ZCurve;
+import dev.flinkdelta.rows.internal.compact.ZSample;
 import dev.flinkdelta.table.internal.session.Session;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.operators.Order;
@@ -27,19 +30,18 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 
 /**
- * Rewrites partitions in Z-order.
+ * Rewrites groups of files in Z-order. Each group, a partition or the input of a new cube, has its
+ * own curve.
  *
  * <pre>
- * files ─► sample ─► draw a curve per partition ─┐ broadcast
+ * files ─► sample ─► draw a curve per group ─────┐ broadcast
  * files ─────────────────────────────► read, number each row's cell ─► sort by cell ─► write
  * </pre>
  *
- * <p>New files and their cells are numbered across all partitions, so one integer both routes a row
- * to the task that writes its file and sorts it there.
+ * <p>New files and their cells are numbered across all groups, so one integer both routes a row to
+ * the task that writes its file and sorts it there.
  */
 final class ZOrderJob {
-  /** Cells order the rows inside a file, which lets readers skip row groups and pages too. */
-  private static final int MAX_CELLS_PER_FILE = 32;
 
   /** Bounds the size of the curves, which every task holds. */
   private static final int MAX_CELLS = 1 << 18;
@@ -48,48 +50,51 @@ final class ZOrderJob {
 
   private ZOrderJob() {}
 
-  /** The numbers of the new files of a partition, and the rows that it holds. */
-  record Partition(int firstFile, int files, long rows) implements Serializable {}
+  /** The number of a group's first new file, and the group's size. */
+  record Group(int firstFile, ZSample.Size size) implements Serializable {}
 
-  /** A file to read, and its index among its partition's. */
-  record Input(Partition partition, int index, AddFile file) implements Serializable {}
+  /** A file to read, and its index in its group. */
+  record Input(Group group, int index, AddFile file) implements Serializable {}
 
   private record Written(int file, Rewrite.Output output) implements Serializable {}
 
   static List<Rewrite> run(
-      Session session, Snapshot snapshot, ZOrderPlan plan, List<List<AddFile>> partitions) {
+      Session session, Snapshot snapshot, List<ColumnPath> columns, List<List<AddFile>> groups) {
+    long targetSize = TableProperties.TARGET_FILE_SIZE.get(snapshot.metadata());
     List<Input> inputs = new ArrayList<>();
     TreeMap<Integer, Rewrite> rewrites = new TreeMap<>();
     int files = 0;
-    for (List<AddFile> old : partitions) {
-      Partition partition = new Partition(files, plan.fileCount(old), ZOrderPlan.liveRows(old));
+    for (List<AddFile> old : groups) {
+      Group group = new Group(files, ZSample.Size.of(old, targetSize));
       for (int i = 0; i < old.size(); i++) {
-        inputs.add(new Input(partition, i, old.get(i).withStats(null)));
+        inputs.add(new Input(group, i, old.get(i).withStats(null)));
       }
       rewrites.put(files, new Rewrite(old, new ArrayList<>()));
-      files += partition.files();
+      files += group.size().files();
     }
-    int cellsPerFile = Math.max(1, Math.min(MAX_CELLS_PER_FILE, MAX_CELLS / files));
+    int cellsPerFile = Math.max(1, Math.min(ZCurve.MAX_CELLS_PER_FILE, MAX_CELLS / files));
 
-    List<Written> written = new ArrayList<>(write(session, snapshot, plan, inputs, cellsPerFile));
+    List<Written> written =
+        new ArrayList<>(write(session, snapshot, columns, inputs, cellsPerFile));
     written.sort(Comparator.comparingInt(Written::file));
     for (Written done : written) {
-      Map.Entry<Integer, Rewrite> owner = rewrites.floorEntry(done.file());
-      List<AddFile> tagged = done.output().files().stream().map(plan::tag).toList();
-      owner.getValue().outputs().add(new Rewrite.Output(tagged, done.output().origins()));
+      rewrites.floorEntry(done.file()).getValue().outputs().add(done.output());
     }
     return List.copyOf(rewrites.values());
   }
 
   private static List<Written> write(
-      Session session, Snapshot snapshot, ZOrderPlan plan, List<Input> inputs, int cellsPerFile) {
+      Session session,
+      Snapshot snapshot,
+      List<ColumnPath> columns,
+      List<Input> inputs,
+      int cellsPerFile) {
     TableRef table = snapshot.table();
     Metadata metadata = snapshot.metadata();
     StreamExecutionEnvironment env = session.batchEnvironment();
     env.getConfig().enableObjectReuse();
     DataStream<byte[]> files = JobMessages.deal(env, inputs);
-    DataStream<byte[]> curves =
-        ZSampler.curves(files, table, metadata, plan.columns(), cellsPerFile);
+    DataStream<byte[]> curves = ZSampler.curves(files, table, metadata, columns, cellsPerFile);
     int tasks = JobMessages.parallelism(files);
 
     KeySelector<Tuple4<Integer, Integer, Integer, RowData>, Integer> fileOf =
@@ -98,7 +103,7 @@ final class ZOrderJob {
         files
             .connect(curves.broadcast(ZCells.NO_STATE))
             .process(
-                new ZCells(table, metadata, plan.columns(), cellsPerFile),
+                new ZCells(table, metadata, columns, cellsPerFile),
                 Types.<Tuple4<Integer, Integer, Integer, RowData>>TUPLE(
                     Types.INT,
                     Types.INT,

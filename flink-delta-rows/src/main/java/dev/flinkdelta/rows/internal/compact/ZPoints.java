@@ -1,4 +1,4 @@
-package dev.flinkdelta.table.internal.maintenance;
+package dev.flinkdelta.rows.internal.compact;
 
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.format.internal.types.FlinkValues;
@@ -16,7 +16,7 @@ import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /** Turns rows into the points of a {@link ZCurve}: bytes that sort as the values do. */
-final class ZPoints implements Serializable {
+public final class ZPoints implements Serializable {
   private static final long serialVersionUID = 1L;
 
   /** Far more than the statistics keep of a string, so longer keys would skip no more files. */
@@ -29,7 +29,7 @@ final class ZPoints implements Serializable {
   private final RowData.FieldGetter[][] steps;
 
   /** The paths must be spelled as in the row type. */
-  ZPoints(RowType rowType, List<ColumnPath> columns) {
+  public ZPoints(RowType rowType, List<ColumnPath> columns) {
     steps =
         columns.stream()
             .map(column -> steps(rowType, column))
@@ -37,7 +37,7 @@ final class ZPoints implements Serializable {
   }
 
   /** Returns a row's point. Its file's number and its position there break ties. */
-  byte[][] of(RowData row, int file, int position) {
+  public byte[][] of(RowData row, int file, int position) {
     byte[][] point = new byte[steps.length + 1][];
     for (int i = 0; i < steps.length; i++) {
       Object value = row;

@@ -1,4 +1,4 @@
-package dev.flinkdelta.table.internal.maintenance;
+package dev.flinkdelta.rows.internal.compact;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package dev.flinkdelta.table.internal.maintenance;
+package dev.flinkdelta.rows.internal.compact;
 
 import java.io.Serializable;
 import java.util.Arrays;
@@ -14,8 +14,11 @@ import java.util.List;
  *
  * <p>A point is a sortable key for each column, and last a random one that spreads equal rows.
  */
-final class ZCurve implements Serializable {
+public final class ZCurve implements Serializable {
   private static final long serialVersionUID = 1L;
+
+  /** Cells order the rows inside a file, which lets readers skip row groups and pages too. */
+  public static final int MAX_CELLS_PER_FILE = 32;
 
   private final int cellsPerFile;
 
@@ -23,7 +26,7 @@ final class ZCurve implements Serializable {
   private final byte[][][] borders;
 
   /** Draws a curve with so many files of so many cells each. The sample must not be empty. */
-  ZCurve(List<byte[][]> sample, int files, int cellsPerFile) {
+  public ZCurve(List<byte[][]> sample, int files, int cellsPerFile) {
     this.cellsPerFile = cellsPerFile;
     borders = new byte[files * cellsPerFile][][];
     byte[][][] points = sample.toArray(byte[][][]::new);
@@ -31,7 +34,7 @@ final class ZCurve implements Serializable {
   }
 
   /** Returns the number of a point's cell along the curve. */
-  int cellOf(byte[][] point) {
+  public int cellOf(byte[][] point) {
     int from = 0;
     int to = borders.length;
     for (int depth = 0; to - from > 1; depth++) {
