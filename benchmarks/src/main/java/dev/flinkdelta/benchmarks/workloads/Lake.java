@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.TableEnvironment;
@@ -148,6 +149,16 @@ enum Lake {
           .filter(path -> !path.toString().contains("_delta_log"))
           .map(path -> path.toFile().length())
           .toList();
+    }
+  }
+
+  /** Returns the size of the files under a folder that have some names. */
+  static long bytes(Path folder, Predicate<String> named) throws IOException {
+    try (Stream<Path> tree = Files.walk(folder)) {
+      return tree.filter(
+              path -> Files.isRegularFile(path) && named.test(path.getFileName().toString()))
+          .mapToLong(path -> path.toFile().length())
+          .sum();
     }
   }
 

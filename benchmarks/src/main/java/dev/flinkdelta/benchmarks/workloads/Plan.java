@@ -1,5 +1,6 @@
 package dev.flinkdelta.benchmarks.workloads;
 
+import dev.flinkdelta.benchmarks.data.Dataset;
 import dev.flinkdelta.benchmarks.harness.Trial;
 import dev.flinkdelta.benchmarks.harness.Workload;
 import dev.flinkdelta.core.internal.action.Action;
@@ -52,6 +53,12 @@ record Plan(String name, String description, long commitsAtScaleOne, int filesPe
   static final int FIRST_SIZE = 1_000_000;
   static final int ROWS_PER_FILE = 1000;
   static final long ALL = -1;
+  static final StructType SCHEMA =
+      StructType.of(
+          new StructField("id", PrimitiveType.LONG, true),
+          new StructField("user_name", PrimitiveType.STRING, true),
+          new StructField("score", PrimitiveType.DOUBLE, true),
+          new StructField("dt", PrimitiveType.DATE, true));
 
   @Override
   public List<String> contenders() {
@@ -150,13 +157,14 @@ record Plan(String name, String description, long commitsAtScaleOne, int filesPe
   /** Writes the commits, with the last checkpoint as far behind as it ever gets. */
   private void writeLog(Path folder, long commits) throws IOException {
     DeltaLog log = TableRef.of(folder.toString()).log();
-    StructType schema =
-        StructType.of(
-            new StructField("id", PrimitiveType.LONG, true),
-            new StructField("user_name", PrimitiveType.STRING, true),
-            new StructField("score", PrimitiveType.DOUBLE, true),
-            new StructField("dt", PrimitiveType.DATE, true));
-    Transaction.create(log, Metadata.create(schema, List.of("dt"), Map.of())).commit();
+
+    Transaction.create(
+            log,
+            Metadata.create(
+                SCHEMA,
+                List.of("dt"),
+                Map.of("delta.checkpointInterval", String.valueOf(CHECKPOINT_INTERVAL))))
+        .commit();
     for (long version = 1; version <= commits; version++) {
       List<Action> adds = new ArrayList<>();
       for (int i = 0; i < filesPerCommit; i++) {
@@ -192,7 +200,7 @@ record Plan(String name, String description, long commitsAtScaleOne, int filesPe
     return Math.toIntExact(19_000 + number / 1000);
   }
 
-  private static AddFile file(long number) {
+  static AddFile file(long number) {
     String day = LocalDate.ofEpochDay(day(number)).toString();
     String stats =
         """
@@ -203,7 +211,12 @@ record Plan(String name, String description, long commitsAtScaleOne, int filesPe
                 Stream.of(List.<Object>of(ROWS_PER_FILE), minima(number), maxima(number))
                     .flatMap(List::stream)
                     .toArray());
-    String path = "dt=" + day + "/part-" + UUID.randomUUID() + ".snappy.parquet";
+    String path =
+        "dt="
+            + day
+            + "/part-"
+            + new UUID(Dataset.hash(number), Dataset.hash(~number))
+            + ".snappy.parquet";
     return AddFile.of(
         path, Map.of("dt", day), FIRST_SIZE + number, 1_700_000_000_000L + number, stats);
   }

@@ -92,7 +92,7 @@ public final class ScanSource
         context,
         new LogPlanner(spec, state.position()),
         state,
-        spec.options().pace(),
+        spec.options().pace(spec.table()),
         spec.options().continuous(),
         !spec.table().root().isLocal(),
         new PartitionPruner(

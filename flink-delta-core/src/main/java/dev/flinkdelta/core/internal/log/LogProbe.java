@@ -1,17 +1,17 @@
 package dev.flinkdelta.core.internal.log;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.flinkdelta.core.internal.storage.BackgroundCall;
 import dev.flinkdelta.core.internal.storage.FileInfo;
 import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.storage.ParallelCalls;
 import dev.flinkdelta.core.internal.storage.Storage;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.LongStream;
 
 /**
@@ -117,12 +117,10 @@ final class LogProbe {
 
   private void ask(List<Location> names) {
     Storage storage = table.storage();
-    Map<Location, BackgroundCall<Optional<FileInfo>>> calls = new LinkedHashMap<>();
-    names.forEach(
-        name ->
-            calls.computeIfAbsent(name, file -> BackgroundCall.start(() -> storage.stat(file))));
-    calls.forEach(
-        (name, call) ->
-            LogIo.call(table, name, call::await).ifPresent(file -> found.put(name, file)));
+    LogIo.call(
+            table,
+            log.folder(),
+            () -> ParallelCalls.map(log.folder(), Set.copyOf(names), storage::stat))
+        .forEach(answer -> answer.ifPresent(file -> found.put(file.location(), file)));
   }
 }

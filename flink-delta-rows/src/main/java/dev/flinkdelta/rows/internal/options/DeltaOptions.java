@@ -80,7 +80,7 @@ public final class DeltaOptions {
   public static final ConfigOption<Long> UPDATE_CHECK_INTERVAL_MILLIS =
       OPTIONS.read(
           ConfigOptions.key("updateCheckIntervalMillis").longType().defaultValue(100L),
-          "How often a stream looks for a new version.");
+          "How often a stream looks for a new version. Unless it is set, an idle stream on a remote store slows down to one look a second.");
   public static final ConfigOption<Boolean> IGNORE_DELETES =
       OPTIONS.read(flag("ignoreDeletes"), "A stream passes over commits that only delete rows.");
   public static final ConfigOption<Boolean> IGNORE_CHANGES =

@@ -79,7 +79,7 @@ public final class ScanEnumerator
     this.inFlight = new InFlightSplits(state.unconfirmed());
     this.budget = new TriggerBudget(pace);
     this.dealer = new SplitDealer(queue, pruner, budget, remote);
-    this.rhythm = new CommitRhythm(pace.intervalMillis());
+    this.rhythm = new CommitRhythm(pace, System.currentTimeMillis());
     this.metrics = new EnumeratorMetrics(context.metricGroup());
   }
 
@@ -180,7 +180,9 @@ public final class ScanEnumerator
 
   private void trigger(long nanoTime) {
     budget.renew(nanoTime);
-    plan();
+    if (status != Status.CAUGHT_UP || rhythm.takeRegularCheck(System.currentTimeMillis())) {
+      plan();
+    }
     serve();
   }
 

@@ -3,6 +3,7 @@ package dev.flinkdelta.source.internal.lookup;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.source.internal.plan.ScanRanges;
 import dev.flinkdelta.source.internal.plan.SchemaGuard;
+import dev.flinkdelta.source.internal.spec.Pace;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
 import java.io.IOException;
 import java.util.concurrent.TimeUnit;
@@ -77,7 +78,9 @@ final class Follower implements AutoCloseable {
   }
 
   private void follow() throws IOException, InterruptedException {
-    long interval = TimeUnit.MILLISECONDS.toNanos(scan.options().pace().intervalMillis());
+    Pace pace = scan.options().pace(scan.table());
+    long interval = TimeUnit.MILLISECONDS.toNanos(pace.intervalMillis());
+    long changedAt = System.nanoTime();
     for (long pause = 0; !closed; ) {
       KeyShare share = current.pause(pause);
       HeldVersion held = current.peek();
@@ -86,11 +89,16 @@ final class Follower implements AutoCloseable {
       if (version > held.version() || !share.equals(held.share())) {
         TableFiles.Listing listing = files.list(version);
         pause = Math.max(interval, System.nanoTime() - began);
+        changedAt = began;
         check(listing);
         publish(builder.advance(held, listing, share));
         publish(builder.merge(current.peek()));
       } else {
-        pause = Math.max(interval, (System.nanoTime() - began) * PAUSE_PER_IDLE_CHECK);
+        long quiet = pace.pauseAfter(TimeUnit.NANOSECONDS.toMillis(began - changedAt));
+        pause =
+            Math.max(
+                TimeUnit.MILLISECONDS.toNanos(quiet),
+                (System.nanoTime() - began) * PAUSE_PER_IDLE_CHECK);
       }
       if (!allStored && builder.storeMore(current.peek())) {
         noteStored(current.peek());

@@ -36,6 +36,8 @@ import org.apache.flink.table.types.logical.LogicalType;
  */
 public record ReadOptions(Configuration config, Mode mode, boolean continuous, ZoneId zone)
     implements Serializable {
+  private static final long IDLE_CHECK_MILLIS = 1000;
+
   /** The {@code startingVersion} that means the commits from now on. */
   public static final String LATEST = "latest";
 
@@ -98,13 +100,20 @@ public record ReadOptions(Configuration config, Mode mode, boolean continuous, Z
     return config.getOptional(option).map(text -> Timestamps.parse(text, zone));
   }
 
-  public Pace pace() {
+  /** Unless an interval is set, a stream slows down when it is idle and its looks are requests. */
+  public Pace pace(TableRef table) {
     long interval = config.get(DeltaOptions.UPDATE_CHECK_INTERVAL_MILLIS);
+    boolean free = table.root().isLocal() && !table.backend().isCatalogManaged();
+    long idle =
+        free || config.contains(DeltaOptions.UPDATE_CHECK_INTERVAL_MILLIS)
+            ? interval
+            : IDLE_CHECK_MILLIS;
     if (!continuous) {
-      return new Pace(interval, Pace.UNLIMITED, Pace.UNLIMITED);
+      return new Pace(interval, idle, Pace.UNLIMITED, Pace.UNLIMITED);
     }
     return new Pace(
         interval,
+        idle,
         config
             .getOptional(DeltaOptions.MAX_FILES_PER_TRIGGER)
             .map(Integer::longValue)
