@@ -1,5 +1,6 @@
 package dev.flinkdelta.table.internal.dml;
 
+import org.apache.flink.table.types.logical.TimestampType;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import java.util.ArrayList;
@@ -7,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -24,12 +26,15 @@ import org.jspecify.annotations.Nullable;
  * that changes between the two readings cannot make a row look unmatched.
  *
  * @param tests for each key, what follows the column, such as {@code IN (1, 2)}
+ * @param zoned the keys of type TIMESTAMP_LTZ. They are tested by their local time, since Flink's
+ *     estimates for a join fail on literals of that type.
  */
-record KeyBounds(Map<JoinKey, String> tests, Map<String, Long> metrics) {
-  static final KeyBounds NONE = new KeyBounds(Map.of(), Map.of());
+record KeyBounds(Map<JoinKey, String> tests, Set<JoinKey> zoned, Map<String, Long> metrics) {
+  static final KeyBounds NONE = new KeyBounds(Map.of(), Set.of(), Map.of());
 
   private static final int MAX_VALUES = 200;
   private static final int MAX_LITERAL_LENGTH = 500;
+  private static final LogicalType LOCAL_TIME = new TimestampType(6);
   private static final int SAMPLE = 0;
   private static final int MIN = 1;
   private static final int MAX = 2;
@@ -44,6 +49,13 @@ record KeyBounds(Map<JoinKey, String> tests, Map<String, Long> metrics) {
     if (keys.isEmpty()) {
       return NONE;
     }
+    Set<JoinKey> zoned =
+        keys.stream()
+            .filter(
+                key ->
+                    Objects.requireNonNull(type(source, key.source()))
+                        .is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE))
+            .collect(Collectors.toSet());
     String sql =
         """
         SELECT * FROM (SELECT %1$d, CAST(0 AS BIGINT), %2$s FROM %3$s
@@ -52,13 +64,13 @@ record KeyBounds(Map<JoinKey, String> tests, Map<String, Long> metrics) {
         UNION ALL SELECT %7$d, COUNT(*), %8$s FROM %3$s"""
             .formatted(
                 SAMPLE,
-                asText(keys, ""),
+                asText(keys, zoned, ""),
                 merge.source(),
                 MAX_VALUES,
                 MIN,
-                asText(keys, "MIN"),
+                asText(keys, zoned, "MIN"),
                 MAX,
-                asText(keys, "MAX"));
+                asText(keys, zoned, "MAX"));
     Map<Object, List<Row>> rows =
         Session.drain(batch.executeSql(sql).collect()).stream()
             .collect(Collectors.groupingBy(row -> row.getFieldAs(0)));
@@ -76,7 +88,10 @@ record KeyBounds(Map<JoinKey, String> tests, Map<String, Long> metrics) {
               .map(row -> row.<String>getFieldAs(field))
               .filter(Objects::nonNull)
               .toList();
-      LogicalType type = Objects.requireNonNull(type(source, keys.get(i).source()));
+      LogicalType type =
+          zoned.contains(keys.get(i))
+              ? LOCAL_TIME
+              : Objects.requireNonNull(type(source, keys.get(i).source()));
       List<String> literals = texts.stream().map(text -> literal(text, type)).toList();
       if (texts.isEmpty()) {
         tests.put(keys.get(i), "IS NULL AND FALSE");
@@ -88,14 +103,14 @@ record KeyBounds(Map<JoinKey, String> tests, Map<String, Long> metrics) {
                 : "BETWEEN " + String.join(" AND ", literals));
       }
     }
-    return new KeyBounds(tests, Map.of("numSourceRows", count));
+    return new KeyBounds(tests, zoned, Map.of("numSourceRows", count));
   }
 
   /** Returns the bounds of some of the keys. */
   KeyBounds only(Predicate<JoinKey> wanted) {
     Map<JoinKey, String> kept = new LinkedHashMap<>(tests);
     kept.keySet().removeIf(wanted.negate());
-    return new KeyBounds(kept, metrics);
+    return new KeyBounds(kept, zoned, metrics);
   }
 
   boolean isEmpty() {
@@ -104,13 +119,15 @@ record KeyBounds(Map<JoinKey, String> tests, Map<String, Long> metrics) {
 
   /** Returns a condition on the target's columns. */
   String targetIsWithin() {
-    return all(key -> SqlText.name(key.target()) + " " + tests.get(key));
+    return all(key -> tested(key.target(), zoned.contains(key)) + " " + tests.get(key));
   }
 
   /** Returns a condition on the source's columns that is never NULL. */
   String sourceIsWithin() {
     return all(
-        key -> "%1$s IS NULL OR (%1$s %2$s)".formatted(SqlText.name(key.source()), tests.get(key)));
+        key ->
+            "%1$s IS NULL OR (%1$s %2$s)"
+                .formatted(tested(key.source(), zoned.contains(key)), tests.get(key)));
   }
 
   private String all(Function<JoinKey, String> test) {
@@ -119,9 +136,20 @@ record KeyBounds(Map<JoinKey, String> tests, Map<String, Long> metrics) {
     return "(" + String.join(" AND ", terms) + ")";
   }
 
-  private static String asText(List<JoinKey> keys, String aggregate) {
+  private static String tested(String column, boolean isZoned) {
+    String name = SqlText.name(column);
+    return isZoned ? "CAST(" + name + " AS " + LOCAL_TIME + ")" : name;
+  }
+
+  private static String asText(List<JoinKey> keys, Set<JoinKey> zoned, String aggregate) {
     return keys.stream()
-        .map(key -> "CAST(" + aggregate + "(" + SqlText.name(key.source()) + ") AS STRING)")
+        .map(
+            key ->
+                "CAST("
+                    + aggregate
+                    + "("
+                    + tested(key.source(), zoned.contains(key))
+                    + ") AS STRING)")
         .collect(Collectors.joining(", "));
   }
 
@@ -130,10 +158,7 @@ record KeyBounds(Map<JoinKey, String> tests, Map<String, Long> metrics) {
     return index < 0 ? null : row.getTypeAt(index);
   }
 
-  /**
-   * Tells whether a bound on one column is exactly a bound on the other. TIMESTAMP_LTZ is left out,
-   * since Flink's estimates for a join fail on its literals.
-   */
+  /** Tells whether a bound on one column is exactly a bound on the other. */
   private static boolean comparable(@Nullable LogicalType target, @Nullable LogicalType source) {
     return target != null
         && source != null
@@ -142,8 +167,7 @@ record KeyBounds(Map<JoinKey, String> tests, Map<String, Long> metrics) {
             || (target.is(LogicalTypeFamily.CHARACTER_STRING)
                 && source.is(LogicalTypeFamily.CHARACTER_STRING))
             || (target.getTypeRoot() == source.getTypeRoot()
-                && (target.is(LogicalTypeRoot.DATE)
-                    || target.is(LogicalTypeRoot.TIMESTAMP_WITHOUT_TIME_ZONE))));
+                && (target.is(LogicalTypeRoot.DATE) || target.is(LogicalTypeFamily.TIMESTAMP))));
   }
 
   /** From the surrogates on, Flink orders strings in two ways, by where they came from. */

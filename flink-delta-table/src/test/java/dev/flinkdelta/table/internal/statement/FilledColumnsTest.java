@@ -182,6 +182,11 @@ class FilledColumnsTest extends CatalogTestBase {
                 "MERGE INTO t USING (SELECT %s AS ts) s ON t.ts = s.ts WHEN MATCHED THEN UPDATE SET n = 4"
                     .formatted(noon)))
         .containsExactly("2, 2, 0, 0");
+    assertThat(
+            sql.query(
+                "MERGE INTO t USING (SELECT 4 AS n) s ON t.n = s.n AND t.%s WHEN MATCHED THEN UPDATE SET n = s.n WHEN NOT MATCHED THEN INSERT (n) VALUES (n)"
+                    .formatted(near)))
+        .containsExactly("2, 2, 0, 0");
     assertThat(sql.query("DELETE FROM t WHERE n = 4 AND " + near)).containsExactly("2");
   }
 }
