@@ -71,6 +71,19 @@ class FilledColumnsSparkTest {
   }
 
   @Test
+  void sparksEscapesInAnExpressionDoNotStopUs(@TempDir Path table) {
+    String t = Spark.name(table);
+    Spark.sql(
+        "CREATE TABLE "
+            + t
+            + " (a STRING, b STRING GENERATED ALWAYS AS (concat(a, '\\'s)'))) USING delta");
+
+    flink.sql("INSERT INTO " + t + " (a) VALUES ('it')");
+
+    assertThat(Spark.read(table)).containsExactly("{\"a\":\"it\",\"b\":\"it's)\"}");
+  }
+
+  @Test
   @Tag("slow")
   void valuesStayUniqueWhileSparkWritesBesideAStream(@TempDir Path table) throws Exception {
     String t = Spark.name(table);

@@ -60,10 +60,10 @@ class IdentityColumnTest {
         .finish();
 
     long mark = IdentityColumn.of(table.latest().schema().field(0)).orElseThrow().mark();
-    assertThat(table.column("seq"))
+    assertThat(sequence(table))
         .hasSize(41)
         .doesNotHaveDuplicates()
-        .allMatch(value -> Long.parseLong(value) <= mark);
+        .allMatch(value -> value <= mark);
   }
 
   @Test
@@ -90,7 +90,11 @@ class IdentityColumnTest {
         .sinkTo(DeltaSink.forJson(table.path()).build());
     env.execute();
 
-    assertThat(table.column("seq")).containsExactlyInAnyOrder("1", "2", "3");
+    assertThat(sequence(table)).containsExactlyInAnyOrder(1L, 2L, 3L);
+  }
+
+  private static List<Long> sequence(Table table) {
+    return table.rows().stream().map(row -> row.getLong(0)).toList();
   }
 
   private static long reservations(Table table) {

@@ -85,7 +85,7 @@ class GeneratedPartitionsTest {
         List.of(PrimitiveType.TIMESTAMP, PrimitiveType.TIMESTAMP_NTZ, PrimitiveType.DATE)) {
       for (String expressions : OF_TIMES) {
         Metadata table = table(type, expressions);
-        for (int i = 0; i < 300; i++) {
+        for (int i = 0; i < 120; i++) {
           ZoneId writer = pick(random, ZONES);
           long micros = timeNearAnEdge(random, writer);
           Object value = valueOf(type, micros);

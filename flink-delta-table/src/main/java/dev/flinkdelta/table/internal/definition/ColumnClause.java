@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * The DEFAULT or GENERATED clause of a column, with its NOT NULL.
@@ -34,6 +36,9 @@ public record ColumnClause(StructField rule) {
   private static final String[] AFTER_DEFAULT = {
     "NOT NULL", "COMMENT", "PRIMARY KEY", "CONSTRAINT", "GENERATED", "DEFAULT", "FIRST", "AFTER"
   };
+  private static final Pattern WITH_EXPRESSION =
+      Pattern.compile(
+          "(?is)\\s*(?<notNull>NOT\\s+NULL\\s+)?(?:DEFAULT\\b(?<value>.+)|GENERATED\\s+ALWAYS\\s+AS\\s*\\((?<expression>.+)\\)\\s*)");
   private static final StructField BLANK = new StructField("", PrimitiveType.VOID, true);
 
   public static boolean isKey(String key) {
@@ -133,18 +138,23 @@ public record ColumnClause(StructField rule) {
     return definition.withSchema(new StructType(columns)).withConfiguration(properties);
   }
 
-  /** Reads an option's value. A default goes to its end, as another engine may have written it. */
+  /**
+   * Takes an expression as it stands, since Spark may have quoted text in ways that Flink does not.
+   */
   private static ColumnClause ofOption(String text) {
+    Matcher parts = WITH_EXPRESSION.matcher(text);
+    if (parts.matches()) {
+      String value = parts.group("value");
+      return (value != null
+              ? ofDefault(value.strip())
+              : generated(parts.group("expression").strip()))
+          .notNull(parts.group("notNull") != null);
+    }
     Tokens sql = Tokens.of(text);
     boolean notNull = sql.accept("NOT NULL");
-    ColumnClause clause = sql.accept("DEFAULT") ? ofDefault(sql.expression()) : readGenerated(sql);
-    return clause.notNull(notNull);
-  }
-
-  private static ColumnClause readGenerated(Tokens sql) {
     ColumnClause clause = read(sql);
     sql.expectEnd();
-    return clause;
+    return clause.notNull(notNull);
   }
 
   public ColumnClause notNull(boolean required) {
