@@ -94,7 +94,7 @@ class FilledColumnsSparkTest {
     Flink streaming =
         Flink.streaming()
             .set("execution.checkpointing.interval", "200 ms")
-            .set("parallelism.default", "2");
+            .set("table.dml-sync", "false");
     streaming.sql(
         "CREATE TEMPORARY TABLE ticks (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '50')");
     JobClient job =

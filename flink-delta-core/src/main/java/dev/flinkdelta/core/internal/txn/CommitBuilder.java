@@ -16,6 +16,7 @@ import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.protocol.TableFeature;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.schema.IdentityMarks;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -38,6 +39,9 @@ final class CommitBuilder {
 
   private static final String HIGH_WATER_MARK = "rowIdHighWaterMark";
   private static final String ROWS_PRESERVED = "delta.rowTracking.preserved";
+
+  /** Tells Spark that a change of metadata need not fail a writer that generates no values. */
+  private static final String ONLY_IDENTITY_MARKS = "delta.identity.schemaUpdate";
 
   private final Transaction txn;
   private final @Nullable Snapshot base;
@@ -94,6 +98,12 @@ final class CommitBuilder {
         info.withObjectProperty("tags").put(CommitInfo.ACTION_COUNT_TAG, String.valueOf(lineCount));
     if (TableProperties.ROW_TRACKING.get(metadata) && !tags.has(ROWS_PRESERVED)) {
       tags.put(ROWS_PRESERVED, String.valueOf(txn.keepsRowIds || !removes));
+    }
+    if (base != null
+        && txn.metadata != null
+        && !metadata.equals(base.metadata())
+        && IdentityMarks.onlyAdvanced(base.metadata(), metadata)) {
+      tags.put(ONLY_IDENTITY_MARKS, "true");
     }
     return new CommitInfo(info.removeNulls());
   }

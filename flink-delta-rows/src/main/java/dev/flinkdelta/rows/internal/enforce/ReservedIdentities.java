@@ -26,8 +26,6 @@ import java.util.function.LongSupplier;
  * is generating values at that moment, so ranges are large and grow.
  */
 public final class ReservedIdentities implements IdentityValues {
-  /** Tells Spark that this change of metadata need not fail a writer that generates no values. */
-  private static final String ONLY_MARKS_TAG = "delta.identity.schemaUpdate";
 
   private static final long FIRST_OF_BATCH = 1_000;
   private static final long FIRST_OF_STREAM = 1_000_000_000;
@@ -151,7 +149,6 @@ public final class ReservedIdentities implements IdentityValues {
                     String.valueOf(now.free(0)),
                     "last",
                     String.valueOf(moved.mark())))
-            .tag(ONLY_MARKS_TAG, "true")
             .retries(retries)
             .commit();
       } catch (MetadataChangedException lostTheRace) {

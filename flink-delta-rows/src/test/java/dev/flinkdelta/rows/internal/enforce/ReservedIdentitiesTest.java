@@ -93,6 +93,17 @@ class ReservedIdentitiesTest {
     assertThat(LongStream.generate(writerOf(table, true)).limit(3_000_000).max())
         .hasValue(3_000_000);
     assertThat(table.log().latest().version()).isEqualTo(1);
+    // Without this tag, the reservation would fail every Spark writer.
+    assertThat(
+            table
+                .log()
+                .commit(1)
+                .info()
+                .json()
+                .path("tags")
+                .path("delta.identity.schemaUpdate")
+                .asText())
+        .isEqualTo("true");
   }
 
   @ParameterizedTest

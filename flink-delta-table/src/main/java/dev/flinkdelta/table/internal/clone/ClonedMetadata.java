@@ -6,6 +6,8 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.schema.IdentityColumn;
+import dev.flinkdelta.core.internal.schema.IdentityMarks;
 import dev.flinkdelta.core.internal.schema.MetadataChanges;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
@@ -15,14 +17,11 @@ import dev.flinkdelta.table.internal.definition.MaterializedDefinition;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The metadata of a clone: its source's, less what is true of the source alone. */
 final class ClonedMetadata {
   private static final String COMMENT = "comment";
-  private static final String IDENTITY_STEP = "delta.identity.step";
-  private static final String HIGH_WATER_MARK = "delta.identity.highWaterMark";
 
   /** How the properties start that tie a table to its catalog, or to the job that fills it. */
   private static final List<String> TIES =
@@ -45,7 +44,9 @@ final class ClonedMetadata {
       TableRef target,
       Map<String, String> overrides,
       @Nullable Snapshot replaced) {
-    Metadata original = source.metadata();
+    // Values that a job has reserved in either table may be in the other, so no job may go on.
+    Metadata original =
+        IdentityMarks.map(source.metadata(), (field, column) -> column.inSeries(null));
     Map<String, String> inherited = new HashMap<>(original.configuration());
     // Among these are the names of the hidden columns for row ids. Under new names, the ids that
     // the
@@ -86,10 +87,8 @@ final class ClonedMetadata {
               .formatted(replaced.table()));
     }
     StructType schema =
-        new StructType(
-            wanted.schema().fields().stream()
-                .map(field -> withFurtherMark(field, current))
-                .toList());
+        IdentityMarks.map(wanted, (field, column) -> withFurtherMark(field, column, current))
+            .schema();
     return MetadataChanges.replacement(
             current, wanted, replaced.table().backend().requiredProperties())
         .withSchema(schema)
@@ -98,25 +97,15 @@ final class ClonedMetadata {
   }
 
   /** An identity column must not hand out a value that either table has handed out. */
-  private static StructField withFurtherMark(StructField field, Metadata current) {
-    Map<String, String> old =
-        current.schema().find(field.name()).map(StructField::metadata).orElse(Map.of());
-    String step = field.metadata().get(IDENTITY_STEP);
-    String oldMark = old.get(HIGH_WATER_MARK);
-    if (step == null
-        || oldMark == null
-        || !step.equals(old.get(IDENTITY_STEP))
-        || !Objects.equals(
-            field.metadata().get(StructField.IDENTITY_START),
-            old.get(StructField.IDENTITY_START))) {
-      return field;
-    }
-    String mark = field.metadata().get(HIGH_WATER_MARK);
-    boolean isFurther =
-        mark == null
-            || Long.compare(Long.parseLong(oldMark), Long.parseLong(mark))
-                == Long.signum(Long.parseLong(step));
-    return isFurther ? field.withMetadataJson(HIGH_WATER_MARK, oldMark) : field;
+  private static IdentityColumn withFurtherMark(
+      StructField field, IdentityColumn column, Metadata current) {
+    return current
+        .schema()
+        .find(field.name())
+        .flatMap(IdentityColumn::of)
+        .filter(old -> old.start() == column.start() && old.step() == column.step())
+        .map(old -> column.covering(old.mark()))
+        .orElse(column);
   }
 
   private static void requireOverridable(TableRef target, String key, boolean changes) {

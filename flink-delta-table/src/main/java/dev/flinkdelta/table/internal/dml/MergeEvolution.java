@@ -3,6 +3,7 @@ package dev.flinkdelta.table.internal.dml;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.schema.FilledColumns;
 import dev.flinkdelta.core.internal.schema.MetadataChanges;
 import dev.flinkdelta.core.internal.schema.SchemaMerge;
 import dev.flinkdelta.core.internal.schema.TypeWidening;
@@ -97,7 +98,7 @@ final class MergeEvolution {
       ColumnPath path = parent.child(field.getName());
       StructField known = stored.find(field.getName()).orElse(null);
       if (assigned.stream().anyMatch(set -> set.startsWith(path) || path.startsWith(set))
-          && (known == null || !isComputedByTheTable(known))) {
+          && (known == null || !FilledColumns.isComputed(known))) {
         DataType type =
             type(field.getType(), known == null ? PrimitiveType.VOID : known.type(), path);
         fields.add(
@@ -145,10 +146,5 @@ final class MergeEvolution {
 
   private boolean widens() {
     return TableProperties.TYPE_WIDENING.get(table);
-  }
-
-  private static boolean isComputedByTheTable(StructField field) {
-    return field.metadata().containsKey(StructField.GENERATION_EXPRESSION)
-        || field.metadata().containsKey(StructField.IDENTITY_START);
   }
 }
