@@ -1,6 +1,5 @@
 package dev.flinkdelta.table.internal.dml;
 
-import org.apache.flink.table.types.logical.TimestampType;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import java.util.ArrayList;
@@ -17,6 +16,7 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.TimestampType;
 import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
