@@ -87,6 +87,23 @@ class UnitySqlTest {
   }
 
   @Test
+  void aManagedTableGainsAndDropsOnlyWhatItsCatalogAllows() {
+    flink.sql(
+        "CREATE TABLE t AS SELECT 1 AS id",
+        "ALTER TABLE t SET ('delta.enableRowTracking' = 'true')",
+        "MERGE WITH SCHEMA EVOLUTION INTO t USING (SELECT 1 AS id, 'a' AS v) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET *",
+        "ALTER TABLE t DROP FEATURE rowTracking");
+    assertThat(
+            server.load("default", "t").at("/metadata/properties").has("delta.feature.rowTracking"))
+        .isFalse();
+    for (String needed : List.of("inCommitTimestamp", "deletionVectors", "v2Checkpoint")) {
+      assertThatThrownBy(() -> flink.sql("ALTER TABLE t DROP FEATURE " + needed))
+          .hasMessageContaining("catalog");
+    }
+    assertRows("t", "{'id':1,'v':'a'}");
+  }
+
+  @Test
   void tablesAreMadeFromQueriesAndFromOtherTablesAlsoInFlinksOwnClient() throws Exception {
     flink.sql("CREATE TABLE a AS SELECT 1 AS id", "CREATE TABLE b LIKE a");
     flink.env().executeSql("CREATE TABLE c AS SELECT id + 1 AS id FROM a").await();

@@ -109,7 +109,7 @@ final class RestoredMetadata {
         .isPresent();
   }
 
-  /** Returns the features that Spark has dropped since, and that the earlier files may need. */
+  /** Returns the features that were dropped since, and that the earlier files may need. */
   private static List<TableFeature> droppedFeatures(Snapshot target, Snapshot latest) {
     return Stream.of(
             TableFeature.DELETION_VECTORS,
@@ -120,7 +120,7 @@ final class RestoredMetadata {
         .toList();
   }
 
-  /** Mapping cannot be turned off. Files from before it hold the columns under their own names. */
+  /** A restore leaves mapping on. Files from before it hold the columns under their own names. */
   private static Metadata keepColumnMapping(Metadata earlier, Metadata current) {
     if (earlier.columnMappingMode() != ColumnMappingMode.NONE
         || current.columnMappingMode() != ColumnMappingMode.NAME) {
