@@ -35,6 +35,10 @@ class DeltaOptimizeBuilder:
         """Rewrites the files that hold deleted rows or dropped columns, as REORG TABLE does."""
         return run(self._t_env, self._java.executePurge)
 
+    def executeUpgradeUniform(self, icebergCompatVersion: int = 2) -> TableResult:
+        """Makes the table readable for Iceberg, as REORG TABLE with UPGRADE UNIFORM does."""
+        return run(self._t_env, lambda: self._java.executeUpgradeUniform(icebergCompatVersion))
+
     def executeZOrderBy(self, *cols: Columns) -> TableResult:
         """Clusters rows so that a filter on any of these columns skips most files."""
         return run(self._t_env, lambda: self._java.executeZOrderBy(_arguments.columns(cols)))

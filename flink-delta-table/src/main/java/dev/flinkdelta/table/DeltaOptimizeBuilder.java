@@ -5,6 +5,7 @@ import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.table.internal.maintenance.Optimize;
 import dev.flinkdelta.table.internal.maintenance.Reorg;
+import dev.flinkdelta.table.internal.maintenance.UniFormUpgrade;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.sql.RowsResult;
 import java.util.List;
@@ -94,6 +95,23 @@ public final class DeltaOptimizeBuilder {
    */
   public TableResult executePurge() {
     return RowsResult.of(Optimize.RESULT, List.of(Reorg.purge(session, table, where)));
+  }
+
+  /**
+   * Makes the table readable for Iceberg, as {@code REORG TABLE t APPLY (UPGRADE UNIFORM (...))}
+   * does.
+   *
+   * @param icebergCompatVersion the version of the rules that files follow, which must be 2
+   * @return one row with the version of the rewrite, and the files and bytes removed and added
+   * @throws DeltaException if there is a condition, or the jar for Iceberg is missing
+   */
+  public TableResult executeUpgradeUniform(int icebergCompatVersion) {
+    if (where != null) {
+      throw new DeltaException(
+          "Cannot upgrade only a part of " + table + ". Leave out the condition.");
+    }
+    return RowsResult.of(
+        Optimize.RESULT, List.of(UniFormUpgrade.run(session, table, icebergCompatVersion)));
   }
 
   private TableResult execute(List<ColumnPath> zOrderBy) {
