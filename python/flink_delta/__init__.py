@@ -7,6 +7,7 @@
 Importing this package starts no JVM, so a module of user-defined functions may import it too.
 """
 
+from flink_delta._copy import DeltaCopyBuilder
 from flink_delta._create import DeltaTableBuilder, IdentityGenerator
 from flink_delta._errors import (
     CommitStateUnknownException,
@@ -36,6 +37,7 @@ __all__ = [
     "ConcurrentDeleteDeleteException",
     "ConcurrentDeleteReadException",
     "ConcurrentTransactionException",
+    "DeltaCopyBuilder",
     "DeltaException",
     "DeltaMergeBuilder",
     "DeltaOptimizeBuilder",

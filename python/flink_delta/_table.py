@@ -12,6 +12,7 @@ from pyflink.table import Table, TableEnvironment, TableResult
 
 from flink_delta import _arguments
 from flink_delta._arguments import Columns, Location, OptionValue
+from flink_delta._copy import DeltaCopyBuilder
 from flink_delta._errors import readable_errors
 from flink_delta._jars import connector
 from flink_delta._merge import DeltaMergeBuilder
@@ -120,6 +121,10 @@ class DeltaTable:
         self._java.clusterBy(_arguments.columns(cols))
 
     @readable_errors()
+    def copyInto(self, source: Location, fileFormat: str) -> DeltaCopyBuilder:
+        """Starts to describe a load of `csv`, `json` or `parquet` files, as COPY INTO does."""
+        return DeltaCopyBuilder(self._t_env, self._java.copyInto(os.fspath(source), fileFormat))
+
     def optimize(self) -> DeltaOptimizeBuilder:
         """Starts to describe a compaction, a clustering or a purge."""
         return DeltaOptimizeBuilder(self._t_env, self._java.optimize())

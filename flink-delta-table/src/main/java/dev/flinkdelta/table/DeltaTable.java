@@ -288,6 +288,17 @@ public final class DeltaTable {
   }
 
   /**
+   * Starts to describe a load of files, as {@code COPY INTO} does.
+   *
+   * @param source a file or a folder
+   * @param fileFormat {@code csv}, {@code json} or {@code parquet}
+   * @return a builder that loads all the files that this table has not loaded yet
+   */
+  public DeltaCopyBuilder copyInto(String source, String fileFormat) {
+    return new DeltaCopyBuilder(Session.of(env), table, source, fileFormat);
+  }
+
+  /**
    * Starts to describe a compaction, a clustering or a purge.
    *
    * @return a builder that covers all partitions until it is given a condition

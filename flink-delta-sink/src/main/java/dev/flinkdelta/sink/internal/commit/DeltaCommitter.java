@@ -62,6 +62,8 @@ public final class DeltaCommitter implements Committer<Committable> {
    */
   private final Upkeep otherTables;
 
+  private CommitAction amendment = (transaction, snapshot, committable) -> {};
+
   /** Takes the id of the checkpoint that the job was restored from, or 0. */
   public DeltaCommitter(
       SinkSpec spec, TimePlan time, String jobId, long restoredCheckpointId, MetricGroup group) {
@@ -75,6 +77,12 @@ public final class DeltaCommitter implements Committer<Committable> {
         new ProgressCommitter(spec, time, tables, upkeep, restoredCheckpointId > 0, group);
     this.otherTables = Upkeep.sole(spec, group);
     this.storage = spec.table().ownStorage();
+  }
+
+  /** Adds a step that is staged after the rows of each append. */
+  public DeltaCommitter amendedBy(CommitAction step) {
+    amendment = step;
+    return this;
   }
 
   @Override
@@ -177,6 +185,7 @@ public final class DeltaCommitter implements Committer<Committable> {
     }
     CommitAction action = actionFor(committable);
     action.stage(transaction, latest, committable);
+    amendment.stage(transaction, latest, committable);
     CommitResult result = commit(transaction, committable);
     action.landed(result);
     return result;

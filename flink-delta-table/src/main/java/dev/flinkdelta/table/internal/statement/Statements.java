@@ -26,6 +26,7 @@ public final class Statements {
           new CloneStatement(),
           new CommentStatement(),
           new ConvertStatement(),
+          new CopyIntoStatement(),
           new CreateTableStatement(),
           new DescribeStatement(),
           new DmlStatement(),

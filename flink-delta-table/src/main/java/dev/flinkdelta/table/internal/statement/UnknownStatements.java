@@ -15,14 +15,13 @@ final class UnknownStatements {
       List.of(
           ("ALTER ANALYZE CALL COMMENT COMPILE CONVERT CREATE DELETE DESC DESCRIBE DROP EXECUTE"
                   + " FSCK GENERATE"
-                  + " EXPLAIN INSERT MERGE OPTIMIZE REORG REPLACE RESET RESTORE SELECT SET SHOW TRUNCATE"
+                  + " COPY EXPLAIN INSERT MERGE OPTIMIZE REORG REPLACE RESET RESTORE SELECT SET SHOW TRUNCATE"
                   + " UPDATE USE VACUUM VALUES WITH")
               .split(" ", -1));
 
   /** Statements of Delta on Spark or Databricks, and what does their work here. */
   private static final Map<String, String> ELSEWHERE =
       Map.of(
-          "COPY INTO", "Declare the files with the filesystem connector, and INSERT from them.",
           "MSCK", "A Delta table's partitions are in its log, and need no repair.",
           "REPAIR TABLE", "A Delta table's partitions are in its log, and need no repair.",
           "REFRESH", "Each statement reads the latest version by itself.",

@@ -56,6 +56,8 @@ class OwnClientTest extends CatalogTestBase {
           new Example(FsckStatement.class, "FSCK", "FSCK REPAIR TABLE t"),
           new Example(
               GenerateStatement.class, "GENERATE", "GENERATE symlink_format_manifest FOR TABLE c"),
+          new Example(
+              CopyIntoStatement.class, "COPY INTO", "COPY INTO t FROM '%s' FILEFORMAT = JSON"),
           new Example(DropTableStatement.class, "DROP TABLE", "DROP TABLE IF EXISTS parquets"));
 
   @Test
@@ -88,7 +90,9 @@ class OwnClientTest extends CatalogTestBase {
 
   /** Gives CONVERT a folder that holds one of the table's Parquet files. */
   private static String fill(Example example, Path warehouse) throws IOException {
-    if (example.kind() != ConvertStatement.class) {
+    if (example.kind() == CopyIntoStatement.class) {
+      return example.statement().formatted(Files.writeString(warehouse.resolve("none.json"), "[]"));
+    } else if (example.kind() != ConvertStatement.class) {
       return example.statement();
     }
     Path folder = Files.createDirectory(warehouse.resolve("parquets"));

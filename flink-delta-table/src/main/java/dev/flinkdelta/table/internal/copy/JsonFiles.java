@@ -1,0 +1,141 @@
+package dev.flinkdelta.table.internal.copy;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.flinkdelta.core.internal.storage.Storage;
+import dev.flinkdelta.core.internal.types.ArrayType;
+import dev.flinkdelta.core.internal.types.DataType;
+import dev.flinkdelta.core.internal.types.MapType;
+import dev.flinkdelta.core.internal.types.StructField;
+import dev.flinkdelta.core.internal.types.StructType;
+import dev.flinkdelta.core.internal.types.Timestamps;
+import dev.flinkdelta.core.internal.types.Types;
+import dev.flinkdelta.rows.internal.enforce.BadRowException;
+import dev.flinkdelta.sink.internal.evolve.JsonFormat;
+import dev.flinkdelta.sink.internal.evolve.RecordLimits;
+import java.io.IOException;
+import java.io.Reader;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.time.LocalDate;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.function.ObjLongConsumer;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
+
+/** Reads files of JSON objects, which follow each other or stand in an array, on any lines. */
+record JsonFiles(String encoding, TimeFormats times, int maxColumns, int maxDepth)
+    implements FileFormat {
+  private static final JsonFormat JSON = new JsonFormat();
+
+  @Override
+  public StructType columns(Storage storage, SourceFile file, StructType known) throws IOException {
+    RecordLimits limits = new RecordLimits(maxColumns, maxDepth);
+    AtomicReference<StructType> seen = new AtomicReference<>(known);
+    scan(
+        storage,
+        file,
+        (object, line) ->
+            seen.updateAndGet(before -> JsonFormat.grown(before, object, known, limits)));
+    return Objects.requireNonNull(seen.get());
+  }
+
+  @Override
+  public void read(
+      Storage storage,
+      SourceFile file,
+      StructType table,
+      @Nullable Object[] absent,
+      RowConsumer rows)
+      throws IOException {
+    Function<JsonNode, RowData> converter = JSON.converter(table, absent);
+    boolean hasTimes = Types.allTypes(table).anyMatch(TimeFormats::isTime);
+    scan(
+        storage,
+        file,
+        (object, line) ->
+            rows.accept(
+                converter.apply(hasTimes ? withStandardTimes(object, table, "", line) : object),
+                line));
+  }
+
+  private void scan(Storage storage, SourceFile file, ObjLongConsumer<JsonNode> objects)
+      throws IOException {
+    Charset charset = Charset.forName(encoding);
+    long line = 0;
+    try (Reader text = file.openText(storage, charset);
+        JsonParser parser = JsonFormat.MANY.createParser(text)) {
+      for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
+        line = parser.currentTokenLocation().getLineNr();
+        if (token == JsonToken.START_OBJECT) {
+          objects.accept(JsonFormat.MANY.readTree(parser), line);
+        } else if (!token.isStructStart() && !token.isStructEnd()) {
+          throw new BadFileException(
+              line,
+              "a row must be a JSON object. Put the values between braces, with their names.");
+        }
+      }
+    } catch (CharacterCodingException e) {
+      throw BadFileException.notText(charset);
+    } catch (JsonProcessingException e) {
+      throw new BadFileException(
+          e.getLocation() == null ? line : e.getLocation().getLineNr(),
+          "it is not valid JSON: " + e.getOriginalMessage() + ". Correct it.");
+    } catch (NumberFormatException e) {
+      throw new BadFileException(line, "it holds a number out of any range. Correct it.");
+    } catch (BadRowException e) {
+      throw new BadFileException(
+          line,
+          e.reason()
+              + ". Correct the file, or add new columns with COPY_OPTIONS ('mergeSchema' = 'true').");
+    }
+  }
+
+  /**
+   * Respells dates and times in UTC and with the year first, which is how the converter reads them.
+   */
+  private JsonNode withStandardTimes(JsonNode node, DataType type, String path, long line) {
+    if (node.isTextual() && TimeFormats.isTime(type)) {
+      Object time = times.parse(type, node.textValue().strip());
+      if (time == null) {
+        throw new BadFileException(
+            line,
+            "column `%s` is %s, which cannot hold '%s'. %s"
+                .formatted(
+                    path.substring(1),
+                    type,
+                    BadFileException.shown(node.textValue()),
+                    times.advice(type)));
+      }
+      return TextNode.valueOf(
+          time instanceof Integer day
+              ? LocalDate.ofEpochDay(day).toString()
+              : Timestamps.instant((Long) time).toString());
+    } else if (node instanceof ArrayNode elements && type instanceof ArrayType array) {
+      for (int i = 0; i < elements.size(); i++) {
+        elements.set(i, withStandardTimes(elements.get(i), array.elementType(), path, line));
+      }
+    } else if (node instanceof ObjectNode object) {
+      for (Map.Entry<String, JsonNode> entry : object.properties()) {
+        Optional<DataType> inner =
+            type instanceof StructType struct
+                ? struct.find(entry.getKey()).map(StructField::type)
+                : type instanceof MapType map ? Optional.of(map.valueType()) : Optional.empty();
+        if (inner.isPresent()) {
+          entry.setValue(
+              withStandardTimes(entry.getValue(), inner.get(), path + "." + entry.getKey(), line));
+        }
+      }
+    }
+    return node;
+  }
+}
