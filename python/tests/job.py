@@ -165,6 +165,15 @@ def make_mistakes(t_env: TableEnvironment) -> None:
     )
     DeltaSql.execute(t_env, "ALTER TABLE events ADD CONSTRAINT positive CHECK (id > 0)")
     seen["events"] = str(events)
+    seen["filled"] = str(
+        DeltaTable.createIfNotExists(t_env)
+        .tableName("filled")
+        .addColumn("id", "BIGINT", generatedAlwaysAs=flink_delta.IdentityGenerator(10, -2))
+        .addColumn("n", DataTypes.INT(), nullable=False, defaultValue="4", comment="a number")
+        .addColumn("twice", "INT", generatedAlwaysAs="n * 2")
+        .addColumn("note", "STRING")
+        .execute()
+    )
     seen["is table"] = [DeltaTable.isDeltaTable(t_env, path) for path in (str(events), HERE / "no")]
     failure("no table", lambda: DeltaTable.forPath(t_env, HERE / "no"))
     failure("no column", lambda: DeltaSql.execute(t_env, "SELECT nope FROM events"))

@@ -139,6 +139,14 @@ class PythonTest {
     assertThat(seen.get("is table")).hasToString("[true,false]");
   }
 
+  @Test
+  void sparkFillsTheColumnsThatTheBuilderDeclared() {
+    Path filled = Path.of(seen.get("filled").asText());
+    Spark.sql("INSERT INTO " + Spark.name(filled) + " (note) VALUES ('a')");
+    assertThat(Spark.read(filled))
+        .containsExactly("{\"id\":10,\"n\":4,\"twice\":8,\"note\":\"a\"}");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

@@ -35,7 +35,6 @@ public enum TableFeature {
       "generatedColumns", Audience.WRITERS, 4, m -> hasKey(m, StructField.GENERATION_EXPRESSION)),
   COLUMN_MAPPING(
       "columnMapping", Audience.ALL, 5, m -> m.columnMappingMode() != ColumnMappingMode.NONE),
-  /** Tables may list it, but the sink refuses to add rows to an identity column. */
   IDENTITY_COLUMNS(
       "identityColumns", Audience.WRITERS, 6, m -> hasKey(m, StructField.IDENTITY_START)),
   COLUMN_DEFAULTS(

@@ -95,6 +95,20 @@ class FilledColumnsTest extends CatalogTestBase {
   }
 
   @Test
+  void aStreamCreatesItsTableFromADeclarationInAnotherCatalog() {
+    SqlSession.streaming()
+        .run(
+            "CREATE TABLE t (id BIGINT GENERATED ALWAYS AS IDENTITY, n INT DEFAULT 3, seen TIMESTAMP_LTZ(6) NOT NULL DEFAULT current_timestamp())"
+                + SqlSession.with(outside),
+            "INSERT INTO t (n, seen) SELECT DEFAULT, DEFAULT FROM (VALUES (1)) v (x)",
+            "INSERT INTO t (n, seen) SELECT default, CURRENT_TIMESTAMP FROM (VALUES (8)) v (`default`)");
+
+    assertThat(
+            sql.query("SELECT id, n FROM " + SqlSession.name(outside) + " WHERE YEAR(seen) > 2020"))
+        .containsExactlyInAnyOrder("1, 3", "1001, 8");
+  }
+
+  @Test
   void whatCannotBeFilledIsRefusedBeforeThereIsATable() {
     Map.ofEntries(
             Map.entry("b INT GENERATED ALWAYS AS (c)", "no column `c`"),
