@@ -104,6 +104,20 @@ class UnitySqlTest {
   }
 
   @Test
+  void aManagedTableFillsItsColumnsAlsoFromACompiledPlan() throws Exception {
+    flink.sql(
+        "CREATE TABLE t (id BIGINT NOT NULL GENERATED ALWAYS AS IDENTITY, n INT, v STRING DEFAULT 'a', m INT GENERATED ALWAYS AS (n + 1))",
+        "INSERT INTO t (n) VALUES (1)",
+        "ALTER TABLE t ALTER COLUMN v SET DEFAULT 'b'");
+    String plan = flink.env().compilePlanSql("INSERT INTO t (n) VALUES (2)").asJsonString();
+    flink.env().loadPlan(PlanReference.fromJsonString(plan)).execute().await();
+
+    assertRows("t", "{'id':1,'n':1,'v':'a','m':2}", "{'id':1001,'n':2,'v':'b','m':3}");
+    assertThat(server.load("default", "t").at("/metadata/columns").toString())
+        .contains("highWaterMark", "CURRENT_DEFAULT");
+  }
+
+  @Test
   void tablesAreMadeFromQueriesAndFromOtherTablesAlsoInFlinksOwnClient() throws Exception {
     flink.sql("CREATE TABLE a AS SELECT 1 AS id", "CREATE TABLE b LIKE a");
     flink.env().executeSql("CREATE TABLE c AS SELECT id + 1 AS id FROM a").await();

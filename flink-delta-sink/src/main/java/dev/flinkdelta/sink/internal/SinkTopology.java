@@ -94,7 +94,15 @@ public class SinkTopology<T>
     }
     time = TimePlan.of(spec, records.getTransformation());
     SinkInput.Prepared<T> prepared = input.prepare(spec, records);
-    plan = SinkPlan.of(prepared.overwrite()).withKey(prepared.key()).withInput(unbounded);
+    plan =
+        SinkPlan.of(prepared.overwrite())
+            .withKey(prepared.key())
+            .withInput(
+                unbounded
+                    && records
+                        .getExecutionEnvironment()
+                        .getCheckpointConfig()
+                        .isCheckpointingEnabled());
     return prepared.records();
   }
 

@@ -38,7 +38,7 @@ public interface IdentityValues {
         return null;
       }
       throw new DeltaException(
-          "Cannot upsert or mirror into %s: `%s` is an identity column, and a row would get a new value with each change. Use MERGE, which keeps it, or make the column BY DEFAULT and the primary key."
+          "Cannot upsert into %s: `%s` is an identity column, and a row would get a new value with each change. Use MERGE, which keeps it, or make the column BY DEFAULT and the primary key."
               .formatted(table, column.name()));
     };
   }

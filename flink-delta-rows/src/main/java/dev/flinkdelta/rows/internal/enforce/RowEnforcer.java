@@ -13,7 +13,6 @@ import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Types;
 import dev.flinkdelta.format.internal.types.LimitedStrings;
-import dev.flinkdelta.rows.internal.index.PrimaryKeys;
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -86,10 +85,18 @@ public final class RowEnforcer {
             .toArray(Condition[]::new);
   }
 
-  /** Prepares for rows that replace others by the table's primary key, or are mirrored. */
+  /** Prepares for a writer that copies another system's rows, and so fills no identity column. */
   public static RowEnforcer of(TableRef table, Metadata metadata, RowType input, ZoneId zone) {
     return of(
-        table, metadata, input, zone, IdentityValues.ofUpserts(table, PrimaryKeys.of(metadata)));
+        table,
+        metadata,
+        input,
+        zone,
+        column -> {
+          throw new DeltaException(
+              "Cannot write to %s: `%s` is an identity column, which mirroring and dead letters do not fill. Use a table without one."
+                  .formatted(table, column.name()));
+        });
   }
 
   public static RowEnforcer of(

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param overwrite the basis of a write that is one commit, or null for appends, whose writers look
  *     at the table whenever they start
  * @param key what the stream is shuffled by for upserts, or null if rows are only added
- * @param endless whether the input never ends
+ * @param endless whether the job is a stream that commits at its checkpoints
  */
 public record SinkPlan(
     String runId, @Nullable WriteBasis overwrite, @Nullable UpsertKey key, boolean endless)

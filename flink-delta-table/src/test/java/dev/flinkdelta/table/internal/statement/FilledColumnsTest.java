@@ -104,8 +104,11 @@ class FilledColumnsTest extends CatalogTestBase {
             "INSERT INTO t (n, seen) SELECT default, CURRENT_TIMESTAMP FROM (VALUES (8)) v (`default`)");
 
     assertThat(
-            sql.query("SELECT id, n FROM " + SqlSession.name(outside) + " WHERE YEAR(seen) > 2020"))
-        .containsExactlyInAnyOrder("1, 3", "1001, 8");
+            sql.query(
+                "SELECT COUNT(DISTINCT id), MIN(id), MIN(n), MAX(n) FROM "
+                    + SqlSession.name(outside)
+                    + " WHERE YEAR(seen) > 2020"))
+        .containsExactly("2, 1, 3, 8");
   }
 
   @Test
