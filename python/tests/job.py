@@ -139,6 +139,20 @@ def maintain(t_env: TableEnvironment, accounts: DeltaTable) -> None:
     mirror.vacuum(retentionHours=0)
 
 
+def load_files() -> None:
+    t_env = TableEnvironment.create(EnvironmentSettings.in_batch_mode())
+    flink_delta.add_jars(t_env)
+    (HERE / "people.csv").write_text("NAME;id\nAda;1\n")
+    DeltaSql.execute(t_env, f"CREATE TABLE delta.`{HERE / 'loaded'}` (id INT, name STRING)")
+    loaded = DeltaTable.forPath(t_env, HERE / "loaded")
+    copy = loaded.copyInto(HERE, "csv").files("people.csv").formatOption("sep", ";")
+    results = [copy.copyOption("force", force).execute() for force in (False, False, True)]
+    counts = [row[0] for result in results for row in result.collect()]
+    assert counts == [1, 0, 1], counts
+    loaded.optimize().executeUpgradeUniform()
+    assert (HERE / "loaded/metadata/version-hint.text").exists()
+
+
 def copy_types() -> None:
     def describe(row: Any) -> str:
         return json.dumps({"id": row.id, "wall": str(row.wall), "cents": repr(row.cents)})

@@ -23,6 +23,7 @@ import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.hadoop.HadoopTables;
 import org.apache.iceberg.io.CloseableIterable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -73,6 +74,7 @@ class UniFormTest {
   }
 
   @Test
+  @Tag("slow")
   void icebergFollowsEachKindOfChangeToSparksTable() throws IOException {
     spark(
         "CREATE TABLE $t (id INT, tags ARRAY<STRING>, p INT) USING DELTA PARTITIONED BY (p) TBLPROPERTIES ("
@@ -112,6 +114,7 @@ class UniFormTest {
   }
 
   @Test
+  @Tag("slow")
   void reorgUpgradesATableWithDeletionVectorsAndRowTracking() throws IOException {
     spark(
         "CREATE TABLE $t (id INT, tags ARRAY<STRING>, p INT) USING DELTA PARTITIONED BY (p) TBLPROPERTIES ('delta.enableDeletionVectors' = 'true', 'delta.enableRowTracking' = 'true')",

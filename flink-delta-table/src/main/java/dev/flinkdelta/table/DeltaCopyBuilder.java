@@ -8,7 +8,7 @@ import dev.flinkdelta.table.internal.session.Session;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.annotation.PublicEvolving;
+import org.apache.flink.annotation.Public;
 import org.apache.flink.table.api.TableResult;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * orders.copyInto("s3://landing/orders", "csv").pattern("*.csv").formatOption("sep", ";").execute();
  * }</pre>
  */
-@PublicEvolving
+@Public
 public final class DeltaCopyBuilder {
   private final Session session;
   private final NamedTable table;

@@ -106,7 +106,7 @@ final class MetadataConversion {
     }
     StagedOperations staged =
         new StagedOperations(folder, define(TableMetadata.buildFrom(known), known).build());
-    Table table = new BaseTable(staged, delta.id());
+    Table table = table(staged);
     IcebergFiles files = new IcebergFiles(target, table.spec());
     for (long version = converted + 1; version <= target.version(); version++) {
       Optional<Commit> commit = target.log().commitIfPresent(version).filter(this::canFollow);
@@ -179,7 +179,7 @@ final class MetadataConversion {
                 .build());
     PartitionSpec spec = staged.current().spec();
     IcebergFiles files = new IcebergFiles(target, spec);
-    AppendFiles append = new BaseTable(staged, delta.id()).newFastAppend();
+    AppendFiles append = table(staged).newFastAppend();
     try (CloseableIterator<AddFile> live = target.files()) {
       while (live.hasNext()) {
         String path = staged.metadataFileLocation(UUID.randomUUID() + ".avro");
@@ -195,6 +195,11 @@ final class MetadataConversion {
     }
     append.set(VERSION, String.valueOf(target.version())).commit();
     return staged.current();
+  }
+
+  /** By default Iceberg would log a long report for each commit. */
+  private Table table(StagedOperations staged) {
+    return new BaseTable(staged, delta.id(), report -> {});
   }
 
   /** Sets the schema and the properties. */

@@ -31,7 +31,8 @@ class NeighboursTest {
   @Test
   void theBundleComesFirstAndLendsItsHadoop() throws Exception {
     exchangeRows(
-        "neighbours-bundle", List.of(Checkout.BUNDLE, Checkout.CATALOGS, PARQUET, ICEBERG, PAIMON));
+        "neighbours-bundle",
+        List.of(Checkout.BUNDLE, Checkout.CATALOGS, Checkout.UNIFORM, PARQUET, ICEBERG, PAIMON));
   }
 
   @Test
@@ -39,6 +40,7 @@ class NeighboursTest {
     List<Path> lib = new ArrayList<>(List.of(PAIMON, ICEBERG, PARQUET));
     lib.addAll(Checkout.thinWithHadoop());
     lib.add(Checkout.CATALOGS);
+    lib.add(Checkout.UNIFORM);
     exchangeRows("neighbours-thin", lib);
   }
 
@@ -61,8 +63,21 @@ class NeighboursTest {
               UNION ALL SELECT * FROM iceberg.db.t UNION ALL SELECT * FROM paimon.db.t""",
               "SELECT * FROM t");
       assertThat(rows).containsExactlyInAnyOrder("1,delta", "2,parquet", "3,iceberg", "4,paimon");
+      readUniFormWithIceberg(session);
       writeThroughEachMetastore(session, name.replace('-', '_'));
     }
+  }
+
+  private void readUniFormWithIceberg(Session session) throws Exception {
+    List<String> rows =
+        session.sql(
+"""
+CREATE TABLE u (id INT, name STRING) WITH ('table-path' = 'file://%s/iceberg/db/u',
+  'delta.enableIcebergCompatV2' = 'true', 'delta.universalFormat.enabledFormats' = 'iceberg')"""
+                .formatted(home),
+            "INSERT INTO u SELECT * FROM t WHERE id = 1",
+            "SELECT * FROM iceberg.db.u");
+    assertThat(rows).containsExactly("1,delta");
   }
 
   private void writeThroughEachMetastore(Session session, String database) throws Exception {

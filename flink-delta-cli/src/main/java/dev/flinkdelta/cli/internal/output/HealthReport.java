@@ -4,6 +4,7 @@ import dev.flinkdelta.core.internal.action.SetTransaction;
 import dev.flinkdelta.core.internal.log.History;
 import dev.flinkdelta.core.internal.log.UpkeepKind;
 import dev.flinkdelta.core.internal.progress.ExpiryMark;
+import dev.flinkdelta.core.internal.progress.LoadedFileMark;
 import dev.flinkdelta.core.internal.progress.PartitionMark;
 import dev.flinkdelta.core.internal.progress.Watermarks;
 import dev.flinkdelta.core.internal.progress.WriterWatermark;
@@ -80,7 +81,7 @@ public final class HealthReport {
     List<SetTransaction> streams =
         health.snapshot().transactions().stream()
             .filter(txn -> !Watermarks.isEntry(txn) && !PartitionMark.isEntry(txn))
-            .filter(txn -> !ExpiryMark.isEntry(txn))
+            .filter(txn -> !ExpiryMark.isEntry(txn) && !LoadedFileMark.isEntry(txn))
             .sorted(
                 Comparator.comparingLong(
                         (SetTransaction s) -> Objects.requireNonNullElse(s.lastUpdated(), 0L))

@@ -21,7 +21,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -99,17 +98,19 @@ public final class IcebergCompat {
   /** Gives ids to new lists and maps. Those of a column that the table has never change. */
   static StructType withNestedIds(
       @Nullable Metadata previous, StructType schema, LongSupplier nextId) {
-    Map<OptionalInt, String> stored = new HashMap<>();
+    Map<String, StructField> stored = new HashMap<>();
     if (previous != null) {
       Types.allFields(previous.schema())
-          .filter(
-              field -> field.fieldId().isPresent() && field.metadata().containsKey(NestedIds.KEY))
-          .forEach(field -> stored.put(field.fieldId(), field.metadata().get(NestedIds.KEY)));
+          .forEach(field -> stored.put(field.fieldId() + field.physicalName(), field));
     }
     return Types.mapFields(
         schema,
         field -> {
-          String ids = stored.get(field.fieldId());
+          StructField before = stored.get(field.fieldId() + field.physicalName());
+          String ids =
+              before == null || field.metadata().containsKey(NestedIds.KEY)
+                  ? null
+                  : before.metadata().get(NestedIds.KEY);
           return NestedIds.assign(
               ids == null ? field : field.withMetadataJson(NestedIds.KEY, ids), nextId);
         });

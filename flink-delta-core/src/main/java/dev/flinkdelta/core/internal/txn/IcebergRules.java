@@ -4,7 +4,6 @@ import dev.flinkdelta.core.internal.action.Action;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.Metadata;
-import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.UniFormHook;
 import dev.flinkdelta.core.internal.schema.IcebergCompat;
@@ -50,31 +49,36 @@ final class IcebergRules {
   /** Reads the list of files only in the commit that turns UniForm on. */
   private static Optional<String> faultOfOlderFiles(
       @Nullable Snapshot base, Metadata metadata, List<Action> actions) {
-    if (base == null
-        || !IcebergCompat.asksForMetadata(metadata)
-        || IcebergCompat.asksForMetadata(base.metadata())) {
+    if (!IcebergCompat.asksForMetadata(metadata)
+        || (base != null && IcebergCompat.asksForMetadata(base.metadata()))) {
       return Optional.empty();
     }
-    Set<String> removed = new HashSet<>();
-    for (Action action : actions) {
-      if (action instanceof RemoveFile remove) {
-        removed.add(remove.path());
-      }
-    }
     boolean needsTags = IcebergCompat.needsTaggedFiles(metadata);
-    try (CloseableIterator<AddFile> files = base.files()) {
-      while (files.hasNext()) {
-        AddFile file = files.next();
-        if (removed.contains(file.path())) {
-          continue;
-        }
-        if (IcebergCompat.fault(file).isPresent()) {
-          return IcebergCompat.fault(file);
-        } else if (needsTags && !IcebergCompat.isTagged(file)) {
-          return Optional.of(file.path() + " has no ids for its lists and maps");
+    Set<String> replaced = new HashSet<>();
+    Optional<String> fault = Optional.empty();
+    for (Action action : actions) {
+      if (action instanceof FileAction file) {
+        replaced.add(file.path());
+      }
+      // A clone adds files that are older than its table.
+      if (action instanceof AddFile add && fault.isEmpty()) {
+        fault = fault(add, needsTags);
+      }
+    }
+    if (base != null) {
+      try (CloseableIterator<AddFile> files = base.files()) {
+        while (fault.isEmpty() && files.hasNext()) {
+          AddFile file = files.next();
+          fault = replaced.contains(file.path()) ? Optional.empty() : fault(file, needsTags);
         }
       }
     }
-    return Optional.empty();
+    return fault;
+  }
+
+  private static Optional<String> fault(AddFile file, boolean needsTag) {
+    return needsTag && !IcebergCompat.isTagged(file)
+        ? Optional.of(file.path() + " has no ids for its lists and maps")
+        : IcebergCompat.fault(file);
   }
 }

@@ -5,6 +5,7 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.progress.LoadedFileMark;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.rows.internal.index.PrimaryKeys;
@@ -114,7 +115,9 @@ public final class CopyInto {
 
   private List<SourceFile> unloaded(Snapshot snapshot) {
     return listed.stream()
-        .filter(file -> settings.force() || LoadedFiles.loadedSize(snapshot, file).isEmpty())
+        .filter(
+            file ->
+                settings.force() || LoadedFileMark.loadedSize(snapshot, file.location()).isEmpty())
         // Dealing the largest files first evens out the tasks.
         .sorted(Comparator.comparingLong(SourceFile::size).reversed())
         .toList();
@@ -123,7 +126,9 @@ public final class CopyInto {
   private long countChanged(Snapshot snapshot) {
     long changed = 0;
     for (SourceFile file : settings.force() ? List.<SourceFile>of() : listed) {
-      if (LoadedFiles.loadedSize(snapshot, file).filter(size -> size != file.size()).isPresent()) {
+      if (LoadedFileMark.loadedSize(snapshot, file.location())
+          .filter(size -> size != file.size())
+          .isPresent()) {
         LOG.warn(
             "{} has changed since it was loaded into {}, and is not loaded again.",
             file.location(),
@@ -141,9 +146,14 @@ public final class CopyInto {
         declaredKey.isEmpty()
             ? snapshot.metadata()
             : PrimaryKeys.define(snapshot.metadata(), declaredKey);
-    SinkSpec sink =
-        new SinkSpec(table.ref(), options, definition, WriteMode.APPEND, session.zone());
     CopyPlan plan = CopyPlan.of(table.ref(), source, definition, settings, session.zone());
+    SinkSpec sink =
+        new SinkSpec(
+            table.ref(),
+            options,
+            definition.withSchema(plan.columns()),
+            WriteMode.APPEND,
+            session.zone());
     if (settings.mergeSchema()) {
       Metadata grown =
           WritePlanner.merge(sink, table.ref(), definition, NewColumns.of(session, plan, files));

@@ -56,11 +56,14 @@ final class CopyOptions {
   }
 
   boolean flag(String name, boolean byDefault) {
+    return flag(name).orElse(byDefault);
+  }
+
+  Optional<Boolean> flag(String name) {
     return parsed(
-            "true or false",
-            value -> (Boolean) Values.parse(PrimitiveType.BOOLEAN, value.strip(), ZoneOffset.UTC),
-            name)
-        .orElse(byDefault);
+        "true or false",
+        value -> (Boolean) Values.parse(PrimitiveType.BOOLEAN, value.strip(), ZoneOffset.UTC),
+        name);
   }
 
   /** Takes an option that has only one value here, and refuses any other with the reason. */

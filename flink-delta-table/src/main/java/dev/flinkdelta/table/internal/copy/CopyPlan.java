@@ -54,6 +54,8 @@ record CopyPlan(
     } catch (BadFileException e) {
       String place = e.number == 0 ? "" : ", " + settings.format().unit() + " " + e.number;
       throw refusal("in " + file.location() + place + ", " + e.getMessage());
+    } catch (DeltaException e) {
+      throw refusal(String.valueOf(e.getMessage()));
     } catch (IOException | UncheckedIOException e) {
       throw refusal(file.location() + " cannot be read: " + e + ". Check the file and the store.");
     }

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param skipRows the lines before the header
  * @param nullValue the text that stands for NULL. An empty field is NULL too, unless this is other
  *     text and the column holds strings.
+ * @param stripsStart null if the user has not said whether spaces before a text belong to it
  */
 record CsvDialect(
     String separator,
@@ -24,7 +25,7 @@ record CsvDialect(
     @Nullable Character comment,
     int skipRows,
     String nullValue,
-    boolean stripsStart,
+    @Nullable Boolean stripsStart,
     boolean stripsEnd)
     implements Serializable {
 
@@ -39,7 +40,7 @@ record CsvDialect(
             options.parsed("one character", CsvDialect::character, "comment").orElse(null),
             options.parsed("a number of lines", CsvDialect::count, "skipRows").orElse(0),
             options.text("nullValue").orElse(""),
-            options.flag("ignoreLeadingWhiteSpace", false),
+            options.flag("ignoreLeadingWhiteSpace").orElse(null),
             options.flag("ignoreTrailingWhiteSpace", false));
     try {
       var unused = dialect.builder().ofCsvRecord("");
@@ -56,7 +57,7 @@ record CsvDialect(
 
   /** Returns a field's text, or null if it has no value. */
   @Nullable String value(String field, DataType type) {
-    String text = stripsStart ? field.stripLeading() : field;
+    String text = Boolean.TRUE.equals(stripsStart) ? field.stripLeading() : field;
     text = stripsEnd ? text.stripTrailing() : text;
     boolean isNull =
         type == PrimitiveType.STRING
@@ -71,6 +72,7 @@ record CsvDialect(
             .fieldSeparator(separator)
             .quoteCharacter(quote)
             .allowUnclosedQuote(false)
+            .trimWhitespacesAroundQuotes(Boolean.TRUE.equals(stripsStart))
             // We count the fields ourselves, so as to pass over rows of nothing but separators.
             .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
             .missingFieldStrategy(FieldMismatchStrategy.IGNORE);

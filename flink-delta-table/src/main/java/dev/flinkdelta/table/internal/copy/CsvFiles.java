@@ -171,6 +171,7 @@ record CsvFiles(
     List<String> names = positions;
     List<String> header = List.of();
     Records records = null;
+    boolean padded = false;
     for (CsvRecord record : csv) {
       List<String> fields = record.getFields();
       long line = record.getStartingLineNumber();
@@ -187,6 +188,7 @@ record CsvFiles(
           return;
         } else if (hasHeader) {
           header = fields;
+          padded = dialect.stripsStart() == null && CsvHeader.isPadded(header);
           continue;
         }
       }
@@ -195,6 +197,9 @@ record CsvFiles(
             line, "it repeats the header. Remove the line, or load the parts as separate files.");
       }
       checkShape(fields, names, line);
+      if (padded) {
+        CsvHeader.checkNoPadding(fields, names, table, line);
+      }
       records.accept(fields, line);
     }
   }

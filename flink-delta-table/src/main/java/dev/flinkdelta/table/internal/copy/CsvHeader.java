@@ -1,5 +1,6 @@
 package dev.flinkdelta.table.internal.copy;
 
+import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructType;
 import java.util.List;
 import java.util.Set;
@@ -33,6 +34,27 @@ final class CsvHeader {
       }
     }
     return names;
+  }
+
+  /** Tells whether a space follows each separator. */
+  static boolean isPadded(List<String> header) {
+    return header.size() > 1 && header.stream().skip(1).allMatch(name -> name.startsWith(" "));
+  }
+
+  /** Below a padded header, a space before a text may be padding too, or a part of the text. */
+  static void checkNoPadding(List<String> fields, List<String> names, StructType table, long line) {
+    for (int i = 1; i < Math.min(fields.size(), names.size()); i++) {
+      if (fields.get(i).startsWith(" ")
+          && table
+              .find(names.get(i))
+              .filter(column -> column.type() == PrimitiveType.STRING)
+              .isPresent()) {
+        throw new BadFileException(
+            line,
+            "column `%s` starts with a space, as the names in the header do. Drop such spaces with FORMAT_OPTIONS ('ignoreLeadingWhiteSpace' = 'true'), or keep them with 'false'."
+                .formatted(names.get(i)));
+      }
+    }
   }
 
   private static String advice(List<String> names, StructType table) {

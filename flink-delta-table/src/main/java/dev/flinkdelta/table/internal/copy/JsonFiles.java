@@ -114,7 +114,7 @@ record JsonFiles(String encoding, TimeFormats times, int maxColumns, int maxDept
                     path.substring(1),
                     type,
                     BadFileException.shown(node.textValue()),
-                    times.advice(type)));
+                    times.advice(type, node.textValue())));
       }
       return TextNode.valueOf(
           time instanceof Integer day

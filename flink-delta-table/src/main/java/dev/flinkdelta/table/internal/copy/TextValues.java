@@ -87,7 +87,7 @@ final class TextValues implements Serializable {
   String refusal(String column, DataType type, String text) {
     String advice;
     if (TimeFormats.isTime(type)) {
-      advice = times.advice(type);
+      advice = times.advice(type, text);
     } else if (!Types.isScalar(type)) {
       advice = "Load such a column from JSON or Parquet.";
     } else if (type != PrimitiveType.BOOLEAN && plainNumber(text.strip()) != null) {
@@ -97,7 +97,8 @@ final class TextValues implements Serializable {
           "Say how the file writes numbers, such as FORMAT_OPTIONS ('locale' = 'de-DE') for 1.234,5 or 'en-US' for 1,234.5.";
     } else {
       advice =
-          "Correct it, or name it as FORMAT_OPTIONS ('nullValue' = ...) if it stands for no value.";
+          "Write it like %s, or name it in FORMAT_OPTIONS ('nullValue' = ...) if it stands for no value."
+              .formatted(type == PrimitiveType.BOOLEAN ? "true or false" : "-1234");
     }
     return "column `%s` is %s, which cannot hold '%s'. %s"
         .formatted(column, type, BadFileException.shown(text), advice);

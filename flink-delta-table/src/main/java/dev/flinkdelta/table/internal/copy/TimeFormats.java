@@ -88,12 +88,14 @@ final class TimeFormats implements Serializable {
   }
 
   /** Returns the remedy for text that {@link #parse} refused. */
-  String advice(DataType type) {
+  String advice(DataType type, String text) {
     String pattern = patterns.get(type);
-    String limit =
-        type == PrimitiveType.DATE
-            ? "A date has no time of day. "
-            : type == PrimitiveType.TIMESTAMP_NTZ ? "This type has no time zone. " : "";
+    String limit = "";
+    if (type == PrimitiveType.DATE && text.contains(":")) {
+      limit = "A date has no time of day. ";
+    } else if (type == PrimitiveType.TIMESTAMP_NTZ && text.matches(".*:[\\d.]+ ?[-+Z].*")) {
+      limit = "Only TIMESTAMP_LTZ takes a time zone. ";
+    }
     return limit
         + (pattern == null
             ? "Put the year first, or give the form, such as FORMAT_OPTIONS ('%s' = '%s')."

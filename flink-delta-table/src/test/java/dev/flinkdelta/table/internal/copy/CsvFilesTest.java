@@ -49,6 +49,7 @@ class CsvFilesTest {
       id,name,price,sold~1,Zoë,1234.5,2024-01-15 =>
       \uFEFF"ID", Name ,PRICE,Sold~~,,,~1,"Zoë", 1234.50 ,2024/1/15~ ~ =>
       sold,price,name,id,,~2024-01-15 00:00:00,1.2345e3,Zoë,1.0,, =>
+      id, name, price, sold~1, "Zoë", 1234.5, 2024-01-15 => ignoreLeadingWhiteSpace=true
       id;name;price;sold~1;Zoë;1.234,5;15.01.2024 => sep=; locale=de_DE dateFormat=d.M.yyyy
       Sales "2024~~id|name|price|sold~1|Zoë|1,234.5|15-JAN-24 => skipRows=2 delimiter=| locale=en dateFormat=dd-MMM-yy
       ~#note~1\tZoë\t1234.5\t2024-01-15\tNA => header=false comment=# nullValue=NA sep=\\t
@@ -65,7 +66,8 @@ class CsvFilesTest {
           """
       id;name~1;a => 1 => 'sep' = ';'
       Sales in 2024~id,name~1,a => 1 => 'skipRows'
-      id,nmae~1,a => 1 => Did you mean 'name'?
+      id,naame~1,a => 1 => Did you mean 'name'?
+      id, name~1, a => 2 => 'ignoreLeadingWhiteSpace'
       id,ID~1,2 => 1 => `ID` twice
       id,name~1,"a~b"~~x,c => 5 => column `id` is INT, which cannot hold 'x'
       id~3000000000 => 2 => more digits

@@ -14,6 +14,7 @@ public final class Checkout {
   public static final Path THIN = connector("");
   public static final Path BUNDLE = connector("-bundle");
   public static final Path CATALOGS = connector("-catalogs");
+  public static final Path UNIFORM = connector("-iceberg");
 
   private Checkout() {}
 
