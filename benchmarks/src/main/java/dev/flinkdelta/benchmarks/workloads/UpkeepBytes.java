@@ -72,7 +72,8 @@ record UpkeepBytes(String name, long filesAtScaleOne) implements Workload {
     DeltaLog log = TableRef.of(folder.toString()).log();
     LogUpkeep upkeep = LogUpkeep.inline();
     Snapshot tip = log.latest();
-    long atLeast = trial.contender().equals(EVERY_TENTH) ? 10 : 3 * COMMITS_PER_REMOVE;
+    long atLeast =
+        trial.contender().equals(EVERY_TENTH) || trial.isWarmUp() ? 10 : 3 * COMMITS_PER_REMOVE;
     long commits = 0;
     long start = System.nanoTime();
     while (commits < atLeast || !hasCheckpoint(log, tip.version())) {
