@@ -112,6 +112,7 @@ class AnyCatalogTest {
   @Test
   void clonesGoIntoAndOutOfUnity() throws Exception {
     Path outside = folder.resolve("outside");
+    sql("CREATE TABLE t (id INT NOT NULL, v INT)");
     write(sink("t"), 1, 5);
     unity.keepCommitsUnpublished();
     write(sink("t"), 2, 7);
