@@ -7,6 +7,7 @@ import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.txn.CommitResult;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.format.internal.write.WriteOptions;
+import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.sink.internal.plan.SchemaDrift;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import dev.flinkdelta.sink.internal.state.Committable;
@@ -25,7 +26,12 @@ final class Upserts implements CommitAction {
     WriteOptions options = WriteOptions.DEFAULT.withTargetFileSize(spec.targetFileSize(metadata));
     this.spec = spec;
     this.committer =
-        new UpsertCommitter(log, options, spec.zone(), new LateLetters(spec, log.table()));
+        new UpsertCommitter(
+            log,
+            options,
+            spec.zone(),
+            new LateLetters(spec, log.table()),
+            DeltaOptions.retryPolicy(spec.options()));
   }
 
   @Override

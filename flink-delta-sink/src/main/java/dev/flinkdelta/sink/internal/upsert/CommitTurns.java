@@ -12,6 +12,7 @@ import dev.flinkdelta.rows.internal.commit.RowDelta;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 
@@ -33,14 +34,24 @@ final class CommitTurns {
 
   private final DeltaLog log;
   private final Duration patience;
+  private final Duration longestPause;
 
   /** The newest version that is known to ask for nothing. */
   private long passed = -1;
 
-  /** Takes how long a commit loses before it asks. */
-  CommitTurns(DeltaLog log, Duration patience) {
+  /**
+   * Prepares one job's commits to a table.
+   *
+   * @param patience how long a commit loses before it asks
+   * @param retries the job's, whose pause before the next attempt must fit into a turn
+   */
+  CommitTurns(DeltaLog log, Duration patience, RetryPolicy retries) {
     this.log = log;
     this.patience = patience;
+    // A job that hardly pauses still needs time for its request to land, and for clocks that
+    // differ.
+    this.longestPause =
+        Collections.max(List.of(retries.maxBackoff(), RetryPolicy.DEFAULT.maxBackoff()));
   }
 
   void landed(Commit own) {
@@ -103,7 +114,7 @@ final class CommitTurns {
       return;
     }
     // The next attempt begins after a pause, and has more to catch up with.
-    Duration turn = attempt.multipliedBy(3).plus(RetryPolicy.DEFAULT.maxBackoff().multipliedBy(2));
+    Duration turn = attempt.multipliedBy(3).plus(longestPause.multipliedBy(2));
     passed =
         Transaction.on(latest)
             .operation(OPERATION, Map.of(MILLIS, String.valueOf(turn.toMillis())))

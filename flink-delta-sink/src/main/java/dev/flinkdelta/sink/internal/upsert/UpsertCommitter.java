@@ -4,6 +4,7 @@ import dev.flinkdelta.core.internal.action.FileAction;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.log.DeltaLog;
+import dev.flinkdelta.core.internal.txn.RetryPolicy;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.format.internal.write.WriteOptions;
 import dev.flinkdelta.rows.internal.commit.RowCommit;
@@ -35,11 +36,12 @@ public final class UpsertCommitter implements AutoCloseable {
   private RowCommit commit;
   private @Nullable UpsertChange change;
 
-  public UpsertCommitter(DeltaLog log, WriteOptions options, ZoneId zone, Rejections rejections) {
+  public UpsertCommitter(
+      DeltaLog log, WriteOptions options, ZoneId zone, Rejections rejections, RetryPolicy retries) {
     this.log = log;
     this.rejections = rejections;
     this.files = new FollowedFiles(log);
-    this.turns = new CommitTurns(log, PATIENCE);
+    this.turns = new CommitTurns(log, PATIENCE, retries);
     this.options = options;
     this.zone = zone;
     this.commit = new RowCommit(log.table());

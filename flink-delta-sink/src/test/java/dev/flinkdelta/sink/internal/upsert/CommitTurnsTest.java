@@ -3,6 +3,7 @@ package dev.flinkdelta.sink.internal.upsert;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkdelta.core.internal.action.Action;
+import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.txn.RetryPolicy;
 import dev.flinkdelta.core.internal.txn.Transaction;
@@ -49,12 +50,15 @@ class CommitTurnsTest {
   @Test
   void aCommitLandsAlthoughAnotherJobCommitsDuringEachOfItsAttempts() throws Exception {
     ItemTable table = new ItemTable(folder);
-    CommitTurns ofFastJob = new CommitTurns(table.log(), Duration.ofHours(1));
+    CommitTurns ofFastJob = new CommitTurns(table.log(), Duration.ofHours(1), RetryPolicy.DEFAULT);
     List<Thread> fast = new ArrayList<>();
     commit(
         table,
         "SLOW",
-        new CommitTurns(table.log(), Duration.ZERO),
+        new CommitTurns(
+            table.log(),
+            Duration.ZERO,
+            new RetryPolicy(8, Duration.ZERO, Duration.ofSeconds(20), Duration.ofMinutes(1))),
         new Attempt(
             () -> {
               Thread other =
@@ -75,6 +79,10 @@ class CommitTurnsTest {
             LongStream.rangeClosed(1, table.log().latest().version())
                 .mapToObj(version -> table.log().commit(version).info().operation()))
         .containsExactly("FAST", "FAST", "FAST", CommitTurns.OPERATION, "SLOW", "FAST");
+    String turn = table.log().commit(4).info().operationParameters().get("millis");
+    assertThat(Json.parse(turn).asLong())
+        .as("room for the job's own backoff")
+        .isGreaterThanOrEqualTo(40_000);
   }
 
   @Test
@@ -85,7 +93,10 @@ class CommitTurnsTest {
         .commit();
     assertThat(
             commit(
-                table, "NEXT", new CommitTurns(table.log(), Duration.ZERO), new Attempt(() -> {})))
+                table,
+                "NEXT",
+                new CommitTurns(table.log(), Duration.ZERO, RetryPolicy.DEFAULT),
+                new Attempt(() -> {})))
         .isEqualTo(2);
   }
 }

@@ -71,7 +71,9 @@ final class UpsertRig implements AutoCloseable {
   /** Loses all but the checkpoints that the test holds. */
   void restart(int parallelism) throws IOException {
     close();
-    committer = new UpsertCommitter(table.log(), WriteOptions.DEFAULT, ZoneOffset.UTC, rejections);
+    committer =
+        new UpsertCommitter(
+            table.log(), WriteOptions.DEFAULT, ZoneOffset.UTC, rejections, RetryPolicy.DEFAULT);
     Snapshot latest = table.log().latest();
 
     pages = new PagePool(ProcessConfiguration.temporaryDirectory(), storeBytes);
