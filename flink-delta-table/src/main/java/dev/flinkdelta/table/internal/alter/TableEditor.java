@@ -4,21 +4,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
-import dev.flinkdelta.core.internal.action.TableProperty;
 import dev.flinkdelta.core.internal.expr.Predicate;
 import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
-import dev.flinkdelta.core.internal.protocol.Protocols;
-import dev.flinkdelta.core.internal.protocol.TableFeature;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.schema.ClusterBy;
 import dev.flinkdelta.core.internal.schema.ManifestRules;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.core.internal.types.ColumnPath;
-import dev.flinkdelta.rows.internal.merge.MergeProperties;
-import dev.flinkdelta.rows.internal.options.DeltaOptions;
-import dev.flinkdelta.rows.internal.options.ForeignOptions;
 import dev.flinkdelta.rows.internal.options.NameOptions;
 import dev.flinkdelta.rows.internal.partition.PartitionRules;
 import dev.flinkdelta.table.internal.definition.FlinkDeclarations;
@@ -43,7 +37,6 @@ import org.jspecify.annotations.Nullable;
  * meanwhile.
  */
 public final class TableEditor {
-  private static final String COMMENT = "comment";
 
   private final Session session;
   private final Snapshot snapshot;
@@ -115,7 +108,10 @@ public final class TableEditor {
 
   public void comment(@Nullable String comment) {
     metadata = metadata.withDescription(comment);
-    note("SET TBLPROPERTIES", "properties", Json.write(Json.object().put(COMMENT, comment)));
+    note(
+        "SET TBLPROPERTIES",
+        "properties",
+        Json.write(Json.object().put(PropertyEditor.COMMENT, comment)));
   }
 
   /** Sets the clustering columns, or with none, ends the clustering. No file is rewritten. */
@@ -130,60 +126,11 @@ public final class TableEditor {
   }
 
   public void setProperties(Map<String, String> typed) {
-    Map<String, String> properties = TableProperties.validate(typed);
-    Optional.ofNullable(properties.remove(ClusterBy.KEY))
-        .map(ColumnPath::parseList)
-        .ifPresent(this::clusterBy);
-    if (!properties.isEmpty()) {
-      note("SET TBLPROPERTIES", "properties", Json.write(Json.object(properties)));
-    }
-    properties.forEach(
-        (key, value) -> {
-          if (key.equals(COMMENT)) {
-            metadata = metadata.withDescription(value);
-          } else if (key.startsWith(TableProperties.CONSTRAINT_PREFIX)) {
-            constrain(key.substring(TableProperties.CONSTRAINT_PREFIX.length()), value);
-          } else if (key.equals(FlinkDeclarations.PRIMARY_KEY)
-              || key.equals(FlinkDeclarations.SCHEMA)
-              || key.equals(TableProperties.MAX_COLUMN_ID.key())) {
-            throw new DeltaException("'" + key + "' follows the schema. Change that instead.");
-          } else if (MergeProperties.meantBy(key).isPresent()) {
-            throw new DeltaException(
-                "Unknown option '%s'. Did you mean '%s'?"
-                    .formatted(key, MergeProperties.meantBy(key).get()));
-          } else {
-            requireEditable(key, value);
-            metadata = metadata.withProperty(key, value);
-          }
-        });
-    ForeignOptions.check(
-        properties,
-        new ForeignOptions.Declared(
-            FlinkDeclarations.primaryKey(metadata),
-            metadata.partitionColumns(),
-            metadata
-                .configuration()
-                .get(DeltaOptions.STORED_PREFIX + DeltaOptions.SINK_ORDERING_COLUMN.key())));
+    new PropertyEditor(this).set(typed);
   }
 
   public void unsetProperties(List<String> keys, boolean ifExists) {
-    for (String typed : keys) {
-      String key = TableProperties.canonicalKey(typed);
-      if (key.equals(ClusterBy.KEY)) {
-        clusterBy(List.of());
-        continue;
-      }
-      requireEditable(key, null);
-      if (key.equals(COMMENT)) {
-        metadata = metadata.withDescription(null);
-      } else if (!ifExists && !metadata.configuration().containsKey(key)) {
-        throw new DeltaException(
-            "It has no property '" + key + "'. SHOW TBLPROPERTIES lists them.");
-      }
-      metadata = metadata.withProperty(key, null);
-      note("UNSET TBLPROPERTIES", "properties", Json.write(Json.array(keys)));
-      note("UNSET TBLPROPERTIES", "ifExists", String.valueOf(ifExists));
-    }
+    new PropertyEditor(this).unset(keys, ifExists);
   }
 
   public void addConstraint(String name, String condition) {
@@ -244,38 +191,7 @@ public final class TableEditor {
     note(kind, parameter, Json.write(items.add(item)));
   }
 
-  /** Refuses to change what the protocol manages. The value is null for a reset. */
-  private void requireEditable(String key, @Nullable String value) {
-    FillEditor.refuseAsProperty(key);
-    String stored = metadata.configuration().get(key);
-    if (value == null && stored == null && isInProtocol(key)) {
-      throw new DeltaException(
-          "'"
-              + key
-              + "' stands for the table's protocol, which only ALTER TABLE ... DROP FEATURE lowers. Use that instead.");
-    }
-    for (TableProperty<?> managed : TableProperties.MANAGED) {
-      if (managed.key().equals(key)
-          && !managed
-              .text(metadata.configuration())
-              .equalsIgnoreCase(value == null ? managed.defaultText() : value)) {
-        throw new DeltaException(
-            "'"
-                + key
-                + "' is managed by the Delta protocol, and cannot be set or reset. Leave it out.");
-      }
-    }
-  }
-
-  private boolean isInProtocol(String key) {
-    return key.startsWith(TableProperties.FEATURE_PREFIX)
-        ? TableFeature.named(key.substring(TableProperties.FEATURE_PREFIX.length()))
-            .filter(snapshot::supports)
-            .isPresent()
-        : Protocols.isRequest(key);
-  }
-
-  private void constrain(String name, String condition) {
+  void constrain(String name, String condition) {
     metadata = metadata.withProperty(constraintKey(name), condition);
     CheckConstraints.requireValid(metadata.schema(), name, condition);
     require("the constraint `" + name + "`", condition);

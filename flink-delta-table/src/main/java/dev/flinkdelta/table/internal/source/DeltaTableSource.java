@@ -1,9 +1,7 @@
 package dev.flinkdelta.table.internal.source;
 
 import dev.flinkdelta.core.internal.expr.Predicate;
-import dev.flinkdelta.core.internal.scan.CharPredicates;
 import dev.flinkdelta.core.internal.types.ColumnPath;
-import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StringLimits;
 import dev.flinkdelta.source.internal.plan.LogAccess;
 import dev.flinkdelta.source.internal.plan.ScanSummary;
@@ -15,7 +13,6 @@ import dev.flinkdelta.source.internal.spec.RenamedColumns;
 import dev.flinkdelta.source.internal.spec.ScanColumn;
 import dev.flinkdelta.source.internal.spec.ScanSpec;
 import dev.flinkdelta.table.internal.TableSpec;
-import dev.flinkdelta.table.internal.flink.FactoredFilters;
 import dev.flinkdelta.table.internal.session.Session;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -185,36 +182,17 @@ public class DeltaTableSource
     scan = scan.with(scan.query().withColumns(columns));
   }
 
-  /** Flink still applies each filter, unless partition values alone decide it. */
   @Override
   public Result applyFilters(List<ResolvedExpression> filters) {
-    FilterTranslator translator =
-        FilterTranslator.forScan(
-            new Evaluator(scan.metadata(), table.zone(), clock.get().orElse(null)),
-            scan.query().columns());
-    List<Predicate> predicates = new ArrayList<>(List.of(scan.query().filter()));
-    List<ResolvedExpression> accepted = new ArrayList<>();
-    List<ResolvedExpression> remaining = new ArrayList<>();
-    List<ResolvedExpression> implied = new ArrayList<>();
-    for (ResolvedExpression filter : filters) {
-      Condition condition = translator.translate(filter);
-      if (!condition.predicate().equals(Predicate.TRUE)) {
-        accepted.add(filter);
-        predicates.add(condition.predicate());
-      }
-      if (!condition.exact() || !isDecidedByScan(condition.predicate())) {
-        remaining.add(filter);
-      } else if (!namesAChar(condition.predicate())) {
-        implied.add(filter);
-      }
-    }
-    scan = scan.with(scan.query().withFilter(Predicate.and(predicates)));
-    return Result.of(accepted, FactoredFilters.of(remaining, implied));
+    Evaluator evaluator = new Evaluator(scan.metadata(), table.zone(), clock.get().orElse(null));
+    ScanFilters.Pushed pushed = scanFilters().push(scan.query(), filters, evaluator);
+    scan = scan.with(scan.query().withFilter(pushed.filter()));
+    return pushed.forPlanner();
   }
 
   @Override
   public void applyLimit(long limit) {
-    if (scan.options().readsOneSnapshot() && !namesAChar(scan.query().filter())) {
+    if (scan.options().readsOneSnapshot() && !scanFilters().namesAChar(scan.query().filter())) {
       scan = scan.with(scan.query().withLimit(limit));
     }
   }
@@ -227,7 +205,7 @@ public class DeltaTableSource
         && scan.options().readsOneSnapshot()
         && scan.query().limit() == Query.NO_LIMIT
         && joinedBy.isEmpty()
-        && isOnPartitions(scan.query().filter())) {
+        && scanFilters().isOnPartitions(scan.query().filter())) {
       answer = LogAggregates.answer(scan, aggregates, producedType);
     }
     return answer != null;
@@ -283,25 +261,7 @@ public class DeltaTableSource
     return scan.options().mode() == ReadOptions.Mode.CHANGELOG;
   }
 
-  /** The scan compares CHAR columns itself, but is never exact with floating-point numbers. */
-  private boolean isDecidedByScan(Predicate predicate) {
-    if (predicate instanceof Predicate.And and) {
-      return and.terms().stream().allMatch(this::isDecidedByScan);
-    }
-    return isOnPartitions(predicate)
-        || (namesAChar(predicate)
-            && predicate.columns().stream()
-                .flatMap(column -> scan.metadata().schema().find(column).stream())
-                .noneMatch(
-                    f -> f.type() == PrimitiveType.FLOAT || f.type() == PrimitiveType.DOUBLE));
-  }
-
-  private boolean namesAChar(Predicate predicate) {
-    return !new CharPredicates(scan.metadata().schema(), predicate).isEmpty();
-  }
-
-  private boolean isOnPartitions(Predicate predicate) {
-    return predicate.columns().stream()
-        .allMatch(column -> scan.metadata().isPartitionColumn(column.names().get(0)));
+  private ScanFilters scanFilters() {
+    return new ScanFilters(scan.metadata());
   }
 }
