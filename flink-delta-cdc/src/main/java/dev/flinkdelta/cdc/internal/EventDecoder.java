@@ -36,14 +36,14 @@ final class EventDecoder implements ChangeDecoder<Event> {
   private static final long serialVersionUID = 1L;
 
   /** A table's schema, and how to read its records. */
-  record Layout(SourceSchema schema, Conversion records) {
+  record Layout(SourceSchema schema, TypeMapping records) {
     /** Returns the layout of a table, or refuses a type. */
     static Layout of(TableId table, Schema schema) {
       List<DataField> fields =
           schema.getColumns().stream()
               .map(column -> new DataField(column.getName(), column.getType(), column.getComment()))
               .toList();
-      Conversion records = Conversion.row(fields, "");
+      TypeMapping records = TypeMapping.row(fields, "");
       // Flink CDC keeps the old name in the key when it renames a column. The table knows the new.
       List<String> key =
           schema.getColumnNames().containsAll(schema.primaryKeys()) ? schema.primaryKeys() : null;

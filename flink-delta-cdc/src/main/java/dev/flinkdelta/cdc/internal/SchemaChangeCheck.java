@@ -60,12 +60,12 @@ final class SchemaChangeCheck implements MetadataApplier {
   private static void check(SchemaChangeEvent event) {
     if (event instanceof CreateTableEvent create) {
       for (Column column : create.getSchema().getColumns()) {
-        Conversion.of(column.getType(), column.getName());
+        TypeMapping.of(column.getType(), column.getName());
       }
     } else if (event instanceof AddColumnEvent add) {
       for (AddColumnEvent.ColumnWithPosition added : add.getAddedColumns()) {
         Column column = added.getAddColumn();
-        Conversion.of(column.getType(), column.getName());
+        TypeMapping.of(column.getType(), column.getName());
         if (column.getDefaultValueExpression() != null) {
           LOG.warn(
               "{} has a new column `{}` with a default. The log has no change for the rows that exist, so they are NULL there until they change.",
@@ -82,9 +82,9 @@ final class SchemaChangeCheck implements MetadataApplier {
   }
 
   private static void checkType(String column, @Nullable DataType from, DataType to) {
-    Conversion values = Conversion.of(to, column);
+    TypeMapping values = TypeMapping.of(to, column);
     if (from != null
-        && ColumnTypes.holding(Conversion.of(from, column).type(), values.type()) == null) {
+        && ColumnTypes.holding(TypeMapping.of(from, column).type(), values.type()) == null) {
       throw new DeltaException(
           "Column `%s` cannot change from %s to %s without a rewrite. Cast it in a transform, or mirror the table anew."
               .formatted(column, from.asSummaryString(), to.asSummaryString()));

@@ -29,10 +29,6 @@ record UnityTable(UnityClient client, String schema, String name, UUID id) imple
         .filter(found -> id.equals(found.getMetadata().getTableUuid()));
   }
 
-  DeltaLoadTableResponse require() throws IOException {
-    return load().orElseThrow(this::gone);
-  }
-
   DeltaException gone() {
     return new DeltaException(
         "The table %s with the id %s is not in %s: it was dropped or renamed. Start the job again under the new name, or for a new table without its state."

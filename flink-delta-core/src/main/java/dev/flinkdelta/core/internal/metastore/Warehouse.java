@@ -8,6 +8,7 @@ import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.FileInfo;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.storage.Storage;
+import dev.flinkdelta.core.internal.storage.StoreCalls;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.FileAlreadyExistsException;
@@ -77,7 +78,7 @@ final class Warehouse {
     ObjectNode json = Json.object().put("comment", database.comment());
     json.set("properties", Json.object(database.properties()));
     Location file = folder.child(DATABASE_FILE);
-    change(file, () -> root.storage().put(file, content(json)));
+    StoreCalls.change(file, () -> root.storage().put(file, content(json)));
   }
 
   /** Whether there is any file in the folder or below it, besides ours that describe a database. */
@@ -119,13 +120,13 @@ final class Warehouse {
 
   void replaceEntry(Location folder, EntryFile entry) {
     Location file = folder.child(ENTRY_FILE);
-    change(file, () -> root.storage().put(file, content(entry.toJson())));
+    StoreCalls.change(file, () -> root.storage().put(file, content(entry.toJson())));
   }
 
   /** Deletes the entry alone: an outside location may lie in the name's own folder. */
   void deleteEntry(Location folder) {
     Location file = folder.child(ENTRY_FILE);
-    change(file, () -> root.storage().delete(file));
+    StoreCalls.change(file, () -> root.storage().delete(file));
     deleteIfEmpty(folder);
   }
 
@@ -136,7 +137,7 @@ final class Warehouse {
     if (movesAtomically()) {
       move(folder, doomed);
     }
-    change(doomed, () -> root.storage().deleteRecursively(doomed));
+    StoreCalls.change(doomed, () -> root.storage().deleteRecursively(doomed));
   }
 
   boolean movesAtomically() {
@@ -145,12 +146,12 @@ final class Warehouse {
 
   void move(Location from, Location to) {
     deleteIfEmpty(to);
-    change(from, () -> root.storage().rename(from, to));
+    StoreCalls.change(from, () -> root.storage().rename(from, to));
   }
 
   private void deleteIfEmpty(Location folder) {
     if (!holdsFiles(folder)) {
-      change(folder, () -> root.storage().deleteRecursively(folder));
+      StoreCalls.change(folder, () -> root.storage().deleteRecursively(folder));
     }
   }
 
@@ -171,7 +172,9 @@ final class Warehouse {
 
   private Optional<Location> child(Location parent, String name) {
     Location exact = parent.child(name);
-    if (inspect(exact, () -> root.storage().stat(exact)).filter(FileInfo::directory).isPresent()) {
+    if (StoreCalls.read(exact, () -> root.storage().stat(exact))
+        .filter(FileInfo::directory)
+        .isPresent()) {
       return Optional.of(exact);
     }
     return folders(parent).stream().filter(name::equalsIgnoreCase).findFirst().map(parent::child);
@@ -182,7 +185,7 @@ final class Warehouse {
   }
 
   private List<FileInfo> list(Location folder) {
-    return inspect(folder, () -> root.storage().list(folder));
+    return StoreCalls.read(folder, () -> root.storage().list(folder));
   }
 
   private <T> Optional<T> read(Location file, Function<JsonNode, T> parser) {
@@ -193,30 +196,6 @@ final class Warehouse {
     } catch (IOException | DeltaException e) {
       throw new DeltaException("Cannot read the catalog's file " + file + ": " + e.getMessage(), e);
     }
-  }
-
-  private static <T> T inspect(Location file, Inspection<T> call) {
-    try {
-      return call.run();
-    } catch (IOException e) {
-      throw new DeltaException("Cannot read " + file + ": " + e, e);
-    }
-  }
-
-  private static void change(Location file, Change call) {
-    try {
-      call.run();
-    } catch (IOException e) {
-      throw new DeltaException("Cannot change " + file + ": " + e, e);
-    }
-  }
-
-  private interface Inspection<T> {
-    T run() throws IOException;
-  }
-
-  private interface Change {
-    void run() throws IOException;
   }
 
   private static Storage.Content content(JsonNode json) {

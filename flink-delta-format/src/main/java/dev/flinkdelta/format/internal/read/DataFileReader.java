@@ -106,11 +106,6 @@ public final class DataFileReader implements Closeable {
     file.fetchAhead(List.copyOf(groups), columns.leaves(), batches::isOptional);
   }
 
-  /** Returns the rows in the whole file, deleted ones too. */
-  public long rowCount() {
-    return file.rowCount();
-  }
-
   /** Returns the next rows, or null after the last. */
   public @Nullable RowBatch next() throws IOException {
     try {

@@ -143,6 +143,11 @@ public final class FlinkTypes {
     return type.getTypeRoot().name().equals(VARIANT_ROOT);
   }
 
+  /** Tells whether a type is VARIANT, or has one at any depth. */
+  public static boolean holdsVariant(LogicalType type) {
+    return isVariant(type) || type.getChildren().stream().anyMatch(FlinkTypes::holdsVariant);
+  }
+
   /** Returns the position of a row type's field, ignoring case, or -1. */
   public static int indexOf(LogicalType rowType, String name) {
     List<String> names = LogicalTypeChecks.getFieldNames(rowType);

@@ -13,7 +13,6 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
-import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
@@ -187,17 +186,12 @@ public final class MergeColumns {
     boolean keepsValue =
         function == AggregateFunction.LAST_VALUE
             && settings.merges()
-            && holdsVariant(field.getType());
+            && FlinkTypes.holdsVariant(field.getType());
     aggregators[column] =
         keepsValue
             ? new Aggregator(
                 function, (total, value) -> value == null ? total : value, aggregator.retract())
             : aggregator;
-  }
-
-  private static boolean holdsVariant(LogicalType type) {
-    return FlinkTypes.isVariant(type)
-        || type.getChildren().stream().anyMatch(MergeColumns::holdsVariant);
   }
 
   private void checkColumnOption(PropertyName option) {

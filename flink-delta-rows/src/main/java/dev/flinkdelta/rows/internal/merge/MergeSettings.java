@@ -2,10 +2,10 @@ package dev.flinkdelta.rows.internal.merge;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.types.NameLists;
 import dev.flinkdelta.rows.internal.merge.MergeProperties.PropertyName;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -28,7 +28,8 @@ public final class MergeSettings {
               if (key != null) {
                 MergeProperties.checkValue(name, value);
                 String earlier =
-                    values.put(new PropertyName(key.kind(), lowerCase(key.columns())), value);
+                    values.put(
+                        new PropertyName(key.kind(), NameLists.lowerCase(key.columns())), value);
                 if (earlier != null && !earlier.equalsIgnoreCase(value)) {
                   throw new DeltaException(
                       "The option '%s' is set twice, to '%s' and '%s'. Keep one."
@@ -106,7 +107,7 @@ public final class MergeSettings {
       case MergeProperties.ENGINE -> engine();
       case MergeProperties.FUNCTION, MergeProperties.DEFAULT_FUNCTION -> function(key);
       case MergeProperties.SEQUENCE, MergeProperties.GROUP, MergeProperties.REMOVE_ON_GROUP ->
-          lowerCase(columns(key));
+          NameLists.lowerCase(columns(key));
       case MergeProperties.DELIMITER -> values.getOrDefault(key, ",");
       default -> flag(key);
     };
@@ -162,10 +163,6 @@ public final class MergeSettings {
   }
 
   private static PropertyName ofColumn(String kind, String column) {
-    return new PropertyName(kind, lowerCase(List.of(column)));
-  }
-
-  private static List<String> lowerCase(List<String> names) {
-    return names.stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
+    return new PropertyName(kind, NameLists.lowerCase(List.of(column)));
   }
 }

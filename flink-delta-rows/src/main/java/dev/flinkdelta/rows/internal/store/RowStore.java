@@ -39,7 +39,7 @@ public final class RowStore implements Closeable {
   private final Predicate<RowData> wanted;
   private final BinaryRows binary;
   private final Map<Integer, StoredRows> blocks = new HashMap<>();
-  private final RowBuffer buffer;
+  private final ReusedRow buffer;
   private final AtomicLong misses = new AtomicLong();
 
   /** Only keeps the compiler from dropping the reads that warm the cache. */
@@ -64,7 +64,7 @@ public final class RowStore implements Closeable {
     this.pool = pool;
     this.wanted = wanted;
     this.binary = new BinaryRows(type);
-    this.buffer = new RowBuffer(type);
+    this.buffer = new ReusedRow(type);
   }
 
   /** Returns how many rows had to be read from their files. */

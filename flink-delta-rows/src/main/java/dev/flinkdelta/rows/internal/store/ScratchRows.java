@@ -10,37 +10,33 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.types.logical.RowType;
 
-/** A list of rows in a temporary file of its own. Unlike a {@link RowStore}, it drops none. */
+/** A {@link RowList} in a temporary file of its own. Unlike a {@link RowStore}, it drops none. */
 public final class ScratchRows implements Closeable {
   private final Path directory;
   private final PagePool pool;
-  private final StoredRows rows;
+  private final RowList rows;
   private final BinaryRows binary;
-  private final RowBuffer buffer;
-  private int size;
 
   public ScratchRows(Path directory, RowType type) {
     this.directory = directory;
     this.pool = new PagePool(directory, Long.MAX_VALUE);
-    this.rows = new StoredRows(pool);
+    this.rows = new RowList(pool, type.getFieldCount());
     this.binary = new BinaryRows(type);
-    this.buffer = new RowBuffer(type);
   }
 
   /** Copies a row, and returns its number. */
   public int add(RowData row) throws IOException {
-    rows.put(size, binary.of(row), false);
-    if (rows.hasLostRows()) {
+    if (!rows.add(binary.of(row))) {
       throw new IOException(
           "Cannot keep rows in %s. Free some space there, or point 'io.tmp.dirs' at a larger disk."
               .formatted(directory));
     }
-    return size++;
+    return rows.size() - 1;
   }
 
-  /** Returns a row, which is valid until the next call. */
+  /** Returns a copy of a row. */
   public BinaryRowData get(int number) {
-    return requireNonNull(buffer.read(rows, number));
+    return requireNonNull(rows.get(number));
   }
 
   @Override

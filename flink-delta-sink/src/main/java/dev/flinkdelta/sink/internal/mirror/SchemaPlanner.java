@@ -6,6 +6,7 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.schema.MetadataChanges;
 import dev.flinkdelta.core.internal.types.DataType;
+import dev.flinkdelta.core.internal.types.NameLists;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
@@ -23,12 +24,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -150,7 +149,7 @@ record SchemaPlanner(SinkSpec spec, TableNaming naming, boolean positions) {
 
   /** Refuses rows whose key is not the table's, as they would replace the wrong rows. */
   void checkKey(MirroredTable table, SourceSchema source) {
-    Set<String> stored = lowerCase(PrimaryKeys.of(table.metadata()));
+    Set<String> stored = new HashSet<>(NameLists.lowerCase(PrimaryKeys.of(table.metadata())));
     if (table.merged && !stored.isEmpty() && !stored.remove(Revisions.SOURCE_COLUMN)) {
       throw new BadRowException(
           "the table merges shards, so its primary key must include `%s`"
@@ -165,7 +164,7 @@ record SchemaPlanner(SinkSpec spec, TableNaming naming, boolean positions) {
     if (wanted != null
         && (!wanted.isEmpty() || rule.isPresent())
         && !outdated
-        && !lowerCase(wanted).equals(stored)) {
+        && !Set.copyOf(NameLists.lowerCase(wanted)).equals(stored)) {
       throw new BadRowException(
           "its primary key is %s, but the table's is %s. Name the table's key in '%s' if that is unique too, or mirror it into a new table"
               .formatted(
@@ -206,11 +205,5 @@ record SchemaPlanner(SinkSpec spec, TableNaming naming, boolean positions) {
 
   private static boolean has(SourceSchema source, List<String> columns) {
     return columns.stream().allMatch(name -> source.columns().indexOf(name) >= 0);
-  }
-
-  private static Set<String> lowerCase(List<String> names) {
-    return names.stream()
-        .map(name -> name.toLowerCase(Locale.ROOT))
-        .collect(Collectors.toCollection(HashSet::new));
   }
 }

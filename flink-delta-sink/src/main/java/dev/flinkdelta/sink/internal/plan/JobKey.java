@@ -3,6 +3,7 @@ package dev.flinkdelta.sink.internal.plan;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.types.NameLists;
 import dev.flinkdelta.rows.internal.index.PrimaryKeys;
 import dev.flinkdelta.rows.internal.index.UpsertKey;
 import dev.flinkdelta.rows.internal.merge.MergeColumns;
@@ -12,10 +13,7 @@ import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.sink.internal.state.WriteMode;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +30,7 @@ public final class JobKey {
     List<String> stored = PrimaryKeys.of(table);
     List<String> key = stored.isEmpty() ? declared : stored;
     String ordering = spec.options().get(DeltaOptions.SINK_ORDERING_COLUMN);
-    if (!declared.isEmpty() && !lowerCase(declared).equals(lowerCase(key))) {
+    if (!declared.isEmpty() && !NameLists.sameSet(declared, key)) {
       throw new DeltaException(
           "Cannot write to %s: the job's primary key is %s, but the table's is %s. Declare the table's key, or change it with ALTER TABLE."
               .formatted(spec, declared, stored));
@@ -73,7 +71,7 @@ public final class JobKey {
     // A delete may carry only its key, and would then always be too late.
     List<String> sequence = MergeSettings.of(metadata).sequence();
     if (!sequence.isEmpty()
-        && !lowerCase(sequence).equals(lowerCase(Stream.ofNullable(positionColumn).toList()))) {
+        && !NameLists.sameSet(sequence, Stream.ofNullable(positionColumn).toList())) {
       throw new DeltaException(
           "Cannot mirror into %s: it orders its rows by 'sequence.field' %s, but a mirror applies changes in the source's order. Unset that property with ALTER TABLE."
               .formatted(table, sequence));
@@ -101,8 +99,7 @@ public final class JobKey {
       throw new DeltaException(
           "'sink.ordering-column' drops late changes, which the merge engine %s needs. Use 'sequence.field'."
               .formatted(table.engine()));
-    } else if (!sequence.isEmpty()
-        && !lowerCase(sequence).equals(lowerCase(List.of(orderingColumn)))) {
+    } else if (!sequence.isEmpty() && !NameLists.sameSet(sequence, List.of(orderingColumn))) {
       throw new DeltaException(
           "'sink.ordering-column' and 'sequence.field' name different columns. Keep one of them.");
     }
@@ -147,10 +144,7 @@ public final class JobKey {
         mode.kind() == WriteMode.Kind.OVERWRITE_DYNAMIC
             ? table.partitionColumns()
             : List.copyOf(mode.partition().keySet());
-    return mode.condition() != null || !lowerCase(key).containsAll(lowerCase(partitioning));
-  }
-
-  private static Set<String> lowerCase(List<String> names) {
-    return names.stream().map(name -> name.toLowerCase(Locale.ROOT)).collect(Collectors.toSet());
+    return mode.condition() != null
+        || !NameLists.lowerCase(key).containsAll(NameLists.lowerCase(partitioning));
   }
 }

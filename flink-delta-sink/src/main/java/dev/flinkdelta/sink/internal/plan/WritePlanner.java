@@ -10,6 +10,7 @@ import dev.flinkdelta.core.internal.schema.FilledColumns;
 import dev.flinkdelta.core.internal.schema.MetadataChanges;
 import dev.flinkdelta.core.internal.schema.SchemaFit;
 import dev.flinkdelta.core.internal.schema.SchemaMerge;
+import dev.flinkdelta.core.internal.types.NameLists;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Types;
@@ -20,7 +21,6 @@ import dev.flinkdelta.sink.internal.state.WriteBasis.SchemaChange;
 import dev.flinkdelta.sink.internal.state.WriteMode;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -93,7 +93,7 @@ public final class WritePlanner {
   public static void checkDeclaration(SinkSpec spec, Snapshot table) {
     List<String> declared = spec.definition().partitionColumns();
     List<String> actual = table.metadata().partitionColumns();
-    if (!declared.isEmpty() && !lowerCase(declared).equals(lowerCase(actual))) {
+    if (!declared.isEmpty() && !NameLists.lowerCase(declared).equals(NameLists.lowerCase(actual))) {
       throw new DeltaException(
           "Cannot write to %s: the job partitions by %s, but the table by %s. Declare the table's partitioning, or overwrite the table with 'overwriteSchema' = 'true'."
               .formatted(table, declared, actual));
@@ -161,9 +161,5 @@ public final class WritePlanner {
             && (!property.startsWith(DeltaOptions.STORED_PREFIX)
                 || property.equals(
                     DeltaOptions.STORED_PREFIX + DeltaOptions.SINK_ORDERING_COLUMN.key())));
-  }
-
-  private static List<String> lowerCase(List<String> names) {
-    return names.stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
   }
 }

@@ -48,7 +48,7 @@ final class BatchBuilder implements Closeable {
   private final RowStore store;
   private final BatchWriter batch;
   private final @Nullable ChangeFeedWriter feed;
-  private final @Nullable KeyMerge merge;
+
   private final @Nullable BatchMerger merger;
   private final UpsertWriter.Flushed finished;
 
@@ -59,6 +59,8 @@ final class BatchBuilder implements Closeable {
    * Prepares to build.
    *
    * @param metadata the table's now, with any columns that the job adds
+   * @param fingerprint from {@link TableKeys#orderedFingerprint}, for the columns that the job
+   *     writes
    * @param changes the form of the changes if they are merged, or null if they replace rows
    * @param finished takes each batch
    */
@@ -66,6 +68,7 @@ final class BatchBuilder implements Closeable {
       UpsertWriter.Target target,
       Metadata metadata,
       UpsertKey storedKey,
+      String fingerprint,
       WriterIndex writer,
       @Nullable ChangeRows changes,
       UpsertWriter.Task task,
@@ -78,13 +81,7 @@ final class BatchBuilder implements Closeable {
     this.finished = finished;
     UpsertKey key = storedKey.logical(table, metadata);
     RowType rowType = FlinkTypes.toFlink(metadata.schema());
-    this.fingerprint =
-        new TableKeys(
-                table,
-                target.metadata(),
-                storedKey.logical(table, target.metadata()),
-                target.zone())
-            .orderedFingerprint();
+    this.fingerprint = fingerprint;
     this.store =
         new RowStore(
             table,
@@ -108,10 +105,10 @@ final class BatchBuilder implements Closeable {
               hasFeed
                   ? (location, row) -> store.put(location, cast.apply(row))
                   : (location, row) -> {});
-      this.merge = null;
+
       this.merger = null;
     } else {
-      this.merge = new KeyMerge(table, metadata, key, changes, target.zone());
+      KeyMerge merge = new KeyMerge(table, metadata, key, changes, target.zone());
       this.batch = new BatchWriter(table, index, files(target, metadata, rowType), store::put);
       this.merger =
           new BatchMerger(table, index, batch, store, merge, task.rejections(), this::finish);
@@ -135,7 +132,7 @@ final class BatchBuilder implements Closeable {
   }
 
   KeyMerge merge() {
-    return requireNonNull(merge);
+    return requireNonNull(merger).merge();
   }
 
   long storeMisses() {

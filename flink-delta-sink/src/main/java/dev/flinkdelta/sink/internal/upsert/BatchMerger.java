@@ -69,6 +69,10 @@ final class BatchMerger implements Closeable {
     this.log = new MergeLog.Writer(table);
   }
 
+  KeyMerge merge() {
+    return merge;
+  }
+
   boolean isEmpty() {
     return empty;
   }

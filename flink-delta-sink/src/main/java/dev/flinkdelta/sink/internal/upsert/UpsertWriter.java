@@ -73,6 +73,7 @@ public final class UpsertWriter implements Closeable {
   private final Target target;
   private final Task task;
   private final UpsertKey storedKey;
+  private final String fingerprint;
   private final @Nullable Metadata atStart;
   private final KeyEncoder encoder;
   private final NullKeys nullKeys;
@@ -120,6 +121,7 @@ public final class UpsertWriter implements Closeable {
     this.changes = merges ? new ChangeRows(metadata.schema()) : null;
     this.toChange = new RowCast(input, metadata.schema(), metadata.schema());
     TableKeys keys = new TableKeys(target.table(), metadata, upsertKey, target.zone());
+    this.fingerprint = keys.orderedFingerprint();
     if (previous != null && previous.index.adopt(keys)) {
       previous.ownsIndex = false;
       this.index = previous.index;
@@ -141,7 +143,8 @@ public final class UpsertWriter implements Closeable {
   }
 
   private BatchBuilder newBuilder(Metadata metadata) {
-    return new BatchBuilder(target, metadata, storedKey, index, changes, task, finished);
+    return new BatchBuilder(
+        target, metadata, storedKey, fingerprint, index, changes, task, finished);
   }
 
   /** Reports on the index and the row store. A subtask can do that for only one table. */

@@ -173,14 +173,9 @@ public final class KeyedWriter implements TableWriter<RowData>, MemoryBudget.Mem
       return;
     }
     checkKey(row);
-    OpenUpdates updates = shape.updates();
-    if (updates != null && row.getRowKind() == RowKind.UPDATE_BEFORE) {
-      updates.begin(row);
-      return;
-    } else if (updates != null) {
-      updates.end(row);
+    if (!holdsBack(row)) {
+      shape.upserts().merge(row, absent);
     }
-    shape.upserts().merge(row, absent);
   }
 
   /**
@@ -224,13 +219,25 @@ public final class KeyedWriter implements TableWriter<RowData>, MemoryBudget.Mem
       }
       throw e;
     }
-    if (updates != null && row.getRowKind() == RowKind.UPDATE_BEFORE) {
-      updates.begin(row);
-      return;
-    } else if (updates != null) {
-      updates.end(row);
+    if (!holdsBack(row)) {
+      shape.upserts().write(row, stored);
     }
-    shape.upserts().write(row, stored);
+  }
+
+  /**
+   * Holds back an UPDATE_BEFORE until its new row comes, if the halves of an update must meet. Any
+   * other change first releases what is held back for its key, and is the caller's to write.
+   */
+  private boolean holdsBack(RowData row) throws IOException {
+    OpenUpdates updates = shape.updates();
+    if (updates == null) {
+      return false;
+    } else if (row.getRowKind() == RowKind.UPDATE_BEFORE) {
+      updates.begin(row);
+      return true;
+    }
+    updates.end(row);
+    return false;
   }
 
   private void checkKey(RowData row) {

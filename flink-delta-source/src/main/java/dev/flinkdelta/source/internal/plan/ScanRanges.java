@@ -58,16 +58,6 @@ public final class ScanRanges {
     }
   }
 
-  /** Returns where a reader that keeps no state begins: in a stream, at the newest version. */
-  public static ScanPosition current(ScanSpec spec) {
-    ScanPosition start = start(spec);
-    if (!spec.options().continuous()) {
-      return start;
-    }
-    long latest = spec.latest().version();
-    return start.at(Cursor.atSnapshot(Math.min(latest, start.lastVersion())));
-  }
-
   private static long firstCommit(ScanSpec spec) {
     ReadOptions options = spec.options();
     String version = options.config().getOptional(STARTING_VERSION).orElse("0");

@@ -139,7 +139,7 @@ final class MetastoreCatalog extends DatabaseCatalog implements DeltaCatalog {
       ObjectPath table,
       DeclaredOptions declared,
       BiConsumer<TableRef, Map<String, String>> writer) {
-    new TableWriter(names, creator).write(table, declared, writer);
+    new NamedTableWriter(names, creator).write(table, declared, writer);
   }
 
   @Override

@@ -12,6 +12,7 @@ import dev.flinkdelta.core.internal.metastore.ObjectName;
 import dev.flinkdelta.core.internal.metastore.Reservation;
 import dev.flinkdelta.core.internal.schema.FilledColumns;
 import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.storage.StoreCalls;
 import dev.flinkdelta.rows.internal.partition.PartitionRules;
 import dev.flinkdelta.sink.internal.plan.TableCreation;
 import dev.flinkdelta.table.internal.Staging;
@@ -19,7 +20,6 @@ import dev.flinkdelta.table.internal.command.CreateTable;
 import dev.flinkdelta.table.internal.definition.TableDefinitions;
 import dev.flinkdelta.table.internal.definition.UpsertRules;
 import dev.flinkdelta.table.internal.option.DeclaredOptions;
-import dev.flinkdelta.table.internal.session.Failures;
 import dev.flinkdelta.table.internal.sink.RecordsTableSink;
 import java.util.Map;
 import java.util.Optional;
@@ -164,7 +164,7 @@ final class TableCreator {
     }
     TableCreation.requireNoStrangeFiles(target);
     // Marks the folder as a table's, so that the files of a failed job do not stop the next try.
-    Failures.write(log.folder(), () -> target.storage().createFolder(log.folder()));
+    StoreCalls.change(log.folder(), () -> target.storage().createFolder(log.folder()));
     ObjectName stored = NameResolver.inMetastore(name);
     Entry.Table entry = created.entry(declared);
     return NameResolver.isPath(name) || metastore.registerInAdvance(stored, entry)

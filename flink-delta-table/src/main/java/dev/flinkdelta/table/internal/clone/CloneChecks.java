@@ -4,6 +4,7 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.storage.StoreCalls;
 import dev.flinkdelta.core.internal.verify.MissingFiles;
 import dev.flinkdelta.rows.internal.options.ForeignOptions;
 import dev.flinkdelta.rows.internal.options.NameOptions;
@@ -11,7 +12,6 @@ import dev.flinkdelta.rows.internal.partition.PartitionRules;
 import dev.flinkdelta.table.internal.definition.FlinkDeclarations;
 import dev.flinkdelta.table.internal.definition.UpsertRules;
 import dev.flinkdelta.table.internal.option.DeclaredOptions;
-import dev.flinkdelta.table.internal.session.Failures;
 import java.io.File;
 import java.io.IOException;
 import java.util.List;
@@ -102,6 +102,6 @@ final class CloneChecks {
       return new Location(folder.scheme().replace("s3a", "s3"), folder.authority(), folder.path());
     }
     return Location.parse(
-        Failures.io(folder, () -> new File(folder.toString()).getCanonicalPath()));
+        StoreCalls.read(folder, () -> new File(folder.toString()).getCanonicalPath()));
   }
 }

@@ -12,13 +12,13 @@ import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.progress.Watermarks;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.storage.StoreCalls;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.sink.internal.plan.TableCreation;
 import dev.flinkdelta.table.internal.definition.TypeSyntax;
 import dev.flinkdelta.table.internal.maintenance.FileCopy;
 import dev.flinkdelta.table.internal.option.DeclaredOptions;
 import dev.flinkdelta.table.internal.session.DeltaCatalog;
-import dev.flinkdelta.table.internal.session.Failures;
 import dev.flinkdelta.table.internal.session.FlinkTables;
 import dev.flinkdelta.table.internal.session.PathCatalog;
 import dev.flinkdelta.table.internal.session.Session;
@@ -121,7 +121,7 @@ public record CloneCommand(boolean shallow, IfExists ifExists, Map<String, Strin
     if (replaced == null && !deep.copies().isEmpty()) {
       // Marks the folder as a table's, so that the files of a failed job do not stop the next try.
       Location log = target.log().folder();
-      Failures.write(log, () -> target.storage().createFolder(log));
+      StoreCalls.change(log, () -> target.storage().createFolder(log));
     }
 
     Map<String, Long> metrics = new LinkedHashMap<>();

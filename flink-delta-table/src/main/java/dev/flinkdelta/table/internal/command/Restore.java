@@ -16,9 +16,9 @@ import dev.flinkdelta.core.internal.progress.Watermarks;
 import dev.flinkdelta.core.internal.protocol.TableFeature;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.storage.StoreCalls;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.table.internal.definition.TypeSyntax;
-import dev.flinkdelta.table.internal.session.Failures;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -124,7 +124,7 @@ public final class Restore {
     }
     List<Location> missing =
         needed.parallelStream()
-            .filter(file -> Failures.io(file, () -> table.storage().stat(file)).isEmpty())
+            .filter(file -> StoreCalls.read(file, () -> table.storage().stat(file)).isEmpty())
             .toList();
     if (!missing.isEmpty()) {
       throw refusal(

@@ -5,10 +5,10 @@ import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.FileInfo;
 import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.storage.StoreCalls;
 import dev.flinkdelta.core.internal.types.PartitionValues;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
-import dev.flinkdelta.table.internal.session.Failures;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -29,13 +29,13 @@ record ParquetFolder(TableRef table, StructType partitions, ZoneId zone) {
     List<AddFile> files = new ArrayList<>();
     collect(table.root(), List.of(), files);
     Location log = table.root().child(StreamingSinkLog.FOLDER);
-    return Failures.io(log, () -> table.storage().stat(log)).isPresent()
+    return StoreCalls.read(log, () -> table.storage().stat(log)).isPresent()
         ? StreamingSinkLog.committed(table, files, partitions.size())
         : files;
   }
 
   private void collect(Location folder, List<String> parents, List<AddFile> files) {
-    for (FileInfo entry : Failures.io(folder, () -> table.storage().list(folder))) {
+    for (FileInfo entry : StoreCalls.read(folder, () -> table.storage().list(folder))) {
       String name = entry.name();
       if (name.equals(StreamingSinkLog.FOLDER) && !parents.isEmpty()) {
         throw new DeltaException(

@@ -6,7 +6,7 @@ import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.FileInfo;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.table.internal.session.Failures;
+import dev.flinkdelta.core.internal.storage.StoreCalls;
 import java.nio.charset.StandardCharsets;
 import java.util.Collections;
 import java.util.HashSet;
@@ -35,7 +35,8 @@ final class StreamingSinkLog {
     for (Location batch : batches(table)) {
       List<String> lines =
           new String(
-                  Failures.io(batch, () -> table.storage().readAll(batch)), StandardCharsets.UTF_8)
+                  StoreCalls.read(batch, () -> table.storage().readAll(batch)),
+                  StandardCharsets.UTF_8)
               .lines()
               .toList();
       if (lines.isEmpty() || !lines.get(0).equals("v1")) {
@@ -62,7 +63,7 @@ final class StreamingSinkLog {
     Location folder = table.root().child(FOLDER);
     NavigableMap<Long, Location> batches = new TreeMap<>();
     long first = 0;
-    for (FileInfo entry : Failures.io(folder, () -> table.storage().list(folder))) {
+    for (FileInfo entry : StoreCalls.read(folder, () -> table.storage().list(folder))) {
       Matcher name = BATCH.matcher(entry.name());
       if (name.matches()) {
         long number = Long.parseLong(name.group(1));

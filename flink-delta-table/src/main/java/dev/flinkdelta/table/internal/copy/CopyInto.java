@@ -7,6 +7,7 @@ import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.progress.LoadedFileMark;
 import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.storage.StoreCalls;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.rows.internal.index.PrimaryKeys;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
@@ -19,7 +20,6 @@ import dev.flinkdelta.sink.internal.state.WriteMode;
 import dev.flinkdelta.sink.internal.write.RowInput;
 import dev.flinkdelta.table.internal.definition.TypeSyntax;
 import dev.flinkdelta.table.internal.maintenance.JobMessages;
-import dev.flinkdelta.table.internal.session.Failures;
 import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.sql.RowsResult;
@@ -71,7 +71,7 @@ public final class CopyInto {
     options.set(DeltaOptions.MERGE_SCHEMA, settings.mergeSchema());
     source = table.ref().at(Location.parse(request.source()));
     listed =
-        Failures.io(
+        StoreCalls.read(
             source.root(),
             () ->
                 new SourceListing(source.storage(), settings.recursive())

@@ -2,7 +2,7 @@ package dev.flinkdelta.table.internal.procedure;
 
 import dev.flinkdelta.core.internal.log.CheckpointWriter;
 import dev.flinkdelta.core.internal.log.Snapshot;
-import dev.flinkdelta.table.internal.session.Failures;
+import dev.flinkdelta.core.internal.storage.StoreCalls;
 import org.apache.flink.table.annotation.ArgumentHint;
 import org.apache.flink.table.annotation.DataTypeHint;
 import org.apache.flink.table.annotation.ProcedureHint;
@@ -23,7 +23,7 @@ public final class CheckpointProcedure implements Procedure {
       output = @DataTypeHint("ROW<version BIGINT, written BOOLEAN>"))
   public Row[] call(ProcedureContext context, String table) {
     Snapshot latest = tables.resolve(table).log().latest();
-    boolean written = Failures.io(latest.log().folder(), () -> CheckpointWriter.write(latest));
+    boolean written = StoreCalls.read(latest.log().folder(), () -> CheckpointWriter.write(latest));
     return new Row[] {Row.of(latest.version(), written)};
   }
 }

@@ -2,7 +2,7 @@ package dev.flinkdelta.table.internal.procedure;
 
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.LogCleaner;
-import dev.flinkdelta.table.internal.session.Failures;
+import dev.flinkdelta.core.internal.storage.StoreCalls;
 import java.time.Instant;
 import org.apache.flink.table.annotation.ArgumentHint;
 import org.apache.flink.table.annotation.DataTypeHint;
@@ -27,7 +27,7 @@ public final class CleanLogProcedure implements Procedure {
   public Row[] call(ProcedureContext context, String table) {
     DeltaLog log = tables.resolve(table).log();
     LogCleaner.Result result =
-        Failures.io(log.folder(), () -> LogCleaner.clean(log.latest(), Instant.now()));
+        StoreCalls.read(log.folder(), () -> LogCleaner.clean(log.latest(), Instant.now()));
     return new Row[] {Row.of(result.files(), result.bytes(), result.earliestVersion())};
   }
 }

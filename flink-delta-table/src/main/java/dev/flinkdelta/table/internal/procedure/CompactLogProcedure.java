@@ -3,7 +3,7 @@ package dev.flinkdelta.table.internal.procedure;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.History;
 import dev.flinkdelta.core.internal.log.LogCompactor;
-import dev.flinkdelta.table.internal.session.Failures;
+import dev.flinkdelta.core.internal.storage.StoreCalls;
 import org.apache.flink.table.annotation.ArgumentHint;
 import org.apache.flink.table.annotation.DataTypeHint;
 import org.apache.flink.table.annotation.ProcedureHint;
@@ -46,7 +46,7 @@ public final class CompactLogProcedure implements Procedure {
                     .reduce(-1L, Math::max);
     boolean nothingToDo = fromVersion == null && from >= to;
     boolean written =
-        !nothingToDo && Failures.io(log.folder(), () -> LogCompactor.compact(log, from, to));
+        !nothingToDo && StoreCalls.read(log.folder(), () -> LogCompactor.compact(log, from, to));
     return new Row[] {Row.of(Math.min(from, to), to, written)};
   }
 }

@@ -1,46 +1,14 @@
 package dev.flinkdelta.table.internal.session;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.table.internal.sql.ErrorPositions;
-import java.io.IOException;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Supplier;
 import org.apache.flink.util.ExceptionUtils;
 
-/** Turns the failures of Flink and of the stores into our own. */
+/** Turns the failures of Flink into our own. */
 public final class Failures {
   private Failures() {}
-
-  /** A call to a store. */
-  @FunctionalInterface
-  public interface StoreCall<T> {
-    T call() throws IOException;
-  }
-
-  /** A call to a store that returns nothing. */
-  @FunctionalInterface
-  public interface StoreAction {
-    void run() throws IOException;
-  }
-
-  /** Makes a call to a store, and names the file if it fails. */
-  public static <T> T io(Location file, StoreCall<T> call) {
-    try {
-      return call.call();
-    } catch (IOException e) {
-      throw new DeltaException("Cannot read " + file + ": " + e, e);
-    }
-  }
-
-  /** Makes a change in a store, and names the file if it fails. */
-  public static void write(Location file, StoreAction action) {
-    try {
-      action.run();
-    } catch (IOException e) {
-      throw new DeltaException("Cannot change " + file + ": " + e, e);
-    }
-  }
 
   /** Makes a call into Flink, and lets a failure of ours out as itself. */
   public static <T> T plainly(Supplier<T> call) {

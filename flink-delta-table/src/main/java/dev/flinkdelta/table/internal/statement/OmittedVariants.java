@@ -1,5 +1,6 @@
 package dev.flinkdelta.table.internal.statement;
 
+import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import dev.flinkdelta.table.internal.sql.Token;
@@ -36,7 +37,9 @@ final class OmittedVariants {
     for (Column column :
         NamedTable.find(env, table).map(t -> t.schema().getColumns()).orElse(List.of())) {
       LogicalType type = column.getDataType().getLogicalType();
-      if (column.isPhysical() && !listed.contains(column.getName()) && holdsVariant(type)) {
+      if (column.isPhysical()
+          && !listed.contains(column.getName())
+          && FlinkTypes.holdsVariant(type)) {
         names.append(SqlText.name(column.getName())).append(", ");
         nulls.append("CAST(NULL AS ").append(type.copy(true).asSerializableString()).append("), ");
       }
@@ -55,11 +58,5 @@ final class OmittedVariants {
         + query
         + ")"
         + insert.substring(queryStart + query.length());
-  }
-
-  /** Goes by name, since Flink has the type only from 2.1. */
-  private static boolean holdsVariant(LogicalType type) {
-    return type.getTypeRoot().name().equals("VARIANT")
-        || type.getChildren().stream().anyMatch(OmittedVariants::holdsVariant);
   }
 }

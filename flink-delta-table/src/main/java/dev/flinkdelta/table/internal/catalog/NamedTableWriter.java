@@ -10,11 +10,11 @@ import java.util.function.BiConsumer;
 import org.apache.flink.table.catalog.ObjectPath;
 
 /** Creates or replaces what a name stands for by a statement's own commit, such as a clone's. */
-final class TableWriter {
+final class NamedTableWriter {
   private final NameResolver names;
   private final TableCreator creator;
 
-  TableWriter(NameResolver names, TableCreator creator) {
+  NamedTableWriter(NameResolver names, TableCreator creator) {
     this.names = names;
     this.creator = creator;
   }

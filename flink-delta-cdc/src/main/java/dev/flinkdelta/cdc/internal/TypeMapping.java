@@ -41,13 +41,13 @@ import org.jspecify.annotations.Nullable;
  * @param type is nullable at every level, because a source may stop sending a column
  * @param values turns a value of Flink CDC that is not null into Flink's form of {@code type}
  */
-record Conversion(DataType type, UnaryOperator<Object> values) {
+record TypeMapping(DataType type, UnaryOperator<Object> values) {
   /**
    * Returns the conversion of a type, or refuses it.
    *
    * @param column the name that a refusal gives
    */
-  static Conversion of(org.apache.flink.cdc.common.types.DataType type, String column) {
+  static TypeMapping of(org.apache.flink.cdc.common.types.DataType type, String column) {
     return switch (type.getTypeRoot()) {
       case BOOLEAN -> same(PrimitiveType.BOOLEAN);
       case TINYINT -> same(PrimitiveType.BYTE);
@@ -57,20 +57,20 @@ record Conversion(DataType type, UnaryOperator<Object> values) {
       case FLOAT -> same(PrimitiveType.FLOAT);
       case DOUBLE -> same(PrimitiveType.DOUBLE);
       case BINARY, VARBINARY -> same(PrimitiveType.BINARY);
-      case CHAR, VARCHAR -> new Conversion(PrimitiveType.STRING, Conversion::text);
+      case CHAR, VARCHAR -> new TypeMapping(PrimitiveType.STRING, TypeMapping::text);
       case DECIMAL -> decimal(DataTypeChecks.getPrecision(type), DataTypeChecks.getScale(type));
-      case DATE -> new Conversion(PrimitiveType.DATE, Conversion::date);
-      case TIME_WITHOUT_TIME_ZONE -> new Conversion(PrimitiveType.STRING, Conversion::time);
+      case DATE -> new TypeMapping(PrimitiveType.DATE, TypeMapping::date);
+      case TIME_WITHOUT_TIME_ZONE -> new TypeMapping(PrimitiveType.STRING, TypeMapping::time);
       case TIMESTAMP_WITHOUT_TIME_ZONE ->
-          new Conversion(PrimitiveType.TIMESTAMP_NTZ, Conversion::timestamp);
+          new TypeMapping(PrimitiveType.TIMESTAMP_NTZ, TypeMapping::timestamp);
       case TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
-          new Conversion(
+          new TypeMapping(
               PrimitiveType.TIMESTAMP,
               value -> instant(((LocalZonedTimestampData) value).toInstant()));
       case TIMESTAMP_WITH_TIME_ZONE ->
-          new Conversion(
+          new TypeMapping(
               PrimitiveType.TIMESTAMP, value -> instant(((ZonedTimestampData) value).toInstant()));
-      case VARIANT -> new Conversion(PrimitiveType.VARIANT, value -> Variants.convert(value));
+      case VARIANT -> new TypeMapping(PrimitiveType.VARIANT, value -> Variants.convert(value));
       case ARRAY -> array(Elements.of(type.getChildren().get(0), column));
       case MAP ->
           map(
@@ -81,19 +81,19 @@ record Conversion(DataType type, UnaryOperator<Object> values) {
   }
 
   /** Returns the conversion of a record with these fields to a {@code RowData}. */
-  static Conversion row(List<DataField> fields, String prefix) {
+  static TypeMapping row(List<DataField> fields, String prefix) {
     List<StructField> columns = new ArrayList<>();
     List<RecordData.FieldGetter> getters = new ArrayList<>();
-    List<Conversion> conversions = new ArrayList<>();
+    List<TypeMapping> conversions = new ArrayList<>();
     for (DataField field : fields) {
-      Conversion conversion = of(field.getType(), prefix + field.getName());
+      TypeMapping conversion = of(field.getType(), prefix + field.getName());
       getters.add(RecordData.createFieldGetter(field.getType().nullable(), columns.size()));
       conversions.add(conversion);
       columns.add(
           new StructField(field.getName(), conversion.type, true)
               .withMetadataText(StructField.COMMENT, field.getDescription()));
     }
-    return new Conversion(
+    return new TypeMapping(
         new StructType(columns),
         value -> {
           GenericRowData row = new GenericRowData(getters.size());
@@ -109,16 +109,16 @@ record Conversion(DataType type, UnaryOperator<Object> values) {
     return value == null ? null : values.apply(value);
   }
 
-  private static Conversion same(DataType type) {
-    return new Conversion(type, UnaryOperator.identity());
+  private static TypeMapping same(DataType type) {
+    return new TypeMapping(type, UnaryOperator.identity());
   }
 
   private static StringData text(Object value) {
     return StringData.fromBytes(((org.apache.flink.cdc.common.data.StringData) value).toBytes());
   }
 
-  private static Conversion decimal(int precision, int scale) {
-    return new Conversion(
+  private static TypeMapping decimal(int precision, int scale) {
+    return new TypeMapping(
         new DecimalType(precision, scale),
         value -> {
           var decimal = (org.apache.flink.cdc.common.data.DecimalData) value;
@@ -148,14 +148,14 @@ record Conversion(DataType type, UnaryOperator<Object> values) {
     return TimestampData.fromInstant(time.truncatedTo(ChronoUnit.MICROS));
   }
 
-  private static Conversion array(Elements elements) {
-    return new Conversion(
+  private static TypeMapping array(Elements elements) {
+    return new TypeMapping(
         new ArrayType(elements.conversion.type, true),
         value -> new GenericArrayData(elements.convert((ArrayData) value)));
   }
 
-  private static Conversion map(Elements keys, Elements values) {
-    return new Conversion(
+  private static TypeMapping map(Elements keys, Elements values) {
+    return new TypeMapping(
         new MapType(keys.conversion.type, values.conversion.type, true),
         value -> {
           @Nullable Object[] from = keys.convert(((MapData) value).keyArray());
@@ -169,7 +169,7 @@ record Conversion(DataType type, UnaryOperator<Object> values) {
   }
 
   /** The elements of an array, or the keys or values of a map. */
-  private record Elements(ArrayData.ElementGetter getter, Conversion conversion) {
+  private record Elements(ArrayData.ElementGetter getter, TypeMapping conversion) {
     static Elements of(org.apache.flink.cdc.common.types.DataType type, String column) {
       if (type.isAnyOf(DataTypeRoot.VARIANT, DataTypeRoot.TIMESTAMP_WITH_TIME_ZONE)) {
         throw new DeltaException(
@@ -177,7 +177,7 @@ record Conversion(DataType type, UnaryOperator<Object> values) {
                 .formatted(column, type.nullable().asSummaryString()));
       }
       return new Elements(
-          ArrayData.createElementGetter(type.nullable()), Conversion.of(type, column));
+          ArrayData.createElementGetter(type.nullable()), TypeMapping.of(type, column));
     }
 
     @Nullable Object[] convert(ArrayData array) {

@@ -7,11 +7,11 @@ import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /** Holds the last row that was read from {@link StoredRows}. */
-final class RowBuffer {
+final class ReusedRow {
   private final MemorySegment[] segment = {MemorySegmentFactory.wrap(new byte[256])};
   private final BinaryRowData view;
 
-  RowBuffer(RowType type) {
+  ReusedRow(RowType type) {
     this.view = new BinaryRowData(type.getFieldCount());
   }
 
