@@ -263,6 +263,11 @@ public final class Transaction {
     return this;
   }
 
+  /** Returns the version that this transaction starts from, unless it creates the table. */
+  public Optional<Snapshot> readSnapshot() {
+    return Optional.ofNullable(read);
+  }
+
   public Transaction retries(RetryPolicy policy) {
     retries = policy;
     return this;

@@ -220,7 +220,7 @@ public final class TableEditor {
     if (newKey || !conditions.isEmpty()) {
       transaction.reads(Predicate.TRUE);
       // After a backfill of row ids, the transaction starts from a later version than the edit did.
-      ExistingRows rows = new ExistingRows(session, snapshot.log().advance(snapshot));
+      ExistingRows rows = new ExistingRows(session, transaction.readSnapshot().orElseThrow());
       conditions.forEach(rows::require);
       if (newKey) {
         rows.requireUnique(key);
