@@ -35,6 +35,11 @@ class DeltaCopyBuilder:
         self._java.columns(_arguments.columns(names))
         return self
 
+    def select(self, inFiles: str, inTable: str) -> DeltaCopyBuilder:
+        """Loads one of the files' columns. Those that are never named here are left out."""
+        self._java.select(str(inFiles), str(inTable))
+        return self
+
     def formatOption(self, key: str, value: OptionValue) -> DeltaCopyBuilder:
         """Says how the files are written, with a key such as `sep`, `dateFormat` or `encoding`."""
         self._java.formatOption(key, _arguments.option(key, value))

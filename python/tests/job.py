@@ -223,6 +223,7 @@ def main() -> None:
     tailing.get_job_execution_result().result()
     maintain(t_env, accounts)
     copy_types()
+    load_files()
     make_mistakes(t_env)
     (HERE / "seen.json").write_text(json.dumps(seen, indent=1))
 

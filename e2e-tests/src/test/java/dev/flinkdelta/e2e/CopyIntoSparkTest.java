@@ -62,6 +62,12 @@ class CopyIntoSparkTest {
       Files.delete(Path.of(log.commitFile(version).path()));
     }
     copies.forEach(flink::sql);
+    Path other = dir.resolve("other");
+    flink.sql(
+        "CREATE TABLE " + Spark.name(other) + " (n INT)",
+        "COPY INTO %s FROM (SELECT id AS n FROM '%s/parquet') FILEFORMAT = PARQUET"
+            .formatted(Spark.name(other), dir));
+    assertThat(Spark.read(other)).containsExactlyInAnyOrder("{\"n\":4}", "{\"n\":5}");
     assertThat(log.latest().version()).isEqualTo(4);
     assertThat(Flink.batch().read(table))
         .hasSize(5)

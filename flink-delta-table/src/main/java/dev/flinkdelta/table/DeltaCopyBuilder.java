@@ -6,6 +6,7 @@ import dev.flinkdelta.table.internal.copy.CopyRequest;
 import dev.flinkdelta.table.internal.session.NamedTable;
 import dev.flinkdelta.table.internal.session.Session;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.annotation.Public;
@@ -29,6 +30,7 @@ public final class DeltaCopyBuilder {
   private final String format;
   private final Map<String, String> formatOptions = new HashMap<>();
   private final Map<String, String> copyOptions = new HashMap<>();
+  private final Map<String, String> selected = new LinkedHashMap<>();
   private List<String> files = List.of();
   private List<String> columns = List.of();
   private @Nullable String pattern;
@@ -77,6 +79,19 @@ public final class DeltaCopyBuilder {
   }
 
   /**
+   * Loads one of the files' columns. Once this has been called, those that are not named are left
+   * out.
+   *
+   * @param inFiles its name in the files
+   * @param inTable its name in the table
+   * @return this builder
+   */
+  public DeltaCopyBuilder select(String inFiles, String inTable) {
+    selected.put(inTable, inFiles);
+    return this;
+  }
+
+  /**
    * Says how the files are written.
    *
    * @param key such as {@code sep}, {@code dateFormat} or {@code encoding}
@@ -111,6 +126,6 @@ public final class DeltaCopyBuilder {
         session,
         table,
         new CopyRequest(
-            source, format, files, pattern, columns, false, formatOptions, copyOptions));
+            source, selected, format, files, pattern, columns, false, formatOptions, copyOptions));
   }
 }

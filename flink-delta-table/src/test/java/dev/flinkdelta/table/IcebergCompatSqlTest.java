@@ -21,7 +21,7 @@ class IcebergCompatSqlTest extends CatalogTestBase {
         "CREATE TABLE k (id INT PRIMARY KEY NOT ENFORCED) WITH (" + COMPAT + ")", "primary key");
     sql.run("CREATE TABLE t (id INT NOT NULL, p INT) PARTITIONED BY (p) WITH (" + COMPAT + ")");
     assertRefused("ALTER TABLE t ADD PRIMARY KEY (id) NOT ENFORCED", "deletion vectors");
-    assertRefused("ALTER TABLE t DROP FEATURE columnMapping", "IcebergCompatV2");
+    assertRefused("ALTER TABLE t DROP FEATURE columnMapping", "icebergCompatV2");
     assertRefused("ALTER TABLE t SET ('delta.columnMapping.mode' = 'none')", "IcebergCompatV2");
     assertRefused(
         "ALTER TABLE t SET ('delta.universalFormat.enabledFormats' = 'hudi')", "only 'iceberg'");

@@ -4,6 +4,7 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.text.Spelling;
 import dev.flinkdelta.core.internal.types.StructType;
 import java.nio.charset.Charset;
+import java.util.List;
 
 /**
  * What is wrong with a file, with the remedy. Whoever catches this names the table and the file.
@@ -23,11 +24,22 @@ final class BadFileException extends DeltaException {
   static BadFileException unknownColumn(long number, String name, StructType table) {
     return new BadFileException(
         number,
-        "the table has no column `%s`. %s Rename it in the file, or add it with COPY_OPTIONS ('mergeSchema' = 'true')."
+        "the table has no column `%s`. %s Rename it or leave it out with FROM (SELECT a, b AS c FROM 'path'), or add it with COPY_OPTIONS ('mergeSchema' = 'true')."
             .formatted(
                 shown(name),
                 Spelling.suggest(name, table.names())
                     .orElse("Its columns are " + table.names() + ".")));
+  }
+
+  /** Refuses a file that lacks a column which SELECT names. */
+  static void checkSelected(StructType selected, List<String> inFile, long number) {
+    for (String name : selected.names()) {
+      if (inFile.stream().noneMatch(name::equalsIgnoreCase)) {
+        throw new BadFileException(
+            number,
+            "there is no column `%s`, but only %s. Correct the SELECT.".formatted(name, inFile));
+      }
+    }
   }
 
   static BadFileException notText(Charset encoding) {

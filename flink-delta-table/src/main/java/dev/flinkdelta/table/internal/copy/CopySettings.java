@@ -34,10 +34,11 @@ record CopySettings(
     } else if (!request.files().isEmpty() && request.pattern() != null) {
       throw new DeltaException("FILES and PATTERN both choose the files. Keep one.");
     }
+    boolean selects = !request.selected().isEmpty();
     CopyOptions options = new CopyOptions("FORMAT_OPTIONS of " + name, request.formatOptions());
     options.fixed("mergeSchema", "true", "each file may have its own columns");
     TextValues plain = new TextValues(new CopyOptions("", Map.of()), zone);
-    FileFormat format = new ParquetSourceFiles();
+    FileFormat format = new ParquetSourceFiles(selects);
     if (!name.equals("PARQUET")) {
       options.fixed("mode", "FAILFAST", "a bad row loads nothing");
       // Both readers take a record on one line or on several.
@@ -53,6 +54,10 @@ record CopySettings(
       TextValues values = new TextValues(options, zone);
       if (name.equals("CSV")) {
         boolean header = options.flag("header", !positional);
+        if (selects && (positional || !header)) {
+          throw new DeltaException(
+              "SELECT chooses columns by the header, so they cannot match by position. Keep one of the two.");
+        }
         List<String> positions =
             positional || !header ? positions(request.columns(), table) : List.of();
         format =
@@ -62,9 +67,16 @@ record CopySettings(
                 values,
                 header,
                 positions,
-                options.flag("inferSchema", false));
+                options.flag("inferSchema", false),
+                selects);
       } else {
-        format = new JsonFiles(encoding, values.times(), limits.columns(), limits.depth());
+        format =
+            new JsonFiles(
+                encoding,
+                values.times(),
+                limits.columns(),
+                limits.depth(),
+                List.copyOf(request.selected().values()));
       }
     }
     boolean recursive = options.flag("recursiveFileLookup", false);
@@ -72,7 +84,11 @@ record CopySettings(
     CopyOptions copy = new CopyOptions("COPY_OPTIONS", request.copyOptions());
     CopySettings settings =
         new CopySettings(
-            format, plain, recursive, copy.flag("force", false), copy.flag("mergeSchema", false));
+            selects ? new SelectedColumns(format, request.selected()) : format,
+            plain,
+            recursive,
+            copy.flag("force", false),
+            copy.flag("mergeSchema", false));
     copy.checkAllRead();
     return settings;
   }

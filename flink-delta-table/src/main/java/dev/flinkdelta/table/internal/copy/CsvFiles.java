@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads CSV files.
  *
+ * @param selects whether the files must have all columns that are asked for, and may have others
  * @param positions the columns that the fields go to, or none if the header names them
  * @param infers whether a new column gets the narrowest type that holds its values, and not STRING
  */
@@ -34,7 +35,8 @@ record CsvFiles(
     TextValues values,
     boolean hasHeader,
     List<String> positions,
-    boolean infers)
+    boolean infers,
+    boolean selects)
     implements FileFormat {
 
   /** Takes the records of one file, each with a field for every name. */
@@ -113,9 +115,12 @@ record CsvFiles(
         file,
         table,
         (names, headerLine) -> {
+          if (selects) {
+            BadFileException.checkSelected(table, names, headerLine);
+          }
           int[] targets = names.stream().mapToInt(table::indexOf).toArray();
           for (int i = 0; i < targets.length; i++) {
-            if (targets[i] < 0 && !names.get(i).isEmpty()) {
+            if (!selects && targets[i] < 0 && !names.get(i).isEmpty()) {
               throw BadFileException.unknownColumn(headerLine, names.get(i), table);
             }
           }

@@ -31,6 +31,11 @@ interface FileFormat extends Serializable {
       RowConsumer rows)
       throws IOException;
 
+  /** Returns the file with only the values of its folders that count, under the table's names. */
+  default SourceFile withSelectedFolders(SourceFile file) {
+    return file;
+  }
+
   /** Returns the word for what the numbers of rows count. */
   default String unit() {
     return "line";

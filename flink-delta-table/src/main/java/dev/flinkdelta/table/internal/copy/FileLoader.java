@@ -54,7 +54,7 @@ final class FileLoader extends RichFlatMapFunction<byte[], RowData> {
 
   @Override
   public void flatMap(byte[] packed, Collector<RowData> out) {
-    SourceFile file = JobMessages.unpack(packed);
+    SourceFile file = plan.settings().format().withSelectedFolders(JobMessages.unpack(packed));
     plan.reading(
         file,
         storage -> {

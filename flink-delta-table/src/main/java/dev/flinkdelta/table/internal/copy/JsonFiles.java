@@ -23,6 +23,7 @@ import java.io.Reader;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.time.LocalDate;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -32,8 +33,13 @@ import java.util.function.ObjLongConsumer;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
-/** Reads files of JSON objects, which follow each other or stand in an array, on any lines. */
-record JsonFiles(String encoding, TimeFormats times, int maxColumns, int maxDepth)
+/**
+ * Reads files of JSON objects, which follow each other or stand in an array, on any lines.
+ *
+ * @param selected the keys to read, or none for all
+ */
+record JsonFiles(
+    String encoding, TimeFormats times, int maxColumns, int maxDepth, List<String> selected)
     implements FileFormat {
   private static final JsonFormat JSON = new JsonFormat();
 
@@ -77,7 +83,8 @@ record JsonFiles(String encoding, TimeFormats times, int maxColumns, int maxDept
       for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
         line = parser.currentTokenLocation().getLineNr();
         if (token == JsonToken.START_OBJECT) {
-          objects.accept(JsonFormat.MANY.readTree(parser), line);
+          JsonNode object = JsonFormat.MANY.readTree(parser);
+          objects.accept(selected.isEmpty() ? object : JsonFormat.only(object, selected), line);
         } else if (!token.isStructStart() && !token.isStructEnd()) {
           throw new BadFileException(
               line,

@@ -31,7 +31,8 @@ final class NewColumns {
             "Find the columns to COPY INTO " + plan.table(),
             () ->
                 (packed, out) -> {
-                  SourceFile file = JobMessages.unpack(packed);
+                  SourceFile file =
+                      plan.settings().format().withSelectedFolders(JobMessages.unpack(packed));
                   StructType columns = columns(plan, file);
                   if (!columns.equals(plan.columns())) {
                     out.accept(new Found(file.location().toString(), columns));

@@ -24,8 +24,12 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
-/** Reads Parquet files, whose columns match by name and may be narrower than the table's. */
-record ParquetSourceFiles() implements FileFormat {
+/**
+ * Reads Parquet files, whose columns match by name and may be narrower than the table's.
+ *
+ * @param selects whether the files must have all columns that are asked for, and may have others
+ */
+record ParquetSourceFiles(boolean selects) implements FileFormat {
   @Override
   public StructType columns(Storage storage, SourceFile file, StructType known) throws IOException {
     return new SchemaMerge(false)
@@ -41,7 +45,16 @@ record ParquetSourceFiles() implements FileFormat {
       RowConsumer rows)
       throws IOException {
     StructType stored = FooterSummary.read(storage, file.location()).schema();
-    checkNames(stored, table, "");
+    if (selects) {
+      BadFileException.checkSelected(table, stored.names(), 0);
+    }
+    checkNames(
+        new StructType(
+            stored.fields().stream()
+                .filter(field -> !selects || table.indexOf(field.name()) >= 0)
+                .toList()),
+        table,
+        "");
     StructType wanted =
         new StructType(
             table.fields().stream().filter(column -> stored.indexOf(column.name()) >= 0).toList());

@@ -9,6 +9,7 @@ import dev.flinkdelta.table.internal.sql.Statement;
 import dev.flinkdelta.table.internal.sql.Token;
 import dev.flinkdelta.table.internal.sql.Tokens;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,11 +31,13 @@ final class CopyIntoStatement implements Statement {
     boolean byPosition = sql.accept("BY POSITION");
     List<String> columns = !byPosition && sql.sees("(") ? list(sql, Tokens::name) : List.of();
     sql.expect("FROM");
-    if (sql.sees("( SELECT")) {
-      throw new DeltaException(
-          "COPY INTO takes no query: it casts each value to its column's type by itself. Give the path alone, and compute other columns as generated ones.");
+    boolean hasQuery = sql.sees("(");
+    Tokens from = hasQuery ? sql.parenthesized() : sql;
+    Map<String, String> selected = hasQuery ? selection(from) : Map.of();
+    String source = from.string();
+    if (hasQuery) {
+      from.expectEnd();
     }
-    String source = sql.string();
     if (sql.sees("WITH (")) {
       throw new DeltaException(
           "COPY INTO takes no credentials. Set the store's 'fs.*' options on the catalog or the table.");
@@ -61,8 +64,39 @@ final class CopyIntoStatement implements Statement {
     }
     CopyRequest request =
         new CopyRequest(
-            source, format, files, pattern, columns, byPosition, formatOptions, copyOptions);
+            source,
+            selected,
+            format,
+            files,
+            pattern,
+            columns,
+            byPosition,
+            formatOptions,
+            copyOptions);
     return Optional.of(CopyInto.run(Session.of(env), NamedTable.resolve(env, name), request));
+  }
+
+  /** Reads {@code SELECT a, b AS c FROM}, and returns each source by its target. */
+  private static Map<String, String> selection(Tokens query) {
+    query.usage(
+        "FROM (SELECT column [AS column], ... FROM 'path'). It takes no expressions: each value is cast to its column's type anyway, and a generated column can compute others.");
+    query.expect("SELECT");
+    Map<String, String> sources = new LinkedHashMap<>();
+    if (!query.accept("*")) {
+      do {
+        String source = query.name();
+        String target =
+            (query.accept("AS") || (query.peek().isName() && !query.sees("FROM")))
+                ? query.name()
+                : source;
+        if (sources.put(target, source) != null) {
+          throw new DeltaException(
+              "COPY INTO selects `" + target + "` twice. Name each column once.");
+        }
+      } while (query.accept(","));
+    }
+    query.expect("FROM");
+    return sources;
   }
 
   private static List<String> list(Tokens sql, Function<Tokens, String> item) {

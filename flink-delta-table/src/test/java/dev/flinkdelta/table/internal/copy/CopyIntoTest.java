@@ -122,6 +122,23 @@ class CopyIntoTest extends CatalogTestBase {
   }
 
   @Test
+  void selectRenamesColumnsAndLeavesOthersOut() throws IOException {
+    sql.run("CREATE TABLE t (id INT, name STRING, dt DATE)");
+    write("site=x/day=2024-01-15/a.csv", "Remarks,Customer Name,ID,Score\nnone,Ada,1,7\n");
+    write("b.json", "{\"key\": 2, \"other\": {\"x\": 1}}");
+    String from = " FROM " + SqlSession.literal(outside) + ") FILEFORMAT = ";
+    String csv = from + "CSV PATTERN = '*/*/*.csv'";
+    assertRefused("COPY INTO t FROM (SELECT id, name" + csv, "a.csv, line 1", "no column `name`");
+    sql.run(
+        "COPY INTO t FROM (SELECT id, `customer name` AS name, day dt, score AS points"
+            + csv
+            + " COPY_OPTIONS ('mergeSchema' = 'true')",
+        "COPY INTO t FROM (SELECT key AS id" + from + "JSON FILES = ('b.json')");
+    assertThat(sql.query("SELECT * FROM t"))
+        .containsExactlyInAnyOrder("1, Ada, 2024-01-15, 7", "2, null, null, null");
+  }
+
+  @Test
   void aStatementThatCannotWorkSaysWhy() {
     sql.run("CREATE TABLE t (id INT)");
     assertRefused(copy("AVRO"), "CSV, JSON or PARQUET");
@@ -135,7 +152,8 @@ class CopyIntoTest extends CatalogTestBase {
     assertRefused(
         "COPY INTO t FROM " + SqlSession.literal(warehouse.resolve("t")) + " FILEFORMAT = PARQUET",
         "is a Delta table");
-    assertRefused("COPY INTO t FROM (SELECT 1 FROM 'x') FILEFORMAT = CSV", "takes no query");
+    assertRefused(
+        "COPY INTO t FROM (SELECT id + 1 FROM 'x') FILEFORMAT = CSV", "takes no expressions");
     assertRefused("COPY INTO t FROM 'x'", "FILEFORMAT");
   }
 

@@ -165,7 +165,7 @@ class CsvFilesTest {
       typed.put(option.split("=")[0], option.split("=")[1]);
     }
     CopyRequest request =
-        new CopyRequest("", "csv", List.of(), null, List.of(), false, typed, Map.of());
+        new CopyRequest("", Map.of(), "csv", List.of(), null, List.of(), false, typed, Map.of());
     return CopySettings.of(request, TABLE, ZoneId.of("Europe/Berlin"), new RecordLimits(100, 10))
         .format();
   }
