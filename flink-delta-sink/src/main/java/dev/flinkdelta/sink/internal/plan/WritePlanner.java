@@ -4,6 +4,7 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.log.UniFormHook;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.schema.ClusterBy;
 import dev.flinkdelta.core.internal.schema.FilledColumns;
@@ -22,6 +23,7 @@ import dev.flinkdelta.sink.internal.state.WriteMode;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -57,6 +59,10 @@ public final class WritePlanner {
       return basis;
     }
     latest.checkWritable();
+    Optional<String> missingJar = UniFormHook.missingFor(latest.metadata());
+    if (missingJar.isPresent() && (mode.appends() || mode.overwrites())) {
+      throw new DeltaException("Cannot write to " + table + ": " + missingJar.get() + ".");
+    }
     if (!mode.appends() && TableProperties.APPEND_ONLY.get(latest.metadata())) {
       throw new DeltaException(
           "Cannot overwrite %s: it is append-only. Set 'delta.appendOnly' = 'false' to allow that."
