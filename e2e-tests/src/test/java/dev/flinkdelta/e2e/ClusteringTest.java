@@ -73,6 +73,7 @@ class ClusteringTest {
     assertThat(files().stream().map(AddFile::tags).distinct()).containsExactly(ours.get(0).tags());
   }
 
+  @Tag("slow")
   @Test
   void sparkGoesOnClusteringOurTable() {
     String name = Spark.name(table);

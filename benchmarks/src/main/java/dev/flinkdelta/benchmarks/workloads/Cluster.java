@@ -28,7 +28,7 @@ final class Cluster implements Workload {
 
   @Override
   public String description() {
-    return "200 files of 2 M random events, clustered by a string and a decimal, and again after 1% more rows.";
+    return "200 files of 1 M random events, clustered by a string and a decimal, and again after 1% more rows.";
   }
 
   @Override
@@ -38,7 +38,7 @@ final class Cluster implements Workload {
 
   @Override
   public void run(Trial trial) throws Exception {
-    long rowsPerFile = trial.scaled(10_000);
+    long rowsPerFile = trial.scaled(5_000);
     long rows = ZOrder.FILES * rowsPerFile;
     Path folder = trial.folder().resolve("table");
     ZOrder.copyUnordered(trial, rowsPerFile, folder);

@@ -6,7 +6,7 @@ import dev.flinkdelta.core.DeltaException;
  * The upkeep that the protocol forbids on a catalog-managed table, unless its catalog allows it.
  */
 public enum UpkeepKind {
-  OPTIMIZE("OPTIMIZE and compaction"),
+  OPTIMIZE("OPTIMIZE, REORG and compaction"),
   VACUUM("VACUUM"),
   LOG_CLEANUP("log clean-up");
 
