@@ -29,10 +29,15 @@ class ChangelogTest {
 
   private Map<String, String> current = Map.of();
 
-  @ParameterizedTest(name = "vectors {0}, feed {1}, unaligned {2}")
-  @CsvSource({"false, false, false", "true, false, true", "true, true, false"})
+  @ParameterizedTest(name = "vectors {0}, feed {1}, unaligned {2}, remote {3}")
+  @CsvSource({
+    "false, false, false, false",
+    "true, false, true, false",
+    "true, true, false, false",
+    "true, false, true, true"
+  })
   void eachKeysChangesArriveInOrderThroughFailuresAndRescaling(
-      String vectors, String feed, String unaligned) throws Exception {
+      String vectors, String feed, String unaligned, boolean remote) throws Exception {
     Random random = new Random(7);
     ModelTable table =
         new ModelTable(
@@ -45,7 +50,8 @@ class ChangelogTest {
             feed);
     note(table.append(ids(0, 300)));
     DeltaSourceBuilder source =
-        DeltaSource.forContinuousRowData(table.path()).updateCheckIntervalMillis(10);
+        DeltaSource.forContinuousRowData(remote ? table.remotePath() : table.path())
+            .updateCheckIntervalMillis(10);
     Trouble trouble = Trouble.failing(2);
     StreamExecutionEnvironment env = Run.restarting(3);
     env.getCheckpointConfig().enableUnalignedCheckpoints(Boolean.parseBoolean(unaligned));

@@ -14,6 +14,8 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @ExtendWith(TestCluster.class)
 class RecoveryTest {
@@ -36,12 +38,16 @@ class RecoveryTest {
         .isEqualTo(inserts(expected).stream().sorted().toList());
   }
 
-  @Test
-  void streamThatFailsInTheMiddleOfFilesGivesEachRowOnce() throws Exception {
+  /** From a remote store, a reader holds several splits at once. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void streamThatFailsInTheMiddleOfFilesGivesEachRowOnce(boolean remote) throws Exception {
     ModelTable table = largeTable();
     Trouble trouble = Trouble.failing(4);
     DeltaSourceBuilder source =
-        forContinuousRowData(table.path()).option("scan.split-size", "20kb").endingVersion(7);
+        forContinuousRowData(remote ? table.remotePath() : table.path())
+            .option("scan.split-size", "20kb")
+            .endingVersion(7);
     Run run = new Run(trouble.after(Run.read(Run.restarting(3), source)));
 
     table.append(ids(30_000, 31_000)).compact().append(ids(31_000, 32_000));
@@ -54,7 +60,8 @@ class RecoveryTest {
   void boundedReadRestoredAfterTheTableChangedKeepsItsVersionThroughRescaling() throws Exception {
     ModelTable table = largeTable();
     List<List<Object>> original = table.rows();
-    DeltaSourceBuilder source = forBoundedRowData(table.path()).option("scan.split-size", "20kb");
+    DeltaSourceBuilder source =
+        forBoundedRowData(table.remotePath()).option("scan.split-size", "20kb");
     Run first = new Run(Trouble.slow().after(Run.read(Run.environment(3), source)));
     first.await(100);
     String savepoint = first.stop(savepoints);

@@ -53,6 +53,17 @@ class UnalignedCheckpointTest {
     assertEndsWithEachRowOnce(run);
   }
 
+  @Test
+  void readersThatGetSeveralSplitsAtOnceGiveEachRowOnce() throws Exception {
+    FAILURES_LEFT.set(3);
+    DeltaSourceBuilder source =
+        forContinuousRowData(table.remotePath()).endingVersion(2).option("maxFilesPerTrigger", "3");
+    Run run = run(Run.read(Run.restarting(2), source), 100);
+    run.until(() -> FAILURES_LEFT.get() <= 0);
+
+    assertEndsWithEachRowOnce(run);
+  }
+
   /** A hybrid source tells its enumerator of a failure only if there are splits to give back. */
   @Test
   void aHybridSourcesLastSplitSurvivesARestart() throws Exception {

@@ -13,6 +13,7 @@ import org.apache.flink.util.function.RunnableWithException;
 import org.apache.flink.util.function.ThrowingConsumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Path;
 
 /** A run's view of the suite's {@link ObjectStoreServer}. */
@@ -52,7 +53,7 @@ public final class ObjectStore {
   }
 
   public void upload(java.nio.file.Path folder, String target) throws IOException {
-    files().copyFromLocalFile(new Path(folder.toUri()), new Path(target));
+    FileUtil.copy(folder.toFile(), files(), new Path(target), false, new Configuration());
   }
 
   /** Delays the store's requests during some work, and reports how many there were. */

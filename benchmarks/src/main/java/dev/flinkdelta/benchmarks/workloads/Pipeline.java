@@ -3,13 +3,14 @@ package dev.flinkdelta.benchmarks.workloads;
 import dev.flinkdelta.benchmarks.data.Bids;
 import dev.flinkdelta.benchmarks.harness.Trial;
 import dev.flinkdelta.benchmarks.harness.Workload;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -77,12 +78,20 @@ final class Pipeline implements Workload {
     List<JobClient> jobs = new ArrayList<>();
     try {
       jobs.add(writeBids(trial, lake, file));
+      PacedBids.releaseUpTo(FIRST_BIDS);
+      await(jobs, () -> exists(trial, lake, "bids"));
       jobs.add(writeTotals(trial, lake));
+      await(jobs, () -> exists(trial, lake, "totals"));
       jobs.add(readTotals(trial, lake));
-      pass(FIRST_BIDS, jobs);
+      await(jobs, () -> seen.bids() >= FIRST_BIDS);
       seen.takeDelays();
 
-      trial.measureCost(rows, () -> pass(all, jobs));
+      trial.measureCost(
+          rows,
+          () -> {
+            PacedBids.releaseUpTo(all);
+            await(jobs, () -> seen.bids() >= all);
+          });
     } finally {
       for (JobClient job : jobs) {
         if (!job.getJobExecutionResult().isDone()) {
@@ -99,18 +108,19 @@ final class Pipeline implements Workload {
         true);
   }
 
-  /** Releases bids, and waits until the last job has seen them all in its totals. */
-  private static void pass(long end, List<JobClient> jobs) throws Exception {
+  /** A Delta table begins with its first commit, and the others when they are declared. */
+  private static boolean exists(Trial trial, Lake lake, String table) {
+    return lake != Lake.DELTA
+        || Files.exists(trial.folder().resolve(table + "/_delta_log/%020d.json".formatted(0)));
+  }
+
+  private static void await(List<JobClient> jobs, BooleanSupplier done) throws Exception {
     var results =
         jobs.stream().map(JobClient::getJobExecutionResult).toArray(CompletableFuture<?>[]::new);
     CompletableFuture<Object> failed = CompletableFuture.anyOf(results);
-    Instant deadline = Instant.now().plusSeconds(60 + 2 * end / PacedBids.PER_SECOND);
-    PacedBids.releaseUpTo(end);
-    while (seen.bids() < end) {
+    while (!done.getAsBoolean()) {
       if (failed.isDone()) {
         throw new IllegalStateException("A job ended: " + failed.get());
-      } else if (Instant.now().isAfter(deadline)) {
-        throw new IllegalStateException("Only " + seen.bids() + " of " + end + " bids arrived");
       }
       Thread.sleep(20);
     }

@@ -5,16 +5,21 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.storage.BackgroundCall;
 import dev.flinkdelta.core.internal.storage.FileInfo;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.storage.NotWrittenException;
+import dev.flinkdelta.core.internal.storage.ReadableFile;
 import dev.flinkdelta.core.internal.storage.Storage;
 import dev.flinkdelta.core.testing.Logs;
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Random;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -94,6 +99,40 @@ abstract class StoreContract {
           .matches(storage.stat(folder.child("4")).orElseThrow()::isSameFile);
       assertThat(storage.readAll(listed.get().get(0))).containsExactly(1);
       assertThat(storage.listAfter(folder.child("absent"), "", 10)).contains(List.of());
+    }
+  }
+
+  @Test
+  void aFileOfAKnownSizeIsReadFromManyThreadsAndAWrongSizeShows() throws IOException {
+    TableRef table = newTable();
+    Storage storage = table.storage();
+    Location file = table.root().child("sized");
+    byte[] bytes = new byte[1 << 20];
+    new Random(1).nextBytes(bytes);
+    assertThatThrownBy(() -> readTail(storage, file, bytes.length))
+        .isInstanceOf(NoSuchFileException.class);
+    storage.put(file, Storage.Content.of(bytes));
+
+    int step = bytes.length / 8;
+    try (ReadableFile in = storage.open(file, bytes.length)) {
+      List<BackgroundCall<byte[]>> parts =
+          IntStream.range(0, 8)
+              .mapToObj(i -> BackgroundCall.start(() -> in.read((long) i * step, step)))
+              .toList();
+      for (int i = 0; i < parts.size(); i++) {
+        assertThat(parts.get(i).await())
+            .isEqualTo(Arrays.copyOfRange(bytes, i * step, (i + 1) * step));
+      }
+    }
+    for (int excess : List.of(10, 1000)) {
+      assertThatThrownBy(() -> readTail(storage, file, bytes.length + excess))
+          .isInstanceOf(EOFException.class);
+    }
+  }
+
+  private static void readTail(Storage storage, Location file, long size) throws IOException {
+    try (ReadableFile in = storage.open(file, size)) {
+      in.read(size - 100, 100);
     }
   }
 

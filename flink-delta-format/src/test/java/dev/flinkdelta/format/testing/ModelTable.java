@@ -99,6 +99,11 @@ public final class ModelTable {
     return folder.toString();
   }
 
+  /** Returns a path under which the connector takes the table to be on a remote store. */
+  public String remotePath() {
+    return "faulty://" + folder;
+  }
+
   public TableRef ref() {
     return ref;
   }
