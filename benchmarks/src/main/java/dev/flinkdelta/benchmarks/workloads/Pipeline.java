@@ -34,9 +34,12 @@ import org.apache.flink.types.RowKind;
 final class Pipeline implements Workload {
   private static final String TOTALS =
       "id BIGINT, bids BIGINT, prices BIGINT, latest TIMESTAMP_LTZ(3)";
-  private static final int SECONDS = 27;
+  private static final int SECONDS = 18;
 
-  /** These pass through before the measurement, which thus leaves out the jobs' start. */
+  /** Flink generates code for each job, which the JVM must compile before it is measured. */
+  private static final int UNMEASURED_SECONDS = 27;
+
+  /** These create the tables, so that the next job can start. */
   private static final long FIRST_BIDS = 10_000;
 
   private static final Duration BIDS_CHECKPOINTS = Duration.ofSeconds(1);
@@ -45,7 +48,7 @@ final class Pipeline implements Workload {
   private static final Duration TOTALS_CHECKPOINTS = Duration.ofMillis(900);
 
   /** The jobs run in this JVM. */
-  private static volatile AuctionTotals seen = new AuctionTotals();
+  private static volatile BidderTotals seen = new BidderTotals();
 
   @Override
   public String name() {
@@ -54,7 +57,7 @@ final class Pipeline implements Workload {
 
   @Override
   public String description() {
-    return "200,000 Nexmark bids a second for 27 s into an append table, tailed into totals by auction, tailed again.";
+    return "200,000 Nexmark bids a second for 18 s into an append table, tailed into totals by bidder, tailed again.";
   }
 
   @Override
@@ -64,17 +67,18 @@ final class Pipeline implements Workload {
 
   @Override
   public double warmUpScale() {
-    return 0.67;
+    return 0.02;
   }
 
   @Override
   public void run(Trial trial) throws Exception {
     Lake lake = Lake.of(trial.contender());
     long rows = trial.scaled((long) SECONDS * PacedBids.PER_SECOND);
-    long all = FIRST_BIDS + rows;
+    long unmeasured = FIRST_BIDS + trial.scaled((long) UNMEASURED_SECONDS * PacedBids.PER_SECOND);
+    long all = unmeasured + rows;
     Path file =
         trial.fixture("bids-" + all, to -> Bids.save(to.resolve("rows"), all)).resolve("rows");
-    seen = new AuctionTotals();
+    seen = new BidderTotals();
     List<JobClient> jobs = new ArrayList<>();
     try {
       jobs.add(writeBids(trial, lake, file));
@@ -84,14 +88,10 @@ final class Pipeline implements Workload {
       await(jobs, () -> exists(trial, lake, "totals"));
       jobs.add(readTotals(trial, lake));
       await(jobs, () -> seen.bids() >= FIRST_BIDS);
+      pass(unmeasured, jobs);
       seen.takeDelays();
 
-      trial.measureCost(
-          rows,
-          () -> {
-            PacedBids.releaseUpTo(all);
-            await(jobs, () -> seen.bids() >= all);
-          });
+      trial.measureCost(rows, () -> pass(all, jobs));
     } finally {
       for (JobClient job : jobs) {
         if (!job.getJobExecutionResult().isDone()) {
@@ -104,7 +104,7 @@ final class Pipeline implements Workload {
     trial.report("99th percentile, ms", delays[(int) (delays.length * 0.99)]);
     Trial.verify(
         "that all totals are right",
-        seen.byAuction().equals(AuctionTotals.expected(file, all)),
+        seen.byBidder().equals(BidderTotals.expected(file, all)),
         true);
   }
 
@@ -112,6 +112,12 @@ final class Pipeline implements Workload {
   private static boolean exists(Trial trial, Lake lake, String table) {
     return lake != Lake.DELTA
         || Files.exists(trial.folder().resolve(table + "/_delta_log/%020d.json".formatted(0)));
+  }
+
+  /** Releases bids, and waits until the last job has seen them all in its totals. */
+  private static void pass(long end, List<JobClient> jobs) throws Exception {
+    PacedBids.releaseUpTo(end);
+    await(jobs, () -> seen.bids() >= end);
   }
 
   private static void await(List<JobClient> jobs, BooleanSupplier done) throws Exception {
@@ -143,7 +149,7 @@ final class Pipeline implements Workload {
         StreamTableEnvironment.create(StreamExecutionEnvironment.getExecutionEnvironment(settings));
     Table totals =
         tables.sqlQuery(
-            "SELECT auction, COUNT(*), SUM(price), MAX(date_time) FROM %s %s GROUP BY auction"
+            "SELECT bidder, COUNT(*), SUM(price), MAX(date_time) FROM %s %s GROUP BY bidder"
                 .formatted(bids(trial, lake, tables), lake.tailHint()));
     if (lake == Lake.ICEBERG) {
       DataStream<Row> changes =

@@ -11,9 +11,9 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
 
-/** The newest totals of each auction that a reader has seen, and how late they came. */
-final class AuctionTotals {
-  private final Map<Long, Total> byAuction = new HashMap<>();
+/** The newest totals of each bidder that a reader has seen, and how late they came. */
+final class BidderTotals {
+  private final Map<Long, Total> byBidder = new HashMap<>();
   private DoubleStream.Builder delays = DoubleStream.builder();
   private long bids;
 
@@ -26,7 +26,7 @@ final class AuctionTotals {
       for (long i = 0; i < rows; i++) {
         RowData bid = bids.next(0);
         totals.merge(
-            bid.getLong(0),
+            bid.getLong(1),
             new Total(1, bid.getLong(2)),
             (a, b) -> new Total(a.bids + b.bids, a.prices + b.prices));
       }
@@ -40,10 +40,10 @@ final class AuctionTotals {
       return;
     }
     Total total = new Total(change.getFieldAs(1), change.getFieldAs(2));
-    Total before = byAuction.getOrDefault(change.<Long>getFieldAs(0), new Total(0, 0));
+    Total before = byBidder.getOrDefault(change.<Long>getFieldAs(0), new Total(0, 0));
     // A log of totals need not be read in order, but totals only grow.
     if (total.bids > before.bids) {
-      byAuction.put(change.getFieldAs(0), total);
+      byBidder.put(change.getFieldAs(0), total);
       bids += total.bids - before.bids;
       delays.add(
           (double) (System.currentTimeMillis() - change.<Instant>getFieldAs(3).toEpochMilli()));
@@ -54,8 +54,8 @@ final class AuctionTotals {
     return bids;
   }
 
-  synchronized Map<Long, Total> byAuction() {
-    return Map.copyOf(byAuction);
+  synchronized Map<Long, Total> byBidder() {
+    return Map.copyOf(byBidder);
   }
 
   /** Returns, in order, the milliseconds from each total's last bid, since the last call. */
