@@ -108,8 +108,12 @@ record Plan(String name, String description, long commitsAtScaleOne, int filesPe
     long count(String table, long id) throws IOException;
   }
 
-  static long ours(String table, long id) {
-    var snapshot = TableRef.of(table).log().latest();
+  private static long ours(String table, long id) {
+    return count(TableRef.of(table), id);
+  }
+
+  static long count(TableRef table, long id) {
+    var snapshot = table.log().latest();
     long count = 0;
     try (var files =
         id == ALL

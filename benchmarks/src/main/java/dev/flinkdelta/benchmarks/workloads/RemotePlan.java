@@ -2,7 +2,10 @@ package dev.flinkdelta.benchmarks.workloads;
 
 import dev.flinkdelta.benchmarks.harness.ObjectStore;
 import dev.flinkdelta.benchmarks.harness.Trial;
+import dev.flinkdelta.core.internal.log.TableRef;
 import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 import org.apache.flink.util.function.FunctionWithException;
 
 /** {@link Plan} on an object store, where Iceberg and Paimon hold the same files. */
@@ -43,25 +46,26 @@ final class RemotePlan implements RemoteWorkload {
   public void run(Trial trial) throws Exception {
     long files = TABLE.files(trial);
     ObjectStore store = trial.objectStore();
-    FunctionWithException<Long, Long, Exception> lister = lister(trial, store, files);
+
     long id = files / 2 * Plan.ROWS_PER_FILE;
     // Once is enough to connect. The warm-up also has code compiled.
     for (int i = 0; i < (trial.isWarmUp() ? 4 : 1); i++) {
-      Trial.verify("the files listed", lister.apply(Plan.ALL), files);
-      Trial.verify("the files left", lister.apply(id), 1L);
+      Trial.verify("the files listed", lister(trial, store, files).apply(Plan.ALL), files);
+      Trial.verify("the files left", lister(trial, store, files).apply(id), 1L);
     }
+    var all = lister(trial, store, files);
+    var filtered = lister(trial, store, files);
 
     store.delayed(
         () ->
-            trial.measureTime(
-                () -> Trial.verify("the files listed", lister.apply(Plan.ALL), files)));
+            trial.measureTime(() -> Trial.verify("the files listed", all.apply(Plan.ALL), files)));
 
     trial.report(
         "with a filter, ms",
-        store.delayedMillis(() -> Trial.verify("the files left", lister.apply(id), 1L)));
+        store.delayedMillis(() -> Trial.verify("the files left", filtered.apply(id), 1L)));
   }
 
-  /** Returns what counts the files that may hold an id. */
+  /** Returns what counts the files that may hold an id. It has no metadata in a cache. */
   private static FunctionWithException<Long, Long, Exception> lister(
       Trial trial, ObjectStore store, long files) throws Exception {
     int perCommit = TABLE.filesPerCommit();
@@ -77,7 +81,14 @@ final class RemotePlan implements RemoteWorkload {
     }
     String location =
         store.fixture("plan-delta-" + files, to -> store.upload(TABLE.table(trial), to));
-    Plan.Lister lister = trial.contender().equals(US) ? Plan::ours : Plan.kernel();
-    return id -> lister.count(location, id);
+    if (!trial.contender().equals(US)) {
+      Plan.Lister kernel = Plan.kernel();
+      return id -> kernel.count(location, id);
+    }
+    // A client remembers log files. Other options get another client, which is connected here.
+    TableRef table =
+        TableRef.of(location, Map.of("fs.benchmarks.client", UUID.randomUUID().toString()));
+    table.storage().stat(table.root());
+    return id -> Plan.count(table, id);
   }
 }

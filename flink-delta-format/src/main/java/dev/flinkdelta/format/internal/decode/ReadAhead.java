@@ -49,7 +49,9 @@ final class ReadAhead {
   private final Set<Block> unstarted = new LinkedHashSet<>();
   private long held;
   private int started;
-  private int stripe;
+
+  /** None at first, so that a file that is opened before its turn keeps to both limits. */
+  private int stripe = -1;
 
   /** Whether a row has passed the filter, so that the other columns are worth fetching. */
   private boolean wantsOptional;

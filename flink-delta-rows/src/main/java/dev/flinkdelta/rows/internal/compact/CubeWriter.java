@@ -75,14 +75,12 @@ public final class CubeWriter {
       throws IOException {
     ZPoints points = new ZPoints(RewriteReader.rowType(table, metadata), columns);
     RewriteReader reader = new RewriteReader(table, metadata);
-    for (int i = 0; i < inputs.size(); i++) {
-      int input = i;
-      reader.read(
-          inputs.get(i),
-          (row, position) -> {
-            int cell = curve == null ? 0 : curve.cellOf(points.of(row, input, position));
-            sorter.add(cell, row, input, position);
-          });
-    }
+    reader.read(
+        inputs,
+        input ->
+            (row, position) -> {
+              int cell = curve == null ? 0 : curve.cellOf(points.of(row, input, position));
+              sorter.add(cell, row, input, position);
+            });
   }
 }

@@ -39,10 +39,7 @@ public record Rewrite(List<AddFile> inputs, List<Output> outputs) implements Ser
     WriteOptions options = WriteOptions.DEFAULT.withTargetFileSize(Long.MAX_VALUE);
     Output output;
     try (RewriteWriter writer = new RewriteWriter(table, writtenAs, options)) {
-      for (int i = 0; i < bin.size(); i++) {
-        int input = i;
-        reader.read(bin.get(i), (row, position) -> writer.write(row, input, position));
-      }
+      reader.read(bin, input -> (row, position) -> writer.write(row, input, position));
       output = writer.finish();
     }
     Rewrite copy = new Rewrite(List.copyOf(bin), List.of(output)).withKeyRange();

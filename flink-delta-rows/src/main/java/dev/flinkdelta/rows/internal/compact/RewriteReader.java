@@ -3,16 +3,19 @@ package dev.flinkdelta.rows.internal.compact;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.Metadata;
-import dev.flinkdelta.core.internal.dv.DeletionVectors;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.storage.OpenAhead;
+import dev.flinkdelta.format.internal.read.DataFileReader;
 import dev.flinkdelta.format.internal.read.ReadColumn;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.rows.internal.files.FileRows;
+import dev.flinkdelta.rows.internal.files.LiveFile;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
@@ -78,7 +81,23 @@ public final class RewriteReader {
 
   /** Visits the rows that the file's deletion vector leaves. The visitor may keep them. */
   public void read(AddFile file, FileRows.Visitor visitor) throws IOException {
-    allBut(file, DeletionVectors.read(table, file.deletionVector()), visitor);
+    read(List.of(file), index -> visitor);
+  }
+
+  /**
+   * Visits the rows that the files' deletion vectors leave, a file after the other.
+   *
+   * @param visitors gives the visitor for a file's index, which may keep the rows
+   */
+  public void read(List<AddFile> files, IntFunction<FileRows.Visitor> visitors) throws IOException {
+    try (OpenAhead<DataFileReader> opened =
+        rows.openLiveRows(files.stream().map(file -> LiveFile.of(table, file)).toList())) {
+      for (int i = 0; i < files.size(); i++) {
+        FileRows.Visitor visitor =
+            tracked ? withIds(files.get(i), visitors.apply(i)) : visitors.apply(i);
+        FileRows.visit(opened.next(), visitor);
+      }
+    }
   }
 
   public void allBut(AddFile file, RoaringBitmap positions, FileRows.Visitor visitor)
