@@ -12,7 +12,7 @@ record RemoteAppend(String name, String description, long size, Lake.Shape shape
     implements RemoteWorkload {
   static final RemoteAppend PLAIN =
       new RemoteAppend(
-          "s3-append",
+          "s3-append-unique",
           "5 M events with a hex id and a URL that never repeats, to S3.",
           5_000_000,
           Lake.Shape.PLAIN);

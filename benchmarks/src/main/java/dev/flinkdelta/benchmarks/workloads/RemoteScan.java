@@ -11,7 +11,7 @@ record RemoteScan(String name, String description, long size, Lake.Shape shape)
     implements RemoteWorkload {
   static final RemoteScan LARGE_FILES =
       new RemoteScan(
-          "s3-scan",
+          "s3-scan-unique",
           "All of 5 M events with a hex id and a URL that never repeats, from S3.",
           5_000_000,
           Lake.Shape.PLAIN);
