@@ -24,11 +24,6 @@ record RemoteAppend(String name, String description, long size, Lake.Shape shape
           Lake.Shape.PARTITIONED);
 
   @Override
-  public int heapMegabytes() {
-    return 2048;
-  }
-
-  @Override
   public void run(Trial trial) throws Exception {
     long rows = trial.scaled(size);
     Dataset events = new Events(Events.Text.UNIQUE);

@@ -33,11 +33,6 @@ final class RemotePlan implements RemoteWorkload {
   }
 
   @Override
-  public int heapMegabytes() {
-    return 2048;
-  }
-
-  @Override
   public double warmUpScale() {
     return 1;
   }

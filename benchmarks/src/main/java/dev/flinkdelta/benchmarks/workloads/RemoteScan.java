@@ -23,11 +23,6 @@ record RemoteScan(String name, String description, long size, Lake.Shape shape)
           Lake.Shape.PARTITIONED);
 
   @Override
-  public int heapMegabytes() {
-    return 2048;
-  }
-
-  @Override
   public double warmUpScale() {
     return 1;
   }

@@ -18,11 +18,6 @@ final class RemoteUpsert implements RemoteWorkload {
   }
 
   @Override
-  public int heapMegabytes() {
-    return 2048;
-  }
-
-  @Override
   public void run(Trial trial) throws Exception {
     int rows = Math.toIntExact(trial.scaled(3_000_000));
     long changes = Jobs.CORES * trial.scaled(1_500_000 / Jobs.CORES);

@@ -20,6 +20,11 @@ interface RemoteWorkload extends Workload {
     return Lake.names(Lake.DELTA, Lake.ICEBERG, Lake.PAIMON);
   }
 
+  @Override
+  default int heapMegabytes() {
+    return 2048;
+  }
+
   /** Inserts rows with a streaming job that has a writer on each core. */
   static void write(Trial trial, String location, Lake.Shape shape, Dataset dataset, long rows)
       throws Exception {

@@ -43,7 +43,7 @@ import org.jspecify.annotations.Nullable;
  */
 record TypeMapping(DataType type, UnaryOperator<Object> values) {
   /**
-   * Returns the conversion of a type, or refuses it.
+   * Returns the mapping of a type, or refuses it.
    *
    * @param column the name that a refusal gives
    */
@@ -80,17 +80,17 @@ record TypeMapping(DataType type, UnaryOperator<Object> values) {
     };
   }
 
-  /** Returns the conversion of a record with these fields to a {@code RowData}. */
+  /** Returns the mapping of a record with these fields to a {@code RowData}. */
   static TypeMapping row(List<DataField> fields, String prefix) {
     List<StructField> columns = new ArrayList<>();
     List<RecordData.FieldGetter> getters = new ArrayList<>();
-    List<TypeMapping> conversions = new ArrayList<>();
+    List<TypeMapping> mappings = new ArrayList<>();
     for (DataField field : fields) {
-      TypeMapping conversion = of(field.getType(), prefix + field.getName());
+      TypeMapping mapping = of(field.getType(), prefix + field.getName());
       getters.add(RecordData.createFieldGetter(field.getType().nullable(), columns.size()));
-      conversions.add(conversion);
+      mappings.add(mapping);
       columns.add(
-          new StructField(field.getName(), conversion.type, true)
+          new StructField(field.getName(), mapping.type, true)
               .withMetadataText(StructField.COMMENT, field.getDescription()));
     }
     return new TypeMapping(
@@ -99,7 +99,7 @@ record TypeMapping(DataType type, UnaryOperator<Object> values) {
           GenericRowData row = new GenericRowData(getters.size());
           for (int i = 0; i < row.getArity(); i++) {
             row.setField(
-                i, conversions.get(i).convert(getters.get(i).getFieldOrNull((RecordData) value)));
+                i, mappings.get(i).convert(getters.get(i).getFieldOrNull((RecordData) value)));
           }
           return row;
         });
@@ -150,13 +150,13 @@ record TypeMapping(DataType type, UnaryOperator<Object> values) {
 
   private static TypeMapping array(Elements elements) {
     return new TypeMapping(
-        new ArrayType(elements.conversion.type, true),
+        new ArrayType(elements.mapping.type, true),
         value -> new GenericArrayData(elements.convert((ArrayData) value)));
   }
 
   private static TypeMapping map(Elements keys, Elements values) {
     return new TypeMapping(
-        new MapType(keys.conversion.type, values.conversion.type, true),
+        new MapType(keys.mapping.type, values.mapping.type, true),
         value -> {
           @Nullable Object[] from = keys.convert(((MapData) value).keyArray());
           @Nullable Object[] to = values.convert(((MapData) value).valueArray());
@@ -169,7 +169,7 @@ record TypeMapping(DataType type, UnaryOperator<Object> values) {
   }
 
   /** The elements of an array, or the keys or values of a map. */
-  private record Elements(ArrayData.ElementGetter getter, TypeMapping conversion) {
+  private record Elements(ArrayData.ElementGetter getter, TypeMapping mapping) {
     static Elements of(org.apache.flink.cdc.common.types.DataType type, String column) {
       if (type.isAnyOf(DataTypeRoot.VARIANT, DataTypeRoot.TIMESTAMP_WITH_TIME_ZONE)) {
         throw new DeltaException(
@@ -183,7 +183,7 @@ record TypeMapping(DataType type, UnaryOperator<Object> values) {
     @Nullable Object[] convert(ArrayData array) {
       @Nullable Object[] elements = new Object[array.size()];
       for (int i = 0; i < elements.length; i++) {
-        elements[i] = conversion.convert(getter.getElementOrNull(array, i));
+        elements[i] = mapping.convert(getter.getElementOrNull(array, i));
       }
       return elements;
     }

@@ -107,7 +107,7 @@ final class MetadataConversion {
     StagedOperations staged =
         new StagedOperations(folder, define(TableMetadata.buildFrom(known), known).build());
     Table table = table(staged);
-    IcebergFiles files = new IcebergFiles(target, table.spec());
+    DataFileConverter files = new DataFileConverter(target, table.spec());
     for (long version = converted + 1; version <= target.version(); version++) {
       Optional<Commit> commit = target.log().commitIfPresent(version).filter(this::canFollow);
       if (commit.isEmpty()) {
@@ -135,7 +135,7 @@ final class MetadataConversion {
             .allMatch(column -> file.partitionValues().containsKey(column.physicalName()));
   }
 
-  private static void apply(Commit commit, Table table, IcebergFiles files) {
+  private static void apply(Commit commit, Table table, DataFileConverter files) {
     List<AddFile> added = commit.all(AddFile.class);
     List<RemoveFile> removed = commit.all(RemoveFile.class);
     if (added.isEmpty() && removed.isEmpty()) {
@@ -178,7 +178,7 @@ final class MetadataConversion {
                 .setDefaultSortOrder(SortOrder.unsorted())
                 .build());
     PartitionSpec spec = staged.current().spec();
-    IcebergFiles files = new IcebergFiles(target, spec);
+    DataFileConverter files = new DataFileConverter(target, spec);
     AppendFiles append = table(staged).newFastAppend();
     try (CloseableIterator<AddFile> live = target.files()) {
       while (live.hasNext()) {

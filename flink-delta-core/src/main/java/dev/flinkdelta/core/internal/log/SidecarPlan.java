@@ -50,7 +50,7 @@ record SidecarPlan(List<Sidecar> reused, LogSegment replay, long forcedBytes) {
     Function<Sidecar, SidecarIndex> indexOf =
         old -> Objects.requireNonNull(indexes.get(old.path()));
 
-    // The rows to write, of tombstones under true and of adds under false.
+    // How many rows the new sidecars get. The key is true for remove actions, and false for adds.
     Map<Boolean, Long> rows = new HashMap<>();
     LongStream.Builder touched = LongStream.builder();
     FileReplay.of(log, segment.over(List.of()), true)

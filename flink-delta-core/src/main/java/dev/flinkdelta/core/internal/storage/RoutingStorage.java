@@ -36,10 +36,6 @@ public final class RoutingStorage implements Storage {
     void on(Storage storage) throws IOException;
   }
 
-  public RoutingStorage(StorageClients clients, Options options) {
-    this(clients, options, refused -> {});
-  }
-
   /**
    * If the store refuses a call's credentials and the backend then gives new ones, the call is made
    * again.

@@ -41,11 +41,11 @@ class StorageClientsTest {
   void theClientsOfCredentialsThatAreNoLongerUsedAreClosed() throws Exception {
     StorageClients clients = new StorageClients(Duration.ofMillis(1));
     for (String secret : List.of("a", "b", "c")) {
-      new RoutingStorage(clients, () -> options(secret)).stat(file);
+      storageWith(clients, secret).stat(file);
     }
 
     closed.acquire(3);
-    assertThat(new RoutingStorage(clients, () -> options("a")).stat(file)).isEmpty();
+    assertThat(storageWith(clients, "a").stat(file)).isEmpty();
   }
 
   @Test
@@ -53,8 +53,8 @@ class StorageClientsTest {
     StorageClients clients = new StorageClients(Duration.ofDays(1));
     StorageClients.Lease writer = clients.own(options("a"));
     StorageClients.Lease reader = clients.own(options("a"));
-    new RoutingStorage(clients, () -> options("a")).stat(file);
-    new RoutingStorage(clients, () -> options("a")).stat(file);
+    storageWith(clients, "a").stat(file);
+    storageWith(clients, "a").stat(file);
 
     writer.close();
     writer.close();
@@ -66,7 +66,7 @@ class StorageClientsTest {
   @Test
   void anOpenFileKeepsItsClient() throws Exception {
     StorageClients clients = new StorageClients(Duration.ofMillis(1));
-    Storage storage = new RoutingStorage(clients, () -> options("a"));
+    Storage storage = storageWith(clients, "a");
     OutputStream out = storage.create(file);
     ReadableFile in = storage.open(file);
 
@@ -75,5 +75,9 @@ class StorageClientsTest {
     assertThat(closed.availablePermits()).isZero();
     in.close();
     closed.acquire();
+  }
+
+  private Storage storageWith(StorageClients clients, String secret) {
+    return new RoutingStorage(clients, () -> options(secret), refused -> {});
   }
 }

@@ -16,11 +16,12 @@ import org.jspecify.annotations.Nullable;
  * is thread-safe.
  */
 final class FormatChooser {
-  // A shorter page says little about the next.
+  // No trial is made on a smaller page, whose result would say little about later pages.
   private static final int MIN_TRIAL_BYTES = 2048;
   private static final int FIRST_INTERVAL = 32;
   private static final int LAST_INTERVAL = 512;
-  // The codec's time, for writer and reader, follows the bytes that it is given.
+  // What a byte costs before compression, beside 1 for a byte after it. Writer and reader both
+  // spend time on each byte that passes through the codec.
   private static final double COST_OF_INPUT = 0.008;
 
   private @Nullable PageFormat chosen;
@@ -71,7 +72,8 @@ final class FormatChooser {
       Encoding leader = cheapest(costs).encoding();
       tryOut(new PageFormat(leader, Codec.Effort.LEAST), page, scratch, costs);
       tryOut(new PageFormat(leader, Codec.Effort.HIGH), page, scratch, costs);
-      // A longer search finds whole values again, which the other encodings cut apart.
+      // At a high effort the codec finds values that repeat, but only if the encoding has left them
+      // whole, as the first one does.
       tryOut(new PageFormat(encodings.get(0), Codec.Effort.HIGH), page, scratch, costs);
     }
     return cheapest(costs);

@@ -103,7 +103,8 @@ final class NumberEncoder extends ValueEncoder {
 
   @Override
   boolean fillsItsRange() {
-    // So many distinct values come up if every number of the range is as likely as any other.
+    // "expected" is how many distinct values there would be if they were drawn evenly from the
+    // range.
     double range = (double) maxKey - minKey + 1;
     double expected = -range * Math.expm1(-count / range);
     return magnitude == 0

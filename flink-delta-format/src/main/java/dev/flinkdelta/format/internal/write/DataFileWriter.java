@@ -46,7 +46,8 @@ final class DataFileWriter {
 
   /** Closes a finished file, which is durable once the call has ended. */
   BackgroundCall<Location> close() {
-    // Locals, so that the call does not keep the Parquet writer in memory.
+    // The background call captures only these locals, so that it does not keep the Parquet writer
+    // in memory.
     OutputStream closing = stream;
     Location file = location;
     return BackgroundCall.start(

@@ -12,7 +12,7 @@ final class Partition {
   private final PartitionFiles files;
   private final PendingBatches backlog = new PendingBatches();
 
-  // Only the caller's thread uses these, as only the encoding threads use the above.
+  // Only the caller's thread uses the fields below. Those above belong to the encoding threads.
   @Nullable RowBuffer open;
   int nextCapacity;
   long rows;

@@ -14,7 +14,6 @@ public final class WrittenFiles {
 
   // Ascending: a partition's files are adjacent, and hold its rows in the order they were written.
   private final long[] firstRowIds;
-  private long rowCount;
 
   /** Gathers the files of partitions, which are listed by their number. */
   WrittenFiles(List<Partition> partitions) {
@@ -26,7 +25,6 @@ public final class WrittenFiles {
         files.add(file.action());
         ordinal += file.rows();
       }
-      rowCount += ordinal;
     }
   }
 
@@ -58,10 +56,6 @@ public final class WrittenFiles {
     return files.stream()
         .map(file -> new ChangeFile(file.path(), file.partitionValues(), file.size()))
         .toList();
-  }
-
-  public long rowCount() {
-    return rowCount;
   }
 
   /** Returns which of the files holds the row that {@link TableFileWriter#write} gave an id. */

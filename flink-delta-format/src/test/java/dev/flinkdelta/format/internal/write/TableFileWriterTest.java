@@ -83,7 +83,8 @@ class TableFileWriterTest {
         StructType idColumn = StructType.of(scribe.table().schema().field(0));
         List<List<Object>> rows =
             files.stream().map(file -> AvroRows.read(scribe.path(file.path()), idColumn)).toList();
-        assertThat(written.rowCount()).isEqualTo(ids.length);
+        assertThat(files.stream().mapToLong(file -> file.numRecords().orElseThrow()).sum())
+            .isEqualTo(ids.length);
         assertThat(rows.stream().mapToInt(List::size).sum()).isEqualTo(ids.length);
         for (int i = 0; i < ids.length; i++) {
           int file = written.fileIndex(ids[i]);

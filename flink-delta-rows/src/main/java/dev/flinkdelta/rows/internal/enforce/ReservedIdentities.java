@@ -101,7 +101,8 @@ public final class ReservedIdentities implements IdentityValues {
 
     @Override
     public long getAsLong() {
-      // An attempt fails only because another writer's has succeeded, so all get their turn.
+      // An attempt fails only when another writer's has succeeded, so the writers as a whole make
+      // progress.
       while (left == 0) {
         tryToReserve();
       }

@@ -11,6 +11,8 @@ import dev.flinkdelta.core.internal.metastore.Reservation;
 import dev.flinkdelta.core.internal.metastore.TableName;
 import dev.flinkdelta.core.internal.schema.FilledColumns;
 import dev.flinkdelta.core.internal.storage.FileInfo;
+import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.storage.StoreCalls;
 import dev.flinkdelta.core.internal.txn.RetryPolicy;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import java.io.IOException;
@@ -64,6 +66,15 @@ public final class TableCreation {
               + ": the folder holds files but no Delta table. Choose an empty folder, or adopt"
               + " Parquet files with CALL sys.convert_to_delta.");
     }
+  }
+
+  /**
+   * Marks a folder as a table's before a job writes into it. The files of a failed job would
+   * otherwise make {@link #requireNoStrangeFiles} refuse the next try.
+   */
+  public static void claimFolder(TableRef table) {
+    Location log = table.log().folder();
+    StoreCalls.change(log, () -> table.storage().createFolder(log));
   }
 
   private static Snapshot create(DeltaLog log, Metadata definition, RetryPolicy retries) {

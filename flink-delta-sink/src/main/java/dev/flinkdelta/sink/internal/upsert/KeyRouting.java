@@ -35,12 +35,19 @@ public final class KeyRouting {
     DataStream<RowData> input = encoder.isOrdered() ? keepOrderInBatch(changes) : changes;
     KeyedStream<RowData, Integer> keyed = input.keyBy(new KeyHash(encoder), Types.INT);
     if (!encoder.isOrdered()) {
-      // Writers have no keyed state, and in batch mode a keyed input would be sorted.
-      return new DataStream<>(keyed.getExecutionEnvironment(), keyed.getTransformation());
+      return withoutKeyedState(keyed);
     }
     return keyed
         .flatMap(new LateChanges(encoder, rowType, tombstoneTtl), changes.getType())
         .name("Tombstones");
+  }
+
+  /**
+   * Keeps a stream's shuffle by key, but hides the key from the next operator. Writers have no
+   * keyed state, and in batch mode Flink would sort a keyed input.
+   */
+  public static <T> DataStream<T> withoutKeyedState(KeyedStream<T, Integer> keyed) {
+    return new DataStream<>(keyed.getExecutionEnvironment(), keyed.getTransformation());
   }
 
   /**

@@ -96,7 +96,7 @@ final class MergedKeys implements Closeable {
     }
     long location = locationOf(path, position);
     if (byRow.first(asKey(location)) == KeyIndex.NONE) {
-      // The index puts new entries in front, and may turn a chain round as it grows.
+      // A key's entries are in no fixed order, so all are searched for the lowest number.
       long number = Long.MAX_VALUE;
       for (long entry = first; entry != KeyIndex.NONE; entry = byKey.next(entry)) {
         number = Math.min(number, byKey.location(entry));

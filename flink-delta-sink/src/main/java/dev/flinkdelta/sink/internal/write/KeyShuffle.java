@@ -9,11 +9,11 @@ import dev.flinkdelta.rows.internal.index.UpsertKey;
 import dev.flinkdelta.rows.internal.index.WordBuffer;
 import dev.flinkdelta.sink.internal.plan.JobKey;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
+import dev.flinkdelta.sink.internal.upsert.KeyRouting;
 import java.util.function.ToIntFunction;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.datastream.KeyedStream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
@@ -35,9 +35,7 @@ public final class KeyShuffle<T> implements KeySelector<T, Integer> {
   }
 
   public static <T> DataStream<T> apply(DataStream<T> records, SinkSpec spec, SinkInput<T> input) {
-    KeyedStream<T, Integer> keyed = records.keyBy(new KeyShuffle<>(spec, input), Types.INT);
-    // Writers have no keyed state, and in batch mode a keyed input would be sorted.
-    return new DataStream<>(keyed.getExecutionEnvironment(), keyed.getTransformation());
+    return KeyRouting.withoutKeyedState(records.keyBy(new KeyShuffle<>(spec, input), Types.INT));
   }
 
   /** Returns the key of a table, or the one that it will be created with. Null means appends. */

@@ -12,7 +12,6 @@ import dev.flinkdelta.core.internal.metastore.ObjectName;
 import dev.flinkdelta.core.internal.metastore.Reservation;
 import dev.flinkdelta.core.internal.schema.FilledColumns;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.core.internal.storage.StoreCalls;
 import dev.flinkdelta.rows.internal.partition.PartitionRules;
 import dev.flinkdelta.sink.internal.plan.TableCreation;
 import dev.flinkdelta.table.internal.Staging;
@@ -163,8 +162,7 @@ final class TableCreator {
               + " Use CREATE OR REPLACE TABLE, or another location.");
     }
     TableCreation.requireNoStrangeFiles(target);
-    // Marks the folder as a table's, so that the files of a failed job do not stop the next try.
-    StoreCalls.change(log.folder(), () -> target.storage().createFolder(log.folder()));
+    TableCreation.claimFolder(target);
     ObjectName stored = NameResolver.inMetastore(name);
     Entry.Table entry = created.entry(declared);
     return NameResolver.isPath(name) || metastore.registerInAdvance(stored, entry)

@@ -65,7 +65,8 @@ interface ValueFit {
     } catch (NumberFormatException e) {
       throw new ArithmeticException();
     }
-    // Rounding would spell out an exponent of any size.
+    // Count the digits first, because rounding a number such as 1E+999999999 would write them all
+    // out.
     long digits = (long) number.precision() - number.scale();
     if (digits > DecimalType.MAX_PRECISION && number.signum() != 0) {
       throw new ArithmeticException();

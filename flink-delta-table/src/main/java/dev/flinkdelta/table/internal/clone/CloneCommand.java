@@ -12,7 +12,6 @@ import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.progress.Watermarks;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.core.internal.storage.StoreCalls;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.sink.internal.plan.TableCreation;
 import dev.flinkdelta.table.internal.definition.TypeSyntax;
@@ -119,9 +118,7 @@ public record CloneCommand(boolean shallow, IfExists ifExists, Map<String, Strin
     List<AddFile> removed =
         stage(transaction, target, existing, files, TableProperties.ROW_TRACKING.get(metadata));
     if (replaced == null && !deep.copies().isEmpty()) {
-      // Marks the folder as a table's, so that the files of a failed job do not stop the next try.
-      Location log = target.log().folder();
-      StoreCalls.change(log, () -> target.storage().createFolder(log));
+      TableCreation.claimFolder(target);
     }
 
     Map<String, Long> metrics = new LinkedHashMap<>();

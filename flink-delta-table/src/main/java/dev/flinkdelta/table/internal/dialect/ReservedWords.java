@@ -43,7 +43,7 @@ final class ReservedWords {
   String quote(String opening, String text) {
     String sql = opening + text;
     List<Token> tokens = Lexer.tokenize(sql);
-    // Backwards, so that the offsets hold.
+    // From the end, so that adding quotes does not move the tokens that are still to be checked.
     for (int i = tokens.size() - 1; i > 0; i--) {
       sql = isMisread(tokens, i) ? quoted(sql, tokens.get(i)) : sql;
     }

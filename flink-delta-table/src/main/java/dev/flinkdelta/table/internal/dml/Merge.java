@@ -61,7 +61,7 @@ public record Merge(
         target.evolves()
             ? target.evolvedTo(MergeEvolution.of(this, sourceType, operation(Map.of())))
             : target;
-    // The history shows this statement as it was typed, and Flink is given that one.
+    // The history shows the MERGE as it was typed. Flink is given the rewritten one, "planned".
     Merge planned =
         new Merge(
             written,

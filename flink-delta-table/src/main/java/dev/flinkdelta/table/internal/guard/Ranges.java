@@ -108,7 +108,8 @@ public final class Ranges {
   }
 
   static boolean fits(BigDecimal number, LogicalType to) {
-    // Rounding would spell out an exponent of any size.
+    // Count the digits first, because rounding a number such as 1E+999999999 would write them all
+    // out.
     long digits = (long) number.precision() - number.scale();
     if (number.signum() == 0 || digits < 0) {
       return true;

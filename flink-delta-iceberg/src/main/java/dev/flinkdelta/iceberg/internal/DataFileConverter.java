@@ -36,14 +36,14 @@ import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /** Describes a table's data files to Iceberg, with the statistics that let it skip them. */
-final class IcebergFiles {
+final class DataFileConverter {
   private final Location root;
   private final StructType partitionColumns;
   private final PartitionSpec spec;
   private final Map<ColumnPath, StructField> leaves;
   private final StatsReader stats;
 
-  IcebergFiles(Snapshot table, PartitionSpec spec) {
+  DataFileConverter(Snapshot table, PartitionSpec spec) {
     this.root = table.table().root();
     this.partitionColumns = table.metadata().partitionSchema();
     this.spec = spec;
