@@ -1,14 +1,20 @@
 package dev.flinkdelta.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkdelta.core.internal.action.ActionJson;
 import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.schema.IcebergCompat;
+import dev.flinkdelta.sink.internal.plan.SchemaDrift;
+import dev.flinkdelta.sink.internal.state.WriteBasis;
+import dev.flinkdelta.sink.internal.state.WriteResult;
 import dev.flinkdelta.table.testing.CatalogTestBase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** This module's tests run without the jar for Iceberg. */
@@ -22,10 +28,22 @@ class IcebergCompatSqlTest extends CatalogTestBase {
     sql.run("CREATE TABLE t (id INT NOT NULL, p INT) PARTITIONED BY (p) WITH (" + COMPAT + ")");
     assertRefused("ALTER TABLE t ADD PRIMARY KEY (id) NOT ENFORCED", "deletion vectors");
     assertRefused("ALTER TABLE t DROP FEATURE columnMapping", "icebergCompatV2");
-    assertRefused("ALTER TABLE t SET ('delta.columnMapping.mode' = 'none')", "IcebergCompatV2");
+    assertRefused(
+        "ALTER TABLE t SET ('delta.columnMapping.mode' = 'none')", "compatibility with Iceberg");
     assertRefused(
         "ALTER TABLE t SET ('delta.universalFormat.enabledFormats' = 'hudi')", "only 'iceberg'");
     assertThat(latest("t").version()).isZero();
+  }
+
+  @Test
+  void filesFromBeforeTheRulesAreNotCommittedUnderThem() {
+    sql.run("CREATE TABLE t (id INT) WITH ('delta.columnMapping.mode' = 'name')");
+    Snapshot before = latest("t");
+    WriteResult open =
+        new WriteResult(before.table().root(), WriteBasis.appendTo(before), List.of(), List.of());
+    sql.run("ALTER TABLE t SET (" + COMPAT + ")");
+    assertThatThrownBy(() -> SchemaDrift.checkBeforeCheckpoint(latest("t"), List.of(open)))
+        .hasMessageContainingAll("files that Iceberg can read", "restarts");
   }
 
   @Test
