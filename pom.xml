@@ -4,7 +4,7 @@
 
   <groupId>dev.flinkdelta</groupId>
   <artifactId>flink-delta-parent</artifactId>
-  <version>0.3.0</version>
+  <version>0.4.0</version>
   <packaging>pom</packaging>
   <name>flink-delta</name>
   <description>Delta Lake for Apache Flink.</description>
