@@ -193,7 +193,10 @@ public record CloneCommand(boolean shallow, IfExists ifExists, Map<String, Strin
     DeletionVector vector = file.deletionVector();
     // The source may itself be a shallow clone of the table that it replaces.
     String path = target.root().relativize(data).map(Location::escape).orElseGet(data::toLogPath);
-    return moved(file, path, vector == null ? null : MovedVectors.absolute(source.root(), vector));
+    return moved(
+        file,
+        path,
+        vector == null ? null : MovedVectors.seenFrom(target.root(), source.root(), vector));
   }
 
   /** Returns a file as a new one of another table, which gives it its row ids. */

@@ -81,18 +81,21 @@ class CloneTest extends CatalogTestBase {
   @Test
   void aCloneCanReplaceItsOwnSourceOrAMappedTable() {
     sql.run(
-        "CREATE TABLE s (id INT)",
-        "INSERT INTO s VALUES (1)",
+        "CREATE TABLE s (id INT) WITH ('delta.enableDeletionVectors' = 'true', 'sink.parallelism' = '1')",
+        "INSERT INTO s VALUES (1), (9)",
+        "DELETE FROM s WHERE id = 9",
         "CREATE TABLE trial SHALLOW CLONE s",
         "INSERT INTO trial VALUES (2)",
         "REPLACE TABLE s SHALLOW CLONE trial TBLPROPERTIES ('delta.enableRowTracking' = 'true')",
         "CREATE TABLE mapped (other STRING) WITH ('delta.columnMapping.mode' = 'name')",
-        "REPLACE TABLE mapped SHALLOW CLONE s");
+        "ALTER TABLE s RENAME TO moved",
+        "REPLACE TABLE mapped SHALLOW CLONE moved");
 
-    assertThat(latest("s").files().toList())
+    assertThat(latest("moved").files().toList())
         .extracting(AddFile::baseRowId)
-        .containsExactlyInAnyOrder(0L, 1L);
-    assertThat(sql.query("SELECT * FROM s UNION ALL SELECT * FROM mapped"))
+        .doesNotContainNull()
+        .doesNotHaveDuplicates();
+    assertThat(sql.query("SELECT * FROM moved UNION ALL SELECT * FROM mapped"))
         .containsExactlyInAnyOrder("1", "2", "1", "2");
   }
 
