@@ -134,6 +134,14 @@ public final class KeyIndex implements Closeable {
     store(slot, key, inline && rest == NONE ? ~location : records.append(key, location, rest));
   }
 
+  /**
+   * Drops the records of removed keys from an empty index. Their garbage could otherwise cause a
+   * rebuild during the load, which would lose the entries that are not yet linked.
+   */
+  void startLoading() throws IOException {
+    rebuild(0);
+  }
+
   /** Stores a row in an index that is being loaded, and returns its entry for {@link #link}. */
   long unlinked(RowKey key, long location) throws IOException {
     return inline ? ~location : records.append(key, location, NONE);

@@ -38,6 +38,7 @@ public final class KeyLoader implements Closeable {
   private long keys;
 
   KeyLoader(Path directory, KeyIndex index, long expectedKeys) throws IOException {
+    index.startLoading();
     this.index = index;
     this.directory = directory;
     buckets = new Bucket[(int) Math.min(MAX_BUCKETS, 1 + expectedKeys / KEYS_PER_BUCKET)];

@@ -130,6 +130,29 @@ class KeyIndexTest {
   }
 
   @Test
+  void aLoaderKeepsEveryRowInAnIndexWhoseKeysWereAllRemoved() throws IOException {
+    KeyEncoder encoder = new KeyEncoder(List.of(TEXT), null);
+    try (KeyIndex index = new KeyIndex(directory, encoder, location -> true)) {
+      for (long id = 0; id < 5_000; id++) {
+        index.put(key(encoder, id, "old" + id), id);
+      }
+      for (long id = 0; id < 5_000; id++) {
+        index.remove(key(encoder, id, "old" + id));
+      }
+      try (KeyLoader loader = new KeyLoader(directory, index, 1_000)) {
+        for (long location = 0; location < 1_000; location++) {
+          loader.add(key(encoder, 0, "new" + location / 2), location);
+        }
+        loader.finish();
+      }
+      for (long id = 0; id < 500; id++) {
+        assertThat(locations(index, key(encoder, 0, "new" + id)))
+            .containsExactlyInAnyOrder(2 * id, 2 * id + 1);
+      }
+    }
+  }
+
+  @Test
   void staysSmallWhileKeysLeaveWithTheirFiles() throws IOException {
     KeyEncoder encoder = new KeyEncoder(List.of(TEXT), null);
     long[] oldest = {0};
