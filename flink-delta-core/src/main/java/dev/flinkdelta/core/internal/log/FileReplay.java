@@ -1,5 +1,6 @@
 package dev.flinkdelta.core.internal.log;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Action;
 import dev.flinkdelta.core.internal.action.ChangeFile;
@@ -63,14 +64,12 @@ final class FileReplay {
             replay.step(
                 CheckpointReader.files(log, reads, segment.checkpoint(), withTombstones), false));
     LogFile checksum = segment.checksum();
-    BackgroundCall<Long> expected =
-        checksum == null
-            ? null
-            : BackgroundCall.start(table.root(), () -> expectedFiles(table, checksum));
+    BackgroundCall<JsonNode> expected =
+        checksum == null ? null : BackgroundCall.start(table.root(), () -> read(table, checksum));
     steps.add(
         () -> {
           if (checksum != null && expected != null) {
-            replay.verify(table, checksum, LogIo.call(table, checksum.location(), expected::await));
+            replay.verify(log, checksum, LogIo.call(table, checksum.location(), expected::await));
           }
           return CloseableIterator.of(List.of());
         });
@@ -117,13 +116,18 @@ final class FileReplay {
    * Compares the number of live files with the version's checksum file, if there is one. Nothing
    * else shows that another engine's commit was cut short at the end of a line.
    */
-  private void verify(TableRef table, LogFile checksum, long expected) {
-    if (expected >= 0 && expected != liveFiles) {
+  private void verify(DeltaLog log, LogFile checksum, JsonNode totals) {
+    long expected = totals.path("numFiles").asLong(-1);
+    if (expected >= 0
+        && expected != liveFiles
+        && log.commitHeader(checksum.version())
+            .filter(commit -> VersionChecksum.isLeftOver(totals, commit))
+            .isEmpty()) {
       throw new DeltaException(
           "Cannot read version "
               + checksum.version()
               + " of "
-              + table
+              + log.table()
               + ": its log gives "
               + liveFiles
               + " files, but "
@@ -136,15 +140,12 @@ final class FileReplay {
     }
   }
 
-  private static long expectedFiles(TableRef table, LogFile checksum) {
+  private static JsonNode read(TableRef table, LogFile checksum) {
     try {
-      return Json.MAPPER
-          .readTree(table.storage().readAll(checksum.info()))
-          .path("numFiles")
-          .asLong(-1);
+      return Json.MAPPER.readTree(table.storage().readAll(checksum.info()));
     } catch (IOException e) {
       // The file is optional.
-      return -1;
+      return Json.object();
     }
   }
 }

@@ -122,6 +122,15 @@ class ChecksumTest {
   }
 
   @Test
+  void aChecksumThatOutlivedItsCommitDoesNotFailReaders() throws IOException {
+    Snapshot first = Logs.append(Logs.create(dir), 1);
+    Logs.commit(first, Logs.file("x", "a"), Logs.file("y", "a"));
+    Files.delete(dir.resolve("_delta_log/%020d.json".formatted(2)));
+
+    assertThat(foreign(first, Logs.file("z", "a")).files().toList()).hasSize(2);
+  }
+
+  @Test
   void theSchemaKeepsItsSpellingInChecksumsAndCheckpoints() throws IOException {
     Snapshot created = Logs.create(dir);
     ObjectNode line = ActionJson.toNode(created.metadata());
