@@ -33,7 +33,10 @@ public final class LogUpkeep implements AutoCloseable {
   private static final Duration LONGEST_CLEANING_PAUSE = Duration.ofHours(1);
 
   private static final Duration WAIT_AT_CLOSE = Duration.ofSeconds(20);
-  private static final Duration WAIT_FOR_HOOKS = Duration.ofMinutes(10);
+
+  /** A cancelled task closes too, and Flink ends its whole process if that takes three minutes. */
+  private static final Duration WAIT_FOR_HOOKS = Duration.ofMinutes(2);
+
   static final List<PostCommitHook> HOOKS =
       ServiceLoader.load(PostCommitHook.class, LogUpkeep.class.getClassLoader()).stream()
           .map(ServiceLoader.Provider::get)
@@ -145,6 +148,9 @@ public final class LogUpkeep implements AutoCloseable {
       Duration wait =
           hooks.stream().anyMatch(PendingHook::isAwaited) ? WAIT_FOR_HOOKS : WAIT_AT_CLOSE;
       if (!thread.awaitTermination(wait.toSeconds(), TimeUnit.SECONDS)) {
+        LOG.warn(
+            "Log upkeep did not end within {} seconds. No data is lost, but files for other readers may be behind until the next commit.",
+            wait.toSeconds());
         thread.shutdownNow();
       }
     } catch (InterruptedException e) {
