@@ -96,9 +96,7 @@ final class CommitFiles {
         // Another writer's new statistics need not cover the rows that have just been deleted. We
         // keep a file's bounds, and leave them out of the remove.
         AddFile covering =
-            commit.info().isOurs() && !"RESTORE".equals(commit.info().operation())
-                ? add
-                : add.withStats(remove.stats());
+            commit.info().isOurs() && !copiesActions(commit) ? add : add.withStats(remove.stats());
         parts.add(new Part(covering, new RowSelection(Kind.REMOVED, after, before)));
       }
       if (before != null) {
@@ -109,6 +107,12 @@ final class CommitFiles {
       parts.add(new Part(remove, new RowSelection(Kind.REMOVED, null, remove.deletionVector())));
     }
     return parts;
+  }
+
+  /** These take their statistics from another version or table, which anyone may have written. */
+  private static boolean copiesActions(Commit commit) {
+    String operation = commit.info().operation();
+    return "RESTORE".equals(operation) || "CLONE".equals(operation);
   }
 
   /**
