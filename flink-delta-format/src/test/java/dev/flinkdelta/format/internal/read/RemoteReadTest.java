@@ -114,6 +114,24 @@ class RemoteReadTest {
   }
 
   @Test
+  void filesThatAreOpenedBeforeTheirTurnShareAnEighthOfTheHeap() throws IOException {
+    long budget = Runtime.getRuntime().maxMemory() / 8;
+    long files = budget / (16 * MIB) + 4;
+    ReadCounters counters = new ReadCounters();
+    List<DataFileReader> opened = new ArrayList<>();
+    try {
+      while (opened.size() < files) {
+        opened.add(remote(large, Predicate.TRUE).counters(counters).open());
+        assertThat(counters.bytesRead()).isLessThan(budget + files * MIB);
+      }
+    } finally {
+      for (DataFileReader reader : opened) {
+        reader.close();
+      }
+    }
+  }
+
+  @Test
   void aFewRowsCostOnlyTheirPages() throws IOException {
     assertSameRows(large, Predicate.TRUE, read -> read.only(RoaringBitmap.bitmapOf(199, 50_000)));
     assertThat(store.bytes()).isLessThan(5L * MIB);
