@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pyflink.common import Duration
@@ -192,7 +193,7 @@ class DeltaTable:
     ) -> DeltaTable:
         self._t_env._before_execute()
         # A path object is a folder even if it has no slash, which text needs to be one.
-        name = target if isinstance(target, str) else os.path.abspath(target)
+        name = target if isinstance(target, str) else str(Path(target).absolute())
         java = method(name, shallow, replace, _arguments.options(properties or {}))
         return DeltaTable(self._t_env, java)
 
