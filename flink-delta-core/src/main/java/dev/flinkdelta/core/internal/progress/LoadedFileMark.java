@@ -35,8 +35,10 @@ public final class LoadedFileMark {
     return txn.appId().startsWith(PREFIX);
   }
 
-  /** Without the scheme, because {@code s3} and {@code s3a} are two names of one store. */
+  /** Schemes such as {@code s3} and {@code s3a} are names of one store, but {@code gs} is not. */
   private static String appId(Location file) {
-    return PREFIX + UUID.nameUUIDFromBytes((file.authority() + file.path()).getBytes(UTF_8));
+    String store = file.scheme().replaceFirst("^(s3)[anp]$|^(abfs|wasb)s$", "$1$2");
+    String name = store + "://" + file.authority() + file.path();
+    return PREFIX + UUID.nameUUIDFromBytes(name.getBytes(UTF_8));
   }
 }

@@ -84,6 +84,8 @@ record CsvFiles(
                         type ->
                             text != null
                                 && (type == PrimitiveType.VOID
+                                    || (type == PrimitiveType.DOUBLE
+                                        && values.isTooLongForDouble(text))
                                     || readers.computeIfAbsent(type, values::reader).apply(text)
                                         == null));
                   });

@@ -126,6 +126,8 @@ final class SourceListing {
     }
     return entries.stream()
         .filter(entry -> !entry.name().startsWith("."))
+        // Hadoop's shell is still uploading this file, and will then give it another name.
+        .filter(entry -> !entry.name().endsWith("._COPYING_"))
         .filter(
             entry ->
                 !entry.name().startsWith("_") || (entry.directory() && isPartition(entry.name())))

@@ -28,6 +28,8 @@ final class TextValues implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final Pattern NUMBER =
       Pattern.compile("[+-]?(\\d{1,400}(\\.\\d{0,400})?|\\.\\d{1,400})([eE][+-]?\\d{1,3})?");
+  private static final Pattern WHOLE_NUMBER = Pattern.compile("[+-]?\\d+");
+  private static final BigDecimal LAST_EXACT_DOUBLE = BigDecimal.valueOf(1L << 53);
   private static final Pattern NOT_FINITE = Pattern.compile("(?i)nan|[+-]?inf(inity)?");
   private static final Set<String> TRUE = Set.of("true", "t", "yes", "y", "1");
   private static final Set<String> FALSE = Set.of("false", "f", "no", "n", "0");
@@ -81,6 +83,15 @@ final class TextValues implements Serializable {
       return text -> flag(text.strip().toLowerCase(Locale.ROOT));
     }
     return Types.isScalar(type) ? text -> number(type, text.strip()) : text -> null;
+  }
+
+  /** Tells whether text is a whole number, such as a long id, of which a DOUBLE loses digits. */
+  boolean isTooLongForDouble(String text) {
+    String plain = plainNumber(text.strip());
+    if (plain == null || !WHOLE_NUMBER.matcher(plain).matches()) {
+      return false;
+    }
+    return new BigDecimal(plain).abs().compareTo(LAST_EXACT_DOUBLE) > 0;
   }
 
   /** Returns the cause and the remedy for text that a reader refused. */

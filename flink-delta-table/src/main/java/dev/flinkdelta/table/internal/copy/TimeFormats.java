@@ -125,7 +125,12 @@ final class TimeFormats implements Serializable {
       // 'hh' without 'a' does not tell the hour.
       return null;
     }
-    ZoneId named = fields.query(TemporalQueries.zone());
+    // Only the offset tells apart the two hours that share a name when summer time ends.
+    ZoneOffset offset = fields.query(TemporalQueries.offset());
+    ZoneId named = offset == null ? fields.query(TemporalQueries.zone()) : offset;
+    if (named != null && type == PrimitiveType.TIMESTAMP_NTZ) {
+      return null;
+    }
     return LocalDate.from(fields)
         .atTime(time == null ? LocalTime.MIDNIGHT : time)
         .atZone(type != PrimitiveType.TIMESTAMP ? ZoneOffset.UTC : named == null ? zone : named);

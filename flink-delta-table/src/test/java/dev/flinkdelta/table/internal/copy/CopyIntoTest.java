@@ -24,6 +24,7 @@ class CopyIntoTest extends CatalogTestBase {
     write("a.csv", "id,name\n1,a\n2,b\n");
     write("b.csv", "NAME,ID\nc,3\n");
     write("_SUCCESS", "done");
+    write("c.csv._COPYING_", "id\n4\n");
     write("archive/a.csv", "id,name\n1,a\n2,b\n");
     assertThat(sql.query(copy("CSV"))).containsExactly("3, 3, 2, 0, 0");
     assertThat(operations("t")).last().isEqualTo("COPY INTO");

@@ -16,9 +16,11 @@ import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -124,6 +126,31 @@ class CsvFilesTest {
             PrimitiveType.DATE,
             PrimitiveType.STRING,
             PrimitiveType.VOID);
+  }
+
+  @Test
+  void aNewColumnOfLongIdsIsNoDouble() throws IOException {
+    SourceFile file = file("id,a,b~1,89490200001234567891,9007199254740993~2,1,0.5", UTF_8);
+    assertThat(
+            format("inferSchema=true")
+                .columns(new LocalStorage(), file, TABLE)
+                .fields()
+                .subList(5, 7))
+        .extracting(StructField::type)
+        .containsOnly(PrimitiveType.STRING);
+  }
+
+  @Test
+  void aPatternNeverDropsAnOffset() {
+    TimeFormats times =
+        new TimeFormats(
+            new CopyOptions("", Map.of("timestampFormat", "yyyy-MM-dd HH:mm[XXX][ VV]")),
+            Locale.US,
+            ZoneOffset.UTC);
+    assertThat(times.parse(PrimitiveType.TIMESTAMP_NTZ, "1970-01-01 00:00")).isEqualTo(0L);
+    assertThat(times.parse(PrimitiveType.TIMESTAMP_NTZ, "1970-01-01 00:00+02:00")).isNull();
+    assertThat(times.parse(PrimitiveType.TIMESTAMP, "2024-10-27 02:30+01:00 Europe/Berlin"))
+        .isEqualTo(times.parse(PrimitiveType.TIMESTAMP, "2024-10-27 01:30"));
   }
 
   @Test
