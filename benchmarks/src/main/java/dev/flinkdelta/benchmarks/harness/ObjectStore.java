@@ -58,7 +58,7 @@ public final class ObjectStore {
 
   /** Delays the store's requests during some work, and reports how many there were. */
   public void delayed(RunnableWithException work) throws Exception {
-    ask(DelayingProxy.START);
+    startDelay();
     Map<String, Long> counts;
     try {
       work.run();
@@ -71,11 +71,18 @@ public final class ObjectStore {
 
   /** Returns the milliseconds that some work takes with delayed requests. */
   public double delayedMillis(RunnableWithException work) throws Exception {
-    ask(DelayingProxy.START);
+    startDelay();
     try {
       return Trial.millis(work);
     } finally {
       ask(DelayingProxy.STOP);
+    }
+  }
+
+  private void startDelay() throws IOException {
+    // A warm-up would only take longer.
+    if (!trial.isWarmUp()) {
+      ask(DelayingProxy.START);
     }
   }
 
