@@ -52,7 +52,12 @@ public final class ParquetFile implements Closeable {
     try {
       return open(storage.open(location, size), bytesRead);
     } catch (MalformedFileException | EOFException e) {
-      return open(storage.open(location), bytesRead);
+      ReadableFile actual = storage.open(location);
+      if (actual.size() == size) {
+        IOUtils.closeQuietly(actual);
+        throw e;
+      }
+      return open(actual, bytesRead);
     }
   }
 
