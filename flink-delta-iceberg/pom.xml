@@ -44,7 +44,6 @@
       <groupId>org.apache.avro</groupId>
       <artifactId>avro</artifactId>
       <version>${iceberg-avro.version}</version>
-      <scope>runtime</scope>
       <exclusions>
         <exclusion>
           <groupId>*</groupId>

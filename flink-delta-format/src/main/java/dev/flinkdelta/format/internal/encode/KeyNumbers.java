@@ -45,7 +45,7 @@ public final class KeyNumbers {
       }
       case NANOS -> {
         key.writeLong(Bytes.getLong(data, RowLayout.target(data, base, slot)));
-        key.writeVarInt((int) word);
+        key.writeVarInt(word & 0xFFFFFFFFL);
       }
       // The rest of a narrow value's slot may hold what a reused row left there.
       default -> key.writeLong(word << (64 - 8 * kind.elementWidth));
