@@ -78,7 +78,11 @@ public final class IdentityMarks {
     return map(
         earlier,
         (field, then) -> {
-          IdentityColumn now = IdentityColumn.sameIn(current.schema(), field).orElse(then);
+          // Turning column mapping off gives a column another physical name.
+          IdentityColumn now =
+              IdentityColumn.sameIn(current.schema(), field)
+                  .or(() -> current.schema().find(field.name()).flatMap(IdentityColumn::of))
+                  .orElse(then);
           // With a mark but no series, the restored values may be from before a REPLACE TABLE.
           boolean unused = then.mark() == null && then.declared().equals(now.declared());
           return unused ? now : then.covering(now.mark());

@@ -9,6 +9,7 @@ import dev.flinkdelta.core.internal.action.FileKey;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.dv.DeletionVectors;
 import dev.flinkdelta.core.internal.expr.Predicate;
+import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.log.DeltaLog;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
@@ -25,6 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.flink.table.types.DataType;
@@ -66,14 +68,24 @@ public final class Restore {
     long filesBefore = removed.size();
     long bytesBefore = bytes(removed.values());
     List<AddFile> restored = new ArrayList<>();
+    List<AddFile> renumbered = new ArrayList<>();
     target
         .files()
         .drain(
             file -> {
-              if (removed.remove(FileKey.of(table.root(), file)) == null) {
+              AddFile kept = removed.remove(FileKey.of(table.root(), file));
+              if (kept == null) {
                 restored.add(file.withDataChange(true));
+              } else if (!Objects.equals(kept.baseRowId(), file.baseRowId())) {
+                renumbered.add(file);
               }
             });
+    if (trackingRestarted(target, current)
+        && (!renumbered.isEmpty() || lastRowId(target) > lastRowId(current))) {
+      throw refusal(
+          target,
+          "rowTracking has since been dropped and turned on again, so its row ids could be given out twice. Copy its rows with INSERT OVERWRITE.");
+    }
     if (!removed.isEmpty() && TableProperties.APPEND_ONLY.get(current.metadata())) {
       throw refusal(target, "it is append-only. Set 'delta.appendOnly' = 'false' first.");
     }
@@ -111,6 +123,22 @@ public final class Restore {
         .metrics(metrics)
         .commit();
     return Row.of(metrics.values().toArray());
+  }
+
+  /** Turning row tracking on anew gives the hidden column of row ids another name. */
+  private static boolean trackingRestarted(Snapshot target, Snapshot current) {
+    String key = TableProperties.ROW_ID_COLUMN.key();
+    return TableProperties.ROW_TRACKING.get(target.metadata())
+        && !Objects.equals(
+            target.metadata().configuration().get(key),
+            current.metadata().configuration().get(key));
+  }
+
+  private static long lastRowId(Snapshot table) {
+    return table
+        .domain(DomainMetadata.ROW_TRACKING)
+        .map(domain -> Json.parse(domain.configuration()).path("rowIdHighWaterMark").asLong(-1))
+        .orElse(-1L);
   }
 
   private static void requirePresent(Snapshot target, List<AddFile> files) {
