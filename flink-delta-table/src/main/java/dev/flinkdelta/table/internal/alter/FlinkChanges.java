@@ -3,9 +3,9 @@ package dev.flinkdelta.table.internal.alter;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
-import dev.flinkdelta.core.internal.schema.FilledColumns;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.table.internal.definition.FlinkDeclarations;
+import dev.flinkdelta.table.internal.definition.OptionalColumns;
 import java.util.List;
 import java.util.Set;
 import org.apache.flink.table.catalog.Column;
@@ -35,13 +35,13 @@ public final class FlinkChanges {
     table.columns().reorder(List.of(), names);
     for (Column column : stored) {
       boolean nullable = column.getDataType().getLogicalType().isNullable();
-      // Flink takes a column that fills itself for nullable, whatever the table says.
+      // Flink takes an optional column for nullable, whatever the table says.
       if (!nullable
           || table
               .metadata()
               .schema()
               .find(column.getName())
-              .filter(FilledColumns::isFilled)
+              .filter(OptionalColumns::isMarked)
               .isEmpty()) {
         table.columns().setNullable(ColumnPath.of(column.getName()), nullable);
       }

@@ -110,7 +110,7 @@ final class CatalogTableFactory extends DeltaTableFactory {
     Map<String, String> typed = new HashMap<>(context.getCatalogTable().getOptions());
     if (!(context.getCatalogTable().getOrigin() instanceof CatalogedTable table)) {
       // Not from getTable, so the target of a CREATE or REPLACE TABLE AS.
-      ObjectPath name = context.getObjectIdentifier().toObjectPath();
+      ObjectPath name = withoutFilled(context.getObjectIdentifier().toObjectPath());
       ResolvedCatalogTable declaration = withoutMark(context);
       DeclaredOptions declared = DeclaredOptions.of(declaration);
       NewTable target = creator.target(name, declared, names.find(name).orElse(null));
@@ -150,6 +150,14 @@ final class CatalogTableFactory extends DeltaTableFactory {
           });
     }
     return sink;
+  }
+
+  /** A compiled plan comes back with the name that its INSERT was given. */
+  private ObjectPath withoutFilled(ObjectPath name) {
+    SuffixedName parsed = SuffixedName.parse(name.getObjectName());
+    ObjectPath base = new ObjectPath(name.getDatabaseName(), parsed.base());
+    boolean fills = SuffixedName.FILLED.equals(parsed.facet()) && parsed.version() == null;
+    return fills && names.find(base).isPresent() ? base : name;
   }
 
   private static ResolvedCatalogTable withoutMark(Context context) {

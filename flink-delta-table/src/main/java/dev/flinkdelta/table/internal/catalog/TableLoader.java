@@ -10,6 +10,7 @@ import dev.flinkdelta.rows.internal.cut.Cut;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.table.internal.command.PointInTime;
 import dev.flinkdelta.table.internal.definition.FlinkSchemas;
+import dev.flinkdelta.table.internal.definition.OptionalColumns;
 import dev.flinkdelta.table.internal.session.CatalogedTable;
 import dev.flinkdelta.table.internal.session.Session;
 import dev.flinkdelta.table.internal.system.SystemTable;
@@ -142,12 +143,14 @@ final class TableLoader {
   private static CatalogedTable fromLog(
       ResolvedName placement,
       TableRef table,
-      @Nullable String facet,
+      @Nullable String suffix,
       @Nullable PointInTime point,
       @Nullable Long time) {
+    boolean fills = SuffixedName.FILLED.equals(suffix);
+    String facet = fills ? null : suffix;
     DeltaLog log = table.log();
     Snapshot snapshot = point == null ? log.latest() : log.snapshotAt(point.versionIn(log));
-    Metadata metadata = snapshot.metadata();
+    Metadata metadata = fills ? OptionalColumns.markAll(snapshot.metadata()) : snapshot.metadata();
     Map<String, String> options = StoredOptions.address(placement, table.toString());
     CatalogTable.Builder builder = CatalogTable.newBuilder().options(options).snapshot(time);
     SystemTable system = facet == null ? null : SystemTables.find(facet).orElse(null);

@@ -141,7 +141,7 @@ public record ColumnClause(StructField rule) {
   /**
    * Takes an expression as it stands, since Spark may have quoted text in ways that Flink does not.
    */
-  private static ColumnClause ofOption(String text) {
+  public static ColumnClause ofOption(String text) {
     Matcher parts = WITH_EXPRESSION.matcher(text);
     if (parts.matches()) {
       String value = parts.group("value");
@@ -166,7 +166,7 @@ public record ColumnClause(StructField rule) {
     for (Map.Entry<String, String> entry : rule.metadata().entrySet()) {
       filled = filled.withMetadataJson(entry.getKey(), entry.getValue());
     }
-    return filled;
+    return OptionalColumns.mark(filled);
   }
 
   /** Returns the clause as CREATE TABLE spells it after the column's type. */

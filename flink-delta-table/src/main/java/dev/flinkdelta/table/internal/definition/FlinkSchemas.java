@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.flinkdelta.core.internal.action.ChangeFile;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.json.Json;
-import dev.flinkdelta.core.internal.schema.FilledColumns;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
@@ -78,7 +77,7 @@ public final class FlinkSchemas {
     List<String> key = FlinkDeclarations.primaryKey(metadata);
     for (StructField stored : metadata.schema().fields()) {
       // Otherwise Flink would not let an INSERT leave the column out.
-      boolean optional = FilledColumns.isFilled(stored) && !key.contains(stored.name());
+      boolean optional = OptionalColumns.isMarked(stored) && !key.contains(stored.name());
       StructField field = optional ? stored.withNullable(true) : stored;
       columns.add(
           new Schema.UnresolvedPhysicalColumn(

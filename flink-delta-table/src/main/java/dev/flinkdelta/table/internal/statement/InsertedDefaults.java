@@ -2,10 +2,14 @@ package dev.flinkdelta.table.internal.statement;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.schema.FilledColumns;
+import dev.flinkdelta.core.internal.schema.IdentityColumn;
 import dev.flinkdelta.core.internal.sql.SparkExpression;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
+import dev.flinkdelta.table.internal.catalog.SuffixedName;
+import dev.flinkdelta.table.internal.definition.ColumnClause;
 import dev.flinkdelta.table.internal.definition.DefaultValues;
 import dev.flinkdelta.table.internal.definition.TableDefinitions;
 import dev.flinkdelta.table.internal.dialect.Dialect;
@@ -22,7 +26,11 @@ import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.Column;
 
-/** Replaces the keyword DEFAULT, which Flink lacks, in the VALUES or SELECT list of an INSERT. */
+/**
+ * Replaces the keyword DEFAULT, which Flink lacks, in the VALUES or SELECT list of an INSERT. An
+ * INSERT that leaves a NOT NULL column to the table is sent to {@code t$filled}, where Flink allows
+ * that.
+ */
 final class InsertedDefaults {
   private static final String[] QUERY = {"( SELECT", "( WITH", "( VALUES", "( (", "( TABLE"};
 
@@ -39,7 +47,7 @@ final class InsertedDefaults {
   /** Takes any statement, which may hold several INSERTs. */
   static String rewrite(TableEnvironment env, String text) {
     Tokens sql = Tokens.of(text);
-    if (!sql.contains("DEFAULT")) {
+    if (!sql.contains("INSERT")) {
       return text;
     }
     InsertedDefaults defaults = new InsertedDefaults(env, text);
@@ -53,14 +61,33 @@ final class InsertedDefaults {
   }
 
   private void insert(Tokens sql) {
+    boolean saysDefault = sql.contains("DEFAULT");
+    int nameStart = sql.peek().start();
     NamedTable table =
         sql.peek().isName() ? NamedTable.find(env, sql.qualifiedName()).orElse(null) : null;
-    if (table == null) {
+    if (table == null
+        || (!saysDefault && table.options().keySet().stream().noneMatch(ColumnClause::isKey))) {
       return;
-    } else if (sql.peek().kind() == Token.Kind.HINT) {
+    }
+    int nameEnd = sql.peek(-1).end();
+    if (sql.peek().kind() == Token.Kind.HINT) {
       sql.next();
     }
-    List<String> columns = targets(sql, table);
+    List<String> open = openColumns(sql, table);
+    List<String> columns =
+        sql.sees("(") && !sql.sees(QUERY)
+            ? sql.parenthesized().commaSeparated().stream()
+                .map(item -> item.peek().value())
+                .toList()
+            : open;
+    if (table.followsLog()
+        && open.stream().anyMatch(name -> needsNull(table, name, columns, saysDefault))) {
+      out.append(text, copied, nameStart).append(table.sqlName(env, "$" + SuffixedName.FILLED));
+      copied = nameEnd;
+    }
+    if (!saysDefault) {
+      return;
+    }
     List<Tokens> rows = new ArrayList<>();
     boolean selects = !sql.accept("VALUES");
     if (!selects) {
@@ -91,6 +118,28 @@ final class InsertedDefaults {
     }
   }
 
+  /**
+   * Tells whether a NULL may have to reach the sink in a column that Flink takes for NOT NULL.
+   * Other INSERTs keep their target, and with it the operators that their savepoints name.
+   */
+  private static boolean needsNull(
+      NamedTable table, String name, List<String> given, boolean saysDefault) {
+    String clause = table.options().get(ColumnClause.PREFIX + name);
+    if (clause == null
+        || table.schema().getColumn(name).orElseThrow().getDataType().getLogicalType().isNullable()
+        || table
+            .schema()
+            .getPrimaryKey()
+            .filter(key -> key.getColumns().contains(name))
+            .isPresent()) {
+      return false;
+    }
+    StructField rule = ColumnClause.ofOption(clause).rule();
+    return given.stream().noneMatch(name::equalsIgnoreCase)
+        || IdentityColumn.of(rule).isPresent()
+        || (saysDefault && FilledColumns.isComputed(rule));
+  }
+
   private Consumer<String> replacer(Token keyword) {
     return value -> {
       out.append(text, copied, keyword.start()).append(value);
@@ -98,10 +147,8 @@ final class InsertedDefaults {
     };
   }
 
-  /**
-   * Reads the PARTITION clause and the column list, and returns the columns that the query fills.
-   */
-  private static List<String> targets(Tokens sql, NamedTable table) {
+  /** Reads the PARTITION clause, and returns the columns to which it gives no value. */
+  private static List<String> openColumns(Tokens sql, NamedTable table) {
     List<String> columns = new ArrayList<>();
     table.schema().getColumns().stream()
         .filter(Column::isPersisted)
@@ -112,9 +159,7 @@ final class InsertedDefaults {
             name -> item.peek(1).is("=") && name.equalsIgnoreCase(item.peek().value()));
       }
     }
-    return sql.sees("(") && !sql.sees(QUERY)
-        ? sql.parenthesized().commaSeparated().stream().map(item -> item.peek().value()).toList()
-        : columns;
+    return columns;
   }
 
   /** As in Spark, a column that is called {@code default} comes before the keyword. */

@@ -3,6 +3,11 @@ package dev.flinkdelta.table.internal.statement;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.core.internal.log.Snapshot;
+import dev.flinkdelta.core.internal.schema.IdentityColumn;
+import dev.flinkdelta.core.internal.txn.Transaction;
+import dev.flinkdelta.core.internal.types.StructField;
+import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.table.DeltaTable;
 import dev.flinkdelta.table.internal.definition.ColumnClause;
 import dev.flinkdelta.table.testing.CatalogTestBase;
@@ -12,6 +17,7 @@ import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.api.PlanReference;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -95,6 +101,28 @@ class FilledColumnsTest extends CatalogTestBase {
   }
 
   @Test
+  void plansAndInsertsWorkWhenAnotherEngineGaveANotNullColumnItsClause() throws Exception {
+    sql.run("CREATE TABLE t (id BIGINT NOT NULL, n INT)", "CREATE TABLE copied (id BIGINT, n INT)");
+    String reads = sql.env().compilePlanSql("INSERT INTO copied SELECT * FROM t").asJsonString();
+    Snapshot plain = latest("t");
+    StructField id = new IdentityColumn(5, 1, false, null, null).applyTo(plain.schema().field(0));
+    Transaction.on(plain)
+        .metadata(plain.metadata().withSchema(StructType.of(id, plain.schema().field(1))))
+        .operation("CHANGE COLUMN", Map.of())
+        .commit();
+
+    sql.set("parallelism.default", "1").run("INSERT INTO t (n) VALUES (1)");
+    String writes =
+        sql.env().compilePlanSql("INSERT INTO `t$filled` (n) VALUES (2)").asJsonString();
+    for (String plan : List.of(writes, reads)) {
+      newSession().env().executePlan(PlanReference.fromJsonString(plan)).await();
+    }
+
+    assertThat(sql.query("SELECT * FROM copied")).containsExactlyInAnyOrder("5, 1", "1005, 2");
+    assertThat(sql.query("SHOW TABLES")).containsExactlyInAnyOrder("copied", "t");
+  }
+
+  @Test
   void aStreamCreatesItsTableFromADeclarationInAnotherCatalog() {
     SqlSession.streaming()
         .run(
@@ -109,6 +137,18 @@ class FilledColumnsTest extends CatalogTestBase {
                     + SqlSession.name(outside)
                     + " WHERE YEAR(seen) > 2020"))
         .containsExactly("2, 1, 3, 8");
+  }
+
+  @Test
+  void aRestoreKeepsTheMarkOfAColumnThatHasLostItsPhysicalName() {
+    sql.run(
+        "CREATE TABLE t (id BIGINT GENERATED ALWAYS AS IDENTITY, n INT) WITH ('delta.columnMapping.mode' = 'name')",
+        "ALTER TABLE t SET ('delta.columnMapping.mode' = 'none')",
+        "INSERT INTO t (n) VALUES (1)",
+        "RESTORE t TO VERSION AS OF 0");
+
+    assertThat(IdentityColumn.of(latest("t").schema().field(0)).orElseThrow().mark())
+        .isEqualTo(1000);
   }
 
   @Test
