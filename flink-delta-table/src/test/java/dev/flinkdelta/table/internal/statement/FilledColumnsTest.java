@@ -77,6 +77,19 @@ class FilledColumnsTest extends CatalogTestBase {
   }
 
   @Test
+  void aDefaultKeepsItsHourWhenTheClocksGoBack() {
+    sql.env().getConfig().set("table.local-time-zone", "Europe/Berlin");
+    sql.run(
+        "CREATE TABLE t (id INT, ts TIMESTAMP_LTZ(6) DEFAULT '2024-10-27 01:30:00Z')",
+        "INSERT INTO t VALUES (1, DEFAULT)",
+        "INSERT INTO t (id) VALUES (2)");
+    sql.env().getConfig().set("table.local-time-zone", "UTC");
+
+    assertThat(sql.query("SELECT id, DATE_FORMAT(ts, 'HH:mm') FROM t"))
+        .containsExactlyInAnyOrder("1, 01:30", "2, 01:30");
+  }
+
+  @Test
   void statementsFillWhatTheyLeaveOutOrCallDefault() {
     sql.run("CREATE TABLE t " + COLUMNS);
     sql.env().getConfig().set("parallelism.default", "1");
