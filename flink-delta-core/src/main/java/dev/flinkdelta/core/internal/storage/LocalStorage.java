@@ -7,6 +7,7 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.RandomAccessFile;
+import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.DirectoryStream;
@@ -24,6 +25,8 @@ import java.util.stream.Stream;
 
 /** The local disk. Streams, unlike channels, survive the interrupts that Flink sends. */
 public final class LocalStorage implements Storage {
+  private static final int DELETE_ATTEMPTS = 5;
+
   private static Path local(Location location) {
     return Path.of(location.path().isEmpty() ? "/" : location.path());
   }
@@ -143,12 +146,16 @@ public final class LocalStorage implements Storage {
 
   @Override
   public void deleteRecursively(Location folder) throws IOException {
-    if (!Files.exists(local(folder))) {
-      return;
-    }
-    try (Stream<Path> tree = Files.walk(local(folder))) {
-      for (Path entry : tree.sorted(Comparator.reverseOrder()).toList()) {
-        Files.deleteIfExists(entry);
+    for (int attempt = 1; Files.exists(local(folder)); attempt++) {
+      try (Stream<Path> tree = Files.walk(local(folder))) {
+        for (Path entry : tree.sorted(Comparator.reverseOrder()).toList()) {
+          Files.deleteIfExists(entry);
+        }
+      } catch (DirectoryNotEmptyException | UncheckedIOException e) {
+        // A writer's upkeep may add or rename a file meanwhile, some time after its last commit.
+        if (attempt == DELETE_ATTEMPTS) {
+          throw e;
+        }
       }
     }
   }

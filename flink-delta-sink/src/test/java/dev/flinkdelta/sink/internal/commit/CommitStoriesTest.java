@@ -31,6 +31,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -49,9 +50,18 @@ class CommitStoriesTest {
   private final AtomicReference<FaultyStorage.Hook> hook =
       new AtomicReference<>((call, file) -> {});
 
+  private final CountDownLatch storyEnded = new CountDownLatch(1);
+
   @BeforeEach
   void createTable() {
     table = create(FaultyStorage.at(folder, (call, file) -> hook.get().on(call, file)));
+  }
+
+  @AfterEach
+  void endRuns() {
+    hook.set((call, file) -> {});
+    storyEnded.countDown();
+    Run.closeAll();
   }
 
   Table create(String path) {
@@ -75,7 +85,10 @@ class CommitStoriesTest {
     hook.set(
         (call, file) -> {
           try {
-            new CountDownLatch(call == stalled ? 1 : 0).await();
+            if (call == stalled) {
+              storyEnded.await();
+              throw new IOException("The store never answered");
+            }
           } catch (InterruptedException e) {
             throw new InterruptedIOException();
           }

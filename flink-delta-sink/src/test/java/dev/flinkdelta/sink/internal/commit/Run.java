@@ -19,7 +19,9 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
 
@@ -28,6 +30,8 @@ import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
  * wants. A row is an empty file named for it: the commit path never opens one.
  */
 final class Run implements AutoCloseable {
+  private static final Set<Run> OPEN = ConcurrentHashMap.newKeySet();
+
   private final TableRef table;
   private final WriteBasis basis;
   private final Gather gather;
@@ -76,6 +80,7 @@ final class Run implements AutoCloseable {
     gather = new Gather(spec, StateSerializers.gatherStates().deserialize(2, saved.gather));
     committer =
         new DeltaCommitter(spec, TimePlan.NONE, "job", saved.id, new UnregisteredMetricsGroup());
+    OPEN.add(this);
     checkpointId = saved.id;
     for (byte[] bytes : saved.pending) {
       pending.add(StateSerializers.committables().deserialize(2, bytes));
@@ -123,6 +128,12 @@ final class Run implements AutoCloseable {
 
   @Override
   public void close() {
+    OPEN.remove(this);
     committer.close();
+  }
+
+  /** Closes the attempts that a story abandoned, whose upkeep may still be writing. */
+  static void closeAll() {
+    OPEN.forEach(Run::close);
   }
 }

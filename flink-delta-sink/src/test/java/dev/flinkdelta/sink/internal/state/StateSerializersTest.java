@@ -33,7 +33,10 @@ class StateSerializersTest {
           List.of("p"),
           Map.of("owner", "ops"),
           1L,
-          Map.of());
+          Map.of(),
+          null,
+          "{\"type\":\"struct\",\"fields\":[{\"name\":\"id\",\"type\":\"long\",\"nullable\":false,\"metadata\":{}},"
+              + "{\"name\":\"p\",\"type\":\"string\",\"nullable\":true,\"metadata\":{}}]}");
   private static final AddFile FILE =
       AddFile.of(
           "a%20b.parquet", Collections.singletonMap("p", null), 10, 20, "{\"numRecords\":3}");
