@@ -136,7 +136,7 @@ final class FileReplay {
               + expected
               + ". "
               + LogFile.prefix(checksum.version())
-              + ".json or an earlier log file is cut short; restore it from a backup.");
+              + ".json or an earlier log file is cut short; restore it from a backup. If you know that the log is whole, delete the checksum file.");
     }
   }
 

@@ -200,7 +200,10 @@ class QueryTest {
       assertThat(page.version()).isOne();
       seen.addAll(numbers(page));
       token = page.first("endStreamAction").path("nextPageToken").asText();
-      table = Logs.append(Logs.commit(table, file(pages++).remove(1, true)), 9);
+      table = Logs.commit(table, file(pages++).remove(1, true));
+      for (int i = 0; i < 9; i++) {
+        table = Logs.commit(table, file(100 * pages + i));
+      }
       assertThat(server.query("t", "{}").version()).isEqualTo(table.version());
     } while (!token.isEmpty());
     assertThat(pages).isEqualTo(3);

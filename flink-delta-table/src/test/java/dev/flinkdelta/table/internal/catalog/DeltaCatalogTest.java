@@ -270,7 +270,7 @@ class DeltaCatalogTest extends CatalogTestBase {
     }
     try (Stream<Path> files = Stream.concat(Files.walk(warehouse), Files.walk(outside))) {
       assertThat(files.filter(Files::isRegularFile))
-          .hasSize(4)
+          .hasSize(6)
           .allSatisfy(file -> assertThat(file).content().doesNotContain(secret));
     }
   }
