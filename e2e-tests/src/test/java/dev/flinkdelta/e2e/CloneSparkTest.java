@@ -28,6 +28,7 @@ class CloneSparkTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"SHALLOW", "DEEP"})
+  @Tag("slow")
   void sparkReadsAndWritesOurCloneOfItsTable(String kind) {
     Path source = dir.resolve("the source+é");
     Path clone = dir.resolve("clone");

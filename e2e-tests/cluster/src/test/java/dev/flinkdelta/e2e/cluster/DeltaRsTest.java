@@ -73,8 +73,9 @@ class DeltaRsTest {
         CREATE TABLE our_upserts (id INT PRIMARY KEY NOT ENFORCED, name STRING);
         INSERT INTO our_upserts VALUES (1, 'old'), (2, 'old'), (3, 'old');
         INSERT INTO our_upserts VALUES (2, 'new'), (5, 'old');
-        CREATE TEMPORARY TABLE numbers (n BIGINT) WITH ('connector' = 'datagen',
-          'fields.n.kind' = 'sequence', 'fields.n.start' = '1', 'fields.n.end' = '3000');
+        CREATE TEMPORARY VIEW digits AS SELECT * FROM (VALUES 0, 1, 2, 3, 4, 5, 6, 7, 8, 9) t (d);
+        CREATE TEMPORARY VIEW numbers AS SELECT CAST(((a.d * 10 + b.d) * 10 + c.d) * 10 + e.d AS BIGINT) AS n
+        FROM digits a, digits b, digits c, digits e WHERE a.d < 3;
         CREATE TABLE our_packed WITH ('delta.parquet.compression.codec' = 'zstd', 'parquet.bloom.filter.columns' = 'code')
         AS SELECT n, CAST(-n AS INT) AS small, MD5(CAST(n AS STRING)) AS code, 'https://example.com/' || MD5(CAST(n AS STRING)) AS url FROM numbers;
         SELECT 'our_packed' AS origin, * FROM our_packed;
