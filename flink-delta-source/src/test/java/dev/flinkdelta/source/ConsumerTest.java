@@ -153,12 +153,29 @@ class ConsumerTest {
     table.append(ids(3, 4));
     run.until(() -> isAt(3));
 
-    consumers()
-        .put(new ConsumerRecord("c", record().tableId(), atCommit(1), Instant.now(), null, null));
+    resetTo(1);
     table.append(ids(4, 5));
 
     assertThat(run.failure()).contains("it was reset to version 1");
     assertThat(next()).isEqualTo(atCommit(1));
+  }
+
+  @Test
+  void resetOutlivesAWriteOfTheJobThatWasUnderWay() throws Exception {
+    Run run = Run.of(source());
+    run.until(() -> isAt(2));
+    ConsumerRecord underWay = record();
+
+    resetTo(1);
+    consumers().put(underWay);
+    table.append(ids(3, 4));
+
+    assertThat(run.failure()).contains("it was reset to version 1");
+    assertThat(next()).isEqualTo(atCommit(1));
+    Run again = Run.of(source());
+    again.until(() -> isAt(3));
+    table.append(ids(4, 5));
+    again.until(() -> isAt(4));
   }
 
   @Test
@@ -187,6 +204,13 @@ class ConsumerTest {
     StreamExecutionEnvironment env = Run.environment(2);
     env.getCheckpointConfig().disableCheckpointing();
     return env;
+  }
+
+  private void resetTo(long version) {
+    consumers()
+        .reset(
+            new ConsumerRecord(
+                "c", record().tableId(), atCommit(version), Instant.now(), null, null));
   }
 
   private Consumers consumers() {

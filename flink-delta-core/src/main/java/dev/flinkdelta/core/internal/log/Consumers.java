@@ -27,6 +27,7 @@ public record Consumers(TableRef table) {
   public static final String FOLDER = "_flink_consumers";
 
   private static final String SUFFIX = ".json";
+  private static final String RESET_SUFFIX = ".reset";
   private static final int MAX_READS = 3;
   private static final Pattern ID = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,127}");
 
@@ -80,9 +81,35 @@ public record Consumers(TableRef table) {
   }
 
   public void put(ConsumerRecord consumer) {
+    put(consumer, file(consumer.id()));
+  }
+
+  /**
+   * Moves a consumer on a user's behalf. A running job may be about to write over the record, so a
+   * copy goes first to a file that no job writes. The job looks for it after each write.
+   */
+  public void reset(ConsumerRecord consumer) {
+    put(consumer, resetFile(consumer.id()));
+    put(consumer);
+  }
+
+  /** Returns the reset that no starting job has taken up yet. */
+  public Optional<ConsumerRecord> pendingReset(String id) {
+    return read(id, resetFile(id));
+  }
+
+  public void clearReset(String id) {
+    try {
+      table.storage().delete(resetFile(id));
+    } catch (IOException e) {
+      throw failure("clear the reset of the consumer '" + id + "'", e);
+    }
+  }
+
+  private void put(ConsumerRecord consumer, Location file) {
     try {
       byte[] json = consumer.toJson().getBytes(UTF_8);
-      table.storage().put(file(consumer.id()), Storage.Content.of(json));
+      table.storage().put(file, Storage.Content.of(json));
     } catch (IOException e) {
       throw failure("record the consumer '" + consumer.id() + "'", e);
     }
@@ -90,6 +117,7 @@ public record Consumers(TableRef table) {
 
   /** Removes a consumer, and tells whether there was one. */
   public boolean drop(String id) {
+    clearReset(id);
     List<FileInfo> files = filesOf(id);
     try {
       for (FileInfo file : files) {
@@ -102,13 +130,17 @@ public record Consumers(TableRef table) {
   }
 
   private Optional<ConsumerRecord> read(String id) {
-    Optional<String> text = text(file(id));
+    return read(id, file(id));
+  }
+
+  private Optional<ConsumerRecord> read(String id, Location file) {
+    Optional<String> text = text(file);
     try {
       return text.map(json -> ConsumerRecord.parse(id, json));
     } catch (DeltaException e) {
       throw new DeltaException(
           "Cannot read the consumer '%s' of %s from %s. Remove it with sys.drop_consumer, and set it again with sys.reset_consumer. %s"
-              .formatted(id, table, file(id), e.getMessage()));
+              .formatted(id, table, file, e.getMessage()));
     }
   }
 
@@ -153,6 +185,10 @@ public record Consumers(TableRef table) {
   private Location file(String id) {
     checkId(id);
     return table.root().child(FOLDER).child(id + SUFFIX);
+  }
+
+  private Location resetFile(String id) {
+    return file(id).parent().child(id + RESET_SUFFIX);
   }
 
   private DeltaException failure(String action, IOException cause) {

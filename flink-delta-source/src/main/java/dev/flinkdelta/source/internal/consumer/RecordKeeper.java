@@ -48,6 +48,7 @@ final class RecordKeeper implements AutoCloseable {
 
   /** Takes the record over in the caller's thread, so that a job without the right fails. */
   void start(@Nullable ConsumerPosition position) {
+    consumer.store().clearReset(consumer.id());
     wanted = position;
     if (position != null) {
       put(position);
@@ -83,6 +84,7 @@ final class RecordKeeper implements AutoCloseable {
     try {
       if (position != null && (written == null || isStillOurs())) {
         put(position);
+        consumer.store().pendingReset(consumer.id()).ifPresent(this::giveWayTo);
       }
     } catch (RuntimeException e) {
       LOG.warn(
@@ -100,7 +102,7 @@ final class RecordKeeper implements AutoCloseable {
     } else if (ending) {
       return false;
     } else if (found.owner() == null) {
-      stop("it was reset to " + found.next() + ". Start the job without state to read from there");
+      stopForReset(found);
       return false;
     } else if (found.owner().compareTo(consumer.owner()) < 0) {
       stop("an older scan is still running under that name. Give each its own 'consumer-id'");
@@ -108,6 +110,18 @@ final class RecordKeeper implements AutoCloseable {
     }
     LOG.warn("A newer scan also reads as {}. This one takes the name back.", consumer);
     return true;
+  }
+
+  /** Puts back a reset that landed between this scan's look at the record and its write. */
+  private void giveWayTo(ConsumerRecord reset) {
+    consumer.store().put(reset);
+    if (!ending) {
+      stopForReset(reset);
+    }
+  }
+
+  private void stopForReset(ConsumerRecord reset) {
+    stop("it was reset to " + reset.next() + ". Start the job without state to read from there");
   }
 
   private void stop(String cause) {

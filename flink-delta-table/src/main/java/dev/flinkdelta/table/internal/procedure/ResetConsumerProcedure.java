@@ -46,7 +46,7 @@ public final class ResetConsumerProcedure implements Procedure {
         version == null
             ? new ConsumerPosition(latest.version(), true)
             : ConsumerPosition.atCommit(checked(latest, name, version));
-    consumers.put(
+    consumers.reset(
         new ConsumerRecord(name, latest.metadata().id(), next, Instant.now(), expiration, null));
     return new Row[] {Row.of(name, next.version(), next.snapshot())};
   }
