@@ -147,6 +147,7 @@ public final class CopyInto {
             ? snapshot.metadata()
             : PrimaryKeys.define(snapshot.metadata(), declaredKey);
     CopyPlan plan = CopyPlan.of(table.ref(), source, definition, settings, session.zone());
+    SelectedKeys.check(session, plan, files, listed);
     SinkSpec sink =
         new SinkSpec(
             table.ref(),

@@ -11,6 +11,7 @@ import dev.flinkdelta.core.internal.storage.Storage;
 import dev.flinkdelta.core.internal.types.ArrayType;
 import dev.flinkdelta.core.internal.types.DataType;
 import dev.flinkdelta.core.internal.types.MapType;
+import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Timestamps;
@@ -28,6 +29,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.ObjLongConsumer;
 import org.apache.flink.table.data.RowData;
@@ -51,7 +53,9 @@ record JsonFiles(
         storage,
         file,
         (object, line) ->
-            seen.updateAndGet(before -> JsonFormat.grown(before, object, known, limits)));
+            seen.updateAndGet(
+                before -> JsonFormat.grown(before, selectedOf(object), known, limits)),
+        () -> false);
     return Objects.requireNonNull(seen.get());
   }
 
@@ -64,17 +68,26 @@ record JsonFiles(
       RowConsumer rows)
       throws IOException {
     Function<JsonNode, RowData> converter = JSON.converter(table, absent);
-    boolean hasTimes = Types.allTypes(table).anyMatch(TimeFormats::isTime);
+    boolean looksInside =
+        Types.allTypes(table)
+            .anyMatch(type -> TimeFormats.isTime(type) || type == PrimitiveType.DOUBLE);
     scan(
         storage,
         file,
-        (object, line) ->
-            rows.accept(
-                converter.apply(hasTimes ? withStandardTimes(object, table, "", line) : object),
-                line));
+        (object, line) -> {
+          JsonNode part = selectedOf(object);
+          rows.accept(converter.apply(looksInside ? prepared(part, table, "", line) : part), line);
+        },
+        () -> false);
   }
 
-  private void scan(Storage storage, SourceFile file, ObjLongConsumer<JsonNode> objects)
+  private JsonNode selectedOf(JsonNode object) {
+    return selected.isEmpty() ? object : JsonFormat.only(object, selected);
+  }
+
+  /** Passes on each whole object with its line, until the file ends or the caller is done. */
+  void scan(
+      Storage storage, SourceFile file, ObjLongConsumer<JsonNode> objects, BooleanSupplier done)
       throws IOException {
     Charset charset = Charset.forName(encoding);
     long line = 0;
@@ -83,8 +96,10 @@ record JsonFiles(
       for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
         line = parser.currentTokenLocation().getLineNr();
         if (token == JsonToken.START_OBJECT) {
-          JsonNode object = JsonFormat.MANY.readTree(parser);
-          objects.accept(selected.isEmpty() ? object : JsonFormat.only(object, selected), line);
+          objects.accept(JsonFormat.MANY.readTree(parser), line);
+          if (done.getAsBoolean()) {
+            return;
+          }
         } else if (!token.isStructStart() && !token.isStructEnd()) {
           throw new BadFileException(
               line,
@@ -108,9 +123,10 @@ record JsonFiles(
   }
 
   /**
-   * Respells dates and times in UTC and with the year first, which is how the converter reads them.
+   * Respells dates and times in UTC and with the year first, which is how the converter reads them,
+   * and refuses a whole number that the converter would round.
    */
-  private JsonNode withStandardTimes(JsonNode node, DataType type, String path, long line) {
+  private JsonNode prepared(JsonNode node, DataType type, String path, long line) {
     if (node.isTextual() && TimeFormats.isTime(type)) {
       Object time = times.parse(type, node.textValue().strip());
       if (time == null) {
@@ -127,9 +143,20 @@ record JsonFiles(
           time instanceof Integer day
               ? LocalDate.ofEpochDay(day).toString()
               : Timestamps.instant((Long) time).toString());
+    } else if (type == PrimitiveType.DOUBLE
+        && (node.isIntegralNumber() || node.isTextual())
+        && TextValues.losesDigitsAsDouble(node.asText().strip())) {
+      throw new BadFileException(
+          line,
+          "column `%s` is %s, which cannot hold '%s'. %s"
+              .formatted(
+                  path.substring(1),
+                  type,
+                  BadFileException.shown(node.asText()),
+                  TextValues.LOST_DIGITS_ADVICE));
     } else if (node instanceof ArrayNode elements && type instanceof ArrayType array) {
       for (int i = 0; i < elements.size(); i++) {
-        elements.set(i, withStandardTimes(elements.get(i), array.elementType(), path, line));
+        elements.set(i, prepared(elements.get(i), array.elementType(), path, line));
       }
     } else if (node instanceof ObjectNode object) {
       for (Map.Entry<String, JsonNode> entry : object.properties()) {
@@ -139,7 +166,7 @@ record JsonFiles(
                 : type instanceof MapType map ? Optional.of(map.valueType()) : Optional.empty();
         if (inner.isPresent()) {
           entry.setValue(
-              withStandardTimes(entry.getValue(), inner.get(), path + "." + entry.getKey(), line));
+              prepared(entry.getValue(), inner.get(), path + "." + entry.getKey(), line));
         }
       }
     }

@@ -10,6 +10,7 @@ import dev.flinkdelta.format.internal.types.FlinkValues;
 import dev.flinkdelta.sink.internal.evolve.JsonValues;
 import java.io.Serializable;
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.text.DecimalFormatSymbols;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -28,11 +29,15 @@ final class TextValues implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final Pattern NUMBER =
       Pattern.compile("[+-]?(\\d{1,400}(\\.\\d{0,400})?|\\.\\d{1,400})([eE][+-]?\\d{1,3})?");
-  private static final Pattern WHOLE_NUMBER = Pattern.compile("[+-]?\\d+");
+  private static final Pattern WHOLE_NUMBER = Pattern.compile("[+-]?\\d{1,400}");
   private static final BigDecimal LAST_EXACT_DOUBLE = BigDecimal.valueOf(1L << 53);
+  private static final int DIGITS_OF_ANY_DOUBLE = 15;
   private static final Pattern NOT_FINITE = Pattern.compile("(?i)nan|[+-]?inf(inity)?");
   private static final Set<String> TRUE = Set.of("true", "t", "yes", "y", "1");
   private static final Set<String> FALSE = Set.of("false", "f", "no", "n", "0");
+
+  static final String LOST_DIGITS_ADVICE =
+      "It would lose its last digits. Give the table this column as DECIMAL or STRING, or write the number with a decimal point to have it rounded.";
 
   /** The types that a new column may get, in the order in which they are tried. */
   static final List<DataType> INFERRED =
@@ -94,6 +99,23 @@ final class TextValues implements Serializable {
     return new BigDecimal(plain).abs().compareTo(LAST_EXACT_DOUBLE) > 0;
   }
 
+  /**
+   * Tells whether text is a whole number whose digits a DOUBLE would not give back. Zeros at its
+   * end do not count, since that is how many programs print a large DOUBLE.
+   */
+  static boolean losesDigitsAsDouble(@Nullable String plain) {
+    if (plain == null
+        || plain.length() <= DIGITS_OF_ANY_DOUBLE
+        || !WHOLE_NUMBER.matcher(plain).matches()) {
+      return false;
+    }
+    BigDecimal number = new BigDecimal(plain).stripTrailingZeros();
+    double nearest = number.doubleValue();
+    return Double.isInfinite(nearest)
+        || new BigDecimal(nearest).round(new MathContext(number.precision())).compareTo(number)
+            != 0;
+  }
+
   /** Returns the cause and the remedy for text that a reader refused. */
   String refusal(String column, DataType type, String text) {
     String advice;
@@ -101,6 +123,8 @@ final class TextValues implements Serializable {
       advice = times.advice(type, text);
     } else if (!Types.isScalar(type)) {
       advice = "Load such a column from JSON or Parquet.";
+    } else if (type == PrimitiveType.DOUBLE && losesDigitsAsDouble(plainNumber(text.strip()))) {
+      advice = LOST_DIGITS_ADVICE;
     } else if (type != PrimitiveType.BOOLEAN && plainNumber(text.strip()) != null) {
       advice = "Round it, or use a column with more digits.";
     } else if (type != PrimitiveType.BOOLEAN && text.matches("[-+\\d\\h.,'\u2019]*\\d\\h*")) {
@@ -121,7 +145,9 @@ final class TextValues implements Serializable {
 
   private @Nullable Object number(DataType type, String text) {
     String plain = plainNumber(text);
-    if (type == PrimitiveType.FLOAT || type == PrimitiveType.DOUBLE) {
+    if (type == PrimitiveType.DOUBLE && losesDigitsAsDouble(plain)) {
+      return null;
+    } else if (type == PrimitiveType.FLOAT || type == PrimitiveType.DOUBLE) {
       return floating(type, text, plain);
     }
     return plain == null

@@ -140,6 +140,49 @@ class CopyIntoTest extends CatalogTestBase {
   }
 
   @Test
+  void aSelectedKeyMustBeInSomeJsonRecord() throws IOException {
+    sql.run("CREATE TABLE t (id INT, note STRING, site STRING)");
+    write("site=x/a.json", "{\"id\": 1}");
+    write("site=y/b.json", "{\"id\": 2}\n{\"id\": 3, \"Remark\": \"late\"}");
+    String copy =
+        "COPY INTO t FROM (SELECT id, %s AS note, site FROM "
+            + SqlSession.literal(outside)
+            + ") FILEFORMAT = JSON";
+    assertRefused(
+        copy.replace("%s", "remarc"),
+        "the key `remarc`",
+        "Did you mean 'Remark'?",
+        "Nothing was loaded");
+    assertThat(latest("t").version()).isZero();
+    sql.run(copy.replace("%s", "remark"));
+    // Only a file that is loaded already has the key now.
+    write("site=x/c.json", "{\"id\": 4}");
+    sql.run(copy.replace("%s", "remark"));
+    assertThat(sql.query("SELECT * FROM t"))
+        .containsExactlyInAnyOrder("1, null, x", "2, null, y", "3, late, y", "4, null, x");
+  }
+
+  @Test
+  void aNewColumnWithFractionsRoundsNoWholeNumber() throws IOException {
+    sql.run("CREATE TABLE t (id INT)");
+    String merging = " COPY_OPTIONS ('mergeSchema' = 'true')";
+    write("a.json", "{\"o\": {\"n\": [0.5]}}\n{\"o\": {\"n\": [9007199254740993]}}");
+    assertRefused(
+        copy("JSON FILES = ('a.json')" + merging),
+        "a.json, line 2",
+        "`o.n` is DOUBLE",
+        "9007199254740993");
+    write("a.csv", "id,n\n1,0.5\n");
+    write("b.csv", "id,n\n2,1\n3,9007199254740993\n");
+    assertRefused(
+        copy("CSV PATTERN = '*.csv' FORMAT_OPTIONS ('inferSchema' = 'true')" + merging),
+        "b.csv, line 3",
+        "`n` is DOUBLE",
+        "DECIMAL or STRING");
+    assertThat(latest("t").version()).isZero();
+  }
+
+  @Test
   void aStatementThatCannotWorkSaysWhy() {
     sql.run("CREATE TABLE t (id INT)");
     assertRefused(copy("AVRO"), "CSV, JSON or PARQUET");

@@ -140,6 +140,21 @@ class CsvFilesTest {
         .containsOnly(PrimitiveType.STRING);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "9007199254740992, true",
+    "9007199254740993, false",
+    "-1234567890123456789, false",
+    "18446744073709551616, true",
+    "123456789012345680000, true",
+    "9007199254740993.0, true"
+  })
+  void aDoubleTakesAWholeNumberOnlyIfItKeepsItsDigits(String text, boolean taken) {
+    TextValues values = new TextValues(new CopyOptions("", Map.of()), ZoneOffset.UTC);
+    assertThat(values.reader(PrimitiveType.DOUBLE).apply(text))
+        .isEqualTo(taken ? Double.valueOf(text) : null);
+  }
+
   @Test
   void aPatternNeverDropsAnOffset() {
     TimeFormats times =

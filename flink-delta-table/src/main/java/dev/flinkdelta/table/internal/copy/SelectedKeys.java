@@ -1,0 +1,109 @@
+package dev.flinkdelta.table.internal.copy;
+
+import dev.flinkdelta.core.internal.text.Spelling;
+import dev.flinkdelta.table.internal.maintenance.JobMessages;
+import dev.flinkdelta.table.internal.maintenance.Reports;
+import dev.flinkdelta.table.internal.session.Session;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+
+/**
+ * Refuses a SELECT from JSON that names a key which no record has, and which would load as NULLs.
+ *
+ * <p>Any one record may lack a key, so only all files together can tell. A job looks at them before
+ * anything is written, and each of its tasks stops once it has met every key.
+ */
+final class SelectedKeys implements Reports.Worker<byte[], SelectedKeys.Seen> {
+  /** The keys that one task met. */
+  record Seen(boolean anyRecord, List<String> keys) implements Serializable {}
+
+  private final CopyPlan plan;
+  private final JsonFiles json;
+  private final Set<String> missing = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+  private final Set<String> keys = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+  private boolean anyRecord;
+
+  private SelectedKeys(CopyPlan plan, JsonFiles json) {
+    this.plan = plan;
+    this.json = json;
+    missing.addAll(json.selected());
+  }
+
+  /**
+   * Checks the keys, if the plan selects any from JSON.
+   *
+   * @param files those to load
+   * @param listed these and the ones that were loaded before
+   */
+  static void check(
+      Session session, CopyPlan plan, List<SourceFile> files, List<SourceFile> listed) {
+    if (!(plan.settings().format() instanceof SelectedColumns selection
+        && selection.format() instanceof JsonFiles json)) {
+      return;
+    }
+    List<Seen> seen = search(session, plan, json, files);
+    if (seen.stream().noneMatch(Seen::anyRecord)) {
+      return;
+    }
+    Set<String> keys = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    seen.forEach(task -> keys.addAll(task.keys()));
+    if (!keys.containsAll(json.selected()) && listed.size() > files.size()) {
+      // A statement that runs every hour must not fail in an hour without some rare key.
+      search(session, plan, json, listed).forEach(task -> keys.addAll(task.keys()));
+    }
+    for (String key : json.selected()) {
+      if (!keys.contains(key)) {
+        Optional<String> hint = keys.isEmpty() ? Optional.empty() : Spelling.suggest(key, keys);
+        throw plan.refusal(
+            "no record in %s has the key `%s`. %sCorrect it, or leave it out of the SELECT."
+                .formatted(plan.source(), key, hint.map(text -> text + " ").orElse("")));
+      }
+    }
+  }
+
+  @SuppressWarnings("serial") // Its lambda travels only in the graph of this job.
+  private static List<Seen> search(
+      Session session, CopyPlan plan, JsonFiles json, List<SourceFile> files) {
+    return Reports.<byte[], Seen>collect(
+        JobMessages.deal(session.batchEnvironment(), files),
+        "Find the keys to COPY INTO " + plan.table(),
+        () -> new SelectedKeys(plan, json));
+  }
+
+  @Override
+  public void accept(byte[] packed, Consumer<Seen> out) {
+    SourceFile file = JobMessages.unpack(packed);
+    file.folderValues().keySet().forEach(this::meet);
+    if (!missing.isEmpty()) {
+      plan.reading(
+          file,
+          storage -> {
+            json.scan(
+                storage,
+                file,
+                (object, line) -> {
+                  anyRecord = true;
+                  object.fieldNames().forEachRemaining(this::meet);
+                },
+                missing::isEmpty);
+            return true;
+          });
+    }
+  }
+
+  @Override
+  public void finish(Consumer<Seen> out) {
+    out.accept(new Seen(anyRecord, List.copyOf(keys)));
+  }
+
+  /** Keys that are not selected serve only to suggest a spelling, so their number is bounded. */
+  private void meet(String key) {
+    if (missing.remove(key) || keys.size() < json.maxColumns()) {
+      keys.add(key);
+    }
+  }
+}
