@@ -4,6 +4,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A map from a key to the locations of its rows, off the heap and on local disk.
@@ -191,18 +192,36 @@ public final class KeyIndex implements Closeable {
 
   /** Visits every row, in hash order. Where the hash identifies a key, that may be all it has. */
   public void forEach(Visitor visitor) throws IOException {
-    visit(visitor, false);
+    visit(visitor, null);
   }
 
-  /** Visits every row, and gives it up. */
-  public void drain(Visitor visitor) throws IOException {
-    visit(visitor, true);
+  /** Visits every row and gives it up, for a visitor that moves it to another index. */
+  public void drain(KeyIndex target, Visitor visitor) throws IOException {
+    visit(visitor, target);
+    clear();
+  }
+
+  /** Drops all keys, and keeps the files for the next ones. */
+  public void clear() throws IOException {
+    for (long slot = 0; slot < slots.count(); slot++) {
+      if (slots.entry(slot) != NONE) {
+        slots.set(slot, 0, NONE);
+      }
+    }
+    records.clear();
     size = 0;
   }
 
-  private void visit(Visitor visitor, boolean remove) throws IOException {
+  private void visit(Visitor visitor, @Nullable KeyIndex target) throws IOException {
     RowKey key = new RowKey();
+    long[] hashes = new long[READ_AHEAD];
     for (long slot = 0; slot < slots.count(); slot++) {
+      if (slot % READ_AHEAD == 0) {
+        touchRecords(slots, records, slot);
+        if (target != null) {
+          target.touch(hashes, 0, slots.hashes(slot, hashes));
+        }
+      }
       long first = slots.entry(slot);
       if (first == NONE) {
         continue;
@@ -214,10 +233,15 @@ public final class KeyIndex implements Closeable {
         }
         visitor.visit(key, location(entry), entry == first);
       }
-      if (remove) {
-        freeChain(first);
-        slots.set(slot, 0, NONE);
-      }
+    }
+  }
+
+  /**
+   * Reads the records of the next slots, which lie scattered, so that their cache misses overlap.
+   */
+  private void touchRecords(KeySlots ofSlots, KeyRecords in, long from) {
+    for (long slot = from; !inline && slot < from + READ_AHEAD; slot++) {
+      touched ^= in.touch(ofSlots.entry(slot));
     }
   }
 
@@ -251,6 +275,9 @@ public final class KeyIndex implements Closeable {
       records = new KeyRecords(directory);
       size = 0;
       for (long slot = 0; slot < oldSlots.count(); slot++) {
+        if (slot % READ_AHEAD == 0) {
+          touchRecords(oldSlots, oldRecords, slot);
+        }
         long entry = copyChain(oldRecords, oldSlots.entry(slot));
         if (entry != NONE) {
           slots.insert(oldSlots.hash(slot), entry);

@@ -57,8 +57,14 @@ final class KeyRecords implements Closeable {
     return garbage > MIN_GROWTH && garbage > end / 2;
   }
 
+  /** Drops all records, and keeps their pages for the next ones. */
+  void clear() {
+    end = 1;
+    garbage = 0;
+  }
+
   long bytes() {
-    return words.size() * Long.BYTES;
+    return end * Long.BYTES;
   }
 
   long location(long record) {

@@ -66,6 +66,16 @@ final class KeySlots implements Closeable {
     return words.get(slot << 1);
   }
 
+  /** Takes the hashes of as many slots as the array is long, and returns how many were in use. */
+  int hashes(long from, long[] into) {
+    int count = 0;
+    for (long slot = from; slot < from + into.length; slot++) {
+      into[count] = hash(slot);
+      count += entry(slot) == KeyIndex.NONE ? 0 : 1;
+    }
+    return count;
+  }
+
   long entry(long slot) {
     return words.get((slot << 1) + 1);
   }

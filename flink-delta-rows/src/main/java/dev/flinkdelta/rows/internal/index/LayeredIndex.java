@@ -117,7 +117,7 @@ public final class LayeredIndex implements Closeable {
   private void change(RowKey key, long location) throws IOException {
     recent.put(key, location);
     if (recent.size() > Math.max(settled.size() / SETTLED_PER_RECENT, leastToSettle)) {
-      recent.drain(this::settle);
+      recent.drain(settled, this::settle);
       growth = 0;
     }
   }

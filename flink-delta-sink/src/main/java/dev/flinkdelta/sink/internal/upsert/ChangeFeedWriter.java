@@ -235,7 +235,7 @@ final class ChangeFeedWriter implements Closeable {
       }
       return out.finish();
     } finally {
-      unpaired.drain((found, location, first) -> {});
+      unpaired.clear();
     }
   }
 
