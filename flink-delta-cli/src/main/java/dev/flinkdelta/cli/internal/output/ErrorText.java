@@ -47,7 +47,7 @@ public final class ErrorText {
           "Row length mismatch",
           "Check the file's delimiter ('csv.field-delimiter'), and that it has no blank lines.",
           "Failed to deserialize CSV row",
-          "If that is a header, see 'Loading CSV' in docs/clients/command.md.");
+          "If that is a header, load the file with COPY INTO; see docs/writing/copy-into.md.");
 
   private ErrorText() {}
 
