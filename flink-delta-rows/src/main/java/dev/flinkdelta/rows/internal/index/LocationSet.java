@@ -46,7 +46,7 @@ public final class LocationSet {
 
   /** Bitmaps take sorted values in bulk much faster than random ones singly. */
   private void sortIn() {
-    Arrays.sort(unsorted, 0, count);
+    sort();
     for (int i = 0; i < count; ) {
       long block = unsorted[i] & -RowLocations.BLOCK;
       RoaringBitmap sorted = new RoaringBitmap();
@@ -56,5 +56,32 @@ public final class LocationSet {
       byBlock.computeIfAbsent(block, absent -> new RoaringBitmap()).or(sorted);
     }
     count = 0;
+  }
+
+  /** A radix sort, which on random locations is several times as fast as {@link Arrays#sort}. */
+  private void sort() {
+    long differing = 0;
+    for (int i = 1; i < count; i++) {
+      differing |= unsorted[i] ^ unsorted[0];
+    }
+    long[] spare = new long[unsorted.length];
+    for (int shift = 0; shift < Long.SIZE; shift += Byte.SIZE) {
+      if ((differing >>> shift & 0xFF) == 0) {
+        continue;
+      }
+      int[] starts = new int[257];
+      for (int i = 0; i < count; i++) {
+        starts[(int) (unsorted[i] >>> shift & 0xFF) + 1]++;
+      }
+      for (int digit = 1; digit < starts.length; digit++) {
+        starts[digit] += starts[digit - 1];
+      }
+      for (int i = 0; i < count; i++) {
+        spare[starts[(int) (unsorted[i] >>> shift & 0xFF)]++] = unsorted[i];
+      }
+      long[] sorted = spare;
+      spare = unsorted;
+      unsorted = sorted;
+    }
   }
 }

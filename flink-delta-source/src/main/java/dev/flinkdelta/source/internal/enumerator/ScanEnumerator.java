@@ -259,7 +259,7 @@ public final class ScanEnumerator
 
   private void assignSplits() {
     for (Iterator<Integer> readers = waiting.iterator(); readers.hasNext(); ) {
-      List<FileSplit> splits = dealer.next(context.currentParallelism());
+      List<FileSplit> splits = dealer.next(context.currentParallelism(), status == Status.FINISHED);
       if (splits.isEmpty()) {
         return;
       }

@@ -56,6 +56,23 @@ final class SplitQueue {
     }
   }
 
+  /**
+   * Cuts the next planned split in two if it holds more than one of so many shares of all that
+   * waits, unless a part would be smaller than {@code leastBytes}.
+   */
+  void cutNext(int shares, long leastBytes) {
+    FileSplit next = planned.peek();
+    if (next == null || !returned.isEmpty()) {
+      return;
+    }
+    long bytes = Math.max(leastBytes, planned.stream().mapToLong(FileSplit::length).sum() / shares);
+    if (next.length() >= bytes + leastBytes) {
+      planned.remove();
+      planned.addFirst(next.range(next.start() + bytes, next.end()));
+      planned.addFirst(next.range(next.start(), next.start() + bytes));
+    }
+  }
+
   int size() {
     return returned.size() + planned.size();
   }
