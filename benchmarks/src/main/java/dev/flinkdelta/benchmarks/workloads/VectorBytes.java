@@ -18,19 +18,32 @@ import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.types.Row;
 
 /** What a stream of random upserts writes, when each checkpoint touches nearly every file. */
-final class VectorBytes implements Workload {
+record VectorBytes(
+    String name,
+    String description,
+    long size,
+    long changeCount,
+    long changesPerSecond,
+    Duration checkpoints)
+    implements Workload {
+  static final VectorBytes LARGE =
+      new VectorBytes(
+          "vectors-large",
+          "Bytes written by 6.7 M random upserts into 20 M rows, 125,000 a second at 1 s checkpoints, with and without compaction.",
+          20_000_000,
+          6_700_000,
+          125_000,
+          Duration.ofSeconds(1));
+  static final VectorBytes LONG =
+      new VectorBytes(
+          "vectors-long",
+          "Bytes written by 600,000 random upserts into 200,000 rows, 10,000 a second at 100 ms checkpoints, with and without compaction.",
+          200_000,
+          600_000,
+          10_000,
+          Duration.ofMillis(100));
+
   private static final String UNCOMPACTED = "delta-uncompacted";
-  private static final long CHANGES_PER_SECOND = 125_000;
-
-  @Override
-  public String name() {
-    return "vectors";
-  }
-
-  @Override
-  public String description() {
-    return "Bytes written by 6.7 M random upserts into 20 M rows, 125,000 a second at 1 s checkpoints, with and without compaction.";
-  }
 
   @Override
   public List<String> contenders() {
@@ -44,8 +57,8 @@ final class VectorBytes implements Workload {
 
   @Override
   public void run(Trial trial) throws Exception {
-    int rows = Math.toIntExact(trial.scaled(20_000_000));
-    long changes = trial.scaled(6_700_000);
+    int rows = Math.toIntExact(trial.scaled(size));
+    long changes = trial.scaled(changeCount);
     Path folder = trial.folder().resolve("table");
     Upsert.copy(
         trial.fixture(
@@ -64,10 +77,10 @@ final class VectorBytes implements Workload {
         " /*+ OPTIONS('delta.autoOptimize.autoCompact' = '%s') */"
             .formatted(trial.contender().equals(US));
     write(
-        TableEnvironment.create(Jobs.streaming(trial, Duration.ofSeconds(1))),
+        TableEnvironment.create(Jobs.streaming(trial, checkpoints)),
         folder,
         hint,
-        new Events(new Paced(keys), rows),
+        new Events(new Paced(keys, changesPerSecond), rows),
         changes);
 
     // Nothing is vacuumed meanwhile, so all that was written is still there.
@@ -100,19 +113,20 @@ final class VectorBytes implements Workload {
   private static final class Paced implements Events.Keys {
     private static final long serialVersionUID = 1L;
     private final Events.Keys keys;
+    private final long perSecond;
     private long start;
 
-    Paced(Events.Keys keys) {
+    Paced(Events.Keys keys, long perSecond) {
       this.keys = keys;
+      this.perSecond = perSecond;
     }
 
     @Override
     public long of(long index) {
       if (index == 0) {
         start = System.nanoTime();
-      } else if (index % 1000 == 0) {
-        LockSupport.parkNanos(
-            start + index * 1_000_000_000 / CHANGES_PER_SECOND - System.nanoTime());
+      } else if (index % 100 == 0) {
+        LockSupport.parkNanos(start + index * 1_000_000_000 / perSecond - System.nanoTime());
       }
       return keys.of(index);
     }
