@@ -6,11 +6,12 @@ import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.internal.types.Timestamps;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
+import dev.flinkdelta.table.internal.sql.RepeatedHour;
 import dev.flinkdelta.table.internal.sql.SqlText;
 import dev.flinkdelta.table.internal.sql.Token;
 import dev.flinkdelta.table.internal.sql.Tokens;
-import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.util.Optional;
 
 /** Spells what the keyword DEFAULT stands for. */
 public final class DefaultValues {
@@ -34,22 +35,12 @@ public final class DefaultValues {
       return "CAST(NULL AS " + type + ")";
     } else if (value instanceof byte[] bytes) {
       return "CAST(" + SqlText.bytes(bytes) + " AS " + type + ")";
-    } else if (column.type() == PrimitiveType.TIMESTAMP
-        && value instanceof Long micros
-        && isShownTwice(micros, zone)) {
-      return "CAST(TO_TIMESTAMP_LTZ(" + Math.floorDiv(micros, 1000L) + ", 3) AS " + type + ")";
     }
+    Optional<String> repeated =
+        column.type() == PrimitiveType.TIMESTAMP && value instanceof Long micros
+            ? RepeatedHour.constant(Timestamps.instant(micros), zone)
+            : Optional.empty();
     String text = String.valueOf(typed.castTo(PrimitiveType.STRING).evaluate(slot -> null));
-    return "CAST(" + SqlText.string(text) + " AS " + type + ")";
-  }
-
-  /**
-   * When the clocks go back, the text of a local time does not tell which of two hours it is in.
-   */
-  private static boolean isShownTwice(long micros, ZoneId zone) {
-    return zone.getRules()
-            .getValidOffsets(LocalDateTime.ofInstant(Timestamps.instant(micros), zone))
-            .size()
-        > 1;
+    return "CAST(" + repeated.orElse(SqlText.string(text)) + " AS " + type + ")";
   }
 }

@@ -3,15 +3,14 @@ package dev.flinkdelta.table.internal.dialect;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.sql.Interval;
 import dev.flinkdelta.core.internal.types.Timestamps;
+import dev.flinkdelta.table.internal.sql.RepeatedHour;
+import dev.flinkdelta.table.internal.sql.SqlText;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
-import java.time.temporal.ChronoField;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -20,11 +19,6 @@ import java.util.regex.Pattern;
 final class TimeLiterals {
   private static final Pattern PLAIN =
       Pattern.compile("\\d{4}-\\d\\d-\\d\\d \\d\\d:\\d\\d:\\d\\d(\\.\\d{1,9})?");
-  private static final DateTimeFormatter FORMAT =
-      new DateTimeFormatterBuilder()
-          .appendPattern("uuuu-MM-dd HH:mm:ss")
-          .appendFraction(ChronoField.NANO_OF_SECOND, 0, 9, true)
-          .toFormatter(Locale.ROOT);
 
   /** Flink takes two digits in an interval, and three if the literal says so. */
   private static final int MAX_DAYS = 999;
@@ -42,13 +36,9 @@ final class TimeLiterals {
   static Optional<String> timestamp(String text, ZoneId zone) {
     try {
       Instant instant = Timestamps.parse(text, zone);
-      if (zone.getRules().getValidOffsets(LocalDateTime.ofInstant(instant, zone)).size() == 1) {
-        return Optional.of(literal(instant, zone));
-      }
       return Optional.of(
-          instant.get(ChronoField.NANO_OF_SECOND) % 1_000_000 == 0
-              ? "TO_TIMESTAMP_LTZ(" + instant.toEpochMilli() + ", 3)"
-              : "CAST(" + literal(instant, zone) + " AS TIMESTAMP_LTZ(6))");
+          RepeatedHour.constant(instant, zone)
+              .orElseGet(() -> SqlText.timestamp(LocalDateTime.ofInstant(instant, zone))));
     } catch (DateTimeException notATime) {
       return Optional.empty();
     }
@@ -58,10 +48,6 @@ final class TimeLiterals {
   static Optional<String> wallClock(String text) {
     return timestamp(
         text.replaceFirst("(?<=:\\d\\d|\\.\\d{1,9}) ?(Z|UTC|[+-][\\d:]+)$", ""), ZoneOffset.UTC);
-  }
-
-  private static String literal(Instant instant, ZoneId zone) {
-    return "TIMESTAMP '" + FORMAT.format(LocalDateTime.ofInstant(instant, zone)) + "'";
   }
 
   static String interval(Interval interval) {

@@ -1,11 +1,22 @@
 package dev.flinkdelta.table.internal.sql;
 
+import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.temporal.ChronoField;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Collectors;
 
 /** Puts users' text into SQL so that it stays text. */
 public final class SqlText {
+  private static final DateTimeFormatter TIMESTAMP =
+      new DateTimeFormatterBuilder()
+          .appendPattern("uuuu-MM-dd HH:mm:ss")
+          .appendFraction(ChronoField.NANO_OF_SECOND, 0, 9, true)
+          .toFormatter(Locale.ROOT);
+
   private SqlText() {}
 
   public static String name(String name) {
@@ -18,6 +29,10 @@ public final class SqlText {
 
   public static String string(String text) {
     return "'" + text.replace("'", "''") + "'";
+  }
+
+  public static String timestamp(LocalDateTime time) {
+    return "TIMESTAMP '" + TIMESTAMP.format(time) + "'";
   }
 
   public static String bytes(byte[] bytes) {

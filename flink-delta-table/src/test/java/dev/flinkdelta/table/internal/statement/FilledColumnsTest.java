@@ -90,6 +90,26 @@ class FilledColumnsTest extends CatalogTestBase {
   }
 
   @Test
+  void aDefaultAndALiteralKeepTheirMicrosecondsWhenTheClocksGoBack() {
+    String first = "'2024-10-27 00:30:00.123456Z'";
+    String second = "'2024-10-27 01:30:00.123456Z'";
+    sql.set("table.local-time-zone", "Europe/Berlin")
+        .run(
+            "CREATE TABLE t (id INT, a TIMESTAMP_LTZ(6) DEFAULT %s, b TIMESTAMP_LTZ(6) DEFAULT %s)"
+                .formatted(first, second),
+            "INSERT INTO t VALUES (1, DEFAULT, DEFAULT), (2, TIMESTAMP %s, TIMESTAMP %s)"
+                .formatted(first, second),
+            "INSERT INTO t (id) VALUES (3)");
+    assertThat(sql.query("UPDATE t SET a = DEFAULT, b = DEFAULT WHERE id = 3 AND b = " + second))
+        .containsExactly("1");
+    sql.set("table.local-time-zone", "UTC");
+
+    assertThat(sql.query("SELECT CAST(a AS STRING), CAST(b AS STRING) FROM t"))
+        .hasSize(3)
+        .containsOnly("2024-10-27 00:30:00.123456, 2024-10-27 01:30:00.123456");
+  }
+
+  @Test
   void statementsFillWhatTheyLeaveOutOrCallDefault() {
     sql.run("CREATE TABLE t " + COLUMNS);
     sql.env().getConfig().set("parallelism.default", "1");
