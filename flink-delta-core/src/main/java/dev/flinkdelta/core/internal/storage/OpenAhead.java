@@ -2,9 +2,6 @@ package dev.flinkdelta.core.internal.storage;
 
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.Iterator;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -15,25 +12,15 @@ public final class OpenAhead<T extends Closeable> implements AutoCloseable {
 
   private static final int REMOTE_DEPTH = 8;
 
-  private final Iterator<BackgroundCall.Work<T>> waiting;
-  private final int depth;
-  private final Deque<BackgroundCall<T>> started = new ArrayDeque<>();
-
-  /** Opens one file. With a depth above 0, several threads call it at once. */
-  @FunctionalInterface
-  public interface Opener<F, T> {
-    T open(F file) throws IOException;
-  }
+  private final ParallelCalls<T> calls;
 
   /**
    * Prepares to open files.
    *
    * @param depth how many may be opened before their turn
    */
-  public <F> OpenAhead(List<F> files, int depth, Opener<F, T> opener) {
-    this.waiting =
-        files.stream().<BackgroundCall.Work<T>>map(file -> () -> opener.open(file)).iterator();
-    this.depth = depth;
+  public <F> OpenAhead(List<F> files, int depth, ParallelCalls.Call<F, T> opener) {
+    calls = new ParallelCalls<>(files, depth, opener, OpenAhead::closeUnused);
   }
 
   /** Returns the depth that suits the store of a table. */
@@ -43,29 +30,13 @@ public final class OpenAhead<T extends Closeable> implements AutoCloseable {
 
   /** Returns the next file, which the caller closes. A failure to open it is thrown only now. */
   public T next() throws IOException {
-    BackgroundCall<T> first = started.peek();
-    if (first == null) {
-      BackgroundCall.Work<T> own = waiting.next();
-      fill(depth);
-      return own.run();
-    }
-    fill(depth + 1);
-    T opened = first.await();
-    started.remove();
-    return opened;
-  }
-
-  private void fill(int calls) {
-    while (started.size() < calls && waiting.hasNext()) {
-      started.add(BackgroundCall.start(waiting.next()));
-    }
+    return calls.next();
   }
 
   /** Closes the files that were opened and not taken. */
   @Override
   public void close() {
-    started.forEach(call -> call.abandon(OpenAhead::closeUnused));
-    started.clear();
+    calls.close();
   }
 
   private static void closeUnused(Closeable file) {
