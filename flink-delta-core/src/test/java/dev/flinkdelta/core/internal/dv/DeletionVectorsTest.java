@@ -7,12 +7,15 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.DeletionVector;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.testing.FaultyStorage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.roaringbitmap.RoaringBitmap;
@@ -38,6 +41,38 @@ class DeletionVectorsTest {
         (vector, positions) ->
             assertThat(DeletionVectors.read(table, vector).toArray())
                 .isEqualTo(positions.toArray()));
+  }
+
+  @Test
+  void manyRemoteVectorsAreFetchedAFewFilesAtATime() throws IOException {
+    AtomicInteger requests = new AtomicInteger();
+    TableRef table =
+        TableRef.of(
+            FaultyStorage.at(
+                dir, (call, file) -> requests.addAndGet(call == FaultyStorage.Call.OPEN ? 1 : 0)));
+    Map<DeletionVector, RoaringBitmap> written = new HashMap<>();
+    for (int file = 0; file < 30; file++) {
+      try (DeletionVectorWriter writer = new DeletionVectorWriter(table)) {
+        for (RoaringBitmap positions :
+            List.of(RoaringBitmap.bitmapOf(file), RoaringBitmap.bitmapOf(100 + file))) {
+          written.put(writer.write(positions), positions);
+        }
+      }
+    }
+    long threeFiles = 3 * 2 * (written.keySet().iterator().next().sizeInBytes() + 8L);
+    written.put(DeletionVectorWriter.inline(RoaringBitmap.bitmapOf(7)), RoaringBitmap.bitmapOf(7));
+
+    Map<DeletionVector, RoaringBitmap> read = new HashMap<>();
+    VectorFetch.readAll(
+        table,
+        written.keySet(),
+        threeFiles,
+        (vector, positions) -> {
+          assertThat(requests.get() - read.size() / 2).as("files held").isLessThanOrEqualTo(3);
+          read.put(vector, positions);
+        });
+    assertThat(read).isEqualTo(written);
+    assertThat(requests).hasValue(30);
   }
 
   @Test

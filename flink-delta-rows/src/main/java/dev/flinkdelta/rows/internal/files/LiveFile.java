@@ -12,7 +12,11 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -107,15 +111,20 @@ public final class LiveFile {
 
   /** Loads side by side the deletion vectors that {@link #deleted} would load one by one. */
   public static void loadDeleted(TableRef table, Collection<LiveFile> files) {
-    VectorFetch fetch =
-        new VectorFetch(
-            table.storage(), table.root(), files.stream().map(LiveFile::unloadedVector));
+    Map<DeletionVector, List<LiveFile>> wanted = new LinkedHashMap<>();
     for (LiveFile file : files) {
       DeletionVector vector = file.unloadedVector();
       if (vector != null) {
-        file.current = new Vector(vector, fetch.read(vector));
+        wanted.computeIfAbsent(vector, absent -> new ArrayList<>()).add(file);
       }
     }
+    VectorFetch.readAll(
+        table,
+        wanted.keySet(),
+        (vector, positions) ->
+            wanted
+                .getOrDefault(vector, List.of())
+                .forEach(file -> file.current = new Vector(vector, positions)));
   }
 
   private @Nullable DeletionVector unloadedVector() {
