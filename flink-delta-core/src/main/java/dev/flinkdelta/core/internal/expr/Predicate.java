@@ -5,12 +5,9 @@ import dev.flinkdelta.core.internal.types.Values;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.IntFunction;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A filter that can be judged from {@link Bounds} without reading rows.
@@ -19,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * dev.flinkdelta.core.internal.types.Values} lists them. There is no NOT: push it down to the
  * leaves, or leave that part of a filter out as {@link #TRUE}.
  */
-public sealed interface Predicate extends Serializable {
+public sealed interface Predicate extends Serializable
+    permits Predicate.Junction, Predicate.Leaf, ComputedPredicate {
   Predicate TRUE = new And(List.of());
   Predicate FALSE = new Or(List.of());
 
@@ -28,7 +26,9 @@ public sealed interface Predicate extends Serializable {
 
   Set<ColumnPath> columns();
 
-  /** Returns false if a {@link Computed} part fails on these values, and so only might match. */
+  /**
+   * Returns false if a {@link ComputedPredicate} fails on these values, and so only might match.
+   */
   boolean canEvaluate(Function<ColumnPath, Bounds> bounds);
 
   static Predicate and(List<Predicate> terms) {
@@ -150,42 +150,6 @@ public sealed interface Predicate extends Serializable {
     @Override
     public String toString() {
       return terms.isEmpty() ? "FALSE" : join(terms, " OR ");
-    }
-  }
-
-  /** Any condition on partition columns. It can be judged only where each has one value. */
-  record Computed(List<ColumnPath> arguments, Test test) implements Predicate {
-    /** The condition itself. */
-    public interface Test extends Serializable {
-      /** Takes the arguments' values by position, and returns empty if it fails on them. */
-      Optional<Boolean> holds(IntFunction<@Nullable Object> values);
-    }
-
-    @Override
-    public boolean mightMatch(Function<ColumnPath, Bounds> bounds) {
-      return evaluate(bounds).orElse(true);
-    }
-
-    @Override
-    public boolean canEvaluate(Function<ColumnPath, Bounds> bounds) {
-      return evaluate(bounds).isPresent();
-    }
-
-    private Optional<Boolean> evaluate(Function<ColumnPath, Bounds> bounds) {
-      List<Bounds> values = arguments.stream().map(bounds).toList();
-      return values.stream().allMatch(value -> value.equals(Bounds.exactly(value.min())))
-          ? test.holds(i -> values.get(i).min())
-          : Optional.empty();
-    }
-
-    @Override
-    public Set<ColumnPath> columns() {
-      return Set.copyOf(arguments);
-    }
-
-    @Override
-    public String toString() {
-      return test.toString();
     }
   }
 

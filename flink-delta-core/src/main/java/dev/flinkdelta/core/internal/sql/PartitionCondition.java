@@ -1,7 +1,7 @@
 package dev.flinkdelta.core.internal.sql;
 
 import dev.flinkdelta.core.DeltaException;
-import dev.flinkdelta.core.internal.expr.Predicate;
+import dev.flinkdelta.core.internal.expr.ComputedPredicate;
 import dev.flinkdelta.core.internal.types.StructType;
 import java.time.ZoneId;
 import java.util.Objects;
@@ -10,7 +10,7 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A condition on partition columns, in a form that travels with a job. */
-final class PartitionCondition implements Predicate.Computed.Test {
+final class PartitionCondition implements ComputedPredicate.Test {
   private static final long serialVersionUID = 1L;
 
   private final String text;

@@ -1,6 +1,7 @@
 package dev.flinkdelta.core.internal.sql;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.expr.ComputedPredicate;
 import dev.flinkdelta.core.internal.expr.Predicate;
 import dev.flinkdelta.core.internal.types.ColumnPath;
 import dev.flinkdelta.core.internal.types.DataType;
@@ -109,7 +110,7 @@ public final class SparkExpression {
   public Optional<Predicate> onPartitions(StructType partitionColumns) {
     return columns.stream().allMatch(column -> partitionColumns.find(column).isPresent())
         ? Optional.of(
-            new Predicate.Computed(columns, new PartitionCondition(text, partitionColumns, zone)))
+            new ComputedPredicate(columns, new PartitionCondition(text, partitionColumns, zone)))
         : Optional.empty();
   }
 

@@ -2,7 +2,7 @@ package dev.flinkdelta.table.internal.source;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.AddFile;
-import dev.flinkdelta.core.internal.expr.Predicate;
+import dev.flinkdelta.core.internal.expr.ComputedPredicate;
 import dev.flinkdelta.core.internal.scan.FileFilter;
 import dev.flinkdelta.core.internal.storage.CloseableIterator;
 import dev.flinkdelta.core.internal.types.ColumnPath;
@@ -40,7 +40,7 @@ final class PartitionListingSource extends DeltaTableSource implements SupportsP
 
   /** A partition that the planner has not seen may match, so a new one counts as a conflict. */
   private record NoneOf(Set<List<@Nullable Object>> ruledOut, int columns)
-      implements Predicate.Computed.Test {
+      implements ComputedPredicate.Test {
     @Override
     public Optional<Boolean> holds(IntFunction<@Nullable Object> values) {
       return Optional.of(!ruledOut.contains(IntStream.range(0, columns).mapToObj(values).toList()));
@@ -88,8 +88,7 @@ final class PartitionListingSource extends DeltaTableSource implements SupportsP
             .map(field -> ColumnPath.of(field.name()))
             .toList();
     narrow(
-        new Predicate.Computed(
-            columns, new NoneOf(new HashSet<>(others.values()), columns.size())));
+        new ComputedPredicate(columns, new NoneOf(new HashSet<>(others.values()), columns.size())));
   }
 
   @Override
