@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.storage.Location;
+import dev.flinkdelta.core.internal.thread.Threads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -15,7 +16,6 @@ import java.util.ServiceLoader;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -60,13 +60,7 @@ public final class LogUpkeep implements AutoCloseable {
 
   /** Works in its own thread, for any number of tables, and skips work that it falls behind on. */
   public static LogUpkeep background() {
-    return new LogUpkeep(
-        Executors.newSingleThreadExecutor(
-            task -> {
-              Thread thread = new Thread(task, "delta-log-upkeep");
-              thread.setDaemon(true);
-              return thread;
-            }));
+    return new LogUpkeep(Executors.newSingleThreadExecutor(Threads.daemons("delta-log-upkeep")));
   }
 
   public long failures() {
@@ -144,18 +138,12 @@ public final class LogUpkeep implements AutoCloseable {
       return;
     }
     thread.shutdown();
-    try {
-      Duration wait =
-          hooks.stream().anyMatch(PendingHook::isAwaited) ? WAIT_FOR_HOOKS : WAIT_AT_CLOSE;
-      if (!thread.awaitTermination(wait.toSeconds(), TimeUnit.SECONDS)) {
-        LOG.warn(
-            "Log upkeep did not end within {} seconds. No data is lost, but files for other readers may be behind until the next commit.",
-            wait.toSeconds());
-        thread.shutdownNow();
-      }
-    } catch (InterruptedException e) {
-      thread.shutdownNow();
-      Thread.currentThread().interrupt();
+    Duration wait =
+        hooks.stream().anyMatch(PendingHook::isAwaited) ? WAIT_FOR_HOOKS : WAIT_AT_CLOSE;
+    if (Threads.awaitOrInterrupt(thread, wait)) {
+      LOG.warn(
+          "Log upkeep did not end within {} seconds. No data is lost, but files for other readers may be behind until the next commit.",
+          wait.toSeconds());
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.flinkdelta.sharing.internal.server;
 
+import dev.flinkdelta.core.internal.thread.Threads;
 import dev.flinkdelta.sharing.internal.server.access.Authenticator;
 import dev.flinkdelta.sharing.internal.server.access.Signer;
 import dev.flinkdelta.sharing.internal.server.api.Router;
@@ -33,9 +34,9 @@ public final class SharingServer implements AutoCloseable {
   private final ServerConfig config;
   private final List<String> warnings = new ArrayList<>();
   private final ExecutorService viewThreads =
-      Executors.newFixedThreadPool(VIEW_THREADS, SharingServer::daemon);
+      Executors.newFixedThreadPool(VIEW_THREADS, Threads.daemons("sharing-views"));
   private final ScheduledExecutorService timer =
-      Executors.newSingleThreadScheduledExecutor(SharingServer::daemon);
+      Executors.newSingleThreadScheduledExecutor(Threads.daemons("sharing-views"));
   private final Map<TableConfig.Name, ServedTable> tables = new HashMap<>();
   private final FileLists lists;
   private final FileService files;
@@ -132,11 +133,5 @@ public final class SharingServer implements AutoCloseable {
     } catch (UnknownHostException e) {
       return false;
     }
-  }
-
-  private static Thread daemon(Runnable task) {
-    Thread thread = new Thread(task, "sharing-views");
-    thread.setDaemon(true);
-    return thread;
   }
 }

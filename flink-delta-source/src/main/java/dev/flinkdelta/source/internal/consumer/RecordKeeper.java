@@ -3,6 +3,7 @@ package dev.flinkdelta.source.internal.consumer;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.ConsumerPosition;
 import dev.flinkdelta.core.internal.log.ConsumerRecord;
+import dev.flinkdelta.core.internal.thread.Threads;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
@@ -30,12 +31,7 @@ final class RecordKeeper implements AutoCloseable {
   private final String tableId;
   private final Consumer<DeltaException> failJob;
   private final ScheduledExecutorService thread =
-      Executors.newSingleThreadScheduledExecutor(
-          task -> {
-            Thread thread = new Thread(task, "delta-consumer");
-            thread.setDaemon(true);
-            return thread;
-          });
+      Executors.newSingleThreadScheduledExecutor(Threads.daemons("delta-consumer"));
   private volatile @Nullable ConsumerPosition wanted;
   private volatile @Nullable ConsumerPosition written;
   private volatile boolean ending;
@@ -150,13 +146,6 @@ final class RecordKeeper implements AutoCloseable {
       ending = true;
       thread.shutdown();
     }
-    try {
-      if (!thread.awaitTermination(CLOSE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)) {
-        thread.shutdownNow();
-      }
-    } catch (InterruptedException e) {
-      thread.shutdownNow();
-      Thread.currentThread().interrupt();
-    }
+    Threads.awaitOrInterrupt(thread, CLOSE_TIMEOUT);
   }
 }

@@ -1,0 +1,2 @@
+/** Threads for work in the background. */
+package dev.flinkdelta.core.internal.thread;
