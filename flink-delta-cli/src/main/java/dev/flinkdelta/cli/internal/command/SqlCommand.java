@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flinkdelta.cli.internal.cluster.EmbeddedCluster;
 import dev.flinkdelta.cli.internal.output.Console;
-import dev.flinkdelta.cli.internal.output.Format;
+import dev.flinkdelta.cli.internal.output.OutputFormat;
 import dev.flinkdelta.cli.internal.prompt.Prompt;
 import dev.flinkdelta.cli.internal.script.Script;
 import dev.flinkdelta.cli.internal.script.ScriptStatement;
@@ -38,7 +38,7 @@ final class SqlCommand implements Callable<Integer> {
   List<Input> inputs = new ArrayList<>();
 
   @Option(names = "--format", paramLabel = "table|json", description = "How rows are printed.")
-  Format format = Format.TABLE;
+  OutputFormat format = OutputFormat.TABLE;
 
   @Mixin CatalogOption catalog = new CatalogOption();
 

@@ -1,7 +1,7 @@
 package dev.flinkdelta.cli.internal.demo;
 
 import dev.flinkdelta.cli.internal.output.Console;
-import dev.flinkdelta.cli.internal.output.Format;
+import dev.flinkdelta.cli.internal.output.OutputFormat;
 import dev.flinkdelta.cli.internal.script.ScriptStatement;
 import dev.flinkdelta.cli.internal.script.StatementRunner;
 import dev.flinkdelta.cli.internal.session.SqlSession;
@@ -23,7 +23,7 @@ public final class Demo {
   public Demo(SqlSession session, Console console, int events) {
     this.session = session;
     this.console = console;
-    this.runner = new StatementRunner(session, console, Format.TABLE, true);
+    this.runner = new StatementRunner(session, console, OutputFormat.TABLE, true);
     this.events = events;
   }
 

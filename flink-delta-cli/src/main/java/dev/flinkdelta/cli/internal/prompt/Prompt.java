@@ -2,7 +2,7 @@ package dev.flinkdelta.cli.internal.prompt;
 
 import dev.flinkdelta.cli.internal.cluster.EmbeddedCluster;
 import dev.flinkdelta.cli.internal.output.Console;
-import dev.flinkdelta.cli.internal.output.Format;
+import dev.flinkdelta.cli.internal.output.OutputFormat;
 import dev.flinkdelta.cli.internal.script.Script;
 import dev.flinkdelta.cli.internal.script.ScriptStatement;
 import dev.flinkdelta.cli.internal.script.StatementRunner;
@@ -41,7 +41,7 @@ public final class Prompt {
       SqlSession session,
       EmbeddedCluster cluster,
       Console console,
-      Format format,
+      OutputFormat format,
       Function<Throwable, String> describe) {
     this.session = session;
     this.cluster = cluster;

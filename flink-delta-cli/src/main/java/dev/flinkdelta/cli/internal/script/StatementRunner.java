@@ -2,8 +2,8 @@ package dev.flinkdelta.cli.internal.script;
 
 import dev.flinkdelta.cli.internal.cluster.RowsRead;
 import dev.flinkdelta.cli.internal.output.Console;
-import dev.flinkdelta.cli.internal.output.Format;
 import dev.flinkdelta.cli.internal.output.JsonPrinter;
+import dev.flinkdelta.cli.internal.output.OutputFormat;
 import dev.flinkdelta.cli.internal.output.RowPrinter;
 import dev.flinkdelta.cli.internal.output.TablePrinter;
 import dev.flinkdelta.cli.internal.output.Ticker;
@@ -23,7 +23,7 @@ public final class StatementRunner {
   private final SqlSession session;
   private final ResumeHint resumption;
   private final Console console;
-  private final Format format;
+  private final OutputFormat format;
   private final boolean reportsAreResults;
   private volatile @Nullable RowPrinter streamed;
 
@@ -33,12 +33,13 @@ public final class StatementRunner {
    * @param hasQueries whether any statement is a query. JSON output then holds the queries' rows
    *     alone, and reports go to standard error.
    */
-  public StatementRunner(SqlSession session, Console console, Format format, boolean hasQueries) {
+  public StatementRunner(
+      SqlSession session, Console console, OutputFormat format, boolean hasQueries) {
     this.session = session;
     this.resumption = new ResumeHint(session);
     this.console = console;
     this.format = format;
-    reportsAreResults = format == Format.TABLE || !hasQueries;
+    reportsAreResults = format == OutputFormat.TABLE || !hasQueries;
   }
 
   /** Returns a few words on the outcome, such as {@code 3 rows (0.4 s)}. */
@@ -74,7 +75,8 @@ public final class StatementRunner {
       return "OK";
     }
     boolean toOutput =
-        kind == Kind.QUERY || (kind == Kind.REPORT ? reportsAreResults : format == Format.TABLE);
+        kind == Kind.QUERY
+            || (kind == Kind.REPORT ? reportsAreResults : format == OutputFormat.TABLE);
     RowPrinter printer = printer(result, toOutput ? console::print : console::note);
     if (session.isStreaming()) {
       streamed = printer;
@@ -97,7 +99,7 @@ public final class StatementRunner {
 
   private RowPrinter printer(TableResult result, Consumer<String> lines) {
     var columns = result.getResolvedSchema().getColumnNames();
-    if (format == Format.JSON) {
+    if (format == OutputFormat.JSON) {
       return new JsonPrinter(columns, lines);
     }
     boolean changelog = session.isStreaming() && result.getJobClient().isPresent();

@@ -31,7 +31,7 @@ public final class DeletionVectors {
   private static final int UUID_CHARS = 20;
 
   /** Gives the bytes of a file from {@code start} up to, and without, {@code end}. */
-  interface Bytes {
+  interface RangeReader {
     ByteBuffer of(Location file, long start, long end) throws IOException;
   }
 
@@ -50,7 +50,7 @@ public final class DeletionVectors {
             root, vector, (file, start, end) -> ByteBuffer.wrap(fetch(storage, file, start, end)));
   }
 
-  static RoaringBitmap read(Location root, DeletionVector vector, Bytes bytes) {
+  static RoaringBitmap read(Location root, DeletionVector vector, RangeReader bytes) {
     Optional<Location> file = location(root, vector);
     try {
       RoaringBitmap positions =

@@ -82,7 +82,7 @@ final class LogReads implements AutoCloseable {
           : new BlockFile(large, STATE_BLOCK, 0);
     }
     try {
-      return new Bytes(location, storage.readAll(file));
+      return new FetchedFile(location, storage.readAll(file));
     } catch (NoSuchFileException e) {
       if (file.name().contains(".checkpoint.") || file.name().contains(".compacted.")) {
         // Another writer may have put the same actions there again.
@@ -92,11 +92,11 @@ final class LogReads implements AutoCloseable {
     }
   }
 
-  private static final class Bytes implements ReadableFile {
+  private static final class FetchedFile implements ReadableFile {
     private final Location location;
     private final byte[] content;
 
-    Bytes(Location location, byte[] content) {
+    FetchedFile(Location location, byte[] content) {
       this.location = location;
       this.content = content;
     }

@@ -52,7 +52,7 @@ final class UnusedSidecars {
           .filter(sidecar -> sidecar.tags().containsKey(SidecarWriter.LAYOUT_TAG))
           .toList();
     } catch (DeltaException damaged) {
-      // No writer can read it either.
+      // No writer can read a damaged checkpoint, so none is reusing its sidecars.
       return List.of();
     }
   }

@@ -23,7 +23,7 @@ public final class ParquetFiles {
 
       @Override
       public SeekableInputStream newStream() {
-        Cursor cursor = new Cursor(file);
+        BufferedInput cursor = new BufferedInput(file);
         return new DelegatingSeekableInputStream(cursor) {
           @Override
           public long getPos() {
@@ -95,7 +95,7 @@ public final class ParquetFiles {
   }
 
   /** Buffers small reads, because Thrift takes page indexes a byte at a time. */
-  private static final class Cursor extends InputStream {
+  private static final class BufferedInput extends InputStream {
     private static final int WINDOW = 8192;
 
     private final ReadableFile file;
@@ -103,7 +103,7 @@ public final class ParquetFiles {
     private byte[] window = new byte[0];
     private long windowStart;
 
-    Cursor(ReadableFile file) {
+    BufferedInput(ReadableFile file) {
       this.file = file;
     }
 

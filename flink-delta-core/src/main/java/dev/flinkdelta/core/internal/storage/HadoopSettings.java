@@ -73,7 +73,7 @@ public final class HadoopSettings {
     // Hadoop's cache ignores the configuration, and would mix up two tables' credentials.
     configuration.setBoolean("fs." + scheme + ".impl.disable.cache", true);
     // The cache also adds a shutdown hook, which would keep a job's own Hadoop loaded for ever.
-    // Uploads reach it through the local files that they wait in.
+    // Uploads are buffered in local files, so the local file system must bypass the cache too.
     if (JobLoader.holds(Configuration.class)) {
       configuration.setBoolean("fs.file.impl.disable.cache", true);
     }

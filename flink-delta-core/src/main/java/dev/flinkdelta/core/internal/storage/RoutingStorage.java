@@ -32,7 +32,7 @@ public final class RoutingStorage implements Storage {
     T on(Storage storage) throws IOException;
   }
 
-  private interface Action {
+  private interface VoidCall {
     void on(Storage storage) throws IOException;
   }
 
@@ -100,7 +100,7 @@ public final class RoutingStorage implements Storage {
             || isRefusal(failure.getCause()));
   }
 
-  private void run(Location location, Action action) throws IOException {
+  private void run(Location location, VoidCall action) throws IOException {
     call(
         location,
         storage -> {

@@ -222,7 +222,7 @@ public final class Verification {
           in.read(position, (int) Math.min(CHUNK_BYTES, in.size() - position));
         }
       } catch (NoSuchFileException gone) {
-        // That is an answer, and the reader's own failure will name it.
+        // A missing file is no outage of the store. The read below reports it.
       }
     }
     return failure(reader);

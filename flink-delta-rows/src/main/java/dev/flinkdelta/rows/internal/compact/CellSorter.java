@@ -33,12 +33,12 @@ final class CellSorter implements Closeable {
   }
 
   /** Where a buffer is in the temporary file. */
-  private record Piece(long offset, int length) {}
+  private record SpilledBuffer(long offset, int length) {}
 
   private final RowDataSerializer serializer;
   private final long memory;
   private final Map<Integer, DataOutputSerializer> buffers = new HashMap<>();
-  private final Map<Integer, List<Piece>> pieces = new HashMap<>();
+  private final Map<Integer, List<SpilledBuffer>> pieces = new HashMap<>();
   private long buffered;
   private @Nullable FileChannel spilled;
 
@@ -63,7 +63,8 @@ final class CellSorter implements Closeable {
 
   /** Hands over a cell's rows in the order in which they were added, and forgets them. */
   void drain(int cell, Visitor visitor) throws IOException {
-    for (Piece piece : Objects.requireNonNullElse(pieces.remove(cell), List.<Piece>of())) {
+    for (SpilledBuffer piece :
+        Objects.requireNonNullElse(pieces.remove(cell), List.<SpilledBuffer>of())) {
       ByteBuffer bytes = ByteBuffer.allocate(piece.length());
       ScratchFiles.read(Objects.requireNonNull(spilled), piece.offset(), bytes);
       visit(new DataInputDeserializer(bytes.array()), visitor);
@@ -87,7 +88,7 @@ final class CellSorter implements Closeable {
       spilled = ScratchFiles.open(ProcessConfiguration.temporaryDirectory(), "cells");
     }
     for (Map.Entry<Integer, DataOutputSerializer> cell : buffers.entrySet()) {
-      Piece piece = new Piece(spilled.size(), cell.getValue().length());
+      SpilledBuffer piece = new SpilledBuffer(spilled.size(), cell.getValue().length());
       ScratchFiles.write(
           spilled,
           piece.offset(),

@@ -41,9 +41,9 @@ public final class RowEnforcer {
   private final @Nullable ColumnFiller completion;
   private final @Nullable ValueCheck values;
   private final @Nullable UnaryOperator<RowData> lengths;
-  private final Condition[] conditions;
+  private final Constraint[] conditions;
 
-  private record Condition(String name, RowExpression expression) {}
+  private record Constraint(String name, RowExpression expression) {}
 
   /**
    * Prepares for rows whose columns match the table's by name.
@@ -82,7 +82,7 @@ public final class RowEnforcer {
     conditions =
         texts.entrySet().stream()
             .map(rule -> condition(table, metadata, complete, zone, rule))
-            .toArray(Condition[]::new);
+            .toArray(Constraint[]::new);
   }
 
   /** Prepares for a writer that copies another system's rows, and so fills no identity column. */
@@ -139,7 +139,7 @@ public final class RowEnforcer {
     return texts;
   }
 
-  private static Condition condition(
+  private static Constraint condition(
       TableRef table,
       Metadata metadata,
       RowType rows,
@@ -150,7 +150,7 @@ public final class RowEnforcer {
             table,
             rule.getKey() + ": ",
             () -> SparkExpression.condition(rule.getValue(), metadata.schema(), zone));
-    return new Condition(
+    return new Constraint(
         rule.getKey() + " (" + rule.getValue() + ")",
         RowExpression.asStored(compiled, metadata, rows));
   }
@@ -180,7 +180,7 @@ public final class RowEnforcer {
     if (values != null) {
       values.check(row);
     }
-    for (Condition condition : conditions) {
+    for (Constraint condition : conditions) {
       check(condition, row);
     }
     return row;
@@ -199,7 +199,7 @@ public final class RowEnforcer {
   }
 
   /** As in Delta's Spark connector, and unlike in standard SQL, NULL breaks a constraint. */
-  private static void check(Condition condition, RowData row) {
+  private static void check(Constraint condition, RowData row) {
     boolean holds;
     try {
       holds = condition.expression().isTrue(row);

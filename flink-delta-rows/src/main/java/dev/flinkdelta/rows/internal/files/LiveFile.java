@@ -35,14 +35,14 @@ public final class LiveFile {
   private final @Nullable KeyRange range;
   private AddFile add;
   private @Nullable SpilledStats spilled;
-  private @Nullable Vector current;
-  private @Nullable Vector proposed;
+  private @Nullable LoadedVector current;
+  private @Nullable LoadedVector proposed;
   private long vectorBytesWritten;
 
   /** Where the file's statistics are kept in a temporary file. */
   record SpilledStats(FileChannel file, long offset, int length) {}
 
-  private record Vector(DeletionVector descriptor, RoaringBitmap positions) {}
+  private record LoadedVector(DeletionVector descriptor, RoaringBitmap positions) {}
 
   /**
    * Describes a file.
@@ -104,7 +104,7 @@ public final class LiveFile {
       current =
           proposed != null && proposed.descriptor().equals(vector)
               ? proposed
-              : new Vector(vector, DeletionVectors.read(table, vector));
+              : new LoadedVector(vector, DeletionVectors.read(table, vector));
     }
     return current.positions();
   }
@@ -124,7 +124,7 @@ public final class LiveFile {
         (vector, positions) ->
             wanted
                 .getOrDefault(vector, List.of())
-                .forEach(file -> file.current = new Vector(vector, positions)));
+                .forEach(file -> file.current = new LoadedVector(vector, positions)));
   }
 
   private @Nullable DeletionVector unloadedVector() {
@@ -158,7 +158,7 @@ public final class LiveFile {
    * read back from the store.
    */
   void propose(DeletionVector vector, RoaringBitmap positions) {
-    proposed = new Vector(vector, positions);
+    proposed = new LoadedVector(vector, positions);
   }
 
   /** Returns the action with all its statistics, for a commit that adds the file again. */

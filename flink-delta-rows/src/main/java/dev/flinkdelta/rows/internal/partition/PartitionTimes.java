@@ -134,12 +134,12 @@ public final class PartitionTimes {
         Objects.requireNonNullElse(parsed.query(TemporalQueries.zone()), zone));
   }
 
-  private interface Values {
+  private interface ValueLookup {
     @Nullable String of(String column);
   }
 
   /** Returns null if a name is no column's, or its value is NULL. Values are never searched. */
-  private @Nullable String fill(Collection<String> columns, Values values) {
+  private @Nullable String fill(Collection<String> columns, ValueLookup values) {
     String[] parts = Objects.requireNonNull(pattern).split("\\$", -1);
     StringBuilder text = new StringBuilder(parts[0]);
     for (String part : List.of(parts).subList(1, parts.length)) {

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Shares(SharingOptions options) {
 
-  private record Database(String share, String schema) {}
+  private record SchemaName(String share, String schema) {}
 
   Stream<String> databases() {
     SharingClient client = client();
@@ -104,13 +104,13 @@ record Shares(SharingOptions options) {
         .build();
   }
 
-  private Optional<Database> database(String name) {
+  private Optional<SchemaName> database(String name) {
     int dot = name.lastIndexOf('.');
-    Database database =
+    SchemaName database =
         share()
-            .map(share -> new Database(share, name))
+            .map(share -> new SchemaName(share, name))
             .orElseGet(
-                () -> new Database(name.substring(0, Math.max(0, dot)), name.substring(dot + 1)));
+                () -> new SchemaName(name.substring(0, Math.max(0, dot)), name.substring(dot + 1)));
     return Optional.of(database)
         .filter(parts -> SharedName.isPart(parts.share()) && SharedName.isPart(parts.schema()));
   }

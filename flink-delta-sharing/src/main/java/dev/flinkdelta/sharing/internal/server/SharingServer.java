@@ -8,7 +8,7 @@ import dev.flinkdelta.sharing.internal.server.config.ServerConfig;
 import dev.flinkdelta.sharing.internal.server.config.TableConfig;
 import dev.flinkdelta.sharing.internal.server.files.FileService;
 import dev.flinkdelta.sharing.internal.server.http.AuditLog;
-import dev.flinkdelta.sharing.internal.server.http.Listener;
+import dev.flinkdelta.sharing.internal.server.http.HttpListener;
 import dev.flinkdelta.sharing.internal.server.table.FileLists;
 import dev.flinkdelta.sharing.internal.server.table.ServedTable;
 import java.net.InetAddress;
@@ -41,7 +41,7 @@ public final class SharingServer implements AutoCloseable {
   private final FileLists lists;
   private final FileService files;
   private final AuditLog audit;
-  private final Listener listener;
+  private final HttpListener listener;
 
   private SharingServer(ServerConfig config, Clock clock) {
     this.config = config;
@@ -65,7 +65,7 @@ public final class SharingServer implements AutoCloseable {
     audit = new AuditLog(config.auditLog(), clock);
     try {
       listener =
-          new Listener(
+          new HttpListener(
               config, new Router(config, authenticator, signer, files, lists, tables), audit);
     } catch (RuntimeException e) {
       audit.close();

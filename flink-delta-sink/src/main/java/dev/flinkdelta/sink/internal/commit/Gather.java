@@ -41,7 +41,7 @@ import java.util.UUID;
 public final class Gather {
   private final SinkSpec spec;
   private final LatestSnapshots tables;
-  private final Rewinds rewinds;
+  private final RewindCheck rewinds;
   private final SinkTables named;
   private final String appId;
   private final Map<Location, StreamPosition> positions = new LinkedHashMap<>();
@@ -53,7 +53,7 @@ public final class Gather {
   public Gather(SinkSpec spec, GatherState state) {
     this.spec = spec;
     this.tables = new LatestSnapshots(spec);
-    this.rewinds = new Rewinds(spec, tables);
+    this.rewinds = new RewindCheck(spec, tables);
     this.named = new SinkTables(spec, state.named());
     this.appId = state.appId();
     state.positions().forEach(position -> positions.put(position.table(), position));

@@ -44,7 +44,7 @@ public final class SchemaAgreement {
           FileInfo last = claims.get(claims.size() - 1);
           number = Long.parseLong(last.name().replace(SUFFIX, "")) + 1;
           String json = new String(storage.readAll(last.location()), UTF_8);
-          // A claim that the table has since contradicted is void.
+          // Ignore the last claim if it no longer fits the table's schema.
           agreed = SchemaDrift.union(agreed, ActionJson.parse(json, Metadata.class)).orElse(agreed);
         }
         Metadata changed = change.apply(agreed);

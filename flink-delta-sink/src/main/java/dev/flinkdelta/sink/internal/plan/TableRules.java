@@ -61,7 +61,8 @@ public record TableRules(List<Rule> rules) implements Serializable {
     TableRules names = of(options, option, null);
     for (Rule rule : names.rules) {
       try {
-        // Any pattern matches no text with this alternative, so that its groups can be tried.
+        // The empty alternative makes any pattern match, so replaceFirst checks the group
+        // references.
         Matcher any = Pattern.compile("|" + rule.pattern().pattern()).matcher("");
         if (any.replaceFirst(rule.value()).chars().filter(c -> c == '.').count() > 1
             || rule.value().isEmpty()) {

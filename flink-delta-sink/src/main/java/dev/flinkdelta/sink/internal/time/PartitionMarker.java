@@ -85,7 +85,7 @@ public final class PartitionMarker {
     List<PartitionMark> changes = new ArrayList<>();
     for (PartitionMark mark : marks.values()) {
       PartitionMark old = before.get(mark.key());
-      // A later time tells a second DONE from the one that was signalled.
+      // The time always grows, so a partition that is done again differs from its signalled mark.
       long since = old == null ? moment.now() : Math.max(moment.now(), old.since() + 1);
       if (signalled.contains(mark)) {
         changes.add(new PartitionMark(mark.key(), State.SIGNALLED, since));

@@ -71,7 +71,7 @@ public final class AsyncLookup extends AsyncLookupFunction {
   }
 
   private void find(LocalTable local, RowKey key, Answer answer) {
-    try (Matches matches = local.find(key)) {
+    try (KeyRows matches = local.find(key)) {
       List<RowData> rows = matches.next();
       while (!matches.isClosed()) {
         rows.addAll(matches.next());

@@ -56,8 +56,8 @@ final class LocalTable implements AutoCloseable {
     return probeKeys.encode(values, into);
   }
 
-  Matches find(RowKey key) throws IOException {
-    return new Matches(current, unstored, rowKeys, key);
+  KeyRows find(RowKey key) throws IOException {
+    return new KeyRows(current, unstored, rowKeys, key);
   }
 
   /** Tells whether a lookup is unlikely to wait for anything but the local disk. */

@@ -21,7 +21,7 @@ public final class SyncLookup extends LookupFunction {
   private final LookupSpec spec;
   private transient @Nullable LocalTable table;
   private transient @Nullable RowKey key;
-  private transient @Nullable Matches last;
+  private transient @Nullable KeyRows last;
 
   public SyncLookup(LookupSpec spec) {
     this.spec = spec;
@@ -41,7 +41,7 @@ public final class SyncLookup extends LookupFunction {
     if (!local.encode(values, wanted)) {
       return List.of();
     }
-    Matches matches = local.find(wanted);
+    KeyRows matches = local.find(wanted);
     last = matches;
     List<RowData> first = matches.next();
     return matches.isClosed() ? first : new ManyRows(first, matches);
@@ -68,11 +68,11 @@ public final class SyncLookup extends LookupFunction {
    * them once. Asking for their number reads them all.
    */
   private static final class ManyRows extends AbstractCollection<RowData> {
-    private final Matches rest;
+    private final KeyRows rest;
     private final List<RowData> batch;
     private boolean begun;
 
-    ManyRows(List<RowData> first, Matches rest) {
+    ManyRows(List<RowData> first, KeyRows rest) {
       this.batch = first;
       this.rest = rest;
     }

@@ -116,7 +116,7 @@ class LocalTableTest {
 
   @Test
   void manyRowsOfAKeyAreReadAsTheyAreTakenAndStayOfOneVersion() throws Exception {
-    int count = 5 * Matches.BATCH_ROWS;
+    int count = 5 * KeyRows.BATCH_ROWS;
     ModelTable table = ModelTable.create(dir).append(ids(0, count));
     SyncLookup lookup = new SyncLookup(spec(table, List.of(1)));
     lookup.open(new FunctionContext(null));

@@ -60,7 +60,7 @@ final class LookupTask implements AutoCloseable {
     List<List<Object>> rows = new ArrayList<>();
     RowKey encoded = new RowKey();
     if (table.encode(probe(key), encoded)) {
-      try (Matches matches = table.find(encoded)) {
+      try (KeyRows matches = table.find(encoded)) {
         while (!matches.isClosed()) {
           matches.next().forEach(row -> rows.add(ModelTable.values(row, spec.scan().rowType())));
         }

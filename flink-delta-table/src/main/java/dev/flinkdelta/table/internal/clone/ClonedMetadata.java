@@ -48,9 +48,8 @@ final class ClonedMetadata {
     Metadata original =
         IdentityMarks.map(source.metadata(), (field, column) -> column.inSeries(null));
     Map<String, String> inherited = new HashMap<>(original.configuration());
-    // Among these are the names of the hidden columns for row ids. Under new names, the ids that
-    // the
-    // source's files hold are not read, so they cannot collide with those that the clone gives out.
+    // The managed properties name the hidden columns for row ids. Under new names, the ids in the
+    // source's files are not read, so they cannot collide with those that the clone gives out.
     TableProperties.MANAGED.stream()
         .filter(managed -> !managed.equals(TableProperties.MAX_COLUMN_ID))
         .forEach(managed -> inherited.remove(managed.key()));

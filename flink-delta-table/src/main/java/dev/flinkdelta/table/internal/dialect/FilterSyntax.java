@@ -14,7 +14,7 @@ record FilterSyntax(KnownColumns columns) {
   List<Piece> respell(List<Piece> typed, boolean startsInCondition) {
     List<Piece> out = new ArrayList<>();
     boolean inCondition = startsInCondition;
-    // The term on the right of a || ends here, and the one on its left starts there.
+    // For the current ||: where its left operand starts, and where its right operand ends.
     int left = -1;
     int endOfRight = -1;
     for (int i = 0; i < typed.size(); i++) {

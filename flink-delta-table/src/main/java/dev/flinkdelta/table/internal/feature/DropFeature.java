@@ -38,10 +38,10 @@ public final class DropFeature {
   private static final Logger LOG = LoggerFactory.getLogger(DropFeature.class);
 
   private final TableRef table;
-  private final Removable feature;
+  private final DroppableFeature feature;
   private final boolean truncateHistory;
 
-  private DropFeature(TableRef table, Removable feature, boolean truncateHistory) {
+  private DropFeature(TableRef table, DroppableFeature feature, boolean truncateHistory) {
     this.table = table;
     this.feature = feature;
     this.truncateHistory = truncateHistory;
@@ -62,10 +62,10 @@ public final class DropFeature {
     drop.lowerProtocol();
   }
 
-  private static Removable find(Snapshot snapshot, String name) {
+  private static DroppableFeature find(Snapshot snapshot, String name) {
     Set<String> present = Protocols.features(snapshot.protocol());
     List<String> removable =
-        present.stream().filter(it -> Removable.named(it).isPresent()).toList();
+        present.stream().filter(it -> DroppableFeature.named(it).isPresent()).toList();
     String choice =
         removable.isEmpty()
             ? "It has none that can be dropped."
@@ -78,13 +78,13 @@ public final class DropFeature {
     } else if (present.stream().noneMatch(name::equalsIgnoreCase)) {
       throw refusal(snapshot.table(), name, "its protocol has no such feature. " + choice);
     }
-    return Removable.named(name)
+    return DroppableFeature.named(name)
         .orElseThrow(
             () -> refusal(snapshot.table(), name, "Delta has no way to drop that one. " + choice));
   }
 
   private void check(Snapshot snapshot) {
-    boolean isProtection = feature == Removable.CHECKPOINT_PROTECTION;
+    boolean isProtection = feature == DroppableFeature.CHECKPOINT_PROTECTION;
     List<String> dependents =
         Protocols.features(snapshot.protocol()).stream()
             .filter(feature.neededBy::contains)
@@ -104,7 +104,7 @@ public final class DropFeature {
   private void prepare(Session session, Snapshot snapshot) throws IOException {
     boolean wasInUse = truncateHistory && feature.isUsedIn(snapshot);
     new TraceRemoval(session, feature, snapshot).run();
-    if (feature == Removable.CHECKPOINT_PROTECTION) {
+    if (feature == DroppableFeature.CHECKPOINT_PROTECTION) {
       new HistoryTruncation(table, feature).requireNothingProtected(snapshot);
     } else if (truncateHistory) {
       new HistoryTruncation(table, feature).requireNoUse(wasInUse);
@@ -161,7 +161,7 @@ public final class DropFeature {
     }
     return tip
         .domain(DomainMetadata.ROW_TRACKING)
-        .filter(domain -> feature == Removable.ROW_TRACKING)
+        .filter(domain -> feature == DroppableFeature.ROW_TRACKING)
         .stream()
         .<Action>map(domain -> new DomainMetadata(domain.domain(), domain.configuration(), true))
         .toList();

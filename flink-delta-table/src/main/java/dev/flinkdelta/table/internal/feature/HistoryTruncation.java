@@ -17,7 +17,7 @@ import java.time.Instant;
  * delta.dropFeatureTruncateHistory.retentionDuration}, and refuses to go on while a version that is
  * left needs the feature.
  */
-record HistoryTruncation(TableRef table, Removable feature) {
+record HistoryTruncation(TableRef table, DroppableFeature feature) {
   /** Is told whether this very statement had to remove traces of the feature. */
   void requireNoUse(boolean wasInUse) throws IOException {
     // The log can be cleaned only up to a checkpoint, whose own commit must be free of the feature.

@@ -33,10 +33,10 @@ import java.util.stream.Stream;
  */
 final class TraceRemoval {
   private final Session session;
-  private final Removable feature;
+  private final DroppableFeature feature;
   private Snapshot table;
 
-  TraceRemoval(Session session, Removable feature, Snapshot table) {
+  TraceRemoval(Session session, DroppableFeature feature, Snapshot table) {
     this.session = session;
     this.feature = feature;
     this.table = table;
@@ -76,7 +76,7 @@ final class TraceRemoval {
 
   private void requireNoConstraints() {
     List<String> names =
-        Removable.keys(table.metadata(), TableProperties.CONSTRAINT_PREFIX).stream()
+        DroppableFeature.keys(table.metadata(), TableProperties.CONSTRAINT_PREFIX).stream()
             .map(key -> key.substring(TableProperties.CONSTRAINT_PREFIX.length()))
             .toList();
     if (!names.isEmpty()) {

@@ -21,7 +21,7 @@ final class InlinedViews {
     "WHERE", "GROUP", "HAVING", "QUALIFY", "WINDOW", "ORDER", "UNION", "EXCEPT", "INTERSECT"
   };
 
-  private enum Clause {
+  private enum QueryPart {
     SELECT,
     FROM,
     OTHER
@@ -40,8 +40,8 @@ final class InlinedViews {
     int copied = 0;
     List<Definition> defined = definitions(sql.fork());
     Set<List<String>> inlined = new HashSet<>();
-    Deque<Clause> outer = new ArrayDeque<>();
-    Clause clause = Clause.OTHER;
+    Deque<QueryPart> outer = new ArrayDeque<>();
+    QueryPart clause = QueryPart.OTHER;
     boolean startsTable = false;
     while (!sql.atEnd()) {
       Token token = sql.next();
@@ -49,10 +49,11 @@ final class InlinedViews {
         outer.push(clause);
         // Where a table is due, brackets hold a join or a query.
         startsTable &= !sql.sees("SELECT", "WITH", "VALUES");
-        clause = startsTable ? Clause.FROM : Clause.OTHER;
+        clause = startsTable ? QueryPart.FROM : QueryPart.OTHER;
       } else {
         clause = token.is(")") && !outer.isEmpty() ? outer.pop() : after(clause, sql);
-        startsTable = clause == Clause.FROM && Stream.of("FROM", "JOIN", ",").anyMatch(token::is);
+        startsTable =
+            clause == QueryPart.FROM && Stream.of("FROM", "JOIN", ",").anyMatch(token::is);
       }
       boolean isQuery = token.is("TABLE");
       if (!(startsTable || isQuery)
@@ -90,14 +91,14 @@ final class InlinedViews {
   }
 
   /** Returns the clause that the token just read leads to. */
-  private static Clause after(Clause clause, Tokens sql) {
+  private static QueryPart after(QueryPart clause, Tokens sql) {
     Token token = sql.peek(-1);
     if (token.is("SELECT")) {
-      return Clause.SELECT;
-    } else if (token.is("FROM") && clause == Clause.SELECT && !sql.peek(-2).is("DISTINCT")) {
-      return Clause.FROM;
+      return QueryPart.SELECT;
+    } else if (token.is("FROM") && clause == QueryPart.SELECT && !sql.peek(-2).is("DISTINCT")) {
+      return QueryPart.FROM;
     }
-    return Stream.of(AFTER_FROM).anyMatch(token::is) ? Clause.OTHER : clause;
+    return Stream.of(AFTER_FROM).anyMatch(token::is) ? QueryPart.OTHER : clause;
   }
 
   /** This takes any name before {@code AS (}. */

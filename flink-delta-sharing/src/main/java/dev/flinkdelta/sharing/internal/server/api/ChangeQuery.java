@@ -61,7 +61,8 @@ final class ChangeQuery {
     boolean oldProtocols = delta && request.flag("includeHistoricalProtocol");
     long pageSize = call.pageSize(request);
 
-    Answer answer = new Answer(call.exchange(), range.start(), delta, client.endAction());
+    AnswerWriter answer =
+        new AnswerWriter(call.exchange(), range.start(), delta, client.endAction());
     answer.protocol(
         oldProtocols ? range.first().protocol() : range.protocol(),
         oldProtocols ? range.start() : null);

@@ -11,7 +11,7 @@ import dev.flinkdelta.sharing.internal.server.config.TableConfig;
 import dev.flinkdelta.sharing.internal.server.files.FileService;
 import dev.flinkdelta.sharing.internal.server.http.ApiException;
 import dev.flinkdelta.sharing.internal.server.http.Exchange;
-import dev.flinkdelta.sharing.internal.server.http.Listener;
+import dev.flinkdelta.sharing.internal.server.http.HttpListener;
 import dev.flinkdelta.sharing.internal.server.http.Parameters;
 import dev.flinkdelta.sharing.internal.server.table.FileLists;
 import dev.flinkdelta.sharing.internal.server.table.ServedTable;
@@ -27,7 +27,7 @@ import java.util.stream.IntStream;
  * The protocol's routes. Each needs a bearer token, except for the route of files, whose URLs are
  * signed instead.
  */
-public final class Router implements Listener.Routes {
+public final class Router implements HttpListener.Routes {
   private final ServerConfig config;
   private final Authenticator authenticator;
   private final Signer signer;
@@ -58,7 +58,7 @@ public final class Router implements Listener.Routes {
       return;
     }
     Recipient recipient = authenticator.admit(exchange);
-    Listings listings = new Listings(exchange, recipient, config, signer);
+    ListRoutes listings = new ListRoutes(exchange, recipient, config, signer);
     switch (pattern(path)) {
       case "shares" -> listings.shares();
       case "shares/*" -> listings.share(share(recipient, path));
@@ -126,7 +126,7 @@ public final class Router implements Listener.Routes {
     if (time != null) {
       timeline.requireHistory();
     }
-    Answer.version(
+    AnswerWriter.version(
         call.exchange(), time == null ? timeline.latest() : timeline.firstAtOrAfter(time));
   }
 

@@ -54,7 +54,7 @@ final class SnapshotQuery {
 
     try (FileLists.FileList list = lists.open(call.table(), snapshot)) {
       UrlMaker urls = call.urls();
-      Answer answer = call.describe(version, snapshot, true);
+      AnswerWriter answer = call.describe(version, snapshot, true);
       FileLines lines = answer.files(urls);
       if (travels) {
         lines.at(version, call.timeline().timestampOf(version));

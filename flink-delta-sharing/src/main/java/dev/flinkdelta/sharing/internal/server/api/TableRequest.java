@@ -64,12 +64,13 @@ record TableRequest(
   }
 
   /** Starts an answer about one version with its protocol and metadata. */
-  Answer describe(long version, Snapshot snapshot, boolean hasFiles) {
+  AnswerWriter describe(long version, Snapshot snapshot, boolean hasFiles) {
     Capabilities client = Capabilities.of(exchange);
     boolean delta =
         client.chooseDelta(
             table().name(), Capabilities.needs(snapshot.protocol(), snapshot.metadata()));
-    Answer answer = new Answer(exchange, version, delta, hasFiles && client.endAction());
+    AnswerWriter answer =
+        new AnswerWriter(exchange, version, delta, hasFiles && client.endAction());
     answer.protocol(snapshot.protocol(), null);
     answer.metadata(snapshot.metadata(), version);
     return answer;

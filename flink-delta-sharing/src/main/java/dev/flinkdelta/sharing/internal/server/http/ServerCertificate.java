@@ -28,14 +28,14 @@ import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Loads a certificate and its key from PEM files, or has the JDK make a self-signed pair. */
-final class Tls {
+final class ServerCertificate {
   private static final Pattern KEY =
       Pattern.compile("-----BEGIN (ENCRYPTED )?PRIVATE KEY-----([^-]+)-----END");
 
   /** Java requires a password, although the key store exists only in memory. */
   private static final String STORE_PASSWORD = "unused";
 
-  private Tls() {}
+  private ServerCertificate() {}
 
   static SslContextFactory.Server of(ServerConfig.Ssl ssl, String host) {
     SslContextFactory.Server factory = new SslContextFactory.Server();

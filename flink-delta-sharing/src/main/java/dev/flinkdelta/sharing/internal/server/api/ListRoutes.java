@@ -14,7 +14,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /** Answers the routes that list shares, schemas and tables, a page at a time. */
-final class Listings {
+final class ListRoutes {
   private static final int MAX_RESULTS = 500;
 
   private final Exchange exchange;
@@ -22,7 +22,7 @@ final class Listings {
   private final ServerConfig config;
   private final Signer signer;
 
-  Listings(Exchange exchange, Recipient recipient, ServerConfig config, Signer signer) {
+  ListRoutes(Exchange exchange, Recipient recipient, ServerConfig config, Signer signer) {
     this.exchange = exchange;
     this.recipient = recipient;
     this.config = config;
@@ -34,7 +34,7 @@ final class Listings {
         "shares",
         config.shares().stream()
             .filter(share -> recipient.sees(share.name()))
-            .map(Listings::describe));
+            .map(ListRoutes::describe));
   }
 
   void share(ShareConfig share) {

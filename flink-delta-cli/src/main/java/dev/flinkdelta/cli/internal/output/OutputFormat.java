@@ -1,7 +1,7 @@
 package dev.flinkdelta.cli.internal.output;
 
 /** How rows are printed. */
-public enum Format {
+public enum OutputFormat {
   TABLE,
   JSON
 }

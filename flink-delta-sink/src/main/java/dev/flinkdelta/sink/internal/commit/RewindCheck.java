@@ -17,8 +17,8 @@ import org.slf4j.LoggerFactory;
 /**
  * Finds out whether a table is ahead of a stream's state, as after a start from an old savepoint.
  */
-record Rewinds(SinkSpec spec, LatestSnapshots tables) {
-  private static final Logger LOG = LoggerFactory.getLogger(Rewinds.class);
+record RewindCheck(SinkSpec spec, LatestSnapshots tables) {
+  private static final Logger LOG = LoggerFactory.getLogger(RewindCheck.class);
 
   /** Returns the position to go on from, or stops the job. */
   StreamPosition check(StreamPosition position, Snapshot snapshot) {

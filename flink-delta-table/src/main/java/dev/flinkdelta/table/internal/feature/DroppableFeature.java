@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The table features that can be dropped, and the traces that each leaves in a log. */
-enum Removable {
+enum DroppableFeature {
   CHECK_CONSTRAINTS("checkConstraints", false),
   CHECKPOINT_PROTECTION("checkpointProtection", false),
   COLUMN_MAPPING("columnMapping", true, "icebergCompatV1", "icebergCompatV2", "icebergCompatV3"),
@@ -41,13 +41,13 @@ enum Removable {
   @SuppressWarnings("ImmutableEnumChecker") // The list is unmodifiable.
   final List<String> neededBy;
 
-  Removable(String logName, boolean concernsReaders, String... neededBy) {
+  DroppableFeature(String logName, boolean concernsReaders, String... neededBy) {
     this.logName = logName;
     this.concernsReaders = concernsReaders;
     this.neededBy = List.of(neededBy);
   }
 
-  static Optional<Removable> named(String name) {
+  static Optional<DroppableFeature> named(String name) {
     return Stream.of(values())
         .filter(feature -> feature.logName.equalsIgnoreCase(name))
         .findFirst();

@@ -25,8 +25,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs Jetty, and turns every failure into the protocol's error or a broken connection. */
-public final class Listener implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Listener.class);
+public final class HttpListener implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(HttpListener.class);
   private static final int MAX_THREADS = 400;
   private static final int MAX_HEADER_BYTES = 16 << 10;
 
@@ -38,7 +38,7 @@ public final class Listener implements AutoCloseable {
     void answer(Exchange exchange) throws IOException;
   }
 
-  public Listener(ServerConfig config, Routes routes, AuditLog audit) {
+  public HttpListener(ServerConfig config, Routes routes, AuditLog audit) {
     QueuedThreadPool threads = new QueuedThreadPool(MAX_THREADS, 4);
     threads.setName("sharing");
     server = new Server(threads);
@@ -57,7 +57,8 @@ public final class Listener implements AutoCloseable {
       // it.
       http.addCustomizer(new SecureRequestCustomizer(false));
       connector =
-          new ServerConnector(server, Tls.of(ssl, address.host()), new HttpConnectionFactory(http));
+          new ServerConnector(
+              server, ServerCertificate.of(ssl, address.host()), new HttpConnectionFactory(http));
     }
     connector.setHost(address.host());
     connector.setPort(address.port());
@@ -65,7 +66,7 @@ public final class Listener implements AutoCloseable {
     connector.setIdleTimeout(config.limits().idleTimeout().toMillis());
     server.addConnector(connector);
     server.setRequestLog(audit);
-    server.setErrorHandler(Listener::refuseEarly);
+    server.setErrorHandler(HttpListener::refuseEarly);
     server.setHandler(
         new Handler.Abstract() {
           @Override

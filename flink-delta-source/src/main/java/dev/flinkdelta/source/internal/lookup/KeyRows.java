@@ -13,7 +13,7 @@ import org.apache.flink.table.data.RowData;
 import org.roaringbitmap.RoaringBitmap;
 
 /** The rows of one key in a pinned version, a batch at a time. */
-final class Matches implements AutoCloseable {
+final class KeyRows implements AutoCloseable {
   /** Bounds the heap that a key with very many rows takes. */
   static final int BATCH_ROWS = 1024;
 
@@ -27,7 +27,7 @@ final class Matches implements AutoCloseable {
   private boolean closed;
 
   /** Takes a key that must not change until this is closed. */
-  Matches(CurrentVersion current, UnstoredRows unstored, LookupKeys rowKeys, RowKey key)
+  KeyRows(CurrentVersion current, UnstoredRows unstored, LookupKeys rowKeys, RowKey key)
       throws IOException {
     this.current = current;
     this.unstored = unstored;

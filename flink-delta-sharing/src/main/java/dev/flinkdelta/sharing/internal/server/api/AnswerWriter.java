@@ -20,7 +20,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the lines of an answer about a table, in the parquet or the delta format. */
-final class Answer {
+final class AnswerWriter {
   /**
    * These features concern only the log, which recipients never read, so answers leave them out.
    */
@@ -39,7 +39,7 @@ final class Answer {
   private final boolean endAction;
 
   /** Sets the headers. */
-  Answer(Exchange exchange, long version, boolean delta, boolean endAction) {
+  AnswerWriter(Exchange exchange, long version, boolean delta, boolean endAction) {
     this.exchange = exchange;
     this.delta = delta;
     this.endAction = endAction;
