@@ -29,6 +29,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.atomic.LongAdder;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
 
@@ -69,7 +70,7 @@ final class ManyWriters implements Workload {
         new DeltaCommitter(spec, TimePlan.NONE, "job", 0, new UnregisteredMetricsGroup());
     List<Double> gatherTimes = new ArrayList<>();
     List<Double> commitTimes = new ArrayList<>();
-    List<byte[]> states = new ArrayList<>();
+    byte[][] state = new byte[1][];
     try {
       for (int checkpoint = 1; checkpoint <= CHECKPOINTS; checkpoint++) {
         List<byte[]> results = new ArrayList<>();
@@ -77,23 +78,23 @@ final class ManyWriters implements Workload {
           results.add(result(table, basis, model));
         }
         long id = checkpoint;
-        gatherTimes.add(Trial.millis(() -> states.add(gather(gather, results, id))));
-        byte[] state = states.get(checkpoint - 1);
+        gatherTimes.add(Trial.millis(() -> state[0] = gather(gather, results, id)));
+        // In a job, the writers' messages are gone by now.
+        results.clear();
         commitTimes.add(
             Trial.millis(
-                () -> committer.commit(StateSerializers.committables().deserialize(1, state))));
+                () -> committer.commit(StateSerializers.committables().deserialize(1, state[0]))));
       }
     } finally {
       committer.close();
     }
     trial.report("commit ms", Series.median(commitTimes));
     trial.report("gather ms", Series.median(gatherTimes));
-    trial.report("state MB", states.get(0).length / 1e6);
+    trial.report("state MB", state[0].length / 1e6);
     trial.report("log entry MB", log.commit(1).file().size() / 1e6);
-    Trial.verify(
-        "the number of files",
-        (long) log.latest().files().toList().size(),
-        CHECKPOINTS * writers * FILES_PER_WRITER);
+    LongAdder live = new LongAdder();
+    log.latest().files().drain(file -> live.increment());
+    Trial.verify("the number of files", live.sum(), CHECKPOINTS * writers * FILES_PER_WRITER);
   }
 
   private static byte[] gather(Gather gather, List<byte[]> results, long checkpoint)
