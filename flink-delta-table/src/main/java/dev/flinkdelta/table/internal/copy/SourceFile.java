@@ -1,7 +1,7 @@
 package dev.flinkdelta.table.internal.copy;
 
+import dev.flinkdelta.core.internal.storage.FileInput;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.core.internal.storage.ReadableFile;
 import dev.flinkdelta.core.internal.storage.Storage;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -30,7 +30,7 @@ record SourceFile(Location location, long size, Map<String, @Nullable String> fo
   Reader openText(Storage storage, Charset encoding) throws IOException {
     InputStream bytes =
         new BufferedInputStream(
-            new FileInput(storage.open(location)), (int) Math.min(size + 1, REQUEST_BYTES));
+            FileInput.owning(storage.open(location)), (int) Math.min(size + 1, REQUEST_BYTES));
     try {
       boolean packed = location.name().toLowerCase(Locale.ROOT).endsWith(".gz");
       PushbackReader text =
@@ -45,43 +45,6 @@ record SourceFile(Location location, long size, Map<String, @Nullable String> fo
     } catch (IOException e) {
       bytes.close();
       throw e;
-    }
-  }
-
-  /** Reads a file from its start to its end, and closes it. */
-  private static final class FileInput extends InputStream {
-    private final ReadableFile file;
-    private long position;
-
-    FileInput(ReadableFile file) {
-      this.file = file;
-    }
-
-    @Override
-    public int read() throws IOException {
-      return position < file.size() ? file.read(position++, 1)[0] & 0xFF : -1;
-    }
-
-    @Override
-    public int read(byte[] target, int offset, int wanted) throws IOException {
-      int length = (int) Math.min(wanted, file.size() - position);
-      if (length == 0) {
-        return wanted == 0 ? 0 : -1;
-      }
-      file.readFully(position, target, offset, length);
-      position += length;
-      return length;
-    }
-
-    /** Gzip reads on after a file's first member only if this is not 0. */
-    @Override
-    public int available() {
-      return (int) Math.min(Integer.MAX_VALUE, file.size() - position);
-    }
-
-    @Override
-    public void close() throws IOException {
-      file.close();
     }
   }
 }
