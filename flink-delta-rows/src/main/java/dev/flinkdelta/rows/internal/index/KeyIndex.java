@@ -195,6 +195,22 @@ public final class KeyIndex implements Closeable {
     visit(visitor, null);
   }
 
+  /** Adds the rows of a key that still exist to another index. */
+  void copyRows(RowKey key, KeyIndex target) throws IOException {
+    for (long entry = first(key); entry != NONE; entry = next(entry)) {
+      if (exists.test(location(entry))) {
+        RowKey row = key;
+        if (!inline) {
+          // Each row has its own ordering value.
+          row = new RowKey();
+          row.hash = key.hash;
+          records.read(entry, row);
+        }
+        target.add(row, location(entry));
+      }
+    }
+  }
+
   /** Visits every row and gives it up, for a visitor that moves it to another index. */
   public void drain(KeyIndex target, Visitor visitor) throws IOException {
     visit(visitor, target);

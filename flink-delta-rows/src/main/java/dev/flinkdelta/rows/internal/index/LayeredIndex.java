@@ -77,12 +77,17 @@ public final class LayeredIndex implements Closeable {
   }
 
   public void add(RowKey key, long location) throws IOException {
-    KeyIndex holder = holderOf(key);
-    if (holder == recent && !has(key)) {
+    if (!isLayered()) {
+      settled.add(key, location);
+    } else if (!has(key)) {
       growth++;
-      recent.put(key, location);
+      change(key, location);
     } else {
-      holder.add(key, location);
+      if (holderOf(key) == settled) {
+        settled.copyRows(key, recent);
+      }
+      recent.add(key, location);
+      settleIfDue();
     }
   }
 
@@ -116,6 +121,10 @@ public final class LayeredIndex implements Closeable {
 
   private void change(RowKey key, long location) throws IOException {
     recent.put(key, location);
+    settleIfDue();
+  }
+
+  private void settleIfDue() throws IOException {
     if (recent.size() > Math.max(settled.size() / SETTLED_PER_RECENT, leastToSettle)) {
       recent.drain(settled, this::settle);
       growth = 0;

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.function.LongFunction;
 import org.apache.flink.table.data.GenericRowData;
@@ -101,6 +102,38 @@ class KeyIndexTest {
     }
     assertThat(answeredByTheSmallOne).isBetween(1_000, 10_000);
     assertThat(directory).isEmptyDirectory();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"number", "text"})
+  void rowsThatACompactionMovedReachALargeIndexOnlyTogether(String kind) throws IOException {
+    KeyEncoder encoder = new KeyEncoder(List.of(kind.equals("number") ? NUMBER : TEXT), null);
+    LongFunction<RowKey> keyOf = id -> key(encoder, id, "key" + id);
+    long[] oldest = {0};
+    try (LayeredIndex index =
+        new LayeredIndex(directory, encoder, location -> location >= oldest[0], 20_000)) {
+      KeyIndex large = Objects.requireNonNull(index.ifEmpty());
+      for (long id = 1; id <= 8_000; id++) {
+        large.put(keyOf.apply(id), id);
+      }
+      oldest[0] = 2;
+
+      index.add(keyOf.apply(1), 10_001);
+      index.add(keyOf.apply(2), 10_002);
+
+      assertThat(locations(index.holderOf(keyOf.apply(1)), keyOf.apply(1)))
+          .containsExactly(10_001L);
+      assertThat(locations(index.holderOf(keyOf.apply(2)), keyOf.apply(2)))
+          .containsExactlyInAnyOrder(2L, 10_002L);
+      assertThat(locations(large, keyOf.apply(2))).containsExactly(2L);
+
+      for (long id = 3; id <= 1_001; id++) {
+        index.add(keyOf.apply(id), 10_000 + id);
+      }
+      assertThat(locations(large, keyOf.apply(1))).containsExactly(10_001L);
+      assertThat(locations(large, keyOf.apply(2))).containsExactlyInAnyOrder(2L, 10_002L);
+      assertThat(index.size()).isEqualTo(8_000);
+    }
   }
 
   @ParameterizedTest
