@@ -31,14 +31,11 @@ public final class KeyIndex implements Closeable {
   private final Path directory;
   private final boolean inline;
   private final LongPredicate exists;
-  private final long[] ahead = new long[READ_AHEAD];
+  private final KeyPrefetch prefetch;
   private KeySlots slots;
   private KeyRecords records;
 
   private long size;
-
-  /** Only keeps the compiler from dropping the reads that warm the cache. */
-  private long touched;
 
   /**
    * Creates an empty index.
@@ -49,6 +46,7 @@ public final class KeyIndex implements Closeable {
     this.directory = directory;
     this.inline = encoder.hashIsUnique() && !encoder.isOrdered();
     this.exists = exists;
+    this.prefetch = new KeyPrefetch(!inline);
     this.slots = new KeySlots(directory, 0);
     this.records = new KeyRecords(directory);
   }
@@ -64,7 +62,7 @@ public final class KeyIndex implements Closeable {
 
   /** Reads where a key would be. A loop of these overlaps the cache misses of later look-ups. */
   public void touch(long hash) {
-    touched = touched ^ slots.hash(slots.home(hash));
+    prefetch.slot(slots, hash);
   }
 
   /**
@@ -74,15 +72,8 @@ public final class KeyIndex implements Closeable {
     for (int i = from; i < to; i++) {
       touch(hashes[i]);
     }
-    if (inline || size == 0) {
-      return;
-    }
-    for (int i = from; i < to; i++) {
-      ahead[i - from] = slots.entry(slots.seek(hashes[i], slots.home(hashes[i])));
-    }
-    // Apart from the probing, whose mispredicted branches would keep these misses from overlapping.
-    for (int i = 0; i < to - from; i++) {
-      touched ^= records.touch(ahead[i]);
+    if (size > 0) {
+      prefetch.recordsOfKeys(slots, records, hashes, from, to);
     }
   }
 
@@ -109,11 +100,11 @@ public final class KeyIndex implements Closeable {
     long slot = find(key);
     long old = slots.entry(slot);
     if (inline) {
-      freeChain(old);
+      records.freeChain(old);
       store(slot, key, ~location);
       return;
     }
-    freeChain(old == NONE ? NONE : next(old));
+    records.freeChain(old == NONE ? NONE : next(old));
     if (old == NONE || !records.overwrite(old, key, location, NONE)) {
       if (old != NONE) {
         records.free(old);
@@ -178,7 +169,7 @@ public final class KeyIndex implements Closeable {
     if (slots.entry(hole) == NONE) {
       return;
     }
-    freeChain(slots.entry(hole));
+    records.freeChain(slots.entry(hole));
     size--;
     slots.remove(hole);
   }
@@ -233,7 +224,7 @@ public final class KeyIndex implements Closeable {
     long[] hashes = new long[READ_AHEAD];
     for (long slot = 0; slot < slots.count(); slot++) {
       if (slot % READ_AHEAD == 0) {
-        touchRecords(slots, records, slot);
+        prefetch.recordsOfSlots(slots, records, slot);
         if (target != null) {
           target.touch(hashes, 0, slots.hashes(slot, hashes));
         }
@@ -249,15 +240,6 @@ public final class KeyIndex implements Closeable {
         }
         visitor.visit(key, location(entry), entry == first);
       }
-    }
-  }
-
-  /**
-   * Reads the records of the next slots, which lie scattered, so that their cache misses overlap.
-   */
-  private void touchRecords(KeySlots ofSlots, KeyRecords in, long from) {
-    for (long slot = from; !inline && slot < from + READ_AHEAD; slot++) {
-      touched ^= in.touch(ofSlots.entry(slot));
     }
   }
 
@@ -292,34 +274,14 @@ public final class KeyIndex implements Closeable {
       size = 0;
       for (long slot = 0; slot < oldSlots.count(); slot++) {
         if (slot % READ_AHEAD == 0) {
-          touchRecords(oldSlots, oldRecords, slot);
+          prefetch.recordsOfSlots(oldSlots, oldRecords, slot);
         }
-        long entry = copyChain(oldRecords, oldSlots.entry(slot));
+        long entry = records.copyChain(oldRecords, oldSlots.entry(slot), exists);
         if (entry != NONE) {
           slots.insert(oldSlots.hash(slot), entry);
           size++;
         }
       }
-    }
-  }
-
-  private long copyChain(KeyRecords from, long first) throws IOException {
-    long last = first;
-    while (last > 0) {
-      last = from.next(last);
-    }
-    long copy = last < 0 && exists.test(~last) ? last : NONE;
-    for (long entry = first; entry > 0; entry = from.next(entry)) {
-      if (exists.test(from.location(entry))) {
-        copy = records.copy(from, entry, copy);
-      }
-    }
-    return copy;
-  }
-
-  private void freeChain(long first) {
-    for (long entry = first; entry > 0; entry = records.next(entry)) {
-      records.free(entry);
     }
   }
 

@@ -3,6 +3,7 @@ package dev.flinkdelta.rows.internal.index;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.function.LongPredicate;
 
 /**
  * The part of a {@link KeyIndex} that does not fit its slots: records of a location, a link to the
@@ -39,7 +40,22 @@ final class KeyRecords implements Closeable {
     return true;
   }
 
-  long copy(KeyRecords from, long record, long next) throws IOException {
+  /** Copies the rows of a chain that still exist, and returns the new chain's first entry. */
+  long copyChain(KeyRecords from, long first, LongPredicate exists) throws IOException {
+    long last = first;
+    while (last > 0) {
+      last = from.next(last);
+    }
+    long copy = last < 0 && exists.test(~last) ? last : KeyIndex.NONE;
+    for (long entry = first; entry > 0; entry = from.next(entry)) {
+      if (exists.test(from.location(entry))) {
+        copy = copy(from, entry, copy);
+      }
+    }
+    return copy;
+  }
+
+  private long copy(KeyRecords from, long record, long next) throws IOException {
     int size = from.sizeOf(record);
     long copy = allocate(size);
     for (int i = 0; i < size; i++) {
@@ -51,6 +67,12 @@ final class KeyRecords implements Closeable {
 
   void free(long record) {
     garbage += sizeOf(record);
+  }
+
+  void freeChain(long first) {
+    for (long entry = first; entry > 0; entry = next(entry)) {
+      free(entry);
+    }
   }
 
   boolean isMostlyGarbage() {
