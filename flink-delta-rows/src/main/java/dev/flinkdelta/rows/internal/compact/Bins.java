@@ -79,12 +79,13 @@ public final class Bins {
   }
 
   /**
-   * Adds to a stream's plan the files whose deletion vectors have cost more bytes than a rewrite.
+   * Adds to a stream's plan the files whose rewrite saves more bytes of deletion vectors than it
+   * costs.
    *
    * <p>Each commit that deletes a row of a file writes the file's whole vector again. A rewrite
-   * starts the vector afresh, so the vectors of a file never add up to much more than the file.
+   * starts the vector afresh.
    *
-   * @param vectorBytes tells how many bytes of vectors were written for a file so far
+   * @param vectorBytes tells how many bytes of vectors the rewrite of a file would save
    */
   public static List<List<AddFile>> withCostlyVectors(
       List<List<AddFile>> planned,

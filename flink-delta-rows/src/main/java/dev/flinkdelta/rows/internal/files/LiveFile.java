@@ -37,7 +37,11 @@ public final class LiveFile {
   private @Nullable SpilledStats spilled;
   private @Nullable LoadedVector current;
   private @Nullable LoadedVector proposed;
+
+  // Since we began to follow the file.
+  private long vectorsWritten;
   private long vectorBytesWritten;
+  private long rowsDeleted;
 
   /** Where the file's statistics are kept in a temporary file. */
   record SpilledStats(FileChannel file, long offset, int length) {}
@@ -89,10 +93,21 @@ public final class LiveFile {
   }
 
   /**
-   * Returns the bytes of all the deletion vectors that the file got since we began to follow it.
+   * Returns the bytes of deletion vectors that a rewrite of the file would save, at the pace of
+   * deletes so far. It is never more than the vectors that we saw being written.
+   *
+   * <p>A new file's vector grows by two bytes for each deleted row, and the saving ends when it is
+   * as large as this one. Since no vector grows beyond a bit for each row, a fast pace saves
+   * little.
    */
-  public long vectorBytesWritten() {
-    return vectorBytesWritten;
+  public long avoidableVectorBytes() {
+    DeletionVector vector = add.deletionVector();
+    if (vector == null) {
+      return 0;
+    }
+    double commitsToGrowBack =
+        vector.sizeInBytes() * (double) vectorsWritten / (2 * Math.max(1, rowsDeleted));
+    return Math.min(vectorBytesWritten, (long) (commitsToGrowBack * vector.sizeInBytes() / 2));
   }
 
   /** Returns the deleted positions, which the caller must not change. */
@@ -174,7 +189,9 @@ public final class LiveFile {
   void update(AddFile newer, @Nullable SpilledStats stats) {
     DeletionVector vector = newer.deletionVector();
     if (vector != null && !vector.equals(add.deletionVector())) {
+      vectorsWritten++;
       vectorBytesWritten += vector.sizeInBytes();
+      rowsDeleted += newer.deletedRecords() - add.deletedRecords();
     }
     add = newer;
     spilled = stats;

@@ -32,18 +32,28 @@ class VectorCostTest {
 
   @Test
   void rewritingAFileInTimeCostsLessThanGoingOnWithItsVector() {
-    Written without = trickle(dir.resolve("without"), false);
-    Written with = trickle(dir.resolve("with"), true);
+    Written without = trickle(dir.resolve("without"), false, FILE_BYTES, 300);
+    Written with = trickle(dir.resolve("with"), true, FILE_BYTES, 300);
     assertThat(without.vectors).isGreaterThan(8L * FILE_BYTES);
     assertThat(with.vectors).isLessThan(with.rewrites + 2L * FILE_BYTES);
     assertThat(with.vectors + with.rewrites).isLessThan(without.vectors * 3 / 4);
   }
 
+  @Test
+  void aFileIsLeftAloneIfItsVectorWouldSoonBeAsLargeAgain() {
+    int fileBytes = 3 * ROWS;
+    Written written = trickle(dir, true, fileBytes, 2_000);
+
+    assertThat(written.rewrites).isZero();
+    assertThat(written.vectors).isBetween(3L * fileBytes, COMMITS * (ROWS / 8 + 8192L));
+  }
+
   private record Written(long vectors, long rewrites) {}
 
-  private static Written trickle(Path folder, boolean compacts) {
+  private static Written trickle(Path folder, boolean compacts, int fileBytes, int deletes) {
     Random random = new Random(1);
-    Snapshot tip = Logs.commit(Logs.create(folder, "delta.enableDeletionVectors", "true"), file(0));
+    Snapshot tip =
+        Logs.commit(Logs.create(folder, "delta.enableDeletionVectors", "true"), file(0, fileBytes));
     LiveFiles files = new LiveFiles(tip.log(), file -> true);
     long vectors = 0;
     long rewrites = 0;
@@ -52,14 +62,14 @@ class VectorCostTest {
       LiveFile live = files.all().iterator().next();
       if (compacts
           && !Bins.withCostlyVectors(
-                  List.of(), List.of(live.add()), file -> live.vectorBytesWritten(), 128 << 20)
+                  List.of(), List.of(live.add()), file -> live.avoidableVectorBytes(), 128 << 20)
               .isEmpty()) {
-        tip = Logs.commit(tip, live.add().remove(1, false), file(i));
-        rewrites += FILE_BYTES;
+        tip = Logs.commit(tip, live.add().remove(1, false), file(i, fileBytes));
+        rewrites += fileBytes;
         continue;
       }
       LiveFile whole = LiveFile.of(tip.table(), tip.files().toList().get(0));
-      RoaringBitmap rows = RoaringBitmap.bitmapOf(random.ints(300, 0, ROWS).toArray());
+      RoaringBitmap rows = RoaringBitmap.bitmapOf(random.ints(deletes, 0, ROWS).toArray());
       CommitResult result =
           new RowCommit(tip.table())
               .commit(Transaction.on(tip), (base, delta) -> delta.delete(whole, rows));
@@ -74,12 +84,8 @@ class VectorCostTest {
     return new Written(vectors, rewrites);
   }
 
-  private static AddFile file(int number) {
+  private static AddFile file(int number, int bytes) {
     return AddFile.of(
-        "f" + number,
-        Map.of("p", "a"),
-        FILE_BYTES,
-        1,
-        "{\"numRecords\":" + ROWS + "," + BOUNDS + "}");
+        "f" + number, Map.of("p", "a"), bytes, 1, "{\"numRecords\":" + ROWS + "," + BOUNDS + "}");
   }
 }

@@ -143,7 +143,7 @@ final class AutoCompaction {
   }
 
   private long vectorBytes(AddFile file) {
-    return Objects.requireNonNull(files.get(files.pathOf(file))).vectorBytesWritten();
+    return Objects.requireNonNull(files.get(files.pathOf(file))).avoidableVectorBytes();
   }
 
   /** Commits whenever about one full file has been written. */
