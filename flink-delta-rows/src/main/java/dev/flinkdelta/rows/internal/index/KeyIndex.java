@@ -97,6 +97,13 @@ public final class KeyIndex implements Closeable {
 
   /** Makes {@code location}, which is not negative, the only row of a key. */
   public void put(RowKey key, long location) throws IOException {
+    put(key, location, true);
+  }
+
+  /**
+   * Does the same, but unless {@code inPlace}, leaves the page of the key's old record unchanged.
+   */
+  void put(RowKey key, long location, boolean inPlace) throws IOException {
     long slot = find(key);
     long old = slots.entry(slot);
     if (inline) {
@@ -104,11 +111,11 @@ public final class KeyIndex implements Closeable {
       store(slot, key, ~location);
       return;
     }
-    records.freeChain(old == NONE ? NONE : next(old));
-    if (old == NONE || !records.overwrite(old, key, location, NONE)) {
-      if (old != NONE) {
-        records.free(old);
-      }
+    long rest = old == NONE ? NONE : next(old);
+    if (inPlace && old != NONE && records.overwrite(old, key, location, NONE)) {
+      records.freeChain(rest);
+    } else {
+      records.freeChain(old);
       store(slot, key, records.append(key, location, NONE));
     }
   }

@@ -137,7 +137,8 @@ public final class LayeredIndex implements Closeable {
         settled.remove(key);
       }
     } else if (first) {
-      settled.put(key, location);
+      // Only the slots are in hash order. Writing over the records would dirty pages at random.
+      settled.put(key, location, false);
     } else {
       settled.add(key, location);
     }
