@@ -217,11 +217,7 @@ public final class KeyIndex implements Closeable {
 
   /** Drops all keys, and keeps the files for the next ones. */
   public void clear() throws IOException {
-    for (long slot = 0; slot < slots.count(); slot++) {
-      if (slots.entry(slot) != NONE) {
-        slots.set(slot, 0, NONE);
-      }
-    }
+    slots.clear();
     records.clear();
     size = 0;
   }

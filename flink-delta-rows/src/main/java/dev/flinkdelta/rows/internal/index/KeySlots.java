@@ -94,6 +94,14 @@ final class KeySlots implements Closeable {
     set(slot, hash, entry);
   }
 
+  void clear() throws IOException {
+    for (long slot = 0; slot < count(); slot++) {
+      if (entry(slot) != KeyIndex.NONE) {
+        set(slot, 0, KeyIndex.NONE);
+      }
+    }
+  }
+
   /** Empties a slot, and moves up each later key of its cluster that could no longer be reached. */
   void remove(long removed) throws IOException {
     long mask = count() - 1;
