@@ -179,6 +179,39 @@ class ConsumerTest {
   }
 
   @Test
+  void resetThatAnEndingJobWroteOverStillDecidesTheNextStart() throws Exception {
+    Run run = Run.of(source());
+    run.until(() -> isAt(2));
+    run.cancel();
+    ConsumerRecord last = record();
+    resetTo(1);
+    consumers().put(last);
+
+    assertThat(Run.of(source().endingVersion(1)).finish())
+        .containsExactlyInAnyOrderElementsOf(inserts(ids(0, 3)));
+  }
+
+  @Test
+  void restoredJobGivesWayOnlyToAResetFromAfterItWasPlanned() throws Exception {
+    Run run = Run.of(source());
+    run.until(() -> isAt(2));
+    String savepoint = run.stop(savepoints);
+    // To a job that is planned next, this looks as a reset does to one that comes back from a
+    // failover.
+    Instant later = Instant.now().plusSeconds(3600);
+    consumers().reset(new ConsumerRecord("c", record().tableId(), atCommit(1), later, null, null));
+
+    assertThat(new Run(Run.read(Run.restoring(2, savepoint), source())).failure())
+        .contains("it was reset to version 1");
+    assertThat(next()).isEqualTo(atCommit(1));
+
+    consumers()
+        .reset(new ConsumerRecord("c", record().tableId(), atCommit(1), Instant.EPOCH, null, null));
+    table.append(ids(3, 4));
+    new Run(Run.read(Run.restoring(2, savepoint), source())).until(() -> isAt(3));
+  }
+
+  @Test
   void recordOfAReplacedTableAndBadUsesAreRefused() throws Exception {
     consumers().put(new ConsumerRecord("c", "another", atCommit(1), Instant.now(), null, null));
 

@@ -59,6 +59,9 @@ public final class ConsumerProgress implements AutoCloseable {
       keeper.start(position);
       return;
     }
+    if (keeper.givesWayToReset()) {
+      return;
+    }
     // Restored readers may hold splits from before the cursor, so it can only move the record back.
     keeper.start(
         consumer

@@ -7,6 +7,7 @@ import dev.flinkdelta.core.internal.thread.Threads;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -35,6 +36,7 @@ final class RecordKeeper implements AutoCloseable {
   private volatile @Nullable ConsumerPosition wanted;
   private volatile @Nullable ConsumerPosition written;
   private volatile boolean ending;
+  private volatile boolean wasReset;
 
   RecordKeeper(ScanConsumer consumer, String tableId, Consumer<DeltaException> failJob) {
     this.consumer = consumer;
@@ -55,6 +57,17 @@ final class RecordKeeper implements AutoCloseable {
       pause = Math.max(10, Math.min(pause, expiration.toMillis() / 4));
     }
     var unused = thread.scheduleWithFixedDelay(this::write, pause, pause, TimeUnit.MILLISECONDS);
+  }
+
+  /** Fails a job that comes back from a failover and finds a reset from while it ran. */
+  boolean givesWayToReset() {
+    Optional<ConsumerRecord> reset =
+        consumer
+            .store()
+            .pendingReset(consumer.id())
+            .filter(found -> found.updated().isAfter(consumer.planned()));
+    reset.ifPresent(this::giveWayTo);
+    return reset.isPresent();
   }
 
   synchronized void record(ConsumerPosition position) {
@@ -78,7 +91,7 @@ final class RecordKeeper implements AutoCloseable {
   private void write() {
     ConsumerPosition position = wanted;
     try {
-      if (position != null && (written == null || isStillOurs())) {
+      if (position != null && !wasReset && (written == null || isStillOurs())) {
         put(position);
         consumer.store().pendingReset(consumer.id()).ifPresent(this::giveWayTo);
       }
@@ -110,6 +123,7 @@ final class RecordKeeper implements AutoCloseable {
 
   /** Puts back a reset that landed between this scan's look at the record and its write. */
   private void giveWayTo(ConsumerRecord reset) {
+    wasReset = true;
     consumer.store().put(reset);
     if (!ending) {
       stopForReset(reset);

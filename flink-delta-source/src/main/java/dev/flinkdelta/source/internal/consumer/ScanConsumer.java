@@ -43,7 +43,16 @@ public record ScanConsumer(ScanSpec spec, String id, String owner) implements Se
 
   /** Returns where a job without state begins. The record comes before any starting option. */
   public ScanPosition start() {
-    return store().find(id).map(this::resume).orElseGet(() -> ScanRanges.start(spec));
+    return store()
+        .pendingReset(id)
+        .or(() -> store().find(id))
+        .map(this::resume)
+        .orElseGet(() -> ScanRanges.start(spec));
+  }
+
+  /** Returns when the job was planned, which a failover does not change. */
+  Instant planned() {
+    return Instant.ofEpochMilli(Long.parseLong(owner.substring(0, owner.indexOf('-'))));
   }
 
   Consumers store() {
