@@ -51,18 +51,42 @@ final class SelectedKeys implements Reports.Worker<byte[], SelectedKeys.Seen> {
     }
     Set<String> keys = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     seen.forEach(task -> keys.addAll(task.keys()));
-    if (!keys.containsAll(json.selected()) && listed.size() > files.size()) {
+    if (firstSuspect(plan, selection, json, keys).isPresent() && listed.size() > files.size()) {
       // A statement that runs every hour must not fail in an hour without some rare key.
       search(session, plan, json, listed).forEach(task -> keys.addAll(task.keys()));
     }
-    for (String key : json.selected()) {
-      if (!keys.contains(key)) {
-        Optional<String> hint = keys.isEmpty() ? Optional.empty() : Spelling.suggest(key, keys);
-        throw plan.refusal(
-            "no record in %s has the key `%s`. %sCorrect it, or leave it out of the SELECT."
-                .formatted(plan.source(), key, hint.map(text -> text + " ").orElse("")));
-      }
+    Optional<String> suspect = firstSuspect(plan, selection, json, keys);
+    if (suspect.isPresent()) {
+      throw plan.refusal(
+          "no record in %s has the key `%s`. %sCorrect it, or leave it out of the SELECT."
+              .formatted(
+                  plan.source(),
+                  suspect.get(),
+                  hint(suspect.get(), json, keys).map(text -> text + " ").orElse("")));
     }
+  }
+
+  /**
+   * A key that is spelt as its column in the table is only rare, unless the files have a similar
+   * one.
+   */
+  private static Optional<String> firstSuspect(
+      CopyPlan plan, SelectedColumns selection, JsonFiles json, Set<String> keys) {
+    return json.selected().stream()
+        .filter(key -> !keys.contains(key))
+        .filter(
+            key ->
+                !key.equals(selection.sources().get(key))
+                    || plan.columns().indexOf(key) < 0
+                    || hint(key, json, keys).isPresent())
+        .findFirst();
+  }
+
+  private static Optional<String> hint(String key, JsonFiles json, Set<String> keys) {
+    Set<String> unused = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    unused.addAll(keys);
+    json.selected().forEach(unused::remove);
+    return unused.isEmpty() ? Optional.empty() : Spelling.suggest(key, unused);
   }
 
   @SuppressWarnings("serial") // Its lambda travels only in the graph of this job.

@@ -163,6 +163,21 @@ class CopyIntoTest extends CatalogTestBase {
   }
 
   @Test
+  void aKeyThatIsSpeltAsItsColumnMayBeAbsentUnlessTheFilesHaveASimilarOne() throws IOException {
+    sql.run("CREATE TABLE t (id INT, customer_id INT)");
+    String copy =
+        "COPY INTO t FROM (SELECT id, customer_id FROM "
+            + SqlSession.literal(outside)
+            + ") FILEFORMAT = JSON";
+    write("a.json", "{\"id\": 1, \"other\": 2}");
+    sql.run(copy);
+    write("b.json", "{\"id\": 2, \"customerId\": 7}");
+
+    assertRefused(copy, "the key `customer_id`", "Did you mean 'customerId'?");
+    assertThat(sql.query("SELECT * FROM t")).containsExactly("1, null");
+  }
+
+  @Test
   void aNewColumnWithFractionsRoundsNoWholeNumber() throws IOException {
     sql.run("CREATE TABLE t (id INT)");
     String merging = " COPY_OPTIONS ('mergeSchema' = 'true')";
