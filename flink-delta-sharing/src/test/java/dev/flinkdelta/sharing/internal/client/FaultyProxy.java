@@ -74,6 +74,9 @@ final class FaultyProxy implements AutoCloseable {
   volatile Consumer<Message> onRequest = request -> {};
   volatile Consumer<Message> onAnswer = answer -> {};
 
+  /** Whether a request waits until the one before it has its answer, with its fault applied. */
+  volatile boolean oneAtATime;
+
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final HttpServer server;
   private final String upstream;
@@ -84,7 +87,17 @@ final class FaultyProxy implements AutoCloseable {
     upstream = "http://" + endpoint.getAuthority();
     server = HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
     server.setExecutor(threads);
-    server.createContext("/", this::forward);
+    server.createContext(
+        "/",
+        exchange -> {
+          if (oneAtATime) {
+            synchronized (this) {
+              forward(exchange);
+            }
+          } else {
+            forward(exchange);
+          }
+        });
     server.start();
   }
 

@@ -182,6 +182,8 @@ class SharingFaultsTest extends SharingTestBase {
   @Test
   void urlsThatExpireAtAnyPointOfAReadAreRenewed() throws IOException {
     table = table.append(ids(10, 12));
+    // A file and its vector are fetched together, and could both pass before their URLs expire.
+    proxy.oneAtATime = true;
     for (ScanSpec spec :
         List.of(plan("t"), plan("t", "scan.changelog", "true", "startingVersion", "0"))) {
       proxy.onAnswer = answer -> {};
