@@ -28,6 +28,12 @@ public final class Bins {
   /** Bounds the work that one failure can waste, and the size of a commit. */
   static final int MAX_FILES = 2_000;
 
+  /**
+   * A large file's rewrite also stops its upsert writer for seconds, so it must save this many
+   * times its bytes.
+   */
+  private static final int LARGE_FILE_WEIGHT = 4;
+
   /** Fewer bytes of vectors than these are not worth a commit. */
   private static final long MIN_VECTOR_BYTES = 64 << 10;
 
@@ -97,7 +103,8 @@ public final class Bins {
     List<List<AddFile>> bins = new ArrayList<>(planned);
     Predicate<AddFile> isCostly =
         file ->
-            !taken.contains(file.path()) && hasCostlyVectors(file, vectorBytes.applyAsLong(file));
+            !taken.contains(file.path())
+                && hasCostlyVectors(file, vectorBytes.applyAsLong(file), targetSize);
     for (List<AddFile> group : group(files)) {
       bins.addAll(pack(select(group, isCostly), targetSize));
     }
@@ -107,11 +114,12 @@ public final class Bins {
   /** Tells whether a stream should rewrite a file for the sake of its deleted rows alone. */
   public static boolean isWorn(AddFile file, long vectorBytes, long targetSize) {
     return (file.size() >= targetSize / 2 && isWorthPurging(file))
-        || hasCostlyVectors(file, vectorBytes);
+        || hasCostlyVectors(file, vectorBytes, targetSize);
   }
 
-  private static boolean hasCostlyVectors(AddFile file, long vectorBytes) {
-    return vectorBytes > Math.max(MIN_VECTOR_BYTES, liveBytes(file));
+  private static boolean hasCostlyVectors(AddFile file, long vectorBytes, long targetSize) {
+    int weight = file.size() < targetSize / 2 ? 1 : LARGE_FILE_WEIGHT;
+    return vectorBytes > Math.max(MIN_VECTOR_BYTES, weight * liveBytes(file));
   }
 
   private static List<List<AddFile>> merges(List<AddFile> small, long targetSize) {

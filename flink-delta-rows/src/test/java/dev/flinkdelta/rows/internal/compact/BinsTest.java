@@ -50,14 +50,19 @@ class BinsTest {
   }
 
   @Test
-  void aFileIsRewrittenOnceItsVectorsHaveCostAsMuchAsItsRows() {
+  void aFileIsRewrittenOnceThatSavesItsBytesInVectorsOrForALargeOneFourTimesAsMany() {
     AddFile large = deleted(file("a", 3_000_000), 50_000);
     AddFile small = deleted(file("b", 10_000), 500);
     AddFile tiny = deleted(file("c", 10), 5);
     List<AddFile> files = List.of(large, small, tiny);
     assertThat(Bins.withCostlyVectors(List.of(), files, file -> file.size() * 9 / 10, TARGET))
         .isEmpty();
-    assertThat(Bins.withCostlyVectors(List.of(List.of(small)), files, AddFile::size, TARGET))
+    assertThat(Bins.withCostlyVectors(List.of(), files, AddFile::size, TARGET))
+        .containsExactly(List.of(small));
+    assertThat(Bins.withCostlyVectors(List.of(), List.of(large), file -> 3 * file.size(), TARGET))
+        .isEmpty();
+    assertThat(
+            Bins.withCostlyVectors(List.of(List.of(small)), files, file -> 4 * file.size(), TARGET))
         .containsExactly(List.of(small), List.of(large));
   }
 
