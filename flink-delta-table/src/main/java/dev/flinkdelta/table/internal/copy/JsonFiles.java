@@ -132,12 +132,8 @@ record JsonFiles(
       if (time == null) {
         throw new BadFileException(
             line,
-            "column `%s` is %s, which cannot hold '%s'. %s"
-                .formatted(
-                    path.substring(1),
-                    type,
-                    BadFileException.shown(node.textValue()),
-                    times.advice(type, node.textValue())));
+            TextValues.cannotHold(
+                path.substring(1), type, node.textValue(), times.advice(type, node.textValue())));
       }
       return TextNode.valueOf(
           time instanceof Integer day
@@ -148,12 +144,8 @@ record JsonFiles(
         && TextValues.losesDigitsAsDouble(node.asText().strip())) {
       throw new BadFileException(
           line,
-          "column `%s` is %s, which cannot hold '%s'. %s"
-              .formatted(
-                  path.substring(1),
-                  type,
-                  BadFileException.shown(node.asText()),
-                  TextValues.LOST_DIGITS_ADVICE));
+          TextValues.cannotHold(
+              path.substring(1), type, node.asText(), TextValues.LOST_DIGITS_ADVICE));
     } else if (node instanceof ArrayNode elements && type instanceof ArrayType array) {
       for (int i = 0; i < elements.size(); i++) {
         elements.set(i, prepared(elements.get(i), array.elementType(), path, line));

@@ -135,6 +135,10 @@ final class TextValues implements Serializable {
           "Write it like %s, or name it in FORMAT_OPTIONS ('nullValue' = ...) if it stands for no value."
               .formatted(type == PrimitiveType.BOOLEAN ? "true or false" : "-1234");
     }
+    return cannotHold(column, type, text, advice);
+  }
+
+  static String cannotHold(String column, DataType type, String text, String advice) {
     return "column `%s` is %s, which cannot hold '%s'. %s"
         .formatted(column, type, BadFileException.shown(text), advice);
   }
