@@ -73,7 +73,7 @@ public final class Bins {
    */
   public static List<List<AddFile>> due(Collection<AddFile> files, long targetSize, int minFiles) {
     List<List<AddFile>> bins = new ArrayList<>();
-    Predicate<AddFile> isSmall = file -> file.size() < targetSize / 2;
+    Predicate<AddFile> isSmall = file -> isSmall(file, targetSize);
     for (List<AddFile> group : group(files)) {
       List<AddFile> small = select(group, isSmall);
       if (small.size() >= minFiles) {
@@ -113,12 +113,12 @@ public final class Bins {
 
   /** Tells whether a stream should rewrite a file for the sake of its deleted rows alone. */
   public static boolean isWorn(AddFile file, long vectorBytes, long targetSize) {
-    return (file.size() >= targetSize / 2 && isWorthPurging(file))
+    return (!isSmall(file, targetSize) && isWorthPurging(file))
         || hasCostlyVectors(file, vectorBytes, targetSize);
   }
 
   private static boolean hasCostlyVectors(AddFile file, long vectorBytes, long targetSize) {
-    int weight = file.size() < targetSize / 2 ? 1 : LARGE_FILE_WEIGHT;
+    int weight = isSmall(file, targetSize) ? 1 : LARGE_FILE_WEIGHT;
     return vectorBytes > Math.max(MIN_VECTOR_BYTES, weight * liveBytes(file));
   }
 
@@ -159,6 +159,10 @@ public final class Bins {
     }
     bins.forEach(bin -> bin.sort(Comparator.comparingLong(AddFile::modificationTime)));
     return bins;
+  }
+
+  private static boolean isSmall(AddFile file, long targetSize) {
+    return file.size() < targetSize / 2;
   }
 
   private static boolean isWorthPurging(AddFile file) {

@@ -58,7 +58,7 @@ public final class LocationSet {
     count = 0;
   }
 
-  /** A radix sort, which on random locations is several times as fast as {@link Arrays#sort}. */
+  /** A radix sort, since comparing random locations mispredicts many branches. */
   private void sort() {
     long differing = 0;
     for (int i = 1; i < count; i++) {
