@@ -71,7 +71,7 @@
       <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
-        <version>5.14.4</version>
+        <version>6.1.3</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -410,6 +410,8 @@
             <test.fork>fork${surefire.forkNumber}</test.fork>
             <org.slf4j.simpleLogger.defaultLogLevel>${test.log}</org.slf4j.simpleLogger.defaultLogLevel>
             <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
+            <!-- Flink reports a job's end before its coordinators close, so one may write while its folder is deleted. -->
+            <junit.jupiter.tempdir.deletion.strategy.default>org.junit.jupiter.api.io.TempDirDeletionStrategy$IgnoreFailures</junit.jupiter.tempdir.deletion.strategy.default>
           </systemPropertyVariables>
         </configuration>
       </plugin>

@@ -86,6 +86,7 @@ class ConsumerTest {
 
     assertThat(run.failure()).isEqualTo("A planned failure");
     assertThat(Run.of(source().endingVersion(1)).finish()).hasSize(3);
+    awaitRecordAt(2);
   }
 
   /**
@@ -189,6 +190,7 @@ class ConsumerTest {
 
     assertThat(Run.of(source().endingVersion(1)).finish())
         .containsExactlyInAnyOrderElementsOf(inserts(ids(0, 3)));
+    awaitRecordAt(2);
   }
 
   @Test
