@@ -4,34 +4,35 @@ import dev.flinkdelta.benchmarks.data.Bids;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.Arrays;
 import java.util.stream.DoubleStream;
+import java.util.stream.LongStream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
 
-/** The newest totals of each bidder that a reader has seen, and how late they came. */
+/**
+ * The newest totals of each bidder that a reader has seen, and how late they came. Nexmark numbers
+ * its bidders densely, so arrays hold them in a small part of the heap that the jobs share.
+ */
 final class BidderTotals {
-  private final Map<Long, Total> byBidder = new HashMap<>();
+  private long[] counts = {};
+  private long[] prices = {};
   private DoubleStream.Builder delays = DoubleStream.builder();
   private long bids;
 
-  record Total(long bids, long prices) {}
-
-  /** Works the totals out without any table. */
-  static Map<Long, Total> expected(Path file, long rows) throws IOException {
-    Map<Long, Total> totals = new HashMap<>();
-    try (Bids bids = new Bids(file)) {
+  /** Tells whether these are the totals of a file's first bids. It uses them up. */
+  synchronized boolean match(Path file, long rows) throws IOException {
+    try (Bids all = new Bids(file)) {
       for (long i = 0; i < rows; i++) {
-        RowData bid = bids.next(0);
-        totals.merge(
-            bid.getLong(1),
-            new Total(1, bid.getLong(2)),
-            (a, b) -> new Total(a.bids + b.bids, a.prices + b.prices));
+        RowData bid = all.next(0);
+        int bidder = slotOf(bid.getLong(1));
+        counts[bidder]--;
+        prices[bidder] -= bid.getLong(2);
       }
     }
-    return totals;
+    return LongStream.concat(Arrays.stream(counts), Arrays.stream(prices))
+        .allMatch(rest -> rest == 0);
   }
 
   /** Takes a change of the table of totals. */
@@ -39,12 +40,13 @@ final class BidderTotals {
     if (change.getKind() == RowKind.UPDATE_BEFORE || change.getKind() == RowKind.DELETE) {
       return;
     }
-    Total total = new Total(change.getFieldAs(1), change.getFieldAs(2));
-    Total before = byBidder.getOrDefault(change.<Long>getFieldAs(0), new Total(0, 0));
+    int bidder = slotOf(change.getFieldAs(0));
+    long count = change.getFieldAs(1);
     // A log of totals need not be read in order, but totals only grow.
-    if (total.bids > before.bids) {
-      byBidder.put(change.getFieldAs(0), total);
-      bids += total.bids - before.bids;
+    if (count > counts[bidder]) {
+      bids += count - counts[bidder];
+      counts[bidder] = count;
+      prices[bidder] = change.getFieldAs(2);
       delays.add(
           (double) (System.currentTimeMillis() - change.<Instant>getFieldAs(3).toEpochMilli()));
     }
@@ -54,8 +56,13 @@ final class BidderTotals {
     return bids;
   }
 
-  synchronized Map<Long, Total> byBidder() {
-    return Map.copyOf(byBidder);
+  private int slotOf(long bidder) {
+    int slot = Math.toIntExact(bidder);
+    if (slot >= counts.length) {
+      counts = Arrays.copyOf(counts, 2 * slot + 1);
+      prices = Arrays.copyOf(prices, counts.length);
+    }
+    return slot;
   }
 
   /** Returns, in order, the milliseconds from each total's last bid, since the last call. */

@@ -102,10 +102,7 @@ final class Pipeline implements Workload {
     double[] delays = seen.takeDelays();
     trial.report("median delay, ms", delays[delays.length / 2]);
     trial.report("99th percentile, ms", delays[(int) (delays.length * 0.99)]);
-    Trial.verify(
-        "that all totals are right",
-        seen.byBidder().equals(BidderTotals.expected(file, all)),
-        true);
+    Trial.verify("that all totals are right", seen.match(file, all), true);
   }
 
   /** A Delta table begins with its first commit, and the others when they are declared. */

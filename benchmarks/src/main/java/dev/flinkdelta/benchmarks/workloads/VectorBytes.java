@@ -14,6 +14,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.types.Row;
 
@@ -87,8 +89,7 @@ record VectorBytes(
     trial.report("vectors MB", (Lake.bytes(folder, isVector) - vectors) / 1e6);
     trial.report("log MB", (Lake.bytes(folder.resolve(DeltaLog.FOLDER), name -> true) - log) / 1e6);
     trial.report("data MB", (Lake.bytes(folder, isData) - data) / 1e6);
-    trial.report(
-        "commits", (double) (TableRef.of(folder.toString()).log().latest().version() - version));
+    reportCommits(trial, TableRef.of(folder.toString()).log(), version);
     TableEnvironment batch = Jobs.batch();
     Events events = new Events();
     Row found =
@@ -97,6 +98,25 @@ record VectorBytes(
             events.checksums().subList(0, 3),
             Lake.DELTA.table(batch, folder, events.columns(), Lake.Shape.KEYED));
     Trial.verify("the count and sums", found, Upsert.expected(events, keys, rows, changes));
+  }
+
+  private static void reportCommits(Trial trial, DeltaLog log, long after) {
+    long last = log.latest().version();
+    long[] times =
+        LongStream.rangeClosed(after + 1, last)
+            .mapToObj(version -> log.commit(version).info())
+            .filter(info -> !"OPTIMIZE".equals(info.operation()))
+            .mapToLong(info -> info.json().path("timestamp").asLong())
+            .toArray();
+    trial.report("commits", (double) (last - after));
+    trial.report(
+        "longest wait, s",
+        (double)
+                IntStream.range(1, times.length)
+                    .mapToLong(i -> times[i] - times[i - 1])
+                    .max()
+                    .orElse(0)
+            / 1e3);
   }
 
   private static void write(
