@@ -214,9 +214,13 @@ public final class ActionJson {
       n.set("partitionValues", Json.object(file.partitionValues()));
       n.put("size", file.size());
     }
-    DeletionVector vector = file.deletionVector();
+    return putVector(n, file.deletionVector()).put("dataChange", file.dataChange());
+  }
+
+  /** Writes what {@link #vector} reads, and returns the same object. */
+  public static ObjectNode putVector(ObjectNode file, @Nullable DeletionVector vector) {
     if (vector != null) {
-      n.putObject("deletionVector")
+      file.putObject("deletionVector")
           .put("storageType", vector.storageType())
           .put("pathOrInlineDv", vector.pathOrInlineDv())
           .put("offset", vector.offset())
@@ -224,7 +228,7 @@ public final class ActionJson {
           .put("cardinality", vector.cardinality())
           .removeNulls();
     }
-    return n.put("dataChange", file.dataChange());
+    return file;
   }
 
   private static void details(

@@ -1,6 +1,7 @@
 package dev.flinkdelta.core.internal.action;
 
 import dev.flinkdelta.core.internal.json.Json;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
@@ -31,14 +32,24 @@ public record RemoveFile(
         rows.isEmpty()
             ? null
             : Json.write(Json.object().put(StatsText.NUM_RECORDS, rows.getAsLong()));
+    return with(count, tags);
+  }
+
+  public RemoveFile withTag(String key, String value) {
+    Map<String, String> all = new HashMap<>(tags);
+    all.put(key, value);
+    return with(stats, all);
+  }
+
+  private RemoveFile with(@Nullable String newStats, Map<String, String> newTags) {
     return new RemoveFile(
         path,
         partitionValues,
         size,
         deletionTimestamp,
         dataChange,
-        count,
-        tags,
+        newStats,
+        newTags,
         deletionVector,
         baseRowId,
         defaultRowCommitVersion);

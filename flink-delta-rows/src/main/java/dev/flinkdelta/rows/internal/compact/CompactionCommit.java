@@ -153,13 +153,17 @@ public final class CompactionCommit implements RowChange {
     long now = System.currentTimeMillis();
     List<RemoveFile> removals = new ArrayList<>();
     List<RoaringBitmap> deletedSince = new ArrayList<>();
-    for (AddFile input : rewrite.inputs()) {
+    // Only a table with deletion vectors takes upserts, and only those follow moves.
+    boolean hasVectors = TableProperties.DELETION_VECTORS.get(tip.metadata());
+    for (int i = 0; i < rewrite.inputs().size(); i++) {
+      AddFile input = rewrite.inputs().get(i);
       LiveFile current = inputs.get(inputs.pathOf(input));
       if (current == null) {
         deletedSince.add(RoaringBitmap.bitmapOfRange(0, input.numRecords().orElse(1L << 31)));
         continue;
       }
-      removals.add(current.add().remove(now, false));
+      RemoveFile removal = current.add().remove(now, false);
+      removals.add(hasVectors ? rewrite.withMove(i, removal) : removal);
       if (Objects.equals(current.add().deletionVector(), input.deletionVector())) {
         deletedSince.add(new RoaringBitmap());
         continue;
@@ -173,7 +177,7 @@ public final class CompactionCommit implements RowChange {
     }
     boolean untouched = deletedSince.stream().allMatch(RoaringBitmap::isEmpty);
     // The new files hold the rows that were deleted meanwhile, which would undo a purge.
-    boolean mayHideRows = TableProperties.DELETION_VECTORS.get(tip.metadata()) && !purgedSince;
+    boolean mayHideRows = hasVectors && !purgedSince;
     if (removals.isEmpty() || (!untouched && !mayHideRows)) {
       return false;
     }

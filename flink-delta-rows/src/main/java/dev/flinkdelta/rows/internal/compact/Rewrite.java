@@ -2,9 +2,11 @@ package dev.flinkdelta.rows.internal.compact;
 
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.action.RemoveFile;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.format.internal.write.WriteOptions;
 import dev.flinkdelta.rows.internal.files.KeyRange;
+import dev.flinkdelta.rows.internal.files.RowMove;
 import dev.flinkdelta.rows.internal.files.SideData;
 import dev.flinkdelta.rows.internal.files.UncommittedFiles;
 import java.io.IOException;
@@ -23,8 +25,17 @@ import org.jspecify.annotations.Nullable;
  * @param inputs of one partition, as they were read, with the deletion vectors they had then
  */
 public record Rewrite(List<AddFile> inputs, List<Output> outputs) implements Serializable {
-  /** New files of one partition in the order of their rows, and where each row came from. */
-  public record Output(List<AddFile> files, SideData origins) implements Serializable {}
+  /**
+   * New files of one partition in the order of their rows, and where each row came from.
+   *
+   * @param firstRows where each input's rows begin, if they were copied in order into one file
+   */
+  public record Output(List<AddFile> files, SideData origins, List<Long> firstRows)
+      implements Serializable {
+    public Output(List<AddFile> files, SideData origins) {
+      this(files, origins, List.of());
+    }
+  }
 
   /** Copies a bin's live rows, in order, into one file. */
   public static Rewrite of(TableRef table, Metadata metadata, List<AddFile> bin)
@@ -38,9 +49,18 @@ public record Rewrite(List<AddFile> inputs, List<Output> outputs) implements Ser
     RewriteReader reader = new RewriteReader(table, metadata);
     WriteOptions options = WriteOptions.DEFAULT.withTargetFileSize(Long.MAX_VALUE);
     Output output;
+    List<Long> firstRows = new ArrayList<>();
     try (RewriteWriter writer = new RewriteWriter(table, writtenAs, options)) {
-      reader.read(bin, input -> (row, position) -> writer.write(row, input, position));
+      reader.read(
+          bin,
+          input -> {
+            firstRows.add(writer.rowsWritten());
+            return (row, position) -> writer.write(row, input, position);
+          });
       output = writer.finish();
+    }
+    if (output.files().size() == 1) {
+      output = new Output(output.files(), output.origins(), firstRows);
     }
     Rewrite copy = new Rewrite(List.copyOf(bin), List.of(output)).withKeyRange();
     return bin.size() == 1 ? copy.mapFiles(file -> ZCube.inherit(bin.get(0), file)) : copy;
@@ -58,7 +78,10 @@ public record Rewrite(List<AddFile> inputs, List<Output> outputs) implements Ser
     return new Rewrite(
         inputs,
         outputs.stream()
-            .map(out -> new Output(out.files().stream().map(change).toList(), out.origins()))
+            .map(
+                out ->
+                    new Output(
+                        out.files().stream().map(change).toList(), out.origins(), out.firstRows()))
             .toList());
   }
 
@@ -74,6 +97,19 @@ public record Rewrite(List<AddFile> inputs, List<Output> outputs) implements Ser
       files.add(file.withPartitionValues(values));
     }
     return files;
+  }
+
+  /** Notes on an input's tombstone where its rows went, if they kept their order. */
+  RemoveFile withMove(int input, RemoveFile removal) {
+    if (outputs.size() != 1 || outputs.get(0).firstRows().isEmpty()) {
+      return removal;
+    }
+    Output copy = outputs.get(0);
+    return RowMove.tag(
+        removal,
+        copy.files().get(0),
+        copy.firstRows().get(input),
+        inputs.get(input).deletionVector());
   }
 
   /** Deletes all that was written. Only for a rewrite that certainly was not committed. */

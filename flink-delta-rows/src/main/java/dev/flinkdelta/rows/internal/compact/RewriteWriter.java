@@ -15,6 +15,7 @@ import org.apache.flink.util.Preconditions;
 public final class RewriteWriter implements Closeable {
   private final TableFileWriter files;
   private final RowOrigins origins;
+  private long rowsWritten;
 
   public RewriteWriter(TableRef table, Metadata metadata, WriteOptions options) {
     this.files =
@@ -35,6 +36,11 @@ public final class RewriteWriter implements Closeable {
   public void write(RowData row, int input, long position) throws IOException {
     files.write(row);
     origins.add(input, position);
+    rowsWritten++;
+  }
+
+  long rowsWritten() {
+    return rowsWritten;
   }
 
   /** Closes the rows since the last call, which must be of one partition. Writing may go on. */

@@ -49,6 +49,9 @@ public final class LiveFiles {
 
     default void added(LiveFile file) {}
 
+    /** Comes after a new file was added, and before those that it was copied from are removed. */
+    default void moved(List<RowMove> intoOneFile) {}
+
     default void removed(LiveFile file) {}
   }
 
@@ -159,6 +162,10 @@ public final class LiveFiles {
         listener.removed(known);
         add(file, false, listener);
       }
+    }
+    if (commit.info().isOurs()) {
+      RowMove.in(commit, path -> files.get(FileKey.canonicalPath(log.table().root(), path)))
+          .forEach(listener::moved);
     }
     for (RemoveFile file : commit.all(RemoveFile.class)) {
       LiveFile known = files.get(pathOf(file));

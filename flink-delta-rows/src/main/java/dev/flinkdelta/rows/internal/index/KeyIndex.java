@@ -4,6 +4,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.LongPredicate;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -185,6 +186,18 @@ public final class KeyIndex implements Closeable {
   public void reserve(long keys) throws IOException {
     if (slots.isTooSmallFor(keys)) {
       rebuild(keys);
+    }
+  }
+
+  /** Replaces each location by its current one. Pages without a change are not written. */
+  void relocate(LongUnaryOperator current) throws IOException {
+    records.relocate(current);
+    for (long slot = 0; inline && slot < slots.count(); slot++) {
+      long entry = slots.entry(slot);
+      long moved = entry < 0 ? ~current.applyAsLong(~entry) : entry;
+      if (moved != entry) {
+        slots.set(slot, slots.hash(slot), moved);
+      }
     }
   }
 

@@ -4,6 +4,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.LongPredicate;
+import java.util.function.LongUnaryOperator;
 
 /**
  * The part of a {@link KeyIndex} that does not fit its slots: records of a location, a link to the
@@ -63,6 +64,19 @@ final class KeyRecords implements Closeable {
     }
     words.set(copy + NEXT, next);
     return copy;
+  }
+
+  /** Changes each location, in the order of the file. Freed records are cheaper to take along. */
+  void relocate(LongUnaryOperator current) throws IOException {
+    for (long record = 1; record < end; record += sizeOf(record)) {
+      long location = current.applyAsLong(location(record));
+      if (location != location(record)) {
+        words.set(record + LOCATION, location);
+      }
+      if (next(record) < 0) {
+        setNext(record, ~current.applyAsLong(~next(record)));
+      }
+    }
   }
 
   void free(long record) {

@@ -4,6 +4,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.LongPredicate;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -107,6 +108,11 @@ public final class LayeredIndex implements Closeable {
       growth--;
       change(key, NOWHERE);
     }
+  }
+
+  void relocate(LongUnaryOperator current) throws IOException {
+    settled.relocate(current);
+    recent.relocate(current);
   }
 
   private boolean isLayered() {

@@ -27,6 +27,10 @@ public final class RowLocations {
   private long nextBlock = LayeredIndex.NOWHERE + BLOCK;
   private long openFrom = OPEN;
 
+  public static int blockOf(long location) {
+    return (int) (location / BLOCK);
+  }
+
   /** Gives a block to a file, and returns its first location. */
   public long place(LiveFile file) {
     long start = newBlock();

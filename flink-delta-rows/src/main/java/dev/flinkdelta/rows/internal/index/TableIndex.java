@@ -9,15 +9,22 @@ import dev.flinkdelta.format.internal.read.DataFileReader;
 import dev.flinkdelta.rows.internal.files.KeyRange;
 import dev.flinkdelta.rows.internal.files.LiveFile;
 import dev.flinkdelta.rows.internal.files.LiveFiles;
+import dev.flinkdelta.rows.internal.files.NewPositions;
+import dev.flinkdelta.rows.internal.files.RowMove;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongConsumer;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Where the rows with one writer's keys are: in the table, and in the writer's files that have not
@@ -37,6 +44,7 @@ public final class TableIndex implements Closeable {
   private TableKeys tableKeys;
   private final OwnedKeys owned;
   private final RowLocations locations = new RowLocations();
+  private final MovedLocations moved = new MovedLocations();
   private final LayeredIndex keys;
   private final Set<String> pending = new HashSet<>();
 
@@ -49,7 +57,10 @@ public final class TableIndex implements Closeable {
     this.directory = directory;
     this.keys =
         new LayeredIndex(
-            directory, tableKeys.encoder(), locations::exists, LayeredIndex.LARGE_BYTES);
+            directory,
+            tableKeys.encoder(),
+            location -> locations.exists(moved.current(location)),
+            LayeredIndex.LARGE_BYTES);
   }
 
   /** Reads later files under another schema, in which keys have the same fingerprint. */
@@ -69,9 +80,9 @@ public final class TableIndex implements Closeable {
     return Set.copyOf(pending);
   }
 
-  /** Reads the keys of the files that others have added since the last call. */
+  /** Follows the compactions since the last call, and reads the keys of other new files. */
   public void advanceTo(Snapshot snapshot) throws IOException {
-    List<LiveFile> unread = new ArrayList<>();
+    Set<LiveFile> added = new LinkedHashSet<>();
     files.advanceTo(
         snapshot,
         new LiveFiles.Listener() {
@@ -81,7 +92,14 @@ public final class TableIndex implements Closeable {
             if (pending.remove(file.path()) && own != null) {
               locations.place(file, own.start(), own.rows());
             } else {
-              unread.add(file);
+              added.add(file);
+            }
+          }
+
+          @Override
+          public void moved(List<RowMove> moves) {
+            if (follow(moves)) {
+              added.remove(moves.get(0).to());
             }
           }
 
@@ -90,7 +108,8 @@ public final class TableIndex implements Closeable {
             locations.forget(file.path());
           }
         });
-    unread.removeIf(file -> !file.equals(files.get(file.path())));
+    List<LiveFile> unread =
+        added.stream().filter(file -> file.equals(files.get(file.path()))).toList();
     long expected = unread.stream().mapToLong(file -> expectedKeys(file.add())).sum();
     KeyIndex empty = keys.ifEmpty();
     if (empty == null || expected < KeyLoader.KEYS_PER_BUCKET) {
@@ -102,6 +121,35 @@ public final class TableIndex implements Closeable {
       read(unread, hash -> {}, loader::add);
       loader.finish();
     }
+  }
+
+  /** Takes in a new file without reading it, if the index has the files that it was copied from. */
+  private boolean follow(List<RowMove> moves) {
+    if (moves.stream().anyMatch(move -> locations.find(move.from().path()) == null)) {
+      return false;
+    }
+    Optional<Map<RowMove, RoaringBitmap>> skipped = RowMove.readSkipped(table, moves);
+    if (skipped.isEmpty()) {
+      return false;
+    }
+    long target = locations.place(moves.get(0).to());
+    skipped
+        .get()
+        .forEach(
+            (move, rows) ->
+                moved.add(
+                    Objects.requireNonNull(locations.find(move.from().path())),
+                    target,
+                    new NewPositions(move.firstRow(), rows)));
+    if (moved.outweigh(keys.size())) {
+      try {
+        keys.relocate(moved::current);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      moved.clear();
+    }
+    return true;
   }
 
   private void read(List<LiveFile> unread, LongConsumer readAhead, Target target)
@@ -140,12 +188,12 @@ public final class TableIndex implements Closeable {
     KeyIndex rows = keys.holderOf(key);
     long first = rows.first(key);
     for (long entry = first; entry != KeyIndex.NONE; entry = rows.next(entry)) {
-      if (rows.compareOrder(entry, key) > 0 && isLive(rows.location(entry))) {
+      if (rows.compareOrder(entry, key) > 0 && isLive(locationOf(rows, entry))) {
         return false;
       }
     }
     for (long entry = first; entry != KeyIndex.NONE; entry = rows.next(entry)) {
-      locations.delete(rows.location(entry));
+      locations.delete(locationOf(rows, entry));
     }
     return true;
   }
@@ -154,7 +202,7 @@ public final class TableIndex implements Closeable {
   public void deleteRows(RowKey key) {
     KeyIndex rows = keys.holderOf(key);
     for (long entry = rows.first(key); entry != KeyIndex.NONE; entry = rows.next(entry)) {
-      locations.delete(rows.location(entry));
+      locations.delete(locationOf(rows, entry));
     }
   }
 
@@ -163,9 +211,10 @@ public final class TableIndex implements Closeable {
     long[] live = {};
     KeyIndex rows = keys.holderOf(key);
     for (long entry = rows.first(key); entry != KeyIndex.NONE; entry = rows.next(entry)) {
-      if (isLive(rows.location(entry))) {
+      long location = locationOf(rows, entry);
+      if (isLive(location)) {
         live = Arrays.copyOf(live, live.length + 1);
-        live[live.length - 1] = rows.location(entry);
+        live[live.length - 1] = location;
       }
     }
     if (live.length > 1) {
@@ -178,6 +227,10 @@ public final class TableIndex implements Closeable {
   public boolean isUnlanded(long location) {
     RowLocations.Placed placed = locations.find(location);
     return placed == null ? locations.isOpen(location) : pending.contains(placed.file().path());
+  }
+
+  private long locationOf(KeyIndex rows, long entry) {
+    return moved.current(rows.location(entry));
   }
 
   private boolean isLive(long location) {

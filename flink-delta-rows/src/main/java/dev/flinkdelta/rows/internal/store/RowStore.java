@@ -75,7 +75,7 @@ public final class RowStore implements Closeable {
   /** Stores a row if there is room. The locations of a block must ascend from its first row. */
   public void put(long location, RowData row) throws IOException {
     blocks
-        .computeIfAbsent(blockOf(location), absent -> new StoredRows(pool))
+        .computeIfAbsent(RowLocations.blockOf(location), absent -> new StoredRows(pool))
         .put(positionOf(location), binary.of(row), true);
   }
 
@@ -138,10 +138,10 @@ public final class RowStore implements Closeable {
   }
 
   private StoredRows loaded(long location) throws IOException {
-    StoredRows rows = blocks.get(blockOf(location));
+    StoredRows rows = blocks.get(RowLocations.blockOf(location));
     if (rows == null) {
       rows = new StoredRows(pool);
-      blocks.put(blockOf(location), rows);
+      blocks.put(RowLocations.blockOf(location), rows);
       for (RowLocations.Placed placed : locations.inBlockOf(location)) {
         load(placed, rows);
       }
@@ -163,10 +163,6 @@ public final class RowStore implements Closeable {
             rows.put(first + position, binary.of(row), false);
           }
         });
-  }
-
-  private static int blockOf(long location) {
-    return (int) (location >>> 32);
   }
 
   private static long startOf(int block) {

@@ -31,13 +31,17 @@ final class AppliedBatch {
   /**
    * Starts an attempt: adds the batch's files, and deletes those of its positions that still exist.
    */
-  void applyTo(RowDelta delta, Function<String, @Nullable LiveFile> byPath) {
-    apply(delta, byPath, List.of(), batch.deleted());
+  void applyTo(RowDelta delta, Function<String, @Nullable LiveFile> byPath, FollowedMoves moves) {
+    apply(delta, byPath, moves, List.of(), batch.deleted());
   }
 
   /** Starts an attempt with a merged batch as it stands after catching up. */
-  void applyTo(RowDelta delta, Function<String, @Nullable LiveFile> byPath, Remerge merged) {
-    apply(delta, byPath, merged.newFiles(), merged.deleted());
+  void applyTo(
+      RowDelta delta,
+      Function<String, @Nullable LiveFile> byPath,
+      FollowedMoves moves,
+      Remerge merged) {
+    apply(delta, byPath, moves, merged.newFiles(), merged.deleted());
     asPlanned &=
         !merged.hasRewritten() && merged.deleted().equals(RowSet.of(batch.deleted()).byPath());
   }
@@ -45,6 +49,7 @@ final class AppliedBatch {
   private void apply(
       RowDelta delta,
       Function<String, @Nullable LiveFile> byPath,
+      FollowedMoves moves,
       List<LiveFile> more,
       Map<String, RoaringBitmap> deleted) {
     removed = new LinkedHashMap<>();
@@ -55,9 +60,11 @@ final class AppliedBatch {
     more.forEach(delta::addWritten);
     deleted.forEach(
         (path, positions) -> {
-          // If a file is gone, its surviving rows are in files that the writer did not see.
-          LiveFile file = byPath.apply(path);
-          asPlanned &= file != null && delete(delta, file, positions) == positions.getCardinality();
+          FollowedMoves.Rows now = moves.follow(path, positions);
+          // If that file is gone, its surviving rows are in files that the writer did not see.
+          LiveFile file = byPath.apply(now.path());
+          asPlanned &=
+              file != null && delete(delta, file, now.positions()) == positions.getCardinality();
         });
     files.forEach(removed::remove);
   }

@@ -7,6 +7,7 @@ import dev.flinkdelta.format.internal.process.ProcessConfiguration;
 import dev.flinkdelta.format.internal.write.ScratchFiles;
 import dev.flinkdelta.rows.internal.files.LiveFile;
 import dev.flinkdelta.rows.internal.files.LiveFiles;
+import dev.flinkdelta.rows.internal.files.RowMove;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.util.HashMap;
@@ -29,6 +30,7 @@ final class FollowedFiles implements UpsertChange.TableFiles, AutoCloseable {
 
   private final DeltaLog log;
   private final Map<String, Departed> departed = new HashMap<>();
+  private final FollowedMoves moves;
   private @Nullable FileChannel statistics;
   private @Nullable LiveFiles files;
   private long knownSince;
@@ -36,6 +38,7 @@ final class FollowedFiles implements UpsertChange.TableFiles, AutoCloseable {
 
   FollowedFiles(DeltaLog log) {
     this.log = log;
+    this.moves = new FollowedMoves(log.table());
   }
 
   /** Prepares for the commit of some batches. */
@@ -49,6 +52,8 @@ final class FollowedFiles implements UpsertChange.TableFiles, AutoCloseable {
             .filter(version -> version != LookupCoverage.NO_VERSION)
             .reduce(Long.MAX_VALUE, Math::min);
     departed.values().removeIf(file -> file.version() <= oldestSeen);
+    // Should a later batch have seen less than these, the log is followed again for it.
+    knownSince = Math.max(knownSince, moves.forgetUpTo(oldestSeen));
   }
 
   @Override
@@ -57,6 +62,7 @@ final class FollowedFiles implements UpsertChange.TableFiles, AutoCloseable {
     if (files == null || oldest < knownSince) {
       files = new LiveFiles(log, file -> true, statistics);
       knownSince = oldest;
+      moves.forgetUpTo(Long.MAX_VALUE);
       try {
         files.advanceTo(oldest == tip.version() ? tip : log.snapshotAt(oldest));
       } catch (DeltaException e) {
@@ -66,6 +72,16 @@ final class FollowedFiles implements UpsertChange.TableFiles, AutoCloseable {
     files.advanceTo(
         tip,
         new LiveFiles.Listener() {
+          @Override
+          public void added(LiveFile file) {
+            moves.returned(file);
+          }
+
+          @Override
+          public void moved(List<RowMove> intoOneFile) {
+            moves.add(intoOneFile);
+          }
+
           @Override
           public void removed(LiveFile file) {
             departed.put(file.path(), new Departed(file, tip.version()));
@@ -78,6 +94,11 @@ final class FollowedFiles implements UpsertChange.TableFiles, AutoCloseable {
   public @Nullable LiveFile departed(String path) {
     Departed gone = departed.get(path);
     return gone == null ? null : gone.file();
+  }
+
+  @Override
+  public FollowedMoves moves() {
+    return moves;
   }
 
   @Override

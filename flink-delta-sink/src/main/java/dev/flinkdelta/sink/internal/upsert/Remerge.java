@@ -107,6 +107,17 @@ final class Remerge implements Closeable {
     return rewritten;
   }
 
+  /** Deletes the copies that compactions have made of the rows that the writer deleted. */
+  void followDeletes(FollowedMoves moves) {
+    batch
+        .deleted()
+        .forEach(
+            (path, positions) -> {
+              FollowedMoves.Rows now = moves.follow(path, positions);
+              deleted.addAll(now.path(), now.positions());
+            });
+  }
+
   /**
    * Catches up with the table as an attempt finds it, before the batch is applied.
    *

@@ -30,8 +30,8 @@ import org.roaringbitmap.RoaringBitmap;
 /**
  * The batches of one commit, applied so that each key has one row whatever was committed since
  * their writers looked. Upserts never conflict: a batch's keys are looked up again in every file
- * that its {@link LookupCoverage} leaves out. A merged batch is brought up to date by {@link
- * Remerge}.
+ * that its {@link LookupCoverage} leaves out, unless that is a copy of files that it covers. A
+ * merged batch is brought up to date by {@link Remerge}.
  */
 final class UpsertChange implements RowChange, AutoCloseable {
   /** The table's files, as the committer follows them. */
@@ -40,6 +40,8 @@ final class UpsertChange implements RowChange, AutoCloseable {
 
     /** Returns a file that has left the table since the batches' writers looked, if it is known. */
     @Nullable LiveFile departed(String path);
+
+    FollowedMoves moves();
   }
 
   private final TableRef table;
@@ -160,10 +162,18 @@ final class UpsertChange implements RowChange, AutoCloseable {
       for (AppliedBatch batch : round) {
         apply(batch, unseen, live, delta);
       }
-      if (!unseen.isEmpty() && !merged.keySet().containsAll(round)) {
-        lookUp(i, unseen, delta);
+      List<LiveFile> unsearched =
+          unseen.stream()
+              .filter(file -> !round.stream().allMatch(batch -> isCovered(file, batch)))
+              .toList();
+      if (!unsearched.isEmpty() && !merged.keySet().containsAll(round)) {
+        lookUp(i, unsearched, delta);
       }
     }
+  }
+
+  private boolean isCovered(LiveFile file, AppliedBatch batch) {
+    return files.moves().isCovered(file, batch.batch().coverage());
   }
 
   private void apply(AppliedBatch batch, List<LiveFile> unseen, LiveFiles live, RowDelta delta)
@@ -172,18 +182,19 @@ final class UpsertChange implements RowChange, AutoCloseable {
         path -> newFiles.getOrDefault(path, live.get(path));
     Remerge remerge = merged.get(batch);
     if (remerge == null) {
-      batch.applyTo(delta, byPath);
+      batch.applyTo(delta, byPath, files.moves());
       return;
     }
     batch.files().stream()
         .skip(batch.batch().files().size())
         .forEach(file -> newFiles.remove(file.path()));
+    remerge.followDeletes(files.moves());
     remerge.catchUp(
         unseen.stream().filter(file -> !batch.batch().coverage().covers(file)).toList(),
         byPath,
         delta);
     remerge.newFiles().forEach(file -> newFiles.put(file.path(), file));
-    batch.applyTo(delta, byPath, remerge);
+    batch.applyTo(delta, byPath, files.moves(), remerge);
   }
 
   private void lookUp(int round, List<LiveFile> unseen, RowDelta delta) throws IOException {
@@ -193,8 +204,7 @@ final class UpsertChange implements RowChange, AutoCloseable {
       lookups.put(round, lookup);
     }
     for (AppliedBatch batch : rounds.get(round)) {
-      if (!merged.containsKey(batch)
-          && !unseen.stream().allMatch(batch.batch().coverage()::covers)) {
+      if (!merged.containsKey(batch) && !unseen.stream().allMatch(file -> isCovered(file, batch))) {
         lookup.load(batch);
       }
     }
