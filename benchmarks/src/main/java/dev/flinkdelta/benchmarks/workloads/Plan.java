@@ -31,6 +31,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -50,6 +51,7 @@ record Plan(String name, String description, long commitsAtScaleOne, int filesPe
       new Plan("plan-1m", "The same with 1,000,000 files, in a 512 MB heap.", 1000, 1000);
 
   private static final int CHECKPOINT_INTERVAL = 10;
+  private static final int FILES_PER_CHECKPOINT = 1_000_000;
   static final int FIRST_SIZE = 1_000_000;
   static final int ROWS_PER_FILE = 1000;
   static final long ALL = -1;
@@ -169,6 +171,7 @@ record Plan(String name, String description, long commitsAtScaleOne, int filesPe
                 List.of("dt"),
                 Map.of("delta.checkpointInterval", String.valueOf(CHECKPOINT_INTERVAL))))
         .commit();
+    long checkpoint = (commits - 1) / CHECKPOINT_INTERVAL * CHECKPOINT_INTERVAL;
     for (long version = 1; version <= commits; version++) {
       List<Action> adds = new ArrayList<>();
       for (int i = 0; i < filesPerCommit; i++) {
@@ -177,11 +180,14 @@ record Plan(String name, String description, long commitsAtScaleOne, int filesPe
       try (OutputStream out = Files.newOutputStream(Path.of(log.commitFile(version).path()))) {
         ActionJson.lines(adds).writeTo(out);
       }
-      if (version == (commits - 1) / CHECKPOINT_INTERVAL * CHECKPOINT_INTERVAL) {
+      // A checkpoint keeps the paths since the one before in the heap, so a long log needs several.
+      if (version == checkpoint
+          || (version < checkpoint && version * filesPerCommit % FILES_PER_CHECKPOINT == 0)) {
         LogUpkeep.inline().afterCommit(log.latest(), Duration.ofMinutes(1));
       }
     }
-    Trial.verify("the number of checkpoints", log.history().checkpointVersions().size(), 1);
+    Trial.verify(
+        "the last checkpoint", Collections.max(log.history().checkpointVersions()), checkpoint);
   }
 
   /** Returns the least values of a file's id, user_name and score. */
