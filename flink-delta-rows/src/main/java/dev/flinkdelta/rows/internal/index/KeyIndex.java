@@ -37,6 +37,7 @@ public final class KeyIndex implements Closeable {
   private KeyRecords records;
 
   private long size;
+  private @Nullable Relocation relocation;
 
   /**
    * Creates an empty index.
@@ -151,6 +152,7 @@ public final class KeyIndex implements Closeable {
   void reserveToLink(long keys) throws IOException {
     slots.close();
     slots = new KeySlots(directory, keys);
+    restartRelocation();
   }
 
   /** Adds an entry from {@link #unlinked}. Its key is read only if another has the same hash. */
@@ -189,15 +191,21 @@ public final class KeyIndex implements Closeable {
     }
   }
 
-  /** Replaces each location by its current one. Pages without a change are not written. */
-  void relocate(LongUnaryOperator current) throws IOException {
-    records.relocate(current);
-    for (long slot = 0; inline && slot < slots.count(); slot++) {
-      long entry = slots.entry(slot);
-      long moved = entry < 0 ? ~current.applyAsLong(~entry) : entry;
-      if (moved != entry) {
-        slots.set(slot, slots.hash(slot), moved);
-      }
+  void startRelocating() {
+    relocation = new Relocation(slots, records, inline);
+  }
+
+  /** Goes on with a {@link Relocation}, and tells whether none is under way any longer. */
+  boolean relocate(LongUnaryOperator current, long steps) throws IOException {
+    if (relocation != null && relocation.advance(current, steps)) {
+      relocation = null;
+    }
+    return relocation == null;
+  }
+
+  private void restartRelocation() {
+    if (relocation != null) {
+      startRelocating();
     }
   }
 
@@ -232,6 +240,7 @@ public final class KeyIndex implements Closeable {
   public void clear() throws IOException {
     slots.clear();
     records.clear();
+    restartRelocation();
     size = 0;
   }
 
@@ -288,6 +297,7 @@ public final class KeyIndex implements Closeable {
       slots = new KeySlots(directory, keys);
       records = new KeyRecords(directory);
       size = 0;
+      restartRelocation();
       for (long slot = 0; slot < oldSlots.count(); slot++) {
         if (slot % READ_AHEAD == 0) {
           prefetch.recordsOfSlots(oldSlots, oldRecords, slot);

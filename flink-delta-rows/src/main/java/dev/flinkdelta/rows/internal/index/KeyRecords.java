@@ -11,6 +11,8 @@ import java.util.function.LongUnaryOperator;
  * next row with the same key, the key and the ordering value. A record's address is positive.
  */
 final class KeyRecords implements Closeable {
+  static final long FIRST = 1;
+
   private static final int LOCATION = 0;
   private static final int NEXT = 1;
   private static final int LENGTHS = 2;
@@ -19,7 +21,7 @@ final class KeyRecords implements Closeable {
   private static final long MAX_GROWTH = 1 << 25;
 
   private final MappedWords words;
-  private long end = 1;
+  private long end = FIRST;
   private long garbage;
 
   KeyRecords(Path directory) throws IOException {
@@ -66,17 +68,20 @@ final class KeyRecords implements Closeable {
     return copy;
   }
 
-  /** Changes each location, in the order of the file. Freed records are cheaper to take along. */
-  void relocate(LongUnaryOperator current) throws IOException {
-    for (long record = 1; record < end; record += sizeOf(record)) {
-      long location = current.applyAsLong(location(record));
-      if (location != location(record)) {
-        words.set(record + LOCATION, location);
-      }
-      if (next(record) < 0) {
-        setNext(record, ~current.applyAsLong(~next(record)));
-      }
+  /** Updates a record's locations, even a freed one's, and returns the next record in the file. */
+  long relocate(long record, LongUnaryOperator current) throws IOException {
+    long location = current.applyAsLong(location(record));
+    if (location != location(record)) {
+      words.set(record + LOCATION, location);
     }
+    if (next(record) < 0) {
+      setNext(record, ~current.applyAsLong(~next(record)));
+    }
+    return record + sizeOf(record);
+  }
+
+  long end() {
+    return end;
   }
 
   void free(long record) {
@@ -95,7 +100,7 @@ final class KeyRecords implements Closeable {
 
   /** Drops all records, and keeps their pages for the next ones. */
   void clear() {
-    end = 1;
+    end = FIRST;
     garbage = 0;
   }
 

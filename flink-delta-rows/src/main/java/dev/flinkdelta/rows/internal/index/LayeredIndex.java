@@ -31,6 +31,7 @@ public final class LayeredIndex implements Closeable {
   private final LongPredicate exists;
   private final KeyIndex settled;
   private final KeyIndex recent;
+  private LongUnaryOperator current = LongUnaryOperator.identity();
 
   /** How many keys the recent changes add, less those that they remove. */
   private long growth;
@@ -110,9 +111,19 @@ public final class LayeredIndex implements Closeable {
     }
   }
 
-  void relocate(LongUnaryOperator current) throws IOException {
-    settled.relocate(current);
-    recent.relocate(current);
+  /** Begins to replace each location by its current one. */
+  void startRelocating(LongUnaryOperator toCurrent) {
+    current = toCurrent;
+    settled.startRelocating();
+    recent.startRelocating();
+  }
+
+  /**
+   * Goes on with that, and tells whether it is done. Rows may be copied into the small index, so it
+   * comes last.
+   */
+  boolean relocate(long steps) throws IOException {
+    return settled.relocate(current, steps) && recent.relocate(current, steps);
   }
 
   private boolean isLayered() {
@@ -144,9 +155,9 @@ public final class LayeredIndex implements Closeable {
       }
     } else if (first) {
       // Only the slots are in hash order. Writing over the records would dirty pages at random.
-      settled.put(key, location, false);
+      settled.put(key, current.applyAsLong(location), false);
     } else {
-      settled.add(key, location);
+      settled.add(key, current.applyAsLong(location));
     }
   }
 

@@ -108,6 +108,7 @@ public final class TableIndex implements Closeable {
             locations.forget(file.path());
           }
         });
+    moved.updateSome(keys);
     List<LiveFile> unread =
         added.stream().filter(file -> file.equals(files.get(file.path()))).toList();
     long expected = unread.stream().mapToLong(file -> expectedKeys(file.add())).sum();
@@ -141,13 +142,10 @@ public final class TableIndex implements Closeable {
                     Objects.requireNonNull(locations.find(move.from().path())),
                     target,
                     new NewPositions(move.firstRow(), rows)));
-    if (moved.outweigh(keys.size())) {
-      try {
-        keys.relocate(moved::current);
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-      moved.clear();
+    try {
+      moved.limitMemory(keys);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
     return true;
   }

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.function.LongFunction;
+import java.util.function.LongUnaryOperator;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.BigIntType;
@@ -18,6 +19,7 @@ import org.apache.flink.table.types.logical.VarCharType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class KeyIndexTest {
@@ -102,6 +104,51 @@ class KeyIndexTest {
     }
     assertThat(answeredByTheSmallOne).isBetween(1_000, 10_000);
     assertThat(directory).isEmptyDirectory();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"number, 20000", "text, 20000", "number, 1000000000", "text, 1000000000"})
+  void aRelocationInStepsMissesNoRowWhileKeysChange(String kind, long largeBytes)
+      throws IOException {
+    KeyEncoder encoder = new KeyEncoder(List.of(kind.equals("number") ? NUMBER : TEXT), null);
+    Random random = new Random(9);
+    Map<Long, List<Long>> model = new HashMap<>();
+    try (LayeredIndex index = new LayeredIndex(directory, encoder, location -> true, largeBytes)) {
+      // In each round, all rows move to that round's block, and keep their position.
+      for (long round = 1; round <= 40; round++) {
+        long block = round * RowLocations.BLOCK;
+        LongUnaryOperator current =
+            location ->
+                location == LayeredIndex.NOWHERE ? location : block + location % RowLocations.BLOCK;
+        model.values().forEach(rows -> rows.replaceAll(current::applyAsLong));
+        index.startRelocating(current);
+        do {
+          for (int change = 0; change < 30; change++) {
+            long id = random.nextInt(1_500);
+            RowKey key = key(encoder, id, "key" + id);
+            long location = block + random.nextInt(1_000_000);
+            int kindOfChange = random.nextInt(4);
+            if (kindOfChange == 0) {
+              index.remove(key);
+              model.remove(id);
+            } else if (kindOfChange == 1) {
+              index.add(key, location);
+              model.computeIfAbsent(id, absent -> new ArrayList<>()).add(location);
+            } else {
+              index.put(key, location);
+              model.put(id, new ArrayList<>(List.of(location)));
+            }
+          }
+        } while (!index.relocate(40 + random.nextInt(80)));
+
+        model.forEach(
+            (id, rows) -> {
+              RowKey key = key(encoder, id, "key" + id);
+              assertThat(locations(index.holderOf(key), key))
+                  .containsExactlyInAnyOrderElementsOf(rows);
+            });
+      }
+    }
   }
 
   @ParameterizedTest
