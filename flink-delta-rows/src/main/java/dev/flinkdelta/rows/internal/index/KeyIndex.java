@@ -152,7 +152,6 @@ public final class KeyIndex implements Closeable {
   void reserveToLink(long keys) throws IOException {
     slots.close();
     slots = new KeySlots(directory, keys);
-    restartRelocation();
   }
 
   /** Adds an entry from {@link #unlinked}. Its key is read only if another has the same hash. */
@@ -191,22 +190,16 @@ public final class KeyIndex implements Closeable {
     }
   }
 
-  void startRelocating() {
-    relocation = new Relocation(slots, records, inline);
+  void startRelocating(LongUnaryOperator current) {
+    relocation = new Relocation(slots, records, inline, current);
   }
 
   /** Goes on with a {@link Relocation}, and tells whether none is under way any longer. */
-  boolean relocate(LongUnaryOperator current, long steps) throws IOException {
-    if (relocation != null && relocation.advance(current, steps)) {
+  boolean relocate(long steps) throws IOException {
+    if (relocation != null && relocation.advance(steps)) {
       relocation = null;
     }
     return relocation == null;
-  }
-
-  private void restartRelocation() {
-    if (relocation != null) {
-      startRelocating();
-    }
   }
 
   /** Visits every row, in hash order. Where the hash identifies a key, that may be all it has. */
@@ -240,7 +233,7 @@ public final class KeyIndex implements Closeable {
   public void clear() throws IOException {
     slots.clear();
     records.clear();
-    restartRelocation();
+    relocation = null;
     size = 0;
   }
 
@@ -297,7 +290,6 @@ public final class KeyIndex implements Closeable {
       slots = new KeySlots(directory, keys);
       records = new KeyRecords(directory);
       size = 0;
-      restartRelocation();
       for (long slot = 0; slot < oldSlots.count(); slot++) {
         if (slot % READ_AHEAD == 0) {
           prefetch.recordsOfSlots(oldSlots, oldRecords, slot);
@@ -308,6 +300,10 @@ public final class KeyIndex implements Closeable {
           size++;
         }
       }
+    }
+    if (relocation != null) {
+      relocation.finishIn(slots, records, inline);
+      relocation = null;
     }
   }
 

@@ -32,6 +32,7 @@ public final class LayeredIndex implements Closeable {
   private final KeyIndex settled;
   private final KeyIndex recent;
   private LongUnaryOperator current = LongUnaryOperator.identity();
+  private boolean recentAwaitsRelocation;
 
   /** How many keys the recent changes add, less those that they remove. */
   private long growth;
@@ -114,8 +115,8 @@ public final class LayeredIndex implements Closeable {
   /** Begins to replace each location by its current one. */
   void startRelocating(LongUnaryOperator toCurrent) {
     current = toCurrent;
-    settled.startRelocating();
-    recent.startRelocating();
+    settled.startRelocating(current);
+    recentAwaitsRelocation = true;
   }
 
   /**
@@ -123,7 +124,13 @@ public final class LayeredIndex implements Closeable {
    * comes last.
    */
   boolean relocate(long steps) throws IOException {
-    return settled.relocate(current, steps) && recent.relocate(current, steps);
+    if (!settled.relocate(steps)) {
+      return false;
+    } else if (recentAwaitsRelocation) {
+      recentAwaitsRelocation = false;
+      recent.startRelocating(current);
+    }
+    return recent.relocate(steps);
   }
 
   private boolean isLayered() {

@@ -10,18 +10,29 @@ import java.util.function.LongUnaryOperator;
 final class Relocation {
   private final KeySlots slots;
   private final KeyRecords records;
+  private final LongUnaryOperator current;
   private long slot;
   private long record = KeyRecords.FIRST;
 
   /** The slots come first, because a location may go from one into a new record, but never back. */
-  Relocation(KeySlots slots, KeyRecords records, boolean slotsHoldLocations) {
+  Relocation(
+      KeySlots slots, KeyRecords records, boolean slotsHoldLocations, LongUnaryOperator current) {
+    this.current = current;
     this.slots = slots;
     this.records = records;
     this.slot = slotsHoldLocations ? 0 : slots.count();
   }
 
+  /**
+   * Makes the whole pass over a new copy of the index. Steps could be overtaken by the next copy.
+   */
+  void finishIn(KeySlots newSlots, KeyRecords newRecords, boolean slotsHoldLocations)
+      throws IOException {
+    new Relocation(newSlots, newRecords, slotsHoldLocations, current).advance(Long.MAX_VALUE);
+  }
+
   /** Visits about so many slots or records, and tells whether the pass is over. */
-  boolean advance(LongUnaryOperator current, long steps) throws IOException {
+  boolean advance(long steps) throws IOException {
     long left = steps;
     // It pauses only at an empty slot, since a removal shifts no key back past one.
     for (;

@@ -6,12 +6,15 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.LongFunction;
 import java.util.function.LongUnaryOperator;
+import java.util.stream.Collectors;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.BigIntType;
@@ -112,41 +115,45 @@ class KeyIndexTest {
       throws IOException {
     KeyEncoder encoder = new KeyEncoder(List.of(kind.equals("number") ? NUMBER : TEXT), null);
     Random random = new Random(9);
-    Map<Long, List<Long>> model = new HashMap<>();
+    Map<Long, Set<Long>> model = new HashMap<>();
     try (LayeredIndex index = new LayeredIndex(directory, encoder, location -> true, largeBytes)) {
       // In each round, all rows move to that round's block, and keep their position.
-      for (long round = 1; round <= 40; round++) {
+      for (long round = 1; round <= 200; round++) {
         long block = round * RowLocations.BLOCK;
         LongUnaryOperator current =
             location ->
                 location == LayeredIndex.NOWHERE ? location : block + location % RowLocations.BLOCK;
-        model.values().forEach(rows -> rows.replaceAll(current::applyAsLong));
+        model.replaceAll(
+            (id, rows) ->
+                rows.stream()
+                    .map(current::applyAsLong)
+                    .collect(Collectors.toCollection(HashSet::new)));
         index.startRelocating(current);
         do {
           for (int change = 0; change < 30; change++) {
             long id = random.nextInt(1_500);
             RowKey key = key(encoder, id, "key" + id);
             long location = block + random.nextInt(1_000_000);
-            int kindOfChange = random.nextInt(4);
-            if (kindOfChange == 0) {
+            int kindOfChange = random.nextInt(20);
+            if (kindOfChange < 5) {
               index.remove(key);
               model.remove(id);
-            } else if (kindOfChange == 1) {
+            } else if (kindOfChange == 5) {
               index.add(key, location);
-              model.computeIfAbsent(id, absent -> new ArrayList<>()).add(location);
+              model.computeIfAbsent(id, absent -> new HashSet<>()).add(location);
             } else {
               index.put(key, location);
-              model.put(id, new ArrayList<>(List.of(location)));
+              model.put(id, new HashSet<>(Set.of(location)));
             }
           }
-        } while (!index.relocate(40 + random.nextInt(80)));
+        } while (!index.relocate(round % 2 == 0 ? 400 : 40));
 
-        model.forEach(
-            (id, rows) -> {
-              RowKey key = key(encoder, id, "key" + id);
-              assertThat(locations(index.holderOf(key), key))
-                  .containsExactlyInAnyOrderElementsOf(rows);
-            });
+        Map<Long, Set<Long>> found = new HashMap<>();
+        for (long id : model.keySet()) {
+          RowKey key = key(encoder, id, "key" + id);
+          found.put(id, new HashSet<>(locations(index.holderOf(key), key)));
+        }
+        assertThat(found).isEqualTo(model);
       }
     }
   }
