@@ -13,6 +13,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -108,7 +110,11 @@ class LookupJoinTest {
 
     String file = table.files().get(1).path();
     Files.delete(dim.resolve(file));
-    input.append(ids(1, 2));
+    // Rows without a key fill the queue behind it, so that the source asks for no further split.
+    // Flink could report an answer that it cannot deliver as the job's failure.
+    List<List<Object>> rows = new ArrayList<>(ids(1, 2));
+    rows.addAll(Collections.nCopies(1_000, Arrays.asList(null, 0, "p1")));
+    input.append(rows);
 
     assertThatThrownBy(() -> take(joined, 1)).hasStackTraceContaining(retry ? "timed out" : file);
   }
