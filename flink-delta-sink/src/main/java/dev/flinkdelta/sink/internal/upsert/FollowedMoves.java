@@ -4,6 +4,8 @@ import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.rows.internal.files.LiveFile;
 import dev.flinkdelta.rows.internal.files.NewPositions;
 import dev.flinkdelta.rows.internal.files.RowMove;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -63,8 +65,18 @@ final class FollowedMoves {
 
   /** Tells whether a writer searched a file, or all those that it was copied from. */
   boolean isCovered(LiveFile file, LookupCoverage coverage) {
-    List<RowMove> moves = byTarget.get(file);
-    return coverage.covers(file)
-        || (moves != null && moves.stream().allMatch(move -> isCovered(move.from(), coverage)));
+    // No recursion: a restored batch may be thousands of copies behind.
+    Deque<LiveFile> open = new ArrayDeque<>(List.of(file));
+    while (!open.isEmpty()) {
+      LiveFile next = open.pop();
+      if (!coverage.covers(next)) {
+        List<RowMove> moves = byTarget.get(next);
+        if (moves == null) {
+          return false;
+        }
+        moves.forEach(move -> open.push(move.from()));
+      }
+    }
+    return true;
   }
 }

@@ -107,10 +107,9 @@ final class Remerge implements Closeable {
     return rewritten;
   }
 
-  /** Deletes the copies that compactions have made of the rows that the writer deleted. */
+  /** Deletes the copies of the rows that the writer or an earlier attempt deleted. */
   void followDeletes(FollowedMoves moves) {
-    batch
-        .deleted()
+    Map.copyOf(deleted.byPath())
         .forEach(
             (path, positions) -> {
               FollowedMoves.Rows now = moves.follow(path, positions);

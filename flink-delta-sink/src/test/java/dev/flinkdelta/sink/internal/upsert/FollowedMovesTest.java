@@ -4,10 +4,15 @@ import static dev.flinkdelta.sink.internal.upsert.UpsertRig.BY_ID;
 import static dev.flinkdelta.sink.internal.upsert.UpsertRig.BY_ID_AND_REVISION;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flinkdelta.core.internal.action.AddFile;
+import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.testing.FaultyStorage;
 import dev.flinkdelta.core.testing.MemoryTempDir;
 import dev.flinkdelta.rows.internal.compact.CompactionCommit;
+import dev.flinkdelta.rows.internal.files.KeyRange;
+import dev.flinkdelta.rows.internal.files.LiveFile;
+import dev.flinkdelta.rows.internal.files.RowMove;
 import dev.flinkdelta.rows.internal.index.UpsertKey;
 import dev.flinkdelta.sink.internal.upsert.ItemTable.Change;
 import dev.flinkdelta.sink.internal.upsert.UpsertRig.Checkpoint;
@@ -18,7 +23,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -113,6 +121,54 @@ class FollowedMovesTest {
       rig.upsert(Item.of(1, "third")).commit();
     }
     assertThat(table.rows()).containsExactlyInAnyOrder(Item.of(1, "first"), Item.of(2, "first"));
+  }
+
+  @Test
+  void aMergeDoesNotKeepTheCopyOfARowThatALostAttemptDropped() throws IOException {
+    Queue<FaultyStorage.Hook> rivals = new ConcurrentLinkedQueue<>();
+    FaultyStorage.Hook race =
+        (call, file) -> {
+          if (call == FaultyStorage.Call.PUT_IF_ABSENT
+              && !rivals.isEmpty()
+              && FaultyStorage.isCommit(file)) {
+            rivals.remove().on(call, file);
+          }
+        };
+    ItemTable table =
+        new ItemTable(FaultyStorage.at(folder, race), ItemEngine.FIRST_ROW.propertiesWith());
+    table.append(Item.of(2, "first"));
+    UpsertKey key = new UpsertKey(List.of("id"), List.of(), false, "first-row");
+    try (UpsertRig rig = new UpsertRig(table, key, 1, true, new KeptRejections(false))) {
+      Checkpoint early = rig.upsert(Item.of(1, "second")).checkpoint();
+      table.append(Item.of(1, "first"));
+      long withoutTwin = table.log().latest().version();
+      table.append(Item.of(1, "first"));
+      rivals.add(
+          (call, file) -> {
+            table.restore(withoutTwin);
+            table.startCompaction().get();
+          });
+      rig.commit(early);
+    }
+    assertThat(rivals).isEmpty();
+    assertThat(table.rows()).containsExactlyInAnyOrder(Item.of(1, "first"), Item.of(2, "first"));
+  }
+
+  /** A restored batch may be days older than the table, which another job kept compacting. */
+  @Test
+  void aLongChainOfCopiesIsCovered() {
+    FollowedMoves moves = new FollowedMoves(TableRef.of(folder.toString()));
+    AddFile add = AddFile.of("any", Map.of(), 1, 0, null);
+    LiveFile last = new LiveFile("0", add, 0, true);
+    for (int version = 1; version < 20_000; version++) {
+      LiveFile copy = new LiveFile(String.valueOf(version), add, version, true);
+      moves.add(List.of(new RowMove(last, copy, 0, null)));
+      last = copy;
+    }
+    KeyRange keys = new KeyRange("id", 0, 0);
+    assertThat(moves.isCovered(last, new LookupCoverage(keys, 0, Set.of()))).isTrue();
+    assertThat(moves.isCovered(last, new LookupCoverage(keys, LookupCoverage.NO_VERSION, Set.of())))
+        .isFalse();
   }
 
   @Test
