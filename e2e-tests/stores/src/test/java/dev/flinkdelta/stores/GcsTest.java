@@ -127,12 +127,21 @@ class GcsTest extends StoreContract {
           }
           return status;
         };
-    beforeNextUpload("PUT", Thread.currentThread()::interrupt);
+    Thread writer = Thread.currentThread();
+    CompletableFuture<Boolean> noticed = new CompletableFuture<>();
+    // The upload is held, or it could end before the writer wakes to its interrupt.
+    beforeNextUpload(
+        "PUT",
+        () -> {
+          writer.interrupt();
+          noticed.join();
+        });
 
     assertThatThrownBy(() -> storage.putIfAbsent(file, Content.of(bytes)))
         .isInstanceOf(InterruptedIOException.class);
 
     assertThat(Thread.interrupted()).isTrue();
+    noticed.complete(true);
     landed.join();
     assertThat(storage.readAll(file)).isEqualTo(bytes);
   }

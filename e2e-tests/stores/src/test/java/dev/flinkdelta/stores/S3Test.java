@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.txn.RetryPolicy;
@@ -23,6 +24,7 @@ import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.assertj.core.util.Throwables;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -82,13 +84,27 @@ class S3Test extends StoreContract {
       assertThat(tip.log().next(tip)).isEmpty();
       assertThat(tip.log().advance(tip)).isSameAs(tip);
       assertThat(proxy.requests).hasSize(2).allMatch(request -> request.contains("start-after"));
-      proxy.requests.clear();
-      tip = Logs.append(tip, 1);
-      assertThat(proxy.requests).filteredOn(request -> !request.contains(".crc")).hasSize(3);
-      proxy.requests.clear();
-      tip = Transaction.onTip(tip).add(Logs.file("more" + commits, "a")).commit().snapshot();
-      assertThat(proxy.requests).filteredOn(request -> !request.contains(".crc")).hasSize(2);
+      Snapshot base = tip;
+      Snapshot appended = assertCosts(3, () -> Logs.append(base, 1));
+      // Made beforehand, since a tip counts as fresh only for a moment.
+      AddFile more = Logs.file("more" + commits, "a");
+      tip = assertCosts(2, () -> Transaction.onTip(appended).add(more).commit().snapshot());
     }
+  }
+
+  /** Counts a commit's own requests, which come before those for its checksum. */
+  private Snapshot assertCosts(int requests, Supplier<Snapshot> commit) {
+    proxy.requests.clear();
+    long started = System.currentTimeMillis();
+    Snapshot committed = commit.get();
+    // After two seconds, the checksum's writer first asks whether the table is still there.
+    int checks = System.currentTimeMillis() - started < 2_000 ? 0 : 1;
+    assertThat(proxy.requests.stream().takeWhile(request -> !request.contains(".crc")))
+        .hasSize(requests);
+    assertThat(proxy.requests)
+        .filteredOn(request -> !request.contains(".crc"))
+        .hasSizeLessThanOrEqualTo(requests + checks);
+    return committed;
   }
 
   @Test

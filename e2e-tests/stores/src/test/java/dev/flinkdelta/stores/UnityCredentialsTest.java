@@ -128,18 +128,19 @@ class UnityCredentialsTest {
           return expires && expired.addAll(vended) ? 400 : 0;
         };
     env.executeSql(UnityServer.createCatalog("u", options));
-    env.executeSql("CREATE TABLE u.`default`.s (id INT)");
+    // The last row has a partition of its own, so a second file comes even without a checkpoint.
+    env.executeSql("CREATE TABLE u.`default`.s (id INT, p INT) PARTITIONED BY (p)");
     env.executeSql(
         """
         CREATE TABLE numbers (id INT) WITH ('connector' = 'datagen', 'rows-per-second' = '50',
           'fields.id.kind' = 'sequence', 'fields.id.start' = '1', 'fields.id.end' = '200')
         """);
 
-    env.executeSql("INSERT INTO u.`default`.s SELECT * FROM numbers").await();
+    env.executeSql("INSERT INTO u.`default`.s SELECT id, id / 200 FROM numbers").await();
 
     assertThat(uploads).hasValueGreaterThan(2);
     assertThat(
-            env.executeSql("SELECT * FROM u.`default`.s /*+ OPTIONS('mode' = 'batch') */")
+            env.executeSql("SELECT id FROM u.`default`.s /*+ OPTIONS('mode' = 'batch') */")
                 .collect())
         .toIterable()
         .containsExactlyInAnyOrderElementsOf(
