@@ -29,8 +29,8 @@ public final class Bins {
   static final int MAX_FILES = 2_000;
 
   /**
-   * A large file's rewrite also stops its upsert writer for seconds, so it must save this many
-   * times its bytes.
+   * A large file's rewrite takes a core for seconds, and a row store must load it again. So it must
+   * save this many times its bytes.
    */
   private static final int LARGE_FILE_WEIGHT = 4;
 

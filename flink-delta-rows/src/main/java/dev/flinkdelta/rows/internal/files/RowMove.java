@@ -11,6 +11,7 @@ import dev.flinkdelta.core.internal.dv.VectorFetch;
 import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.log.Commit;
 import dev.flinkdelta.core.internal.log.TableRef;
+import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -88,6 +89,10 @@ public record RowMove(LiveFile from, LiveFile to, long firstRow, @Nullable Delet
               .collect(Collectors.toSet()),
           vectors::put);
     } catch (DeltaException e) {
+      // After a passing failure, a writer could follow a move that its committer does not.
+      if (!(e.getCause() instanceof NoSuchFileException)) {
+        throw e;
+      }
       LOG.info("Cannot follow a compaction of {}, so its new file is read.", table, e);
       return Optional.empty();
     }

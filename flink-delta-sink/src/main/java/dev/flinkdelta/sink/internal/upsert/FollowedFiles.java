@@ -69,7 +69,10 @@ final class FollowedFiles implements UpsertChange.TableFiles, AutoCloseable {
         LOG.warn("Version {} of {} is gone, so all files are searched.", oldest, log.table(), e);
       }
     }
-    files.advanceTo(
+    // A failure may leave a commit half applied, so the next call must then start over.
+    LiveFiles following = files;
+    files = null;
+    following.advanceTo(
         tip,
         new LiveFiles.Listener() {
           @Override
@@ -87,7 +90,8 @@ final class FollowedFiles implements UpsertChange.TableFiles, AutoCloseable {
             departed.put(file.path(), new Departed(file, tip.version()));
           }
         });
-    return files;
+    files = following;
+    return following;
   }
 
   @Override

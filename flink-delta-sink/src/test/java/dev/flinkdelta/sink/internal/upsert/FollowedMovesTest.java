@@ -3,6 +3,7 @@ package dev.flinkdelta.sink.internal.upsert;
 import static dev.flinkdelta.sink.internal.upsert.UpsertRig.BY_ID;
 import static dev.flinkdelta.sink.internal.upsert.UpsertRig.BY_ID_AND_REVISION;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.log.TableRef;
@@ -27,6 +28,7 @@ import java.util.Queue;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -210,6 +212,33 @@ class FollowedMovesTest {
         .hasSize(2_500)
         .filteredOn(item -> item.id() == 11 || item.id() == 13)
         .containsExactlyInAnyOrder(Item.of(11, "new"), Item.of(13, "new"));
+  }
+
+  @Test
+  void aVectorThatCannotBeReadJustNowFailsOnlyThatCommit() throws IOException {
+    AtomicBoolean down = new AtomicBoolean();
+    ItemTable table =
+        new ItemTable(
+            FaultyStorage.at(
+                folder,
+                (call, file) -> {
+                  if (down.get() && file.name().startsWith("deletion_vector")) {
+                    throw new IOException("The store is down");
+                  }
+                }));
+    table.append(
+        LongStream.range(0, 5_000).mapToObj(id -> Item.of(id, "old")).toArray(Item[]::new));
+    table.delete(id -> id % 2 == 0);
+    try (UpsertRig rig = new UpsertRig(table, BY_ID, 1)) {
+      Checkpoint early = rig.upsert(Item.of(11, "new")).checkpoint();
+      table.startCompaction().get();
+      down.set(true);
+
+      assertThatThrownBy(() -> rig.commit(early)).hasMessageContaining("The store is down");
+      down.set(false);
+      rig.commit(early);
+    }
+    assertThat(table.rows()).hasSize(2_500).contains(Item.of(11, "new"));
   }
 
   @Test
