@@ -12,6 +12,7 @@ import dev.flinkdelta.rows.internal.files.KeyRange;
 import dev.flinkdelta.sink.DeltaSink;
 import dev.flinkdelta.table.DeltaTable;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -129,12 +130,19 @@ class ClusteringTest {
     Flink flink = Flink.batch();
     flink.sql("ALTER TABLE " + Spark.name(table) + " CLUSTER BY (id)");
     long altered = log.latest().version();
+    // Upserts empty any file within nine commits, so none is clustered while compaction lags.
+    List<AddFile> clustered = new ArrayList<>();
     UpsertModelTest.await(
-        () ->
-            log.latest().version() > altered + 40 || writer.getJobStatus().get().isTerminalState());
-    assertThat(files().stream().filter(file -> "liquid".equals(file.clusteringProvider())))
-        .isNotEmpty()
-        .allMatch(file -> KeyRange.of(file) != null);
+        () -> {
+          if (log.latest().version() > altered + 40) {
+            files().stream()
+                .filter(file -> "liquid".equals(file.clusteringProvider()))
+                .forEach(clustered::add);
+          }
+          return !clustered.isEmpty() || writer.getJobStatus().get().isTerminalState();
+        });
+
+    assertThat(clustered).isNotEmpty().allMatch(file -> KeyRange.of(file) != null);
     flink.sql(
         "OPTIMIZE " + Spark.name(table) + " FULL",
         "REORG TABLE " + Spark.name(table) + " APPLY (PURGE)");

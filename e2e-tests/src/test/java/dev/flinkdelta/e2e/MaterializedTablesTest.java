@@ -88,7 +88,8 @@ class MaterializedTablesTest {
     direct.sql("INSERT INTO sales VALUES ('a', 10, 'd3'), ('c', 5, 'd3')");
     gateway.sql("ALTER MATERIALIZED TABLE m RESUME");
     awaitRows(table(), 3);
-    assertThat(gateway.sql("SELECT * FROM m")).containsExactlyInAnyOrder("a,14", "b,2", "c,5");
+    // A checkpoint between two input files commits every key, but not yet every total.
+    await(() -> sorted(gateway.sql("SELECT * FROM m")), List.of("a,14", "b,2", "c,5"));
     assertThat(direct.sql("DESCRIBE HISTORY m")).noneMatch(row -> row.contains("TRUNCATE"));
 
     gateway.sql(
@@ -96,9 +97,9 @@ class MaterializedTablesTest {
         ALTER MATERIALIZED TABLE m AS SELECT shop, SUM(amount) AS total, COUNT(*) AS n
         FROM sales WHERE shop <> 'b' GROUP BY shop""");
     awaitRows(table(), 2);
-    assertThat(Spark.read(warehouse.resolve("m")))
-        .containsExactlyInAnyOrder(
-            "{\"shop\":\"a\",\"total\":14,\"n\":3}", "{\"shop\":\"c\",\"total\":5,\"n\":1}");
+    await(
+        () -> sorted(Spark.read(warehouse.resolve("m"))),
+        List.of("{\"shop\":\"a\",\"total\":14,\"n\":3}", "{\"shop\":\"c\",\"total\":5,\"n\":1}"));
     assertThat(gateway.sql("SHOW MATERIALIZED TABLES")).containsExactly("m");
     assertThat(gateway.sql("SHOW CREATE MATERIALIZED TABLE m").get(0))
         .contains("Totals", "INTERVAL '1' SECOND", "CONTINUOUS", "COUNT(*)");
@@ -277,6 +278,10 @@ class MaterializedTablesTest {
     assertThatThrownBy(() -> gateway.sql(statement), "%s", statement)
         .rootCause()
         .hasMessageContaining(cause);
+  }
+
+  private static List<String> sorted(List<String> rows) {
+    return rows.stream().sorted().toList();
   }
 
   private TableRef table() {

@@ -63,16 +63,20 @@ class UnityStreamTest {
 
   /** Returns a session whose table {@code numbers} gives some rows at each of many checkpoints. */
   private Flink writer(int first) {
+    return writer(first, 100);
+  }
+
+  private Flink writer(int first, int rowsPerSecond) {
     Flink flink = enter(Flink.streaming()).set("table.dml-sync", "false");
     flink.set("execution.checkpointing.dir", folder.resolve("checkpoints").toUri().toString());
     flink.set(
         "execution.checkpointing.externalized-checkpoint-retention", "RETAIN_ON_CANCELLATION");
     flink.sql(
         """
-        CREATE TEMPORARY TABLE numbers (id INT) WITH ('connector' = 'datagen', 'rows-per-second' = '100',
+        CREATE TEMPORARY TABLE numbers (id INT) WITH ('connector' = 'datagen', 'rows-per-second' = '%d',
           'fields.id.kind' = 'sequence', 'fields.id.start' = '%d', 'fields.id.end' = '%d')
         """
-            .formatted(first, first + ROWS - 1));
+            .formatted(rowsPerSecond, first, first + ROWS - 1));
     return flink;
   }
 
@@ -130,7 +134,8 @@ class UnityStreamTest {
           killed.await();
           return Reply.LOST;
         });
-    JobClient job = writer(0).start(insert).getJobClient().orElseThrow();
+    // Slowly, so that even a late first checkpoint leaves the second job rows and time for upkeep.
+    JobClient job = writer(0, 10).start(insert).getJobClient().orElseThrow();
     ratified.await();
     job.cancel().get();
     TestCluster.miniCluster().requestJobResult(job.getJobID()).get();

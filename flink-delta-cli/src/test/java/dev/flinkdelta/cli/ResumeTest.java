@@ -14,16 +14,16 @@ class ResumeTest {
 
   @TempDir Path dir;
 
-  private String settings() {
+  private String settings(int rowsPerSecond) {
     return """
         CREATE TABLE IF NOT EXISTS t (id INT);
-        CREATE TEMPORARY TABLE numbers (id INT) WITH ('connector' = 'datagen', 'rows-per-second' = '100',
+        CREATE TEMPORARY TABLE numbers (id INT) WITH ('connector' = 'datagen', 'rows-per-second' = '%d',
           'fields.id.kind' = 'sequence', 'fields.id.start' = '1', 'fields.id.end' = '%d');
         SET 'execution.runtime-mode' = 'streaming'; SET 'parallelism.default' = '1';
         SET 'execution.checkpointing.interval' = '200 ms'; SET 'restart-strategy.type' = 'none';
         SET 'execution.checkpointing.dir' = '%s';
         """
-        .formatted(ROWS, dir.resolve("checkpoints").toUri());
+        .formatted(rowsPerSecond, ROWS, dir.resolve("checkpoints").toUri());
   }
 
   /** Returns an INSERT that fails at the given row. */
@@ -32,7 +32,7 @@ class ResumeTest {
   }
 
   private Run run(String sql) {
-    return Run.of("sql", "-w", dir.toString(), "--format", "json", "-e", settings() + sql);
+    return Run.of("sql", "-w", dir.toString(), "--format", "json", "-e", settings(100) + sql);
   }
 
   private static String advice(String output) {
@@ -43,8 +43,9 @@ class ResumeTest {
   @Test
   void followingTheAdviceAfterASignalAndAfterAFailureWritesEachRowOnce() throws Exception {
     Path output = dir.resolve("output");
+    // Slowly, so that the input cannot end before a late first commit and the signal.
     Process process =
-        Run.inOwnJvm("1g", "sql", "-w", dir.toString(), "-e", settings() + insert(-1))
+        Run.inOwnJvm("1g", "sql", "-w", dir.toString(), "-e", settings(10) + insert(-1))
             .redirectErrorStream(true)
             .redirectOutput(output.toFile())
             .start();

@@ -65,8 +65,8 @@ class SharedStreamTest extends SharingTestBase {
     }
   }
 
-  private static RowData slowly(RowData row) {
-    LockSupport.parkNanos(1_000_000);
+  private static RowData slowly(RowData row, int millis) {
+    LockSupport.parkNanos(millis * 1_000_000L);
     return row;
   }
 
@@ -134,7 +134,7 @@ class SharedStreamTest extends SharingTestBase {
     env.setParallelism(1)
         .fromSequence(0, Long.MAX_VALUE - 1)
         .map(
-            id -> slowly(GenericRowData.of(id, 0, StringData.fromString("p" + id % 2))),
+            id -> slowly(GenericRowData.of(id, 0, StringData.fromString("p" + id % 2)), 1),
             InternalTypeInfo.of(ROW))
         .sinkTo(DeltaSink.forRowData(table.path(), ROW).partitionBy("p").build());
     JobClient writer = env.executeAsync();
@@ -158,6 +158,7 @@ class SharedStreamTest extends SharingTestBase {
             .append(ids(0, 15_000))
             .delete(row -> (Long) row.get(0) % 7 == 0);
     Path copy = dir.resolve("copy");
+    // Its rows last for most of a minute, so even a late savepoint finds a file partly read.
     JobClient first = copying(copy, true, config());
     await(first, () -> !rowsOf(copy).isEmpty());
     String savepoint =
@@ -188,7 +189,7 @@ class SharedStreamTest extends SharingTestBase {
     ScanSource source = new ScanSource(plan("t", "mode", "streaming", "endingVersion", "4"));
     env.fromSource(source, WatermarkStrategy.noWatermarks(), "shared")
         .uid("shared")
-        .map(row -> slow ? slowly(row) : row, source.getProducedType())
+        .map(row -> slow ? slowly(row, 6) : row, source.getProducedType())
         .sinkTo(DeltaSink.forRowData(copy.toString(), ROW).build())
         .uid("copy");
     return env.executeAsync();
