@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
@@ -40,6 +41,7 @@ class CutTest {
   private static final List<String> TABLES = List.of("bank.checking", "bank.savings");
   private static final int ACCOUNTS = 10;
   private static final long TOTAL = 2 * ACCOUNTS * 100L;
+  private static final AtomicBoolean SHUFFLED = new AtomicBoolean();
 
   @TempDir Path folder;
   private Lake lake;
@@ -126,12 +128,20 @@ class CutTest {
                 .set(CheckpointingOptions.ENABLE_UNALIGNED, seed % 2 == 1));
     feed.read(env)
         .keyBy(record -> record.contains("status"))
-        .map(record -> record)
+        .map(
+            record -> {
+              SHUFFLED.set(true);
+              return record;
+            })
         .sinkTo(Lake.sink(warehouse).option("sink.tables.exclude", "audit").build());
     Job job = new Job(env);
     // The marks have a subtask of their own, and must be first to show that the input has some.
     List<String> opening = log.take();
-    job.checkpoint(feed.add(opening.subList(0, 1)));
+    SHUFFLED.set(false);
+    feed.add(opening.subList(0, 1));
+    // An unaligned barrier could overtake the mark in the shuffle, but not after it.
+    job.await(SHUFFLED::get);
+    job.checkpoint(feed);
     feed.add(opening);
 
     for (Call call : List.of(Call.PUT_IF_ABSENT, Call.AFTER_PUT_IF_ABSENT, Call.CREATE)) {

@@ -100,6 +100,13 @@ class ManyTablesTest {
       job.await(() -> lake.newestCut("shop") == next);
       if (quiet > 0 || cuts.version() > cut) {
         if (quiet++ == 0) {
+          // Checksums are written in the background, and end the work on each table's commit.
+          for (int table = 1; table < tables; table++) {
+            Path checksum =
+                Path.of(
+                    lake.table("shop.t" + table).path(), "_delta_log", "%020d.crc".formatted(1));
+            job.await(() -> Files.exists(checksum));
+          }
           asked.clear();
         }
       }

@@ -129,6 +129,8 @@ class SavepointTest {
     Job job = Events.start(Job.streaming(), feed, Events.sink(table));
     job.checkpoint(feed);
     job.await(() -> table.version() == 1);
+    // The version shows before its commit returns. The committer passes this barrier only after.
+    job.checkpoint(feed);
     table.drop();
     table.create(FlinkTypes.toDelta(Events.TYPE), List.of(), Map.of());
     feed.add(range(10, 20)).end();

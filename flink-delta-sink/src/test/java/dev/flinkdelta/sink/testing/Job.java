@@ -29,10 +29,13 @@ public final class Job {
     result = client.getJobExecutionResult();
   }
 
-  /** Checkpoints are on, but far apart, and a failure ends the job. */
+  /**
+   * Checkpoints are on, but only a test takes them, and a failure ends the job. The interval is so
+   * long because Flink takes its first checkpoint at a random time within it.
+   */
   public static Configuration streaming() {
     return new Configuration()
-        .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofHours(1))
+        .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofDays(365))
         .set(RestartStrategyOptions.RESTART_STRATEGY, "none");
   }
 

@@ -10,6 +10,7 @@ import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.core.testing.FaultyStorage;
 import dev.flinkdelta.core.testing.FaultyStorage.Call;
+import dev.flinkdelta.core.testing.MemoryTempDir;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.sink.internal.commit.Run.Saved;
 import dev.flinkdelta.sink.testing.Events;
@@ -45,7 +46,10 @@ class CommitStoriesTest {
   private static final Map<String, String> NO_CHECKPOINTS =
       Map.of("delta.checkpointInterval", "9999");
 
-  @TempDir Path folder;
+  /** In memory, so that a slow disk does not use up the short timeouts. */
+  @TempDir(factory = MemoryTempDir.class)
+  Path folder;
+
   Table table;
   private final AtomicReference<FaultyStorage.Hook> hook =
       new AtomicReference<>((call, file) -> {});
