@@ -10,11 +10,13 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.log.ConsumerPosition;
 import dev.flinkdelta.core.internal.log.ConsumerRecord;
 import dev.flinkdelta.core.internal.log.Consumers;
+import dev.flinkdelta.core.testing.FaultyStorage;
 import dev.flinkdelta.format.testing.ModelTable;
 import dev.flinkdelta.format.testing.TestCluster;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.apache.flink.api.common.functions.MapFunction;
@@ -163,12 +165,19 @@ class ConsumerTest {
 
   @Test
   void resetOutlivesAWriteOfTheJobThatWasUnderWay() throws Exception {
-    Run run = Run.of(source());
+    AtomicBoolean resetsAtNextWrite = new AtomicBoolean();
+    String hooked =
+        FaultyStorage.at(
+            dir,
+            (call, file) -> {
+              if (call == FaultyStorage.Call.PUT && resetsAtNextWrite.getAndSet(false)) {
+                resetTo(1);
+              }
+            });
+    Run run = Run.of(DeltaSource.forContinuousRowData(hooked).consumerId("c"));
     run.until(() -> isAt(2));
-    ConsumerRecord underWay = record();
 
-    resetTo(1);
-    consumers().put(underWay);
+    resetsAtNextWrite.set(true);
     table.append(ids(3, 4));
 
     assertThat(run.failure()).contains("it was reset to version 1");

@@ -100,7 +100,8 @@ class RecoveryTest {
     first.await(1);
     String savepoint = first.stop(savepoints);
 
-    table.ref().storage().deleteRecursively(table.ref().root());
+    // The data file stays: a reader may be restored just before its end, and would fail first.
+    table.ref().storage().deleteRecursively(table.ref().log().folder());
     ModelTable.create(dir).append(ids(1, 2)).append(ids(2, 3));
     Run second = new Run(Run.read(Run.restoring(2, savepoint), forContinuousRowData(table.path())));
 

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -125,9 +126,16 @@ class UnalignedCheckpointTest {
     return new Run(rows.map(new BusyMailbox(blockMillis), rows.getType()));
   }
 
+  /** Flink may still be deleting the other checkpoints, so this enters none of their folders. */
   private String lastCheckpoint(Run run) throws IOException {
-    try (Stream<Path> files = Files.walk(checkpoints.resolve(run.jobId().toString()))) {
-      return files.filter(file -> file.endsWith("_metadata")).findFirst().orElseThrow().toString();
+    try (Stream<Path> folders = Files.list(checkpoints.resolve(run.jobId().toString()))) {
+      return folders
+          .filter(folder -> Files.exists(folder.resolve("_metadata")))
+          .max(
+              Comparator.comparingLong(
+                  folder -> Long.parseLong(folder.getFileName().toString().replace("chk-", ""))))
+          .orElseThrow()
+          .toString();
     }
   }
 

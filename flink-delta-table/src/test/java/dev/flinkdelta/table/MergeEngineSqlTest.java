@@ -111,12 +111,14 @@ class MergeEngineSqlTest extends CatalogTestBase {
     create("total BIGINT", SUM + ", 'delta.enableChangeDataFeed' = 'true'");
     sql.run("INSERT INTO t VALUES (1, 100)");
     // The source has no key, so Flink puts a materializer before the sink.
+    // A checkpoint among the changes would spread them over two versions.
     withChanges(
             event("c", 1, null, 5),
             event("c", 1, null, 5),
             event("u", 1, 5, 7),
             event("c", 2, null, 3),
             event("d", 1, 5, null))
+        .set("execution.checkpointing.interval", "1 h")
         .run("INSERT INTO t SELECT * FROM changes");
     assertThat(rows()).containsExactlyInAnyOrder("1, 107", "2, 3");
     assertThat(
@@ -196,6 +198,8 @@ class MergeEngineSqlTest extends CatalogTestBase {
             event("c", 2, null, 1),
             event("c", 2, null, 5),
             event("u", 2, 5, 50))
+        // The file gives the halves one by one, so a checkpoint could part them.
+        .set("execution.checkpointing.interval", "1 h")
         .run(
             "INSERT INTO t /*+ OPTIONS('sink.dead-letter-path' = %s) */ SELECT * FROM changes"
                 .formatted(SqlSession.literal(dead)));

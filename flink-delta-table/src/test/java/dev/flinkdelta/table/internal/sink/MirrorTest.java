@@ -14,6 +14,7 @@ class MirrorTest extends CatalogTestBase {
   private static final String ORDERED = "WITH ('sink.ordering-column' = 'rev')";
 
   private final Debezium orders = new Debezium();
+  private final SqlSession stream = SqlSession.streaming();
 
   @ParameterizedTest(name = "the source declares a key: {0}")
   @ValueSource(booleans = {true, false})
@@ -67,6 +68,8 @@ class MirrorTest extends CatalogTestBase {
     create("WITH ('sink.dead-letter-path' = " + SqlSession.literal(outside.resolve("dead")) + ")");
     sql.run("ALTER TABLE t ADD CONSTRAINT positive CHECK (amount > 0)");
     orders.put(1, 0, 5).put(1, 0, -1).put(1, 0, -2).put(2, 0, 5).put(2, 0, -1).delete(2);
+    // A checkpoint between two halves that are both bad would leave the key without a row.
+    stream.set("execution.checkpointing.interval", "1 h");
 
     assertThat(mirror(false, "SELECT * FROM src")).containsExactly("1, 5");
     assertThat(sql.query("SELECT reason FROM " + SqlSession.name(outside.resolve("dead"))))
@@ -80,7 +83,7 @@ class MirrorTest extends CatalogTestBase {
   }
 
   private List<String> mirror(boolean keyed, String query) throws Exception {
-    SqlSession stream = SqlSession.streaming().withCatalog(warehouse);
+    stream.withCatalog(warehouse);
     stream.env().executeSql(orders.changes("src", outside, keyed));
     stream.env().executeSql("INSERT INTO t " + query).await();
     return sql.query("SELECT id, amount FROM t");
