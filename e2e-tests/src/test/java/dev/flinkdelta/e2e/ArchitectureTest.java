@@ -60,6 +60,7 @@ class ArchitectureTest {
       QueryOperationCatalogView SourceQueryOperation
 
       GlobalAggregateManager ListSerializer OneInputTransformation SimpleOperatorFactory StreamTask
+      CoordinatedOperatorFactory OperatorCoordinator SerializedValue
       DataStructureConverter DataStructureConverters DataTypeQueryable LogicalTypeCasts
       ExceptionUtils FlinkUserCodeClassLoader GlobalConfiguration InstantiationUtil Preconditions
       """

@@ -44,7 +44,7 @@ final class PipelineSink implements Sink<Event>, SupportsPreWriteTopology<Event>
     if (registry != null) {
       events =
           input
-              .transform("Announce schemas", input.getType(), new AnnounceSchemas(registry))
+              .transform("Announce schemas", input.getType(), new AnnounceSchemas.Factory(registry))
               .uid(uid + "-schemas");
     }
     events.sinkTo(mirror).name("Delta").uid(uid);

@@ -120,8 +120,8 @@ final class Pipeline {
                     pipeline.get(PIPELINE_SCHEMA_CHANGE_BEHAVIOR),
                     "UTC"));
     events =
-        evolved
-            .uid(uid)
+        script
+            .failWhereDue(evolved.uid(uid))
             .transform(
                 "partition",
                 new PartitioningEventTypeInfo(),
@@ -145,7 +145,8 @@ final class Pipeline {
     Map<String, String> config = new HashMap<>();
     config.put("execution.runtime-mode", batch ? "batch" : "streaming");
     config.put("restart-strategy.type", "fixed-delay");
-    config.put("restart-strategy.fixed-delay.attempts", "" + failures);
+    // A failure after a rename takes a second restart.
+    config.put("restart-strategy.fixed-delay.attempts", "" + 2 * failures);
     config.put("restart-strategy.fixed-delay.delay", "0 s");
     if (!batch) {
       config.put("execution.checkpointing.interval", "50 ms");

@@ -36,6 +36,10 @@ final class Script {
 
   private final Map<TableId, Schema> schemas = new LinkedHashMap<>();
   private final List<Step> steps = new ArrayList<>();
+  private final UUID id = UUID.randomUUID();
+
+  /** The step that was sent last. */
+  private volatile Step playing;
 
   /** The tables when a step begins, its events, and whether it has yet to fail. */
   private record Step(Map<TableId, Schema> schemas, List<Event> events, AtomicBoolean fails) {}
@@ -49,7 +53,10 @@ final class Script {
     return this;
   }
 
-  /** Ends the step with a failure, once, so that the job sends it again from a checkpoint. */
+  /**
+   * Ends the step, whose last event is a row, with a failure, once, so that the job sends it again
+   * from a checkpoint.
+   */
   Script failOnce() {
     last().fails.set(true);
     return checkpoint();
@@ -111,7 +118,6 @@ final class Script {
   }
 
   DataStream<Event> source(StreamExecutionEnvironment env) {
-    UUID id = UUID.randomUUID();
     SCRIPTS.put(id, this);
     RateLimiterStrategy<?> pace =
         env.getCheckpointConfig().isCheckpointingEnabled()
@@ -124,6 +130,21 @@ final class Script {
         .setParallelism(1)
         .flatMap(new Player(id), new EventTypeInfo())
         .setParallelism(1);
+  }
+
+  /** Fails behind the schema operator, so the registry has made all the changes of the step. */
+  DataStream<Event> failWhereDue(DataStream<Event> evolved) {
+    UUID script = id;
+    return evolved.filter(
+        event -> {
+          Step step = SCRIPTS.get(script).playing;
+          if (step.fails.get()
+              && event.equals(step.events.get(step.events.size() - 1))
+              && step.fails.getAndSet(false)) {
+            throw new IllegalStateException("The script fails here.");
+          }
+          return true;
+        });
   }
 
   private static final class Player implements FlatMapFunction<Long, Event> {
@@ -144,10 +165,8 @@ final class Script {
         step.schemas.forEach((table, schema) -> out.collect(new CreateTableEvent(table, schema)));
         started = true;
       }
+      SCRIPTS.get(script).playing = step;
       step.events.forEach(out::collect);
-      if (step.fails.getAndSet(false)) {
-        throw new IllegalStateException("The script fails here.");
-      }
     }
   }
 }
