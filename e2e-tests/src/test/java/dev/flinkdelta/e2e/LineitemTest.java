@@ -31,7 +31,7 @@ class LineitemTest {
     assertThat(expected).hasSize(rows);
     Flink.streaming()
         .set("parallelism.default", "1")
-        .set("execution.checkpointing.interval", "1 h")
+        .set("execution.checkpointing.interval", "365 d")
         .sql(
             Lineitem.flinkTable(csv),
             """

@@ -35,7 +35,7 @@ class SmallHeapTest {
         CREATE TEMPORARY TABLE numbers (n INT) WITH ('connector' = 'datagen',
           'fields.n.kind' = 'sequence', 'fields.n.start' = '0', 'fields.n.end' = '49999');
         SET 'execution.runtime-mode' = 'streaming'; SET 'parallelism.default' = '1';
-        SET 'execution.checkpointing.interval' = '1 h';
+        SET 'execution.checkpointing.interval' = '365 d';
         INSERT INTO t SELECT n * 100 + m, LPAD(CAST(n AS STRING), 132, 'x')
         FROM numbers, UNNEST(ARRAY[%s]) AS u(m);
         """

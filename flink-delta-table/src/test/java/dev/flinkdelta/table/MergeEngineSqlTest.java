@@ -118,7 +118,7 @@ class MergeEngineSqlTest extends CatalogTestBase {
             event("u", 1, 5, 7),
             event("c", 2, null, 3),
             event("d", 1, 5, null))
-        .set("execution.checkpointing.interval", "1 h")
+        .set("execution.checkpointing.interval", "365 d")
         .run("INSERT INTO t SELECT * FROM changes");
     assertThat(rows()).containsExactlyInAnyOrder("1, 107", "2, 3");
     assertThat(
@@ -199,7 +199,7 @@ class MergeEngineSqlTest extends CatalogTestBase {
             event("c", 2, null, 5),
             event("u", 2, 5, 50))
         // The file gives the halves one by one, so a checkpoint could part them.
-        .set("execution.checkpointing.interval", "1 h")
+        .set("execution.checkpointing.interval", "365 d")
         .run(
             "INSERT INTO t /*+ OPTIONS('sink.dead-letter-path' = %s) */ SELECT * FROM changes"
                 .formatted(SqlSession.literal(dead)));

@@ -50,7 +50,7 @@ class InsertTest extends CatalogTestBase {
   @Test
   void aStreamingInsertCreatesTheTableWithItsOwnParallelism() {
     SqlSession.streaming()
-        .set("execution.checkpointing.interval", "1 h")
+        .set("execution.checkpointing.interval", "365 d")
         .run(
             declare("(id INT, s STRING)", "sink.parallelism", "3"),
             "INSERT INTO other VALUES (1, 'a'), (2, 'b'), (3, 'c')");

@@ -69,7 +69,7 @@ class MirrorTest extends CatalogTestBase {
     sql.run("ALTER TABLE t ADD CONSTRAINT positive CHECK (amount > 0)");
     orders.put(1, 0, 5).put(1, 0, -1).put(1, 0, -2).put(2, 0, 5).put(2, 0, -1).delete(2);
     // A checkpoint between two halves that are both bad would leave the key without a row.
-    stream.set("execution.checkpointing.interval", "1 h");
+    stream.set("execution.checkpointing.interval", "365 d");
 
     assertThat(mirror(false, "SELECT * FROM src")).containsExactly("1, 5");
     assertThat(sql.query("SELECT reason FROM " + SqlSession.name(outside.resolve("dead"))))
