@@ -192,9 +192,7 @@ class FollowedMovesTest {
   @Test
   void theNewFileIsReadOnceTheOldVectorsAreGone() throws IOException {
     ItemTable table = new ItemTable(folder);
-    table.append(
-        LongStream.range(0, 5_000).mapToObj(id -> Item.of(id, "old")).toArray(Item[]::new));
-    table.delete(id -> id % 2 == 0);
+    fillWithAVectorFile(table);
     try (UpsertRig rig = new UpsertRig(table, BY_ID, 1)) {
       Checkpoint early = rig.upsert(Item.of(11, "new")).checkpoint();
       table.startCompaction().get();
@@ -226,9 +224,7 @@ class FollowedMovesTest {
                     throw new IOException("The store is down");
                   }
                 }));
-    table.append(
-        LongStream.range(0, 5_000).mapToObj(id -> Item.of(id, "old")).toArray(Item[]::new));
-    table.delete(id -> id % 2 == 0);
+    fillWithAVectorFile(table);
     try (UpsertRig rig = new UpsertRig(table, BY_ID, 1)) {
       Checkpoint early = rig.upsert(Item.of(11, "new")).checkpoint();
       table.startCompaction().get();
@@ -254,6 +250,12 @@ class FollowedMovesTest {
       rig.upsert(Item.of(2, "new")).commit();
     }
     assertThat(table.rows()).containsExactlyInAnyOrder(Item.of(1, "new"), Item.of(2, "new"));
+  }
+
+  private static void fillWithAVectorFile(ItemTable table) throws IOException {
+    table.append(
+        LongStream.range(0, 5_000).mapToObj(id -> Item.of(id, "old")).toArray(Item[]::new));
+    table.delete(id -> id % 2 == 0);
   }
 
   private void noteOpened(FaultyStorage.Call call, Location file) {
