@@ -185,8 +185,9 @@ final class KeyRecords implements Closeable {
   private long allocate(int size) throws IOException {
     long record = end;
     end += size;
-    if (end > words.size()) {
-      words.growTo(end + Math.min(Math.max(end, MIN_GROWTH), MAX_GROWTH));
+    // The sizes are round, so that the file grows by whole huge pages.
+    while (end > words.size()) {
+      words.growTo(words.size() + Math.min(Math.max(words.size(), MIN_GROWTH), MAX_GROWTH));
     }
     return record;
   }

@@ -17,6 +17,12 @@ public final class MappedWords implements Closeable {
   /** 2 MB, because one write to a mapping may need room for a whole huge page. */
   private static final int CLAIM_WORDS = 1 << 18;
 
+  /**
+   * Written at once, it lets Linux use one huge page, which costs one fault where small pages cost
+   * 512. They would cost those again each time that the kernel has written them back.
+   */
+  private static final ByteBuffer ZEROS = ByteBuffer.allocateDirect(CLAIM_WORDS << 3);
+
   private final Path directory;
   private final FileChannel file;
   private ByteBuffer[] chunks = {};
@@ -70,7 +76,7 @@ public final class MappedWords implements Closeable {
    * a crash at some later memory access.
    */
   private void claim(long words) throws IOException {
-    ByteBuffer zeros = ByteBuffer.allocate(1 << 16);
+    ByteBuffer zeros = ZEROS.duplicate();
     try {
       for (long at = claimed << 3; at < words << 3; ) {
         zeros.clear().limit((int) Math.min(zeros.capacity(), (words << 3) - at));
