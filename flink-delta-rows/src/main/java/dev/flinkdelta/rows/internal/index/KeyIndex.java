@@ -204,7 +204,7 @@ public final class KeyIndex implements Closeable {
 
   /** Visits every row, in hash order. Where the hash identifies a key, that may be all it has. */
   public void forEach(Visitor visitor) throws IOException {
-    visit(visitor, null);
+    new KeyScan(slots, records, prefetch).visit(visitor, null);
   }
 
   /** Adds the rows of a key that still exist to another index. */
@@ -225,7 +225,7 @@ public final class KeyIndex implements Closeable {
 
   /** Visits every row and gives it up, for a visitor that moves it to another index. */
   public void drain(KeyIndex target, Visitor visitor) throws IOException {
-    visit(visitor, target);
+    new KeyScan(slots, records, prefetch).visit(visitor, target);
     clear();
   }
 
@@ -235,30 +235,6 @@ public final class KeyIndex implements Closeable {
     records.clear();
     relocation = null;
     size = 0;
-  }
-
-  private void visit(Visitor visitor, @Nullable KeyIndex target) throws IOException {
-    RowKey key = new RowKey();
-    long[] hashes = new long[READ_AHEAD];
-    for (long slot = 0; slot < slots.count(); slot++) {
-      if (slot % READ_AHEAD == 0) {
-        prefetch.recordsOfSlots(slots, records, slot);
-        if (target != null) {
-          target.touch(hashes, 0, slots.hashes(slot, hashes));
-        }
-      }
-      long first = slots.entry(slot);
-      if (first == NONE) {
-        continue;
-      }
-      key.hash = slots.hash(slot);
-      for (long entry = first; entry != NONE; entry = next(entry)) {
-        if (entry > 0) {
-          records.read(entry, key);
-        }
-        visitor.visit(key, location(entry), entry == first);
-      }
-    }
   }
 
   private long find(RowKey key) {

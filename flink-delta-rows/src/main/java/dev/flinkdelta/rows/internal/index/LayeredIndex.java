@@ -138,9 +138,10 @@ public final class LayeredIndex implements Closeable {
   }
 
   private boolean has(RowKey key) {
-    KeyIndex holder = holderOf(key);
-    long first = holder.first(key);
-    return first != KeyIndex.NONE && holder.location(first) != NOWHERE;
+    long change = recent.size() > 0 ? recent.first(key) : KeyIndex.NONE;
+    return change == KeyIndex.NONE
+        ? settled.first(key) != KeyIndex.NONE
+        : recent.location(change) != NOWHERE;
   }
 
   private void change(RowKey key, long location) throws IOException {

@@ -20,7 +20,7 @@ final class MovedLocations {
 
   private static final int LEAST_WEIGHT = 16 * ROWS_PER_FILE;
 
-  /** About a quarter of a second. */
+  /** Bounds the slots and records that one batch updates, and so how long that delays it. */
   private static final int STEPS_PER_BATCH = 1 << 21;
 
   private record Move(long start, long end, long target, NewPositions positions, long number) {}
