@@ -53,7 +53,10 @@ final class SelectedKeys implements Reports.Worker<byte[], SelectedKeys.Seen> {
     seen.forEach(task -> keys.addAll(task.keys()));
     if (firstSuspect(plan, selection, json, keys).isPresent() && listed.size() > files.size()) {
       // A statement that runs every hour must not fail in an hour without some rare key.
-      search(session, plan, json, listed).forEach(task -> keys.addAll(task.keys()));
+      Set<SourceFile> searched = Set.copyOf(files);
+      List<SourceFile> loadedBefore =
+          listed.stream().filter(file -> !searched.contains(file)).toList();
+      search(session, plan, json, loadedBefore).forEach(task -> keys.addAll(task.keys()));
     }
     Optional<String> suspect = firstSuspect(plan, selection, json, keys);
     if (suspect.isPresent()) {
