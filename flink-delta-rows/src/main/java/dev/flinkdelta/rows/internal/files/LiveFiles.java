@@ -88,7 +88,7 @@ public final class LiveFiles {
     live.version = snapshot.version();
     for (AddFile file : known) {
       paths.add(live.pathOf(file));
-      live.add(file, false, NOBODY);
+      live.add(file, snapshot.version(), false, NOBODY);
     }
     return live;
   }
@@ -109,7 +109,10 @@ public final class LiveFiles {
     advanceTo(target, NOBODY);
   }
 
-  /** Moves on to a version that is not older than the last. */
+  /**
+   * Moves on to a version that is not older than the last. After a failure, the next call finishes
+   * the commit that failed, and reports it and its moves again.
+   */
   public void advanceTo(Snapshot target, Listener listener) {
     while (version < target.version()) {
       Optional<Commit> next = version < 0 ? Optional.empty() : log.commitIfPresent(version + 1);
@@ -143,7 +146,6 @@ public final class LiveFiles {
   }
 
   private void apply(Commit commit, Listener listener) {
-    version = commit.version();
     listener.reached(commit);
     boolean forwardOnly =
         FORWARD_ONLY.contains(Objects.requireNonNullElse(commit.info().operation(), ""));
@@ -153,14 +155,14 @@ public final class LiveFiles {
       kept.add(pathOf(file));
       LiveFile known = files.get(pathOf(file));
       if (known == null) {
-        add(file, forwardOnly, listener);
+        add(file, commit.version(), forwardOnly, listener);
       } else if (Objects.equals(file.deletionVector(), known.add().deletionVector())
           || (forwardOnly && file.deletedRecords() > known.add().deletedRecords())) {
         known.update(toKeep(file), null);
       } else {
         files.remove(known.path());
         listener.removed(known);
-        add(file, false, listener);
+        add(file, commit.version(), false, listener);
       }
     }
     if (commit.info().isOurs()) {
@@ -179,11 +181,13 @@ public final class LiveFiles {
         listener.removed(known);
       }
     }
+    // Last, so that a commit that fails midway is applied again. Each step above can be repeated.
+    version = commit.version();
   }
 
-  private void add(AddFile file, boolean fresh, Listener listener) {
+  private void add(AddFile file, long since, boolean fresh, Listener listener) {
     if (wanted.test(file)) {
-      put(new LiveFile(pathOf(file), toKeep(file), version, fresh), listener);
+      put(new LiveFile(pathOf(file), toKeep(file), since, fresh), listener);
     }
   }
 
