@@ -10,9 +10,11 @@ import dev.flinkdelta.rows.internal.files.LiveFiles;
 import dev.flinkdelta.rows.internal.files.RowMove;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.NoSuchFileException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -60,19 +62,11 @@ final class FollowedFiles implements UpsertChange.TableFiles, AutoCloseable {
   public LiveFiles at(Snapshot tip) {
     long oldest = Math.min(oldestSeen, tip.version());
     if (files == null || oldest < knownSince) {
-      files = new LiveFiles(log, file -> true, statistics);
+      files = load(oldest, tip);
       knownSince = oldest;
       moves.forgetUpTo(Long.MAX_VALUE);
-      try {
-        files.advanceTo(oldest == tip.version() ? tip : log.snapshotAt(oldest));
-      } catch (DeltaException e) {
-        LOG.warn("Version {} of {} is gone, so all files are searched.", oldest, log.table(), e);
-      }
     }
-    // A failure may leave a commit half applied, so the next call must then start over.
-    LiveFiles following = files;
-    files = null;
-    following.advanceTo(
+    files.advanceTo(
         tip,
         new LiveFiles.Listener() {
           @Override
@@ -90,8 +84,23 @@ final class FollowedFiles implements UpsertChange.TableFiles, AutoCloseable {
             departed.put(file.path(), new Departed(file, tip.version()));
           }
         });
-    files = following;
-    return following;
+    return files;
+  }
+
+  /** Returns the files of a version. If it is gone, they are left for the next advance to load. */
+  private LiveFiles load(long version, Snapshot tip) {
+    LiveFiles loaded = new LiveFiles(log, file -> true, statistics);
+    try {
+      loaded.advanceTo(version == tip.version() ? tip : log.snapshotAt(version));
+    } catch (DeltaException e) {
+      // After a passing failure of the store, writers would follow moves that we had skipped.
+      if (e.getCause() != null
+          && ExceptionUtils.findThrowable(e, NoSuchFileException.class).isEmpty()) {
+        throw e;
+      }
+      LOG.warn("Version {} of {} is gone, so all files are searched.", version, log.table(), e);
+    }
+    return loaded;
   }
 
   @Override
