@@ -30,10 +30,17 @@ public final class View {
    */
   private static final Duration PATIENCE = Duration.ofSeconds(20);
 
+  private record Update(Snapshot target, Future<?> result) {
+    boolean covers(Snapshot wanted) {
+      return target.metadata().id().equals(wanted.metadata().id())
+          && target.version() >= wanted.version();
+    }
+  }
+
   private final TableConfig config;
   private final ExecutorService threads;
   private final ViewUpdater updater;
-  private @Nullable Future<?> running;
+  private @Nullable Update last;
   private volatile @Nullable ViewVersion published;
 
   public View(TableConfig config, ExecutorService threads, Clock clock) {
@@ -50,10 +57,20 @@ public final class View {
   /** Waits for the view to reach a version. If that takes too long, returns an earlier version. */
   public ViewVersion await(Snapshot wanted) {
     long deadline = System.nanoTime() + PATIENCE.toNanos();
+    Update earlier = lastUpdate();
     try {
       ViewVersion copy = published;
       while (copy == null || !copy.isOf(wanted) || copy.source().version() < wanted.version()) {
-        start(wanted).get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+        Update update = start(wanted);
+        try {
+          update.result().get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+        } catch (ExecutionException e) {
+          // An update from before this request, or for an older version, may have met a fault that
+          // is mended by now.
+          if (!update.equals(earlier) && update.covers(wanted)) {
+            throw e;
+          }
+        }
         copy = published;
       }
       return copy;
@@ -76,12 +93,17 @@ public final class View {
   }
 
   public void follow(Snapshot latest) {
-    var unused = start(latest);
+    start(latest);
   }
 
-  private synchronized Future<?> start(Snapshot wanted) {
-    if (running == null || running.isDone()) {
-      running =
+  private synchronized @Nullable Update lastUpdate() {
+    return last;
+  }
+
+  /** Starts an update, or returns the one that is under way. */
+  private synchronized Update start(Snapshot wanted) {
+    if (last == null || last.result().isDone()) {
+      Future<?> result =
           threads.submit(
               () -> {
                 try {
@@ -92,8 +114,9 @@ public final class View {
                   throw e;
                 }
               });
+      last = new Update(wanted, result);
     }
-    return running;
+    return last;
   }
 
   private ApiException notReady() {
