@@ -82,7 +82,7 @@ final class RecordKeeper implements AutoCloseable {
     }
   }
 
-  /** Records the last position, unless the job that follows this one has taken over already. */
+  /** Records the last position, unless the consumer was dropped or the next job has taken over. */
   void recordLast(ConsumerPosition position) {
     ending = true;
     record(position);
@@ -104,8 +104,10 @@ final class RecordKeeper implements AutoCloseable {
   private boolean isStillOurs() {
     ConsumerRecord found = consumer.store().find(consumer.id()).orElse(null);
     if (found == null) {
-      // Writing to the folder of a dropped table would bring the folder back.
-      return consumer.spec().table().log().exists();
+      // The consumer was dropped. A job that goes on still needs its files, but a record from one
+      // that has ended would keep them for nobody. Writing to the folder of a dropped table would
+      // bring the folder back.
+      return !ending && consumer.spec().table().log().exists();
     } else if (consumer.owner().equals(found.owner())) {
       return true;
     } else if (ending) {
