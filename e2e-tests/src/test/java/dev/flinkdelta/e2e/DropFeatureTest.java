@@ -180,8 +180,10 @@ class DropFeatureTest {
     ours(keyed, "CREATE TABLE $t (id INT, v STRING, PRIMARY KEY (id) NOT ENFORCED)");
     String copy =
         "INSERT INTO %s SELECT * FROM %s /*+ OPTIONS('mode' = 'streaming', 'updateCheckIntervalMillis' = '50') */";
-    TableResult writer = streams.start(copy.formatted(Spark.name(middle), Spark.name(feed)));
     TableResult reader = streams.start(copy.formatted(Spark.name(keyed), Spark.name(middle)));
+    // A source in the failing sink's task could miss an event, which Flink would give as the cause.
+    streams.set("pipeline.operator-chaining.enabled", "false");
+    TableResult writer = streams.start(copy.formatted(Spark.name(middle), Spark.name(feed)));
     try {
       ours(feed, "INSERT INTO $t VALUES (1, 'a'), (2, 'a'), (3, 'a')");
       Waits.awaitRows(latest(keyed).table(), 3);

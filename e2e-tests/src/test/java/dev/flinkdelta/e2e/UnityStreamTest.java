@@ -11,15 +11,20 @@ import dev.flinkdelta.e2e.harness.Flink;
 import dev.flinkdelta.e2e.harness.Kernel;
 import dev.flinkdelta.format.testing.TestCluster;
 import java.io.IOException;
+import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.types.Row;
@@ -162,21 +167,47 @@ class UnityStreamTest {
     assertThat(log.text().substring(logged))
         .containsOnlyOnce("Skipping OPTIMIZE")
         .containsOnlyOnce("Skipping VACUUM");
-    try (Stream<Path> files = Files.walk(folder)) {
-      assertThat(files.filter(Files::isRegularFile))
-          .anyMatch(file -> file.endsWith("_metadata"))
-          .allSatisfy(
-              file -> assertThat(Files.readString(file, ISO_8859_1)).doesNotContain("hush"));
-    }
+    Map<Path, String> stored = readAll(folder);
+    assertThat(stored.keySet()).anyMatch(file -> file.endsWith("_metadata"));
+    assertThat(stored.values()).allSatisfy(text -> assertThat(text).doesNotContain("hush"));
   }
 
   private String newestCheckpoint(JobClient job) throws IOException {
-    try (Stream<Path> files = Files.walk(folder.resolve("checkpoints/" + job.getJobID()))) {
-      return files
-          .filter(file -> file.endsWith("_metadata"))
-          .map(file -> file.getParent().toString())
-          .max(Comparator.comparing(String::length).thenComparing(Comparator.naturalOrder()))
-          .orElseThrow();
-    }
+    return readAll(folder.resolve("checkpoints/" + job.getJobID())).keySet().stream()
+        .filter(file -> file.endsWith("_metadata"))
+        .map(file -> file.getParent().toString())
+        .max(Comparator.comparing(String::length).thenComparing(Comparator.naturalOrder()))
+        .orElseThrow();
+  }
+
+  /**
+   * Passes over what vanishes meanwhile: Flink still discards checkpoints after a job has ended.
+   */
+  private static Map<Path, String> readAll(Path root) throws IOException {
+    Map<Path, String> contents = new HashMap<>();
+    Files.walkFileTree(
+        root,
+        new SimpleFileVisitor<>() {
+          @Override
+          public FileVisitResult visitFile(Path file, BasicFileAttributes attributes)
+              throws IOException {
+            try {
+              contents.put(file, Files.readString(file, ISO_8859_1));
+              return FileVisitResult.CONTINUE;
+            } catch (IOException e) {
+              return visitFileFailed(file, e);
+            }
+          }
+
+          @Override
+          public FileVisitResult visitFileFailed(Path file, IOException failure)
+              throws IOException {
+            if (failure instanceof NoSuchFileException) {
+              return FileVisitResult.CONTINUE;
+            }
+            throw failure;
+          }
+        });
+    return contents;
   }
 }

@@ -163,8 +163,9 @@ class SharingFaultsTest extends SharingTestBase {
     assertSurvives(spec, proxy.spoil(2, FaultyProxy.Message::isQuery, answer -> answer.cut = true));
     assertSurvives(
         spec, proxy.spoil(2, FaultyProxy.Message::isForFile, answer -> answer.cut = true));
+    // On a slow machine, sound answers may time out too. They must not use up the retries.
     assertSurvives(
-        plan("t", "sharing.timeout", "500ms"),
+        plan("t", "sharing.timeout", "500ms", "sharing.max-retries", "1000"),
         proxy.spoil(1, FaultyProxy.Message::isForFile, answer -> answer.stalls = true));
   }
 

@@ -99,6 +99,10 @@ class CommitStoriesTest {
         });
   }
 
+  void answerAgain() {
+    hook.set((call, file) -> {});
+  }
+
   private void onceAtCommit(Call moment, FaultyStorage.Hook fault) {
     hook.set(
         (call, file) -> {
@@ -164,7 +168,7 @@ class CommitStoriesTest {
     stall(stalled == Call.PUT_IF_ABSENT ? writeOfACommit() : stalled);
     assertThatThrownBy(run::commit).hasMessageContaining("did not answer within 100 ms");
 
-    hook.set((call, file) -> {});
+    answerAgain();
     Run.restore(table, saved);
     assertThat(Run.rows(table)).containsExactly(1);
   }

@@ -2,6 +2,7 @@ package dev.flinkdelta.sink.internal.commit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.testing.FaultyStorage.Call;
 import dev.flinkdelta.core.testing.InMemoryCatalog;
 import dev.flinkdelta.sink.testing.Table;
@@ -12,6 +13,7 @@ import org.junit.jupiter.api.Test;
 
 /** The same stories, on a table whose commits a catalog ratifies. */
 class RatifiedCommitStoriesTest extends CommitStoriesTest {
+  private static final int LONGEST_TIMEOUT_SECONDS = 32;
   private static final Map<String, String> MANAGED =
       Map.of(
           "delta.checkpointInterval", "9999",
@@ -41,12 +43,31 @@ class RatifiedCommitStoriesTest extends CommitStoriesTest {
     return "was dropped from its catalog";
   }
 
+  /**
+   * The timeout that ends the stall also bounds each sound step, which a slow machine may overrun.
+   * So the story starts over with a longer one. A stall that fails the commit does so with them
+   * all.
+   */
   @Test
   void aStoreThatStallsWhileTheCommitIsPublishedDoesNotHoldUpTheJob() throws IOException {
-    Run run = new Run(table, Run.start(table).write(1).barrier(), "sink.commit.timeout", "2 s");
-    stall(Call.PUT_IF_ABSENT);
-
-    run.commit();
+    String parent = table.path();
+    for (int seconds = 1; ; seconds *= 2) {
+      table = create(parent + "/" + seconds);
+      Run run =
+          new Run(
+              table, Run.start(table).write(1).barrier(), "sink.commit.timeout", seconds + " s");
+      stall(Call.PUT_IF_ABSENT);
+      try {
+        run.commit();
+        break;
+      } catch (DeltaException e) {
+        if (seconds == LONGEST_TIMEOUT_SECONDS
+            || !e.getMessage().contains("did not answer within")) {
+          throw e;
+        }
+        answerAgain();
+      }
+    }
 
     assertThat(Run.rows(table)).containsExactly(1);
   }

@@ -9,12 +9,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.flinkdelta.format.testing.ModelTable;
 import dev.flinkdelta.format.testing.TestCluster;
 import dev.flinkdelta.table.testing.SqlSession;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +25,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.metrics.Gauge;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.runtime.testutils.CommonTestUtils;
 import org.apache.flink.runtime.testutils.InMemoryReporter;
 import org.apache.flink.streaming.util.TestStreamEnvironment;
 import org.apache.flink.table.api.TableResult;
@@ -99,22 +97,28 @@ class LookupJoinTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void anAsynchronousLookupThatFailsIsNeverTakenForAMiss(boolean retry) throws IOException {
+  void anAsynchronousLookupThatFailsIsNeverTakenForAMiss(boolean retry) throws Exception {
     ModelTable table = ModelTable.create(dim).append(ids(0, 1)).append(ids(1, 2));
     ModelTable input = ModelTable.create(facts).append(ids(2, 3));
     sql.run(tables("lookup.async", "true", "row-store.size", "1 b"))
         .set("parallelism.default", "1");
-    String hint = retry ? RETRY + ", 'max-attempts' = '1', 'timeout' = '2s'" : "'async' = 'true'";
-    CloseableIterator<Row> joined = sql.start(join(hint)).collect();
-    assertThat(take(joined, 1)).containsExactly("2, null");
+    String hint = retry ? RETRY + ", 'max-attempts' = '1'" : "'async' = 'true'";
+    try (CloseableIterator<Row> missed = sql.start(join(hint)).collect()) {
+      assertThat(take(missed, 1)).containsExactly("2, null");
+    }
 
+    // The short timeout is for a job whose only lookup fails, so that it can catch no sound one.
+    input.delete(row -> true);
+    // A source in the failing task could miss an event, which Flink would give as the cause.
+    sql.set("pipeline.operator-chaining.enabled", "false");
+    TableResult job = sql.start(join(retry ? hint + ", 'timeout' = '2s'" : hint));
+    CloseableIterator<Row> joined = job.collect();
+    // A task runs once its lookup has loaded the table.
+    CommonTestUtils.waitForAllTaskRunning(
+        TestCluster.miniCluster(), job.getJobClient().orElseThrow().getJobID(), false);
     String file = table.files().get(1).path();
     Files.delete(dim.resolve(file));
-    // Rows without a key fill the queue behind it, so that the source asks for no further split.
-    // Flink could report an answer that it cannot deliver as the job's failure.
-    List<List<Object>> rows = new ArrayList<>(ids(1, 2));
-    rows.addAll(Collections.nCopies(1_000, Arrays.asList(null, 0, "p1")));
-    input.append(rows);
+    input.append(ids(1, 2));
 
     assertThatThrownBy(() -> take(joined, 1)).hasStackTraceContaining(retry ? "timed out" : file);
   }
