@@ -8,6 +8,7 @@ import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.testing.FaultyStorage;
 import dev.flinkdelta.e2e.ChangeScript.Entry;
 import dev.flinkdelta.e2e.harness.Spark;
+import dev.flinkdelta.e2e.harness.Waits;
 import dev.flinkdelta.format.testing.TestCluster;
 import dev.flinkdelta.sink.DeltaSink;
 import dev.flinkdelta.source.DeltaSource;
@@ -56,7 +57,7 @@ class AutoCompactTest {
                 .build())
         .setParallelism(2);
     JobClient writer = env.executeAsync();
-    UpsertModelTest.await(log::exists);
+    Waits.until(log::exists);
 
     DeltaSource source =
         DeltaSource.forContinuousRowData(table.toString()).updateCheckIntervalMillis(10).build();
@@ -68,7 +69,7 @@ class AutoCompactTest {
       List<Long> seen = new ArrayList<>(List.of(tail.next()));
       killed.await();
       long version = log.latest().version();
-      UpsertModelTest.await(() -> compactionsAfter(version, log) >= 2);
+      Waits.until(() -> compactionsAfter(version, log) >= 2);
       writer.stopWithSavepoint(false, folder.toUri().toString(), SavepointFormatType.NATIVE).get();
 
       List<String> rows = Spark.read(table);

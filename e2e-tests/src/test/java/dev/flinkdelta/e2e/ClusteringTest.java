@@ -8,6 +8,7 @@ import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.e2e.harness.Flink;
 import dev.flinkdelta.e2e.harness.Kernel;
 import dev.flinkdelta.e2e.harness.Spark;
+import dev.flinkdelta.e2e.harness.Waits;
 import dev.flinkdelta.rows.internal.files.KeyRange;
 import dev.flinkdelta.sink.DeltaSink;
 import dev.flinkdelta.table.DeltaTable;
@@ -126,13 +127,13 @@ class ClusteringTest {
                 .build())
         .setParallelism(2);
     JobClient writer = env.executeAsync();
-    UpsertModelTest.await(() -> log.exists() && log.latest().version() > 1);
+    Waits.until(() -> log.exists() && log.latest().version() > 1);
     Flink flink = Flink.batch();
     flink.sql("ALTER TABLE " + Spark.name(table) + " CLUSTER BY (id)");
     long altered = log.latest().version();
     // Upserts empty any file within nine commits, so none is clustered while compaction lags.
     List<AddFile> clustered = new ArrayList<>();
-    UpsertModelTest.await(
+    Waits.until(
         () -> {
           if (log.latest().version() > altered + 40) {
             files().stream()

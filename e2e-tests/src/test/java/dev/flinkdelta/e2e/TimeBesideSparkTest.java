@@ -9,6 +9,7 @@ import dev.flinkdelta.core.internal.progress.Watermarks;
 import dev.flinkdelta.e2e.harness.Flink;
 import dev.flinkdelta.e2e.harness.Kernel;
 import dev.flinkdelta.e2e.harness.Spark;
+import dev.flinkdelta.e2e.harness.Waits;
 import dev.flinkdelta.format.testing.TestCluster;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,7 +55,7 @@ class TimeBesideSparkTest {
             .getJobClient()
             .orElseThrow();
     Instant watermark = Instant.parse("2024-01-02T10:00:00Z");
-    UpsertModelTest.await(() -> watermark.equals(Watermarks.of(log.latest()).completeUntil()));
+    Waits.until(() -> watermark.equals(Watermarks.of(log.latest()).completeUntil()));
     job.stopWithSavepoint(false, folder.toUri().toString(), SavepointFormatType.NATIVE).get();
     long days = ChronoUnit.DAYS.between(LocalDate.of(2022, 1, 1), LocalDate.now(ZoneOffset.UTC));
     batch.sql("CALL sys.expire_partitions('" + table + "', '" + days + " d')");

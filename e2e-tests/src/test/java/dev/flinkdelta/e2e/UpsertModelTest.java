@@ -19,6 +19,7 @@ import dev.flinkdelta.e2e.ChangeScript.Entry;
 import dev.flinkdelta.e2e.harness.Flink;
 import dev.flinkdelta.e2e.harness.Kernel;
 import dev.flinkdelta.e2e.harness.Spark;
+import dev.flinkdelta.e2e.harness.Waits;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.format.internal.write.TableFileWriter;
 import dev.flinkdelta.format.internal.write.WriteOptions;
@@ -40,7 +41,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -151,7 +151,7 @@ public class UpsertModelTest {
     fail(seed % 4 < 2 ? ChangeScript.FAIL_IN_A_ROW : ChangeScript.FAIL_AT_A_COMMIT);
     awaitCheckpoints(3);
     job.cancel().get();
-    await(() -> job.getJobStatus().get().isTerminalState());
+    Waits.until(() -> job.getJobStatus().get().isTerminalState());
 
     checkEveryVersion(script);
   }
@@ -235,7 +235,7 @@ public class UpsertModelTest {
             .getJobClient()
             .orElseThrow();
     DeltaLog downstream = TableRef.of(totals.toString()).log();
-    await(() -> downstream.exists() && downstream.latest().version() > 0);
+    Waits.until(() -> downstream.exists() && downstream.latest().version() > 0);
     for (AtomicBoolean upstream :
         List.of(ChangeScript.FAIL_AT_A_COMMIT, ChangeScript.FAIL_IN_A_ROW)) {
       long version = downstream.latest().version();
@@ -244,7 +244,7 @@ public class UpsertModelTest {
       fail(upstream);
       awaitCheckpoints(3);
       ChangeScript.GATE.acquire();
-      await(() -> !FAIL_DOWNSTREAM.get() && downstream.latest().version() > version);
+      Waits.until(() -> !FAIL_DOWNSTREAM.get() && downstream.latest().version() > version);
     }
     zOrderThatDiesMidway();
     zOrderWhileRowsAreAppendedAndUpserted();
@@ -257,7 +257,7 @@ public class UpsertModelTest {
     List<Entry> rows = read(log.latest(), ChangeScript::entry);
     script.apply(model, 0, count(rows));
     assertThat(sorted(rows)).isEqualTo(sorted(model.values()));
-    await(
+    Waits.until(
         () ->
             Set.copyOf(read(downstream.latest(), UpsertModelTest::total))
                 .equals(Set.copyOf(expected)));
@@ -338,7 +338,7 @@ public class UpsertModelTest {
     statements.add(statement);
     ChangeScript.GATE.acquire();
     try {
-      await(() -> runsWithoutConflict(statement.sql()));
+      Waits.until(() -> runsWithoutConflict(statement.sql()));
     } finally {
       ChangeScript.GATE.release();
     }
@@ -382,22 +382,16 @@ public class UpsertModelTest {
 
   private static void fail(AtomicBoolean where) throws Exception {
     where.set(true);
-    await(() -> !where.get());
+    Waits.until(() -> !where.get());
   }
 
   private void awaitCheckpoints(int count) throws Exception {
-    await(log::exists);
+    Waits.until(log::exists);
     long version = log.latest().version();
     for (int left = count; left > 0; ) {
       long next = ++version;
-      await(() -> log.commitHeader(next).isPresent());
+      Waits.until(() -> log.commitHeader(next).isPresent());
       left -= "STREAMING UPDATE".equals(log.commit(next).info().operation()) ? 1 : 0;
-    }
-  }
-
-  static void await(Callable<Boolean> condition) throws Exception {
-    while (!condition.call()) {
-      Thread.sleep(10);
     }
   }
 

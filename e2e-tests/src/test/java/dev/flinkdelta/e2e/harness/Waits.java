@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flinkdelta.core.internal.log.TableRef;
 import java.time.Instant;
+import java.util.concurrent.Callable;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 
@@ -19,6 +20,13 @@ public final class Waits {
         assertThat(actual.get()).isEqualTo(expected);
       }
       LockSupport.parkNanos(20_000_000);
+    }
+  }
+
+  /** Waits until a condition holds, for as long as the test may run. */
+  public static void until(Callable<Boolean> condition) throws Exception {
+    while (!condition.call()) {
+      Thread.sleep(10);
     }
   }
 
