@@ -36,6 +36,10 @@ final class FollowedFiles implements UpsertChange.TableFiles, AutoCloseable {
   private @Nullable FileChannel statistics;
   private @Nullable LiveFiles files;
   private long knownSince;
+
+  /** Later than {@link #knownSince} if that version was gone. The moves up to it are unknown. */
+  private long firstLoaded;
+
   private long oldestSeen;
 
   FollowedFiles(DeltaLog log) {
@@ -55,7 +59,7 @@ final class FollowedFiles implements UpsertChange.TableFiles, AutoCloseable {
             .reduce(Long.MAX_VALUE, Math::min);
     departed.values().removeIf(file -> file.version() <= oldestSeen);
     // Should a later batch have seen less than these, the log is followed again for it.
-    knownSince = Math.max(knownSince, moves.forgetUpTo(oldestSeen));
+    knownSince = Math.max(Math.max(knownSince, firstLoaded), moves.forgetUpTo(oldestSeen));
   }
 
   @Override
@@ -90,6 +94,7 @@ final class FollowedFiles implements UpsertChange.TableFiles, AutoCloseable {
   /** Returns the files of a version. If it is gone, they are left for the next advance to load. */
   private LiveFiles load(long version, Snapshot tip) {
     LiveFiles loaded = new LiveFiles(log, file -> true, statistics);
+    firstLoaded = version;
     try {
       loaded.advanceTo(version == tip.version() ? tip : log.snapshotAt(version));
     } catch (DeltaException e) {
@@ -99,6 +104,7 @@ final class FollowedFiles implements UpsertChange.TableFiles, AutoCloseable {
         throw e;
       }
       LOG.warn("Version {} of {} is gone, so all files are searched.", version, log.table(), e);
+      firstLoaded = tip.version();
     }
     return loaded;
   }

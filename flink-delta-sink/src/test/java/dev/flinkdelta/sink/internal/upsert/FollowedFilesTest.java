@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.flinkdelta.core.internal.log.CheckpointWriter;
+import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.testing.FaultyStorage;
 import dev.flinkdelta.core.testing.MemoryTempDir;
 import java.io.IOException;
@@ -44,13 +45,7 @@ class FollowedFilesTest {
     table.append(Item.of(1, 5));
     table.append(Item.of(2, 5));
     try (UpsertRig rig = new UpsertRig(table, UpsertRig.BY_ID_AND_REVISION, 1)) {
-      rig.delete(Item.of(1, 7));
-      // So many changes follow that the delete is applied before the key comes back.
-      for (int id = 100; id < 200; id++) {
-        rig.delete(Item.of(id, 1));
-      }
-      // A search by key would keep the old row, which is newer. Only its move leads to it.
-      UpsertRig.Checkpoint back = rig.upsert(Item.of(1, 3)).checkpoint();
+      UpsertRig.Checkpoint back = deleteAndBringBack(rig);
       long compacted = table.startCompaction().get().version();
 
       untilFailure.set(read);
@@ -78,15 +73,48 @@ class FollowedFilesTest {
     try (UpsertRig rig = new UpsertRig(table, UpsertRig.BY_ID, 1)) {
       UpsertRig.Checkpoint early = rig.upsert(Item.of(1, "new")).checkpoint();
       table.append(Item.of(2, "old"));
-      long compacted = table.startCompaction().get().version();
-      CheckpointWriter.write(table.log().latest());
-      for (long version = 0; version < compacted; version++) {
-        table.ref().storage().delete(table.log().commitFile(version));
-      }
+      table.startCompaction().get();
+      cleanUpLog(table);
       rig.restart(1);
 
       rig.commit(early);
     }
     assertThat(table.rows()).containsExactlyInAnyOrder(Item.of(1, "new"), Item.of(2, "old"));
+  }
+
+  @Test
+  void aCompactionBesideTheCommitOfAVersionThatWasCleanedUpIsFollowed() throws IOException {
+    ItemTable table = new ItemTable(folder, "delta.checkpointInterval", "1000");
+    table.append(Item.of(1, 5));
+    try (UpsertRig rig = new UpsertRig(table, UpsertRig.BY_ID_AND_REVISION, 1)) {
+      UpsertRig.Checkpoint early = rig.upsert(Item.of(3, 5)).checkpoint();
+      table.append(Item.of(2, 5));
+      cleanUpLog(table);
+      rig.restart(1);
+      UpsertRig.Checkpoint back = deleteAndBringBack(rig);
+      table.startCompaction().get();
+      rig.commit(early);
+      rig.commit(back);
+      rig.upsert(Item.of(1, 9)).commit();
+    }
+    assertThat(table.rows()).containsExactlyInAnyOrder(Item.of(1, 9), Item.of(2, 5), Item.of(3, 5));
+  }
+
+  /** A search by key would keep the old row, which is newer. Only its move leads to it. */
+  private static UpsertRig.Checkpoint deleteAndBringBack(UpsertRig rig) throws IOException {
+    rig.delete(Item.of(1, 7));
+    // So many changes follow that the delete is applied before the key comes back.
+    for (int id = 100; id < 200; id++) {
+      rig.delete(Item.of(id, 1));
+    }
+    return rig.upsert(Item.of(1, 3)).checkpoint();
+  }
+
+  private static void cleanUpLog(ItemTable table) throws IOException {
+    Snapshot latest = table.log().latest();
+    CheckpointWriter.write(latest);
+    for (long version = 0; version < latest.version(); version++) {
+      table.ref().storage().delete(table.log().commitFile(version));
+    }
   }
 }
