@@ -4,7 +4,6 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Sidecar;
 import dev.flinkdelta.core.internal.storage.FileInfo;
 import dev.flinkdelta.core.internal.storage.Location;
-import dev.flinkdelta.core.internal.storage.ReadableFile;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,27 +32,25 @@ final class UnusedSidecars {
         .forEach(file -> unused.put(file.location(), file));
     try (LogReads reads = new LogReads(log.table(), LogFile.infos(checkpoints), false)) {
       for (int i = 0; i < checkpoints.size() && !unused.isEmpty(); i++) {
-        for (Sidecar sidecar : read(log, reads, checkpoints.get(i).version() >= kept)) {
-          unused.remove(CheckpointReader.locate(log, sidecar).location());
+        boolean stays = checkpoints.get(i).version() >= kept;
+        List<Sidecar> named;
+        try {
+          named = CheckpointReader.sidecars(log.table(), reads.next());
+        } catch (DeltaException e) {
+          if (stays) {
+            throw e;
+          }
+          // It may name any sidecar. This clean-up deletes it, so the next is not held up.
+          return List.of();
+        }
+        for (Sidecar sidecar : named) {
+          // A writer may be reusing ours right now, so they go one clean-up after their checkpoint.
+          if (stays || sidecar.tags().containsKey(SidecarWriter.LAYOUT_TAG)) {
+            unused.remove(CheckpointReader.locate(log, sidecar).location());
+          }
         }
       }
     }
     return List.copyOf(unused.values());
-  }
-
-  private static List<Sidecar> read(DeltaLog log, LogReads reads, boolean stays) {
-    ReadableFile checkpoint = reads.next();
-    if (stays) {
-      return CheckpointReader.sidecars(log.table(), checkpoint);
-    }
-    try {
-      // A writer may be reusing these right now, so they go one clean-up after their checkpoint.
-      return CheckpointReader.sidecars(log.table(), checkpoint).stream()
-          .filter(sidecar -> sidecar.tags().containsKey(SidecarWriter.LAYOUT_TAG))
-          .toList();
-    } catch (DeltaException damaged) {
-      // No writer can read a damaged checkpoint, so none is reusing its sidecars.
-      return List.of();
-    }
   }
 }

@@ -62,6 +62,18 @@ class LogUpkeepTest {
   }
 
   @Test
+  void sidecarsOutlastAnExpiredCheckpointThatCannotBeReadByOneCleanUp() throws IOException {
+    Snapshot latest = daily();
+    Path sidecar = Files.createDirectory(dir.resolve("_delta_log/_sidecars")).resolve("a.parquet");
+    Files.setLastModifiedTime(Files.createFile(sidecar), FileTime.from(day(10)));
+    Files.writeString(dir.resolve("_delta_log/00000000000000000010.checkpoint.parquet"), "damaged");
+    assertThat(LogCleaner.clean(latest, day(900)).earliestVersion()).isEqualTo(20);
+    assertThat(sidecar).exists();
+    LogCleaner.clean(latest, day(900));
+    assertThat(sidecar).doesNotExist();
+  }
+
+  @Test
   void aWriterBehindTheCleanedLogNeverCommitsIntoTheGap() throws IOException {
     Snapshot latest = daily();
     Snapshot old = latest.log().snapshotAt(3);
