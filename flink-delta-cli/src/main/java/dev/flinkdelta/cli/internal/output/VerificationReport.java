@@ -16,12 +16,11 @@ public final class VerificationReport {
   public static String of(Verification verification, String table) {
     StringJoiner text = new StringJoiner("\n");
     text.add(
-        String.format(
-            Locale.ROOT,
-            "Checked %,d commits, %,d data files and %,d deletion vectors.",
-            verification.commits(),
-            verification.files(),
-            verification.vectors()));
+        "Checked %s, %s and %s."
+            .formatted(
+                Counts.of(verification.commits(), "commit"),
+                Counts.of(verification.files(), "data file"),
+                Counts.of(verification.vectors(), "deletion vector")));
     List<Verification.Problem> problems = verification.problems();
     if (problems.isEmpty()) {
       return text.add("Nothing is missing or damaged.").toString();

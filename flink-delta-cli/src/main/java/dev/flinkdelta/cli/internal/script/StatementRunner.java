@@ -2,6 +2,7 @@ package dev.flinkdelta.cli.internal.script;
 
 import dev.flinkdelta.cli.internal.cluster.RowsRead;
 import dev.flinkdelta.cli.internal.output.Console;
+import dev.flinkdelta.cli.internal.output.Counts;
 import dev.flinkdelta.cli.internal.output.JsonPrinter;
 import dev.flinkdelta.cli.internal.output.OutputFormat;
 import dev.flinkdelta.cli.internal.output.RowPrinter;
@@ -92,9 +93,7 @@ public final class StatementRunner {
       printer.flush();
     }
     printer.finish();
-    return kind == Kind.QUERY
-        ? String.format(Locale.ROOT, "%,d row%s", count, count == 1 ? "" : "s")
-        : "OK";
+    return kind == Kind.QUERY ? Counts.of(count, "row") : "OK";
   }
 
   private RowPrinter printer(TableResult result, Consumer<String> lines) {

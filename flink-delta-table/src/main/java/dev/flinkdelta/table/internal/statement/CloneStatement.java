@@ -51,6 +51,10 @@ final class CloneStatement implements Statement {
           "There is no %s to replace. Use CREATE OR REPLACE TABLE."
               .formatted(name.get(name.size() - 1)));
     }
+    if (sql.sees("iceberg .") && sql.peek(2).value().contains("/")) {
+      throw new DeltaException(
+          "CLONE takes only a Delta table or Parquet files. " + ConvertStatement.FROM_ICEBERG);
+    }
     Supplier<CloneSource> source =
         sql.sees("parquet .") && sql.peek(2).value().contains("/")
             ? parquet(sql, env)

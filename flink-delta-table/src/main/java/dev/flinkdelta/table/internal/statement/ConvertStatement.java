@@ -17,6 +17,9 @@ import org.apache.flink.table.api.TableResult;
 
 /** {@code CONVERT TO DELTA parquet.`/path` PARTITIONED BY (day DATE)}. */
 final class ConvertStatement implements Statement {
+  static final String FROM_ICEBERG =
+      "Read an Iceberg table through Iceberg's Flink connector, and copy its rows with CREATE TABLE t AS SELECT.";
+
   @Override
   public Optional<TableResult> tryExecute(Tokens sql, TableEnvironment env) {
     if (!sql.accept("CONVERT TO DELTA")) {
@@ -24,8 +27,7 @@ final class ConvertStatement implements Statement {
     }
     sql.usage("CONVERT TO DELTA parquet.`/path` [NO STATISTICS] [PARTITIONED BY (name type, ...)]");
     if (sql.sees("iceberg .")) {
-      throw new DeltaException(
-          "CONVERT TO DELTA takes only Parquet files. Read an Iceberg table through Iceberg's Flink connector, and copy its rows with CREATE TABLE t AS SELECT.");
+      throw new DeltaException("CONVERT TO DELTA takes only Parquet files. " + FROM_ICEBERG);
     }
     TableRef folder = PathCatalog.locate(env, sql.accept("parquet .") ? sql.name() : sql.string());
     boolean statistics = !sql.accept("NO STATISTICS");

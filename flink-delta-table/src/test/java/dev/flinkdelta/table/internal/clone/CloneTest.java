@@ -157,6 +157,7 @@ class CloneTest extends CatalogTestBase {
         "CREATE TABLE c CLONE s TBLPROPERTIES ('delta.apendOnly' = 'true')", "delta.appendOnly");
     assertRefused(
         "CREATE TABLE c CLONE parquet.`%s/s`".formatted(warehouse), "it is a Delta table");
+    assertRefused("CREATE TABLE c CLONE iceberg.`/tables/s`", "Iceberg's Flink connector");
     assertRefused("CREATE TABLE c (id INT) CLONE s", "CLONE");
     assertRefused("CREATE TABLE default_catalog.default_database.c CLONE s", "not a Delta catalog");
     Files.delete(warehouse.resolve("s").resolve(latest("s").files().toList().get(0).path()));
