@@ -274,6 +274,20 @@ class MergeEngineSqlTest extends CatalogTestBase {
   }
 
   @Test
+  void aLargeOverwriteLeavesNoCopyOfItsChanges() throws IOException {
+    create("total INT", SUM);
+    sql.run(
+        "CREATE TEMPORARY TABLE many (id INT) WITH ('connector' = 'datagen', 'fields.id.kind' = 'sequence', 'fields.id.start' = '1', 'fields.id.end' = '20000', 'rows-per-second' = '1000000', 'number-of-rows' = '20000')",
+        "INSERT OVERWRITE t SELECT id, 2 FROM many");
+    assertThat(sql.query("SELECT SUM(total) FROM t")).containsExactly("40000");
+    try (Stream<Path> files = Files.list(warehouse.resolve("t"))) {
+      assertThat(files.filter(Files::isRegularFile))
+          .isNotEmpty()
+          .allMatch(file -> file.toString().endsWith(".parquet"));
+    }
+  }
+
+  @Test
   void whatAnEarlierReleaseStoredNowActs() {
     create("total INT", "'owner' = 'me'");
     Metadata stored =

@@ -228,13 +228,15 @@ public final class DeltaCommitter implements Committer<Committable> {
     if (basis.change() == WriteBasis.SchemaChange.REPLACE) {
       transaction.dropClustering();
     }
-    Committable plain =
-        committable.upserts().isEmpty()
-            ? committable
-            : upserts(committable).asNewFiles(committable);
+    boolean keyed = !committable.upserts().isEmpty();
+    Committable plain = keyed ? upserts(committable).asNewFiles(committable) : committable;
     tables.timed(table, () -> new Overwrites(spec.zone()).stage(transaction, read, plain));
     transaction.isolation(spec.options().get(DeltaOptions.SINK_ISOLATION_LEVEL));
-    return commit(transaction.add(CommitProof.markOf(committable)), committable);
+    CommitResult result = commit(transaction.add(CommitProof.markOf(committable)), committable);
+    if (keyed) {
+      upserts(committable).landed(result);
+    }
+    return result;
   }
 
   private CommitResult commit(Transaction transaction, Committable committable) {

@@ -66,18 +66,18 @@ public final class UpsertCommitter implements AutoCloseable {
 
   /**
    * Resolves batches against each other alone, as an overwrite needs. Returns their files, with the
-   * rows that later changes replaced marked as deleted.
+   * rows that later changes replaced marked as deleted. Call {@link #landed} after their commit.
    */
   public List<FileAction> resolveAlone(
       Metadata metadata, List<FileAction> written, List<byte[]> attachments) throws IOException {
+    batches = read(written, attachments);
     RowDelta delta = new RowDelta(log.table(), new HashMap<>());
     try (UpsertChange alone =
-        new UpsertChange(
-            log.table(), metadata, read(written, attachments), files, options, zone, rejections)) {
+        new UpsertChange(log.table(), metadata, batches, files, options, zone, rejections)) {
       alone.applyRows(new LiveFiles(log, file -> false), delta);
     }
-    return new RowCommit(log.table())
-        .actionsOf(delta).stream().map(FileAction.class::cast).toList();
+    commit = new RowCommit(log.table());
+    return commit.actionsOf(delta).stream().map(FileAction.class::cast).toList();
   }
 
   private static List<UpsertBatch> read(List<FileAction> written, List<byte[]> attachments)
