@@ -8,6 +8,7 @@ import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** A growable array of longs, zero at first, in a memory-mapped temporary file. */
 public final class MappedWords implements Closeable {
@@ -17,11 +18,8 @@ public final class MappedWords implements Closeable {
   /** 2 MB, because one write to a mapping may need room for a whole huge page. */
   private static final int CLAIM_WORDS = 1 << 18;
 
-  /**
-   * Written at once, it lets Linux use one huge page, which costs one fault where small pages cost
-   * 512. They would cost those again each time that the kernel has written them back.
-   */
-  private static final ByteBuffer ZEROS = ByteBuffer.allocateDirect(CLAIM_WORDS << 3);
+  /** Made on first use, so that a shortage of direct memory cannot break the class for good. */
+  private static @Nullable ByteBuffer sharedZeros;
 
   private final Path directory;
   private final FileChannel file;
@@ -76,7 +74,7 @@ public final class MappedWords implements Closeable {
    * a crash at some later memory access.
    */
   private void claim(long words) throws IOException {
-    ByteBuffer zeros = ZEROS.duplicate();
+    ByteBuffer zeros = zeros();
     try {
       for (long at = claimed << 3; at < words << 3; ) {
         zeros.clear().limit((int) Math.min(zeros.capacity(), (words << 3) - at));
@@ -89,6 +87,17 @@ public final class MappedWords implements Closeable {
           e);
     }
     claimed = words;
+  }
+
+  /**
+   * Returns a step's zeros. Written at once, they let Linux use one huge page. Small pages would
+   * each cost a fault, and again whenever the kernel has written them back.
+   */
+  private static synchronized ByteBuffer zeros() {
+    if (sharedZeros == null) {
+      sharedZeros = ByteBuffer.allocateDirect(CLAIM_WORDS << 3);
+    }
+    return sharedZeros.duplicate();
   }
 
   public void growTo(long words) throws IOException {
