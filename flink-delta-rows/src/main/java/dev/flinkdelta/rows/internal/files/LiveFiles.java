@@ -114,14 +114,21 @@ public final class LiveFiles {
    * the commit that failed, and reports it and its moves again.
    */
   public void advanceTo(Snapshot target, Listener listener) {
+    if (!follow(target, listener)) {
+      reload(target, listener);
+    }
+  }
+
+  /** Does the same commit by commit, and returns false if it stops at one that is gone. */
+  public boolean follow(Snapshot target, Listener listener) {
     while (version < target.version()) {
       Optional<Commit> next = version < 0 ? Optional.empty() : log.commitIfPresent(version + 1);
-      if (next.isPresent()) {
-        apply(next.get(), listener);
-      } else {
-        reload(target, listener);
+      if (next.isEmpty()) {
+        return false;
       }
+      apply(next.get(), listener);
     }
+    return true;
   }
 
   private void reload(Snapshot target, Listener listener) {

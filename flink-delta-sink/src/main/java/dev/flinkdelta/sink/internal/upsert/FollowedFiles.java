@@ -65,13 +65,7 @@ final class FollowedFiles implements UpsertChange.TableFiles, AutoCloseable {
   @Override
   public LiveFiles at(Snapshot tip) {
     long oldest = Math.min(oldestSeen, tip.version());
-    if (files == null || oldest < knownSince) {
-      files = load(oldest, tip);
-      knownSince = oldest;
-      moves.forgetUpTo(Long.MAX_VALUE);
-    }
-    files.advanceTo(
-        tip,
+    LiveFiles.Listener listener =
         new LiveFiles.Listener() {
           @Override
           public void added(LiveFile file) {
@@ -87,7 +81,14 @@ final class FollowedFiles implements UpsertChange.TableFiles, AutoCloseable {
           public void removed(LiveFile file) {
             departed.put(file.path(), new Departed(file, tip.version()));
           }
-        });
+        };
+    // After a long time without rows, the commits since our last may have been cleaned up.
+    if (files == null || oldest < knownSince || !files.follow(tip, listener)) {
+      files = load(oldest, tip);
+      knownSince = oldest;
+      moves.forgetUpTo(Long.MAX_VALUE);
+      files.advanceTo(tip, listener);
+    }
     return files;
   }
 

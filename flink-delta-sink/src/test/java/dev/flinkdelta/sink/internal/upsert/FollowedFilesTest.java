@@ -100,6 +100,23 @@ class FollowedFilesTest {
     assertThat(table.rows()).containsExactlyInAnyOrder(Item.of(1, 9), Item.of(2, 5), Item.of(3, 5));
   }
 
+  @Test
+  void aCompactionAfterAnIdleTimeWhoseLogWasCleanedUpIsFollowed() throws IOException {
+    ItemTable table = new ItemTable(folder, "delta.checkpointInterval", "1000");
+    table.append(Item.of(1, 5));
+    try (UpsertRig rig = new UpsertRig(table, UpsertRig.BY_ID_AND_REVISION, 1)) {
+      rig.upsert(Item.of(3, 5)).commit();
+      table.append(Item.of(2, 5));
+      rig.checkpoint();
+      cleanUpLog(table);
+      UpsertRig.Checkpoint back = deleteAndBringBack(rig);
+      table.startCompaction().get();
+      rig.commit(back);
+      rig.upsert(Item.of(1, 9)).commit();
+    }
+    assertThat(table.rows()).containsExactlyInAnyOrder(Item.of(1, 9), Item.of(2, 5), Item.of(3, 5));
+  }
+
   /** A search by key would keep the old row, which is newer. Only its move leads to it. */
   private static UpsertRig.Checkpoint deleteAndBringBack(UpsertRig rig) throws IOException {
     rig.delete(Item.of(1, 7));
