@@ -4,7 +4,7 @@
 
   <groupId>dev.flinkdelta</groupId>
   <artifactId>flink-delta-parent</artifactId>
-  <version>0.4.0</version>
+  <version>0.4.1</version>
   <packaging>pom</packaging>
   <name>flink-delta</name>
   <description>Delta Lake for Apache Flink.</description>
@@ -39,7 +39,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- The time of every entry in an archive, so that two builds give the same bytes. -->
-    <project.build.outputTimestamp>2026-12-31T00:00:00Z</project.build.outputTimestamp>
+    <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
     <!-- A module of tests, benchmarks or the archive sets this, and so stays out of repositories. -->
     <unpublished>false</unpublished>
     <maven.install.skip>${unpublished}</maven.install.skip>

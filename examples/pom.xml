@@ -11,7 +11,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <flink.version>2.2.1</flink.version>
-    <flink-delta.version>0.4.0</flink-delta.version>
+    <flink-delta.version>0.4.1</flink-delta.version>
     <table>${project.build.directory}/events</table>
   </properties>
 

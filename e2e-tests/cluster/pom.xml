@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.flinkdelta</groupId>
     <artifactId>flink-delta-parent</artifactId>
-    <version>0.4.0</version>
+    <version>0.4.1</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
 

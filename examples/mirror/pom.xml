@@ -12,7 +12,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <flink.version>2.2.1</flink.version>
     <flink-cdc.version>3.6.0-2.2</flink-cdc.version>
-    <flink-delta.version>0.4.0</flink-delta.version>
+    <flink-delta.version>0.4.1</flink-delta.version>
   </properties>
 
   <dependencies>
