@@ -7,10 +7,13 @@ import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.schema.IdentityColumn;
 import dev.flinkdelta.e2e.harness.Flink;
 import dev.flinkdelta.e2e.harness.Spark;
-import dev.flinkdelta.e2e.harness.Waits;
 import dev.flinkdelta.format.testing.TestCluster;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.core.execution.JobClient;
 import org.junit.jupiter.api.Tag;
@@ -102,11 +105,11 @@ class FilledColumnsSparkTest {
     DeltaLog log = TableRef.of(table.toString()).log();
     try {
       // Each subtask reserves once. From then on, no statement of Spark's may fail.
-      Waits.until(() -> mark(log) == 2_000_000_000L);
+      awaitUntil(() -> mark(log) == 2_000_000_000L);
       for (int i = 0; i < 3; i++) {
         Spark.sql("INSERT INTO " + t + " (who) VALUES ('spark'), ('spark')");
         long version = log.latest().version();
-        Waits.until(() -> log.latest().version() > version);
+        awaitUntil(() -> log.latest().version() > version);
       }
       assertThat(job.getJobStatus().get()).isEqualTo(JobStatus.RUNNING);
     } finally {
@@ -123,5 +126,13 @@ class FilledColumnsSparkTest {
   private static long mark(DeltaLog log) {
     return Objects.requireNonNullElse(
         IdentityColumn.of(log.latest().schema().field(0)).orElseThrow().mark(), 0L);
+  }
+
+  private static void awaitUntil(BooleanSupplier condition) {
+    Instant deadline = Instant.now().plus(Duration.ofMinutes(2));
+    while (!condition.getAsBoolean()) {
+      assertThat(Instant.now()).as("the time while waiting for the stream").isBefore(deadline);
+      LockSupport.parkNanos(50_000_000);
+    }
   }
 }
