@@ -204,7 +204,7 @@ public final class KeyIndex implements Closeable {
 
   /** Visits every row, in hash order. Where the hash identifies a key, that may be all it has. */
   public void forEach(Visitor visitor) throws IOException {
-    new KeyScan(slots, records, prefetch).visit(visitor, null);
+    new KeyScan(this, slots, records, prefetch).visit(visitor, null);
   }
 
   /** Adds the rows of a key that still exist to another index. */
@@ -225,7 +225,7 @@ public final class KeyIndex implements Closeable {
 
   /** Visits every row and gives it up, for a visitor that moves it to another index. */
   public void drain(KeyIndex target, Visitor visitor) throws IOException {
-    new KeyScan(slots, records, prefetch).visit(visitor, target);
+    new KeyScan(this, slots, records, prefetch).visit(visitor, target);
     clear();
   }
 

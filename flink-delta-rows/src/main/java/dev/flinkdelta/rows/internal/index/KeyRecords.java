@@ -17,8 +17,7 @@ final class KeyRecords implements Closeable {
   private static final int NEXT = 1;
   private static final int LENGTHS = 2;
   private static final int HEADER = 3;
-  private static final long MIN_GROWTH = 1 << 10;
-  private static final long MAX_GROWTH = 1 << 25;
+  private static final long TOLERATED_GARBAGE = 1 << 10;
 
   private final MappedWords words;
   private long end = FIRST;
@@ -95,7 +94,7 @@ final class KeyRecords implements Closeable {
   }
 
   boolean isMostlyGarbage() {
-    return garbage > MIN_GROWTH && garbage > end / 2;
+    return garbage > TOLERATED_GARBAGE && garbage > end / 2;
   }
 
   /** Drops all records, and keeps their pages for the next ones. */
@@ -185,10 +184,7 @@ final class KeyRecords implements Closeable {
   private long allocate(int size) throws IOException {
     long record = end;
     end += size;
-    // The sizes are round, so that the file grows by whole huge pages.
-    while (end > words.size()) {
-      words.growTo(words.size() + Math.min(Math.max(words.size(), MIN_GROWTH), MAX_GROWTH));
-    }
+    words.growToHold(end, Long.MAX_VALUE);
     return record;
   }
 

@@ -7,12 +7,14 @@ import org.jspecify.annotations.Nullable;
  * One pass over the rows of a {@link KeyIndex}, in hash order. The index must not change meanwhile.
  */
 final class KeyScan {
+  private final KeyIndex index;
   private final KeySlots slots;
   private final KeyRecords records;
   private final KeyPrefetch prefetch;
   private final RowKey key = new RowKey();
 
-  KeyScan(KeySlots slots, KeyRecords records, KeyPrefetch prefetch) {
+  KeyScan(KeyIndex index, KeySlots slots, KeyRecords records, KeyPrefetch prefetch) {
+    this.index = index;
     this.slots = slots;
     this.records = records;
     this.prefetch = prefetch;
@@ -41,14 +43,11 @@ final class KeyScan {
   }
 
   private void visitChain(long first, KeyIndex.Visitor visitor) throws IOException {
-    long entry = first;
-    for (; entry > 0; entry = records.next(entry)) {
-      records.read(entry, key);
-      visitor.visit(key, records.location(entry), entry == first);
-    }
-    // A chain may end in a location that has no record.
-    if (entry != KeyIndex.NONE) {
-      visitor.visit(key, ~entry, entry == first);
+    for (long entry = first; entry != KeyIndex.NONE; entry = index.next(entry)) {
+      if (entry > 0) {
+        records.read(entry, key);
+      }
+      visitor.visit(key, index.location(entry), entry == first);
     }
   }
 }

@@ -15,6 +15,8 @@ public final class MappedWords implements Closeable {
   private static final int CHUNK_BITS = 27;
   private static final long CHUNK_WORDS = 1L << CHUNK_BITS;
 
+  private static final long LEAST_GROWTH = 1 << 10;
+
   /** 2 MB, because one write to a mapping may need room for a whole huge page. */
   private static final int CLAIM_WORDS = 1 << 18;
 
@@ -100,7 +102,21 @@ public final class MappedWords implements Closeable {
     return sharedZeros.duplicate();
   }
 
-  public void growTo(long words) throws IOException {
+  /**
+   * Grows to at least {@code words}, and at most {@code limit}. It takes few steps, to round sizes,
+   * so that the file grows by whole huge pages.
+   */
+  public void growToHold(long words, long limit) throws IOException {
+    long grown = size;
+    while (grown < words) {
+      grown += Math.min(Math.max(grown, LEAST_GROWTH), CHUNK_WORDS);
+    }
+    if (grown > size) {
+      growTo(Math.min(grown, limit));
+    }
+  }
+
+  void growTo(long words) throws IOException {
     chunks = Arrays.copyOf(chunks, (int) ((words + CHUNK_WORDS - 1) >>> CHUNK_BITS));
     // Full chunks keep their mappings, as each page of a new one costs a fault again.
     for (int i = (int) (size >>> CHUNK_BITS); i < chunks.length; i++) {

@@ -30,8 +30,6 @@ public final class PagePool implements Closeable {
 
   private static final Logger LOG = LoggerFactory.getLogger(PagePool.class);
   private static final long PAGE_BYTES = (long) PAGE_WORDS * Long.BYTES;
-  private static final long MIN_GROWTH = 1 << 18;
-  private static final long MAX_GROWTH = 1 << 27;
 
   private final Path directory;
 
@@ -111,10 +109,7 @@ public final class PagePool implements Closeable {
       if (words == null) {
         words = new MappedWords(directory);
       }
-      if (end > words.size()) {
-        long grown = words.size() + Math.min(Math.max(words.size(), MIN_GROWTH), MAX_GROWTH);
-        words.growTo(Math.min(grown, (long) limit << PAGE_BITS));
-      }
+      words.growToHold(end, (long) limit << PAGE_BITS);
       words.reserve(end - 1);
       return made++;
     } catch (IOException e) {

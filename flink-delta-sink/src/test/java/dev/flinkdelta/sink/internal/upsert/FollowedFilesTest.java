@@ -14,7 +14,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A committer whose store fails while it follows the log. */
+/**
+ * A committer that follows the log while its store fails, or after old versions were cleaned up.
+ */
 class FollowedFilesTest {
   @TempDir(factory = MemoryTempDir.class)
   Path folder;
