@@ -77,7 +77,8 @@ class DeltaRsTest {
         CREATE TEMPORARY VIEW numbers AS SELECT CAST(((a.d * 10 + b.d) * 10 + c.d) * 10 + e.d AS BIGINT) AS n
         FROM digits a, digits b, digits c, digits e WHERE a.d < 3;
         CREATE TABLE our_packed WITH ('delta.parquet.compression.codec' = 'zstd', 'parquet.bloom.filter.columns' = 'code')
-        AS SELECT n, CAST(-n AS INT) AS small, MD5(CAST(n AS STRING)) AS code, 'https://example.com/' || MD5(CAST(n AS STRING)) AS url FROM numbers;
+        AS SELECT n, CAST(-n AS INT) AS small, MD5(CAST(n AS STRING)) AS code, 'https://example.com/' || MD5(CAST(n AS STRING)) AS url,
+          CASE WHEN MOD(n, 7) > 0 THEN 3 * n END AS gappy, CASE WHEN MOD(n, 5) > 0 THEN '/' || MD5(CAST(n AS STRING)) END AS page FROM numbers;
         SELECT 'our_packed' AS origin, * FROM our_packed;
         CALL sys.reset_consumer('default.their_life', 'billing');
         """

@@ -22,8 +22,8 @@ public enum Codec {
      * frequency.
      */
     LEAST(-20, 1),
-    LOW(1, 1.08),
-    HIGH(3, 1.13);
+    LOW(1, 1.03),
+    HIGH(3, 1.06);
 
     private final int level;
 

@@ -1,13 +1,13 @@
 package dev.flinkdelta.format.internal.encode;
 
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * What a writer has learnt about one column from its earlier pages and files. It is thread-safe.
  */
 final class ColumnHistory {
-  /** Whether the last dictionary was dropped for saving no space. */
-  final AtomicBoolean dictionaryFailed = new AtomicBoolean();
+  /** For how many more values it is held against a dictionary that the last one saved no space. */
+  final AtomicLong doubtsDictionaryFor = new AtomicLong();
 
   final FormatChooser valuePages = new FormatChooser();
   final FormatChooser idPages = new FormatChooser();

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** The finished pages of one column of a row group, and what the footer says about them. */
 final class ColumnPages {
   private static final byte[] NOTHING = {};
+  private static final int BYTES_PER_SUMMARY = 128;
 
   private final PhysicalType type;
   private final Codec codec;
@@ -84,6 +85,10 @@ final class ColumnPages {
 
   long size() {
     return size;
+  }
+
+  long memory() {
+    return size + (long) BYTES_PER_SUMMARY * summaries.size();
   }
 
   /** Returns the exact range, or null if there are no values. */

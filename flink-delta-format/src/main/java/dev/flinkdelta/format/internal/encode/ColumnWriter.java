@@ -19,6 +19,14 @@ import org.jspecify.annotations.Nullable;
 final class ColumnWriter implements Shredder {
   private static final int MAX_DICTIONARY_BYTES = 2 << 20;
   private static final int SAMPLE = 2000;
+  private static final int DOUBTED_PAGES = 8;
+  private static final int MAX_PAGE_ROWS = 20_000;
+  private static final int MIN_PAGE_ROWS = 500;
+  // About what a pending page takes: for a row, for an id, and for a value that may yet be
+  // distinct.
+  private static final int BYTES_PER_ROW = 3;
+  private static final int BYTES_PER_ID = 12;
+  private static final int BYTES_PER_VALUE = 60;
   private static final int MAX_PAGE_ENTRIES = 1 << 16;
   private static final int MAX_BATCH_FOR_DICTIONARY = 1 << 20;
   // A short page stays in the cache, and only zstd's longer search gains from a long one.
@@ -89,27 +97,37 @@ final class ColumnWriter implements Shredder {
     }
   }
 
-  /** Notes the rows of the batch just written, and ends the page if it is full. */
-  void endBatch(int batchRows, int maxPageRows) throws IOException {
+  /**
+   * Notes the rows of the batch just written, and ends the page if it is full.
+   *
+   * @param memoryShare what a pending page may take, so that those of many columns fit together
+   */
+  void endBatch(int batchRows, long memoryShare) throws IOException {
     rows += batchRows;
     if (values.dictionaryBytes() > MAX_DICTIONARY_BYTES) {
       endDictionary();
     }
     // A small sample misjudges values that repeat in long cycles, so the dictionary is dropped
-    // early only if a full page has already shown that it does not help.
+    // early only if a full page has lately shown that it does not help.
     if (values.usesDictionary
         && !dictionaryIsProven
         && values.count >= SAMPLE
-        && history.dictionaryFailed.get()
+        && history.doubtsDictionaryFor.get() > 0
         && !dictionaryPays(expectedRows)) {
       values.abandonDictionary();
     }
-    if (rows >= maxPageRows
+    if (rows >= MAX_PAGE_ROWS
+        || (rows >= MIN_PAGE_ROWS && pageMemory() >= memoryShare)
         || entries >= MAX_PAGE_ENTRIES
         || values.pageBytes() >= (history.valuePages.repaysEffort() ? LONG_PAGE_BYTES : PAGE_BYTES)
         || (values.usesDictionary && !dictionaryIsProven && values.plainBytes >= 1 << 20)) {
       endPage(expectedRows);
     }
+  }
+
+  private long pageMemory() {
+    int perValue = values.usesDictionary && dictionaryIsProven ? BYTES_PER_ID : BYTES_PER_VALUE;
+    return (long) rows * BYTES_PER_ROW + (long) Math.min(rows, values.count) * perValue;
   }
 
   /** Compresses what is pending, so that {@link #size} is close to the truth. */
@@ -135,7 +153,7 @@ final class ColumnWriter implements Shredder {
   }
 
   long memory() {
-    return pages.size()
+    return pages.memory()
         + values.memory()
         + repetitions.data.length
         + definitions.data.length
@@ -148,10 +166,13 @@ final class ColumnWriter implements Shredder {
     }
     if (values.usesDictionary && !dictionaryIsProven) {
       dictionaryIsProven = dictionaryPays(rowsToExpect);
-      history.dictionaryFailed.set(!dictionaryIsProven && values.count >= 4 * SAMPLE);
+      boolean failed = !dictionaryIsProven && values.count >= 4 * SAMPLE;
+      history.doubtsDictionaryFor.set(failed ? (long) DOUBTED_PAGES * values.count : 0);
       if (!dictionaryIsProven) {
         values.abandonDictionary();
       }
+    } else if (!values.usesDictionary) {
+      history.doubtsDictionaryFor.addAndGet(-values.count);
     }
     ByteSink page = scratch.page;
     if (field.repetitionLevel() > 0) {

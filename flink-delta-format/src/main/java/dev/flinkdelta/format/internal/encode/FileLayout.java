@@ -36,6 +36,7 @@ public final class FileLayout {
   private final ParquetSchema parquetSchema;
   private final FileSettings settings;
   private final Map<Integer, ColumnHistory> histories = new ConcurrentHashMap<>();
+  private final RowGroupSizes rowGroupSizes = new RowGroupSizes();
   private final Set<ColumnPath> statsColumns;
   private final Map<ColumnPath, PhysicalType> boundedColumns = new HashMap<>();
 
@@ -64,6 +65,10 @@ public final class FileLayout {
 
   ColumnHistory history(int column) {
     return histories.computeIfAbsent(column, key -> new ColumnHistory());
+  }
+
+  RowGroupSizes rowGroupSizes() {
+    return rowGroupSizes;
   }
 
   public FileSettings settings() {

@@ -48,7 +48,9 @@ final class FormatChooser {
         && bytes >= MIN_TRIAL_BYTES
         && (encodings.size() > 1 || scratch.codec.hasEfforts())) {
       format = best(encodings, page, scratch);
-      interval = format.equals(chosen) ? Math.min(LAST_INTERVAL, 4 * interval) : FIRST_INTERVAL;
+      // Trials are quick on what does not shrink, and the least effort is costly on what does.
+      boolean settled = format.equals(chosen) && format.effort() != Codec.Effort.LEAST;
+      interval = settled ? Math.min(LAST_INTERVAL, 4 * interval) : FIRST_INTERVAL;
       bytesUntilTrial = interval * bytes;
       chosen = format;
     }

@@ -15,8 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class ParquetWriter {
   private static final long MAX_ROW_GROUP_BYTES = 128 << 20;
 
-  // A guess that only sways whether a column of many distinct values keeps its dictionary.
-  private static final long USUAL_ROW_GROUP_ROWS = 1_000_000;
+  private static final long UNKNOWN = Long.MAX_VALUE;
 
   private final FileLayout layout;
   private final OutputStream out;
@@ -24,7 +23,8 @@ public final class ParquetWriter {
   private final Map<ColumnPath, long[]> nullCounts = new HashMap<>();
   private final Map<ColumnPath, @Nullable ValueRange> ranges = new HashMap<>();
   private @Nullable RowGroupWriter rowGroup;
-  private long expectedRows = USUAL_ROW_GROUP_ROWS;
+  private long mostRows = UNKNOWN;
+  private boolean rowsAreUnknown;
   private long position;
   private long writtenRows;
 
@@ -40,13 +40,17 @@ public final class ParquetWriter {
 
   /** Tells that at most so many rows will follow, which helps to choose encodings. */
   public void expectAtMost(long rows) {
-    expectedRows = Math.min(rows, USUAL_ROW_GROUP_ROWS);
+    mostRows = rows;
   }
 
   /** Adds rows, and writes the row group out if it now takes more memory than a limit. */
   public void write(RowBuffer batch, long memoryLimit) throws IOException {
     if (rowGroup == null) {
-      rowGroup = new RowGroupWriter(layout, expectedRows, nullCounts);
+      rowsAreUnknown = mostRows == UNKNOWN;
+      long fitting = RowGroupSizes.fitting(memoryLimit, layout.parquetSchema().columns.size());
+      long expected =
+          rowsAreUnknown ? layout.rowGroupSizes().next(fitting) : Math.min(mostRows, fitting);
+      rowGroup = new RowGroupWriter(layout, expected, nullCounts);
     }
     rowGroup.write(batch, memoryLimit);
     limitMemory(Math.min(memoryLimit, MAX_ROW_GROUP_BYTES));
@@ -78,6 +82,9 @@ public final class ParquetWriter {
     }
     footer.add(columns, full.rows(), start);
     writtenRows += full.rows();
+    if (rowsAreUnknown) {
+      layout.rowGroupSizes().add(full.rows());
+    }
   }
 
   public long rows() {

@@ -12,12 +12,6 @@ import org.apache.flink.table.types.logical.LogicalType;
 
 /** Encodes batches of rows into the columns of one row group, in memory. */
 final class RowGroupWriter {
-  private static final int MAX_PAGE_ROWS = 20_000;
-  private static final int MIN_PAGE_ROWS = 500;
-
-  // About what a pending value takes, with its share of a dictionary.
-  private static final int BYTES_PER_VALUE = 64;
-
   private final List<ColumnWriter> columns = new ArrayList<>();
   private final FileLayout layout;
   private final PageWorkspace scratch;
@@ -43,10 +37,8 @@ final class RowGroupWriter {
   void write(RowBuffer batch, long memoryLimit) throws IOException {
     int added = root.writeRows(batch);
     rows += added;
-    long affordable = memoryLimit / BYTES_PER_VALUE / columns.size();
-    int pageRows = (int) Math.max(MIN_PAGE_ROWS, Math.min(MAX_PAGE_ROWS, affordable));
     for (ColumnWriter column : columns) {
-      column.endBatch(added, pageRows);
+      column.endBatch(added, memoryLimit / columns.size());
     }
   }
 
