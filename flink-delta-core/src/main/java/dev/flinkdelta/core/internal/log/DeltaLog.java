@@ -23,6 +23,8 @@ public final class DeltaLog {
   /** After this many commits, loading the newest checkpoint is quicker than reading on. */
   private static final int MAX_STEPS = 50;
 
+  private static final int EARLIER_TIMES = 100;
+
   private final TableRef table;
   private final Location folder;
 
@@ -241,6 +243,14 @@ public final class DeltaLog {
       throw noTable();
     }
     return new History(this, listing);
+  }
+
+  /**
+   * Lists the log from a little before a version. That gives the times of the versions from there
+   * on, since a file's time is raised only by those just before it, but not the oldest version.
+   */
+  public History historyFrom(long version) {
+    return new History(this, list(Math.max(0, version - EARLIER_TIMES)));
   }
 
   LogSegment segmentAt(long version) {

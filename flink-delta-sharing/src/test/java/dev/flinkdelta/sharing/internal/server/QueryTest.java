@@ -11,9 +11,12 @@ import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.json.Json;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.testing.Logs;
+import dev.flinkdelta.core.testing.SeekingStorage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -52,6 +55,38 @@ class QueryTest {
   @AfterEach
   void stop() {
     server.close();
+  }
+
+  @Test
+  void aStreamThatKeepsUpDoesNotPayForTheLogsLength() throws IOException {
+    String path = SeekingStorage.at(folder.resolve("long"));
+    Snapshot early = Logs.append(Logs.create(path), 120);
+    server.close();
+    server = TestServer.of(folder, "name: long, historyShared: true, location: '" + path + "'");
+    long listedEarly = listedForLastChanges(early, 29_002, 29_003, 30_000);
+
+    long listedLater = listedForLastChanges(Logs.append(early, 120), 59_002, 59_003, 60_000);
+
+    assertThat(listedLater).isLessThan(listedEarly + 50);
+  }
+
+  private long listedForLastChanges(Snapshot tip, long... times) throws IOException {
+    long start = System.currentTimeMillis();
+    // As on S3, neighbours have the same time.
+    for (int version = 0; version <= tip.version(); version++) {
+      Files.setLastModifiedTime(
+          Path.of(tip.log().commitFile(version).path()),
+          FileTime.fromMillis(start + version / 4 * 1000L));
+    }
+    server.query("long", "{}");
+    SeekingStorage.takeListed(tip.log().folder());
+    Reply reply = server.query("long", "{\"startingVersion\": " + (tip.version() - 2) + "}");
+    assertThat(
+            reply.each("add", "/timestamp").stream()
+                .mapToLong(time -> Long.parseLong(time) - start)
+                .toArray())
+        .containsExactly(times);
+    return SeekingStorage.takeListed(tip.log().folder());
   }
 
   private static AddFile file(int n) {

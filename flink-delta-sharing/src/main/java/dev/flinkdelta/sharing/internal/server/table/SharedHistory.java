@@ -6,6 +6,7 @@ import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.sharing.internal.server.config.TableConfig;
 import dev.flinkdelta.sharing.internal.server.http.ApiException;
 import java.time.Instant;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +22,11 @@ public final class SharedHistory {
   private final long offset;
   private @Nullable History history;
   private long earliest = -1;
+
+  // A stream asks for recent versions again and again, and these spare it the whole log's listing.
+  private @Nullable Snapshot oldestLoaded;
+  private @Nullable History recent;
+  private long recentFrom;
 
   SharedHistory(TableConfig config, Snapshot source, Snapshot served) {
     this.config = config;
@@ -65,23 +71,46 @@ public final class SharedHistory {
     if (version == latest()) {
       return served;
     }
-    check(version, earliest());
-    return served.log().snapshotAt(version - offset);
+    check(version, 0);
+    return oldestLoaded != null && oldestLoaded.version() == version - offset
+        ? oldestLoaded
+        : served.log().snapshotAt(version - offset);
   }
 
   /** Refuses a version whose changes are not available. */
   public void checkChanges(long version) {
     // If a view's table started after version 0, its first commit holds all rows and not just
     // changes.
-    check(version, Math.max(earliest(), offset == 0 ? 0 : offset + 1));
+    check(version, offset == 0 ? 0 : offset + 1);
   }
 
-  private void check(long version, long first) {
+  private void check(long version, long least) {
+    if (version >= Math.max(least, config.startVersion())
+        && version <= latest()
+        && isKept(version)) {
+      return;
+    }
+    long first = Math.max(least, earliest());
     if (version < first || version > latest()) {
       throw ApiException.invalid(
           "Version %d of %s is not available: the first is %d, and the latest %d."
               .formatted(version, config.name(), first, latest()));
     }
+  }
+
+  private boolean isKept(long version) {
+    long own = version - offset;
+    if (oldestLoaded != null && oldestLoaded.version() <= own) {
+      return true;
+    }
+    Optional<Snapshot> found =
+        own >= 0
+                && source.log().commitHeader(version).isPresent()
+                && (config.view() == null || served.log().commitHeader(own).isPresent())
+            ? served.log().snapshotIfKept(own)
+            : Optional.empty();
+    found.ifPresent(snapshot -> oldestLoaded = snapshot);
+    return found.isPresent();
   }
 
   public Commit commit(long version) {
@@ -94,12 +123,18 @@ public final class SharedHistory {
   }
 
   public long timestampOf(long version) {
-    return history().timestampOf(version);
+    if (history != null) {
+      return history.timestampOf(version);
+    } else if (recent == null || version < recentFrom) {
+      recent = source.log().historyFrom(version);
+      recentFrom = version;
+    }
+    return recent.timestampOf(version);
   }
 
   /** Returns the version to travel to. A time after the latest commit has none yet. */
   public long asOf(Instant time) {
-    if (time.toEpochMilli() > timestampOf(latest())) {
+    if (time.toEpochMilli() > history().timestampOf(latest())) {
       throw outOfRange(time);
     }
     return lastAtOrBefore(time);
