@@ -88,6 +88,18 @@ class EvolutionTest {
   }
 
   @Test
+  void aBloomFiltersColumnMayComeLateOrBecomeUnsuitable() throws Exception {
+    String key = "parquet.bloom.filter.columns";
+    writeJson(DeltaSink.forJson(table.path()).option(key, "n, late"), "{'id':1,'n':1}");
+    writeJson(DeltaSink.forJson(table.path()), "{'id':2,'n':1.5,'late':'x'}");
+    writeJson(DeltaSink.forJson(table.path()).option(key, "id"), "{'id':3,'late':'y'}");
+
+    assertThat(table.rows()).hasSize(3);
+    assertThat(table.latest().metadata().configuration()).containsEntry(key, "late");
+    assertThat(table.bloomFilterCounts()).containsExactlyInAnyOrder(1L, 1L, 2L);
+  }
+
+  @Test
   void aRunningJobAddsAndWidensFieldsInTheCommitOfTheirData() throws Exception {
     Feed<String> feed =
         new Feed<>(Types.STRING).add(json("{'id':1,'price':2,'user':{'name':'a'}}"));

@@ -10,14 +10,21 @@ import dev.flinkdelta.core.internal.schema.IdentityMarks;
 import dev.flinkdelta.core.internal.types.PrimitiveType;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
+import dev.flinkdelta.core.testing.FaultyStorage;
 import dev.flinkdelta.format.testing.TestCluster;
+import dev.flinkdelta.sink.internal.RestoreAwareSink;
+import dev.flinkdelta.sink.internal.plan.SinkSpec;
+import dev.flinkdelta.sink.internal.state.WriteMode;
+import dev.flinkdelta.sink.internal.write.RowInput;
 import dev.flinkdelta.sink.testing.Events;
 import dev.flinkdelta.sink.testing.Feed;
 import dev.flinkdelta.sink.testing.Job;
 import dev.flinkdelta.sink.testing.Table;
 import java.nio.file.Path;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.LongStream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
@@ -64,6 +71,45 @@ class IdentityColumnTest {
         .hasSize(41)
         .doesNotHaveDuplicates()
         .allMatch(value -> value <= mark);
+  }
+
+  @Test
+  void aJobThatMakesTheTableRepeatsNoValueAfterARestore() throws Exception {
+    AtomicBoolean crash = new AtomicBoolean();
+    Table table =
+        new Table(
+            FaultyStorage.at(
+                folder,
+                (call, file) -> {
+                  if (call == FaultyStorage.Call.CREATE && crash.getAndSet(false)) {
+                    throw new IllegalStateException("Injected");
+                  }
+                }));
+    feed.declareBounded();
+    Job job = create(table, Job.restarting(Job.streaming()));
+    job.checkpoint(feed);
+    crash.set(true);
+    feed.add(range(10, 20)).end();
+    job.finish();
+
+    assertThat(crash).isFalse();
+    assertThat(sequence(table)).hasSize(20).doesNotHaveDuplicates();
+  }
+
+  /** The writers' task has no other operator, and so no state of another's. */
+  private Job create(Table table, Configuration config) throws Exception {
+    SinkSpec spec =
+        new SinkSpec(
+            table.log().table(),
+            new Configuration(),
+            Metadata.create(SCHEMA, List.of(), Map.of()),
+            WriteMode.of(WriteMode.Kind.CREATE),
+            ZoneOffset.UTC);
+    StreamExecutionEnvironment env = Job.env(config);
+    Events.rows(feed.read(env))
+        .sinkTo(RestoreAwareSink.ifNeeded(spec, new RowInput(Events.TYPE)))
+        .uid("sink");
+    return new Job(env);
   }
 
   @Test

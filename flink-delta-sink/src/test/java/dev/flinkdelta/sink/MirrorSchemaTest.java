@@ -63,6 +63,25 @@ class MirrorSchemaTest {
   }
 
   @Test
+  void bloomFiltersAreForTheTablesThatHaveTheirColumnsAndFollowThem() throws Exception {
+    String key = "parquet.bloom.filter.columns";
+    Job job = Lake.start(Job.streaming(), feed, lake.sink().option(key, "a, b"));
+    log.insert("shop.t", "{'id':1,'a':'x','b':1}")
+        .table("shop.u", "id:int32!")
+        .insert("shop.u", "{'id':1}");
+    commit(job);
+    log.ddl("shop", "ALTER TABLE t DROP COLUMN b, RENAME COLUMN a TO z")
+        .table("shop.t", "id:int32!,z:string")
+        .insert("shop.t", "{'id':2,'z':'y'}");
+    commit(job);
+
+    assertThat(lake.rows("shop.u")).containsExactly("{'id':1}");
+    assertThat(lake.rows("shop.t")).containsExactly("{'id':1,'z':'x'}", "{'id':2,'z':'y'}");
+    assertThat(lake.table("shop.t").latest().metadata().configuration()).containsEntry(key, "z");
+    assertThat(lake.table("shop.t").bloomFilterCounts()).containsExactlyInAnyOrder(2L, 1L);
+  }
+
+  @Test
   void whatTheUserChangesInATableStays() throws Exception {
     Job job = Lake.start(Job.streaming(), feed, lake.sink());
     log.insert("shop.t", "{'id':1,'a':'x','b':1}");

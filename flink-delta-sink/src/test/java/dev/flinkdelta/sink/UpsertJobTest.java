@@ -5,14 +5,20 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkdelta.core.internal.action.AddFile;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.testing.FaultyStorage;
 import dev.flinkdelta.format.testing.TestCluster;
 import dev.flinkdelta.sink.internal.upsert.Item;
 import dev.flinkdelta.sink.internal.upsert.ItemTable;
 import dev.flinkdelta.sink.testing.Feed;
 import dev.flinkdelta.sink.testing.Job;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.PipelineOptions;
@@ -27,6 +33,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @ExtendWith(TestCluster.class)
 class UpsertJobTest {
@@ -202,6 +209,60 @@ class UpsertJobTest {
     env.execute();
 
     assertThat(table.rows()).containsExactlyInAnyOrder(Item.of(0, 198), Item.of(1, 199));
+  }
+
+  @ParameterizedTest(name = "restored with {0} writers")
+  @ValueSource(ints = {1, 2, 3})
+  void aRestoredOverwriteAddsToWhatItHadSummed(int writers) throws Exception {
+    sumRevisions();
+    feed.declareBounded();
+    Job job = start(Job.streaming(), sink().overwrite(), 2);
+    job.checkpoint(feed.add(rows(0, 4000, 1, RowKind.INSERT)));
+    String savepoint = job.stop(feed.add(rows(0, 4000, 2, RowKind.INSERT)), false, folder);
+
+    job = start(Job.from(savepoint), sink().overwrite(), writers);
+    job.checkpoint(feed.add(rows(0, 6000, 4, RowKind.INSERT)));
+    feed.add(rows(0, 1000, 8, RowKind.INSERT)).end();
+    job.finish();
+
+    assertThat(new HashSet<>(table.rows()))
+        .hasSameSizeAs(table.rows())
+        .isEqualTo(
+            LongStream.range(0, 6000)
+                .mapToObj(
+                    id ->
+                        id < 1000
+                            ? new Item("eu", "r8", id, 15)
+                            : new Item("eu", "r4", id, id < 4000 ? 7 : 4))
+                .collect(Collectors.toSet()));
+  }
+
+  @Test
+  void aBatchOverwriteSumsWithoutCopyingItsChanges() throws Exception {
+    Queue<String> created = new ConcurrentLinkedQueue<>();
+    table =
+        new ItemTable(
+            FaultyStorage.at(
+                folder.resolve("watched"),
+                (call, file) -> {
+                  if (call == FaultyStorage.Call.CREATE) {
+                    created.add(file.name());
+                  }
+                }));
+    sumRevisions();
+    feed.add(rows(0, 8000, 1, RowKind.INSERT)).add(rows(0, 8000, 2, RowKind.INSERT));
+    StreamExecutionEnvironment env = Job.env(Job.batch()).setParallelism(2);
+    feed.bounded(env).sinkTo(sink().overwrite().build());
+    env.execute();
+
+    assertThat(table.rows()).hasSize(8000).allMatch(item -> item.revision() == 3);
+    assertThat(created).isNotEmpty().noneMatch(name -> name.startsWith("merged_changes"));
+  }
+
+  private void sumRevisions() throws IOException {
+    table.append(Item.of(0, 99));
+    table.set("merge-engine", "aggregation");
+    table.set("fields.revision.aggregate-function", "sum");
   }
 
   @Test

@@ -19,6 +19,7 @@ import dev.flinkdelta.sink.internal.write.SinkInput;
 import dev.flinkdelta.sink.internal.write.WriterContext;
 import java.io.IOException;
 import java.util.stream.Stream;
+import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
 import org.apache.flink.api.connector.sink2.Sink;
@@ -28,11 +29,13 @@ import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
 import org.apache.flink.streaming.api.connector.sink2.SupportsPreCommitTopology;
 import org.apache.flink.streaming.api.connector.sink2.SupportsPreWriteTopology;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.lineage.LineageVertex;
 import org.apache.flink.streaming.api.lineage.LineageVertexProvider;
 import org.apache.flink.streaming.api.transformations.WithBoundedness;
@@ -82,12 +85,13 @@ public class SinkTopology<T>
                 step ->
                     step instanceof WithBoundedness source
                         && source.getBoundedness() == Boundedness.CONTINUOUS_UNBOUNDED);
+    StreamExecutionEnvironment env = records.getExecutionEnvironment();
+    boolean checkpoints = env.getCheckpointConfig().isCheckpointingEnabled();
     if (unbounded && !spec.mode().appends()) {
       throw new DeltaException(
           "Cannot replace the rows of %s from an input that never ends, because that is one commit at its end. Run it in batch mode, or append with INSERT INTO."
               .formatted(spec));
-    } else if (unbounded
-        && !records.getExecutionEnvironment().getCheckpointConfig().isCheckpointingEnabled()) {
+    } else if (unbounded && !checkpoints) {
       LOG.warn(
           "Checkpoints are off, so no row appears in {} until the input ends. Set 'execution.checkpointing.interval'.",
           spec);
@@ -97,12 +101,10 @@ public class SinkTopology<T>
     plan =
         SinkPlan.of(prepared.overwrite())
             .withKey(prepared.key())
-            .withInput(
-                unbounded
-                    && records
-                        .getExecutionEnvironment()
-                        .getCheckpointConfig()
-                        .isCheckpointingEnabled());
+            .withJob(
+                unbounded && checkpoints,
+                env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE)
+                    == RuntimeExecutionMode.BATCH);
     return prepared.records();
   }
 

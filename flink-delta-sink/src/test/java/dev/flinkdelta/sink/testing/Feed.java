@@ -10,12 +10,15 @@ import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.runtime.state.FunctionInitializationContext;
 import org.apache.flink.runtime.state.FunctionSnapshotContext;
 import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamSource;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.source.legacy.SourceFunction;
+import org.apache.flink.streaming.api.transformations.LegacySourceTransformation;
 
 /** A replayable topic that a test fills while jobs read it. */
 @SuppressWarnings("deprecation")
@@ -25,6 +28,7 @@ public final class Feed<T> {
   private final String id = UUID.randomUUID().toString();
   private final TypeInformation<T> type;
   private final List<T> records = new CopyOnWriteArrayList<>();
+  private Boundedness boundedness = Boundedness.CONTINUOUS_UNBOUNDED;
   private volatile boolean ended;
   private volatile int emitted;
 
@@ -39,7 +43,14 @@ public final class Feed<T> {
 
   public DataStream<T> read(StreamExecutionEnvironment env) {
     emitted = 0;
-    return env.addSource(new Reader<T>(id), type).uid("feed").rebalance();
+    DataStreamSource<T> source = env.addSource(new Reader<T>(id), type);
+    ((LegacySourceTransformation<T>) source.getTransformation()).setBoundedness(boundedness);
+    return source.uid("feed").rebalance();
+  }
+
+  /** Tells later jobs that the feed will end, as an overwrite demands. */
+  public void declareBounded() {
+    boundedness = Boundedness.BOUNDED;
   }
 
   /** Reads the records that are there now, as a bounded stream. */

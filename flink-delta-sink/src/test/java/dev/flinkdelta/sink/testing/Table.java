@@ -24,6 +24,8 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.io.LocalInputFile;
 
 /** A table as another engine sees and changes it. */
 public record Table(String path, LogBackend backend) {
@@ -85,6 +87,21 @@ public record Table(String path, LogBackend backend) {
       }
     }
     return rows;
+  }
+
+  /** Returns how many columns of each local file have a Bloom filter, as parquet-java sees it. */
+  public List<Long> bloomFilterCounts() throws IOException {
+    List<Long> counts = new ArrayList<>();
+    for (AddFile file : files()) {
+      Path local = Path.of(log().table().root().resolve(file.path()).path());
+      try (ParquetFileReader reader = ParquetFileReader.open(new LocalInputFile(local))) {
+        counts.add(
+            reader.getRowGroups().get(0).getColumns().stream()
+                .filter(column -> column.getBloomFilterOffset() > 0)
+                .count());
+      }
+    }
+    return counts;
   }
 
   /** Returns the first column, a BIGINT, in order. */

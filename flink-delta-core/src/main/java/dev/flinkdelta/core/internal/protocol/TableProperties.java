@@ -118,6 +118,12 @@ public final class TableProperties {
   public static final TableProperty<List<ColumnPath>> BLOOM_FILTER_COLUMNS =
       declare("parquet.bloom.filter.columns", "", "a list of columns", ColumnPath::parseList);
 
+  /**
+   * Marks a table that was made for evolving records. It may take the widening feature, and its
+   * properties may name columns that have yet to come.
+   */
+  public static final String WIDEN_ON_DEMAND = "flink.widenOnDemand";
+
   public static final TableProperty<Long> TARGET_FILE_SIZE =
       tuning(
           declare(

@@ -5,6 +5,7 @@ import dev.flinkdelta.core.internal.action.ColumnMappingMode;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.action.TableProperty;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.stats.BloomFilterColumns;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.core.internal.types.NestedIds;
 import dev.flinkdelta.core.internal.types.StructField;
@@ -32,7 +33,8 @@ public final class MetadataChanges {
     try {
       Metadata implied = IcebergCompat.withImpliedProperties(previous, wanted);
       MetadataRules.check(previous, implied);
-      return complete(previous, implied);
+      Metadata next = complete(previous, implied);
+      return previous == null ? next : BloomFilterColumns.following(previous, next);
     } catch (DeltaException e) {
       throw refusal(previous == null ? "create" : "change", table, e);
     }

@@ -39,6 +39,7 @@ final class MetadataRules {
     if (previous != null && !faults.isEmpty()) {
       faults.removeAll(faults(previous));
     }
+    faults.addAll(BloomFilterColumns.faults(previous, next));
     if (!faults.isEmpty()) {
       throw new DeltaException(faults.get(0));
     }
@@ -84,7 +85,6 @@ final class MetadataRules {
     checkReservedNames(metadata, faults);
     faults.addAll(ManifestRules.faults(metadata));
     checkPartitioning(metadata, faults);
-    faults.addAll(BloomFilterColumns.faults(metadata));
     IcebergCompat.addFaults(metadata, faults);
     return faults;
   }

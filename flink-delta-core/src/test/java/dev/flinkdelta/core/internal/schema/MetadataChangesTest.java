@@ -44,6 +44,7 @@ class MetadataChangesTest {
           a long; b long            | c   |                                 | not among
           a long; b variant         | b   |                                 | single values
           a long; b long            | b   | delta.feature.clustering=supported | cannot be partitioned
+          a double                  |     | parquet.bloom.filter.columns=a  | names `a`
           a long                    |     | delta.rowTrackingSuspended=true | managed
           a long                    |     | delta.inCommitTimestampEnablementVersion=5 | managed
           a long                    |     | delta.rowTracking.materializedRowIdColumnName=A | no other column
@@ -131,6 +132,41 @@ class MetadataChangesTest {
         .contains("\"name\":\"v\",\"type\":" + type.replace('\'', '"'));
     assertThat(TableProperties.MAX_COLUMN_ID.get(next)).isEqualTo(2);
     assertThat(SchemaJson.parse(SchemaJson.write(next.schema()))).isEqualTo(next.schema());
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          A,b  | a    | integer | A,b
+          A,b  | z    | long    | z, b
+          a,b  | a    | double  | b
+          a    | z    | double  |
+          a,b  |      |         | b
+          a,no | z    | integer | z, no
+          """)
+  void bloomFiltersFollowTheirColumns(String listed, String name, String type, String expected) {
+    String key = TableProperties.BLOOM_FILTER_COLUMNS.key();
+    Metadata stored =
+        MetadataChanges.prepare(
+                TABLE, null, table("a integer; b string", null, "delta.columnMapping.mode=name"))
+            .withProperty(key, listed);
+    StructType changed = StructType.of(stored.schema().field(1));
+    if (name != null) {
+      changed =
+          changed.add(
+              stored
+                  .schema()
+                  .field(0)
+                  .withName(name)
+                  .withType(schema("c " + type).field(0).type()));
+    }
+
+    Metadata next = MetadataChanges.prepare(TABLE, stored, stored.withSchema(changed));
+
+    assertThat(next.configuration().get(key)).isEqualTo(expected);
+    assertThat(MetadataChanges.prepare(TABLE, stored, next)).isEqualTo(next);
   }
 
   @Test

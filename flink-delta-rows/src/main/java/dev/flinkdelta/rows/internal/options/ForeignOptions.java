@@ -1,6 +1,7 @@
 package dev.flinkdelta.rows.internal.options;
 
 import dev.flinkdelta.core.DeltaException;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.text.Spelling;
 import dev.flinkdelta.rows.internal.merge.MergeProperties;
 import java.util.List;
@@ -148,7 +149,12 @@ public final class ForeignOptions {
   }
 
   static void warn(String key) {
-    LOG.warn("'{}' is another connector's option, and has no effect on a Delta table.", key);
+    String ours =
+        key.toLowerCase(Locale.ROOT).contains("bloom")
+            ? " Name the columns in '" + TableProperties.BLOOM_FILTER_COLUMNS.key() + "'."
+            : "";
+    LOG.warn(
+        "'{}' is another connector's option, and has no effect on a Delta table.{}", key, ours);
   }
 
   private static Optional<Rule> find(String key) {

@@ -49,7 +49,7 @@ final class Upserts implements CommitAction {
     }
     Metadata metadata = SchemaDrift.metadataToCommit(snapshot, committable.results());
     committer.stage(
-        transaction, spec.withCodec(metadata), committable.files(), committable.upserts());
+        transaction, spec.withFileSettings(metadata), committable.files(), committable.upserts());
   }
 
   @Override

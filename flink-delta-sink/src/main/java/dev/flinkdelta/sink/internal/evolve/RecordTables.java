@@ -3,6 +3,7 @@ package dev.flinkdelta.sink.internal.evolve;
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.TableRef;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.schema.IdentityColumn;
 import dev.flinkdelta.core.internal.schema.MetadataChanges;
 import dev.flinkdelta.core.internal.schema.TypeWidening;
@@ -50,7 +51,7 @@ record RecordTables<P>(SinkSpec spec, TableRef table, RecordFormat<?, P> format)
     Metadata definition =
         spec.definition()
             .withSchema(new StructType(columns))
-            .withProperty(WritePlanner.WIDEN_ON_DEMAND, "true");
+            .withProperty(TableProperties.WIDEN_ON_DEMAND, "true");
     checkHolds(orBadRow(() -> MetadataChanges.prepare(table.root(), null, definition)), record);
     return definition;
   }

@@ -129,7 +129,7 @@ record SchemaPlanner(SinkSpec spec, TableNaming naming, boolean positions) {
     Map<String, String> properties = new HashMap<>();
     properties.put(ColumnMappingMode.PROPERTY.key(), "name");
     properties.put(TableProperties.DELETION_VECTORS.key(), "true");
-    properties.put(WritePlanner.WIDEN_ON_DEMAND, "true");
+    properties.put(TableProperties.WIDEN_ON_DEMAND, "true");
     properties.putAll(spec.definition().configuration());
     properties.putAll(TableProperties.validate(source.properties()));
     Metadata definition =

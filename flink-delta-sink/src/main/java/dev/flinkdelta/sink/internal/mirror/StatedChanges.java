@@ -4,6 +4,7 @@ import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.ColumnMappingMode;
 import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.stats.BloomFilterColumns;
 import dev.flinkdelta.core.internal.types.StructField;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.rows.internal.index.PrimaryKeys;
@@ -89,7 +90,8 @@ record StatedChanges(SinkSpec spec, WriterMessages writers) {
       if (obstacle != null) {
         throw refusal(source, what + ", but " + obstacle, policy);
       }
-      table.change(changed(table.metadata(), from, to));
+      table.change(
+          BloomFilterColumns.following(table.metadata(), changed(table.metadata(), from, to)));
     } else if (table.exists()) {
       // Rows under the old name are mapped otherwise from now on.
       table.shape().mappings.clear();

@@ -15,20 +15,25 @@ import org.jspecify.annotations.Nullable;
  *     at the table whenever they start
  * @param key what the stream is shuffled by for upserts, or null if rows are only added
  * @param endless whether the job is a stream that commits at its checkpoints
+ * @param batch whether the job runs in batch mode, and so never goes on from a checkpoint
  */
 public record SinkPlan(
-    String runId, @Nullable WriteBasis overwrite, @Nullable UpsertKey key, boolean endless)
+    String runId,
+    @Nullable WriteBasis overwrite,
+    @Nullable UpsertKey key,
+    boolean endless,
+    boolean batch)
     implements Serializable {
   public static SinkPlan of(@Nullable WriteBasis overwrite) {
-    return new SinkPlan(UUID.randomUUID().toString(), overwrite, null, false);
+    return new SinkPlan(UUID.randomUUID().toString(), overwrite, null, false, false);
   }
 
   public SinkPlan withKey(@Nullable UpsertKey upsertKey) {
-    return new SinkPlan(runId, overwrite, upsertKey, endless);
+    return new SinkPlan(runId, overwrite, upsertKey, endless, batch);
   }
 
-  public SinkPlan withInput(boolean neverEnds) {
-    return new SinkPlan(runId, overwrite, key, neverEnds);
+  public SinkPlan withJob(boolean neverEnds, boolean inBatchMode) {
+    return new SinkPlan(runId, overwrite, key, neverEnds, inBatchMode);
   }
 
   /** Tells whether this is a CREATE TABLE IF NOT EXISTS that found a table. */

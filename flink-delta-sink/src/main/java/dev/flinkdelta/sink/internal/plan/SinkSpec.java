@@ -4,6 +4,7 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.action.TableProperty;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.stats.BloomFilterColumns;
 import dev.flinkdelta.core.internal.storage.Location;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.rows.internal.options.MirrorOptions;
@@ -75,9 +76,12 @@ public record SinkSpec(
     return property.get(property.isSet(definition) ? definition : table);
   }
 
-  /** Returns a table's metadata with the codec that this job writes. It is not for committing. */
-  public Metadata withCodec(Metadata table) {
-    return table.withProperty(TableProperties.CODEC.key(), tuning(TableProperties.CODEC, table));
+  /**
+   * Returns a table's metadata with this job's codec and Bloom filters. It is not for committing.
+   */
+  public Metadata withFileSettings(Metadata table) {
+    return BloomFilterColumns.adding(table, definition)
+        .withProperty(TableProperties.CODEC.key(), tuning(TableProperties.CODEC, table));
   }
 
   public long targetFileSize(Metadata table) {

@@ -17,10 +17,10 @@ import dev.flinkdelta.rows.internal.compact.ZCube;
 import dev.flinkdelta.rows.internal.files.KeyRange;
 import dev.flinkdelta.rows.internal.files.LiveFile;
 import dev.flinkdelta.rows.internal.files.LiveFiles;
+import dev.flinkdelta.rows.internal.files.QuietPause;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -37,11 +37,6 @@ import org.slf4j.LoggerFactory;
  */
 final class AutoCompaction {
   private static final Logger LOG = LoggerFactory.getLogger(AutoCompaction.class);
-
-  /** How long a table that does not ask for compaction is left before looking again. */
-  private static final Duration RECHECK = Duration.ofMinutes(1);
-
-  private static final int QUIET_PER_PAUSE = 4;
 
   /** One of several workers. */
   record Share(int worker, int workers) {
@@ -67,12 +62,11 @@ final class AutoCompaction {
   private final Share share;
   private final Counters counters;
   private final LiveFiles files;
+  private final QuietPause pause = new QuietPause(System::nanoTime);
   private @Nullable Snapshot known;
   private long plannedVersion = -1;
-  private long changedNanos;
   private volatile boolean skipped;
   private volatile boolean due;
-  private volatile long nextRunNanos = System.nanoTime();
 
   AutoCompaction(DeltaLog log, SinkSpec spec, Share share, Counters counters) {
     this.log = log;
@@ -84,7 +78,7 @@ final class AutoCompaction {
 
   /** Asks for a run. Without this, the table costs no request. */
   void noteChange() {
-    due = !skipped && System.nanoTime() - nextRunNanos >= 0;
+    due = !skipped && pause.isOver();
   }
 
   boolean wantsToRun() {
@@ -100,7 +94,7 @@ final class AutoCompaction {
     Snapshot snapshot = known == null ? log.latest() : log.advance(known);
     known = snapshot;
     if (!spec.tuning(TableProperties.AUTO_COMPACT, snapshot.metadata())) {
-      nextRunNanos = System.nanoTime() + RECHECK.toNanos();
+      pause.restLongest();
     } else if (!UpkeepKind.OPTIMIZE.isPermittedOn(log.table())) {
       skipped = true;
       if (share.worker() == 0) {
@@ -110,11 +104,9 @@ final class AutoCompaction {
       snapshot.checkWritable();
       compactDue(snapshot);
       plannedVersion = snapshot.version();
-      changedNanos = System.nanoTime();
+      pause.looked(true);
     } else {
-      // The longer a table has been quiet, the less often each worker asks the store about it.
-      long now = System.nanoTime();
-      nextRunNanos = now + Math.min(RECHECK.toNanos(), (now - changedNanos) / QUIET_PER_PAUSE);
+      pause.looked(false);
     }
   }
 

@@ -111,7 +111,14 @@ final class BatchBuilder implements Closeable {
       KeyMerge merge = new KeyMerge(table, metadata, key, changes, target.zone());
       this.batch = new BatchWriter(table, index, files(target, metadata, rowType), store::put);
       this.merger =
-          new BatchMerger(table, index, batch, store, merge, task.rejections(), this::finish);
+          new BatchMerger(
+              index,
+              batch,
+              store,
+              merge,
+              writer.knowsAllRows() ? null : new MergeLog.Writer(table),
+              task.rejections(),
+              this::finish);
     }
   }
 

@@ -2,7 +2,6 @@ package dev.flinkdelta.sink.internal.upsert;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.rows.internal.enforce.BadRowException;
 import dev.flinkdelta.rows.internal.files.LiveFile;
@@ -44,7 +43,7 @@ final class BatchMerger implements Closeable {
   private final StructType changeSchema;
   private final Rejections rejections;
   private final BatchEnd endBatch;
-  private final MergeLog.Writer log;
+  private final MergeLog.@Nullable Writer log;
   private final LocationSet kept = new LocationSet();
   private final RoaringBitmap waiting = new RoaringBitmap();
   private final RowKey key = new RowKey();
@@ -52,11 +51,11 @@ final class BatchMerger implements Closeable {
   private boolean empty = true;
 
   BatchMerger(
-      TableRef table,
       TableIndex index,
       BatchWriter batch,
       RowStore store,
       KeyMerge merge,
+      MergeLog.@Nullable Writer log,
       Rejections rejections,
       BatchEnd endBatch) {
     this.index = index;
@@ -66,7 +65,7 @@ final class BatchMerger implements Closeable {
     this.changeSchema = merge.changeSchema();
     this.rejections = rejections;
     this.endBatch = endBatch;
-    this.log = new MergeLog.Writer(table);
+    this.log = log;
   }
 
   KeyMerge merge() {
@@ -178,10 +177,11 @@ final class BatchMerger implements Closeable {
       throws IOException {
     Folded changes = new Folded(fold, fold.list(change), rows);
     RowData next = merge.apply(current, changes);
-    if (!changes.logged) {
+    if (!changes.accepted) {
       return;
+    } else if (log != null) {
+      log.endKey();
     }
-    log.endKey();
     empty = false;
     BinaryRowData result = next == null ? null : merge.toBinary(next);
     if (rows.length == 1 && result != null && merge.isSame(result, requireNonNull(current))) {
@@ -202,7 +202,7 @@ final class BatchMerger implements Closeable {
     private final ChangeFold fold;
     private final int[] places;
     private final long[] rows;
-    private boolean logged;
+    private boolean accepted;
 
     Folded(ChangeFold fold, int[] places, long[] rows) {
       this.fold = fold;
@@ -222,11 +222,13 @@ final class BatchMerger implements Closeable {
 
     @Override
     public void accept(int index) throws IOException {
-      if (!logged) {
-        logCurrent(rows);
-        logged = true;
+      if (log != null) {
+        if (!accepted) {
+          log.beginKey(rows, inEarlierBatches(rows));
+        }
+        log.add(get(index));
       }
-      log.add(get(index));
+      accepted = true;
     }
 
     @Override
@@ -235,17 +237,17 @@ final class BatchMerger implements Closeable {
     }
   }
 
-  private void logCurrent(long[] rows) throws IOException {
+  private int inEarlierBatches(long[] rows) {
     // The open blocks are the newest, so their rows come last.
     int count = rows.length;
     while (count > 0 && index.locations().isOpen(rows[count - 1])) {
       count--;
     }
-    log.beginKey(rows, count);
+    return count;
   }
 
-  /** Ends the log of a batch whose files are finished. */
-  MergeLog finish(BatchWriter.Written written) throws IOException {
+  /** Ends a batch whose files are finished, and returns its log if it has one. */
+  @Nullable MergeLog finish(BatchWriter.Written written) throws IOException {
     RowLocations locations = index.locations();
     Map<String, RoaringBitmap> keptRows = new LinkedHashMap<>();
     kept.take(locations)
@@ -260,11 +262,13 @@ final class BatchMerger implements Closeable {
             keptRows.keySet().stream(), written.removed().keySet().stream().map(LiveFile::path))
         .forEach(path -> starts.put(path, requireNonNull(locations.find(path)).start()));
     empty = true;
-    return new MergeLog(changeSchema, log.finish(), keptRows, starts);
+    return log == null ? null : new MergeLog(changeSchema, log.finish(), keptRows, starts);
   }
 
   @Override
   public void close() throws IOException {
-    log.close();
+    if (log != null) {
+      log.close();
+    }
   }
 }

@@ -19,7 +19,8 @@ import org.roaringbitmap.RoaringBitmap;
  * @param deleted by canonical path, the rows that were replaced or deleted, in {@code files} too
  * @param deletedKeys a {@code true} and a {@link RowKey} for each delete, then {@code false}
  * @param changeFeed null if the writer wrote none
- * @param merged null if the rows replace those of their keys, whatever these hold
+ * @param merged null if the rows replace those of their keys, whatever these hold, or if no other
+ *     batch can have changed them
  */
 record UpsertBatch(
     UpsertKey key,

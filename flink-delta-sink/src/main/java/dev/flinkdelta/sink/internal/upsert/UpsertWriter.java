@@ -8,6 +8,7 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
+import dev.flinkdelta.core.internal.stats.BloomFilterColumns;
 import dev.flinkdelta.format.internal.write.WriteOptions;
 import dev.flinkdelta.rows.internal.index.KeyEncoder;
 import dev.flinkdelta.rows.internal.index.RowKey;
@@ -65,10 +66,16 @@ public final class UpsertWriter implements Closeable {
   /**
    * What the subtask offers to each of its writers.
    *
+   * @param mayBeRestored whether the job can have begun from a checkpoint, which Flink does not
+   *     tell a task without state
    * @param foldBytes the memory in which changes may be folded at present
    */
   public record Task(
-      TaskInfo info, LongSupplier foldBytes, PagePool pages, Rejections rejections) {}
+      TaskInfo info,
+      boolean mayBeRestored,
+      LongSupplier foldBytes,
+      PagePool pages,
+      Rejections rejections) {}
 
   private final Target target;
   private final Task task;
@@ -126,7 +133,8 @@ public final class UpsertWriter implements Closeable {
       previous.ownsIndex = false;
       this.index = previous.index;
     } else {
-      this.index = new WriterIndex(target.table(), target.snapshot(), keys, task.info());
+      boolean first = previous == null && !task.mayBeRestored();
+      this.index = new WriterIndex(target.table(), target.snapshot(), keys, task.info(), first);
     }
     try {
       this.builder = newBuilder(metadata);
@@ -241,7 +249,8 @@ public final class UpsertWriter implements Closeable {
     } else if (!own.schema().equals(requireNonNull(atStart).schema())) {
       both = SchemaDrift.union(table, own).orElse(table);
     }
-    return both.withProperty(TableProperties.CODEC.key(), TableProperties.CODEC.get(own));
+    return BloomFilterColumns.adding(both, own)
+        .withProperty(TableProperties.CODEC.key(), TableProperties.CODEC.get(own));
   }
 
   private void replaceBuilder(Metadata metadata) {
@@ -249,10 +258,12 @@ public final class UpsertWriter implements Closeable {
     builder = newBuilder(metadata);
   }
 
-  /** Ends a batch. An idle writer follows the log all the same, so that it never falls behind. */
+  /** Ends a batch. An idle writer follows the log now and then, so that it is never far behind. */
   public Flushed flush() throws IOException {
     folds.flush();
-    begin();
+    if (index.isLookDue()) {
+      begin();
+    }
     begun = false;
     builder.finish();
     Flushed flushed =

@@ -3,6 +3,7 @@ package dev.flinkdelta.sink.internal.upsert;
 import dev.flinkdelta.core.internal.log.Snapshot;
 import dev.flinkdelta.core.internal.log.TableRef;
 import dev.flinkdelta.format.internal.process.ProcessConfiguration;
+import dev.flinkdelta.rows.internal.files.QuietPause;
 import dev.flinkdelta.rows.internal.index.OwnedKeys;
 import dev.flinkdelta.rows.internal.index.TableIndex;
 import dev.flinkdelta.rows.internal.index.TableKeys;
@@ -18,6 +19,8 @@ final class WriterIndex implements Closeable {
   private final TableRef table;
   private final String fingerprint;
   private final OwnedKeys owned;
+  private final boolean knowsAllRows;
+  private final QuietPause pause = new QuietPause(System::nanoTime);
   private TableKeys keys;
   private volatile TableIndex index;
   private @Nullable Snapshot snapshot;
@@ -27,11 +30,14 @@ final class WriterIndex implements Closeable {
    * Reads the key columns of this subtask's share of the table.
    *
    * @param snapshot null to begin with no rows, and never to look at the table
+   * @param first whether no earlier writer of this job can have had the subtask's keys
    */
-  WriterIndex(TableRef table, @Nullable Snapshot snapshot, TableKeys keys, TaskInfo task)
+  WriterIndex(
+      TableRef table, @Nullable Snapshot snapshot, TableKeys keys, TaskInfo task, boolean first)
       throws IOException {
     this.table = table;
     this.snapshot = snapshot;
+    this.knowsAllRows = snapshot == null && first;
     this.keys = keys;
     this.fingerprint = fingerprintOf(keys);
     this.owned = new OwnedKeys(task, keys.fingerprint());
@@ -64,6 +70,11 @@ final class WriterIndex implements Closeable {
     return index;
   }
 
+  /** Tells whether the commit can meet no other rows of these keys, as in a batch overwrite. */
+  boolean knowsAllRows() {
+    return knowsAllRows;
+  }
+
   OwnedKeys owned() {
     return owned;
   }
@@ -92,8 +103,14 @@ final class WriterIndex implements Closeable {
       Snapshot latest = snapshot.log().advance(snapshot);
       TableKeys.checkUpsertable(table, latest.metadata());
       index.advanceTo(latest);
+      pause.looked(latest.version() != snapshot.version());
       snapshot = latest;
     }
+  }
+
+  /** Tells whether a writer without changes should {@link #advance} all the same. */
+  boolean isLookDue() {
+    return pause.isOver();
   }
 
   /**

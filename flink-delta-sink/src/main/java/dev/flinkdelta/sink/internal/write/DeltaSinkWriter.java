@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
+import org.apache.flink.api.connector.sink2.StatefulSinkWriter;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.groups.SinkWriterMetricGroup;
 import org.apache.flink.util.IOUtils;
@@ -21,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * One subtask of the sink. It closes its files at each barrier, so it has no state, and files of a
  * failed attempt are simply never referenced.
  */
-public final class DeltaSinkWriter<T> implements CommittingSinkWriter<T, WriteResult> {
+public final class DeltaSinkWriter<T>
+    implements CommittingSinkWriter<T, WriteResult>, StatefulSinkWriter<T, Void> {
   private final Location table;
   private final StorageClients.Lease storage;
   private final SinkInput<T> input;
@@ -89,6 +91,11 @@ public final class DeltaSinkWriter<T> implements CommittingSinkWriter<T, WriteRe
     }
     flushMillis = (System.nanoTime() - start) / 1_000_000;
     return results;
+  }
+
+  @Override
+  public List<Void> snapshotState(long checkpointId) {
+    return List.of();
   }
 
   @Override

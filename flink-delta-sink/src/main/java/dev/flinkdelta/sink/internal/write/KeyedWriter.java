@@ -94,7 +94,7 @@ public final class KeyedWriter implements TableWriter<RowData>, MemoryBudget.Mem
       @Nullable UpsertWriter previous)
       throws IOException {
     SinkSpec spec = context.spec();
-    Metadata metadata = spec.withCodec(basis.metadata());
+    Metadata metadata = spec.withFileSettings(basis.metadata());
     Rejections rejections = context.badRows().in(table.root(), DeadLetters.table(spec).isPresent());
     UpsertWriter upserts =
         new UpsertWriter(
@@ -110,6 +110,7 @@ public final class KeyedWriter implements TableWriter<RowData>, MemoryBudget.Mem
             merges,
             new UpsertWriter.Task(
                 context.flink().getTaskInfo(),
+                !context.plan().batch(),
                 () -> budget.share() - bytesForUpdates(),
                 context.pages(),
                 rejections),

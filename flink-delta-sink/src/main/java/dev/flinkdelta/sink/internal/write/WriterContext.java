@@ -54,11 +54,12 @@ public record WriterContext(
   public TableFileWriter fileWriter(
       TableRef table, Metadata metadata, RowType rows, WriteOptions options) {
     return new TableFileWriter(
-        table.storage(), table.root(), spec.withCodec(metadata), rows, options);
+        table.storage(), table.root(), spec.withFileSettings(metadata), rows, options);
   }
 
   ChangeFileWriter changeFileWriter(TableRef table, Metadata metadata, RowType rows) {
-    return new ChangeFileWriter(table, spec.withCodec(metadata), rows, writeOptions(metadata));
+    return new ChangeFileWriter(
+        table, spec.withFileSettings(metadata), rows, writeOptions(metadata));
   }
 
   /** Returns where this writer gets the identity values of rows that it writes on a basis. */

@@ -92,6 +92,7 @@ final class UpsertRig implements AutoCloseable {
               merges,
               new UpsertWriter.Task(
                   new TaskInfoImpl("writer", GROUPS, i, parallelism, 0),
+                  true,
                   () -> FOLD_BYTES,
                   pages,
                   rejections),

@@ -83,7 +83,7 @@ public final class ColumnEditor {
       }
       table.update(FlinkDeclarations.forgetPrecision(metadata(), column));
     }
-    table.update(ColumnUses.followInLists(metadata(), path, null));
+    table.update(ColumnUses.followInStatistics(metadata(), path, null));
     table.noteItem("DROP COLUMNS", "columns", TextNode.valueOf(path.toString()));
   }
 
@@ -103,7 +103,7 @@ public final class ColumnEditor {
       Metadata renamed = metadata().withSchema(metadata().schema(), partitions);
       table.update(FlinkDeclarations.renameColumn(renamed, column, name));
     }
-    table.update(ColumnUses.followInLists(metadata(), path, name));
+    table.update(ColumnUses.followInStatistics(metadata(), path, name));
     String parent = String.join(".", path.names().subList(0, path.names().size() - 1));
     table.note("RENAME COLUMN", "oldColumnPath", path.toString());
     table.note("RENAME COLUMN", "newColumnPath", isTopLevel(path) ? name : parent + "." + name);

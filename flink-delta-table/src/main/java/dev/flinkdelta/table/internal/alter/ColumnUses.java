@@ -59,17 +59,9 @@ public final class ColumnUses {
     return new DeltaException("Column `" + column + "` is used by " + user + ". Drop that first.");
   }
 
-  /** Makes the properties that list columns follow one to its new name, or drop it for null. */
-  static Metadata followInLists(Metadata metadata, ColumnPath column, @Nullable String name) {
-    Metadata statistics = follow(TableProperties.STATS_COLUMNS, metadata, column, name);
-    return follow(TableProperties.BLOOM_FILTER_COLUMNS, statistics, column, name);
-  }
-
-  private static Metadata follow(
-      TableProperty<List<ColumnPath>> list,
-      Metadata metadata,
-      ColumnPath column,
-      @Nullable String name) {
+  /** Makes the list of columns with statistics follow one to its new name, or drop it for null. */
+  static Metadata followInStatistics(Metadata metadata, ColumnPath column, @Nullable String name) {
+    TableProperty<List<ColumnPath>> list = TableProperties.STATS_COLUMNS;
     if (!list.isSet(metadata)) {
       return metadata;
     }

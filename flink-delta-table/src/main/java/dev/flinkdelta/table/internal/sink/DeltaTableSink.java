@@ -9,6 +9,7 @@ import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.format.internal.types.FlinkTypes;
 import dev.flinkdelta.rows.internal.merge.MergeSettings;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
+import dev.flinkdelta.sink.internal.RestoreAwareSink;
 import dev.flinkdelta.sink.internal.SinkTopology;
 import dev.flinkdelta.sink.internal.plan.SinkSpec;
 import dev.flinkdelta.sink.internal.plan.WriteModes;
@@ -129,7 +130,7 @@ public final class DeltaTableSink
     WriteMode mode = mode(options);
     SinkSpec sink = new SinkSpec(target.get(), options, spec.definition(), mode, spec.zone());
     SinkTopology<RowData> topology =
-        new SinkTopology<>(sink, new RowInput(spec.physicalType(), omittedColumns(context)));
+        RestoreAwareSink.ifNeeded(sink, new RowInput(spec.physicalType(), omittedColumns(context)));
     Integer parallelism = options.get(DeltaOptions.SINK_PARALLELISM);
     if (context.isBounded() || spec.primaryKey().isEmpty()) {
       return SinkV2Provider.of(topology, parallelism);
