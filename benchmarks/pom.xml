@@ -24,6 +24,13 @@
       <groupId>dev.flinkdelta</groupId>
       <artifactId>flink-delta-cli</artifactId>
       <version>${project.version}</version>
+      <exclusions>
+        <!-- Its plain Iceberg classes would hide the peer's shaded ones. -->
+        <exclusion>
+          <groupId>dev.flinkdelta</groupId>
+          <artifactId>flink-delta-iceberg</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.apache.iceberg</groupId>
