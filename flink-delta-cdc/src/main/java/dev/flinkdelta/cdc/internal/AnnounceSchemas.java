@@ -17,7 +17,6 @@ import org.apache.flink.cdc.runtime.operators.sink.SchemaEvolutionClient;
 import org.apache.flink.runtime.jobgraph.OperatorID;
 import org.apache.flink.runtime.jobgraph.tasks.TaskOperatorEventGateway;
 import org.apache.flink.runtime.operators.coordination.OperatorCoordinator;
-import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.CoordinatedOperatorFactory;
@@ -74,11 +73,6 @@ final class AnnounceSchemas extends AbstractStreamOperator<Event>
   }
 
   @Override
-  public void initializeState(StateInitializationContext context) {
-    lastCheckpoint = context.getRestoredCheckpointId().orElse(OperatorCoordinator.NO_CHECKPOINT);
-  }
-
-  @Override
   public void snapshotState(StateSnapshotContext context) {
     lastCheckpoint = context.getCheckpointId();
   }
@@ -87,6 +81,7 @@ final class AnnounceSchemas extends AbstractStreamOperator<Event>
   public void open() throws Exception {
     super.open();
     announced = new HashSet<>();
+    lastCheckpoint = OperatorCoordinator.NO_CHECKPOINT;
   }
 
   @Override

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * it would take the repeated change for done, and give the rows before it NULL in a renamed column.
  */
 final class RegistryReset implements OperatorCoordinator {
-  /** Says that a rename or a drop is about to be made, after a checkpoint's barrier. */
+  /** Says that a rename or a drop is about to be made, after the last barrier that a task saw. */
   record ChangeAfter(long checkpointId) implements OperatorEvent {}
 
   record Maker(OperatorID operator) implements Provider {
@@ -32,17 +32,21 @@ final class RegistryReset implements OperatorCoordinator {
   private final Context context;
   private long changedAfter = NO_CHECKPOINT;
 
+  /** The checkpoint that the tasks began from. Flink does not tell those that have no state. */
+  private long restored = NO_CHECKPOINT;
+
   private RegistryReset(Context context) {
     this.context = context;
   }
 
   @Override
   public void handleEventFromOperator(int subtask, int attempt, OperatorEvent event) {
-    changedAfter = Math.max(changedAfter, ((ChangeAfter) event).checkpointId());
+    changedAfter = Math.max(changedAfter, Math.max(restored, ((ChangeAfter) event).checkpointId()));
   }
 
   @Override
   public void subtaskReset(int subtask, long checkpointId) {
+    restored = Math.max(restored, checkpointId);
     if (checkpointId != NO_CHECKPOINT && changedAfter >= checkpointId) {
       changedAfter = NO_CHECKPOINT;
       context.failJob(
@@ -54,6 +58,7 @@ final class RegistryReset implements OperatorCoordinator {
   @Override
   public void resetToCheckpoint(long checkpointId, byte @Nullable [] state) {
     changedAfter = NO_CHECKPOINT;
+    restored = checkpointId;
   }
 
   @Override

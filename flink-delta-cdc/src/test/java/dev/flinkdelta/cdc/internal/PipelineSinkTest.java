@@ -104,6 +104,23 @@ class PipelineSinkTest {
   }
 
   @Test
+  void aRenameThatFailsAgainAfterItsRestoreLosesNoValue() throws Exception {
+    Script script =
+        new Script()
+            .create(ORDERS, keyed())
+            .insert(ORDERS, 1, "one", 1)
+            .checkpoint()
+            .insert(ORDERS, 2, "two", 2)
+            .change(new RenameColumnEvent(ORDERS, Map.of("a", "name")))
+            .insert(ORDERS, 3, "three", 3)
+            .fail(2);
+    new Pipeline(lake).setting("schema.change.behavior", "evolve").run(script);
+
+    assertThat(table("shop.db/orders").column("name"))
+        .containsExactlyInAnyOrder("one", "two", "three");
+  }
+
+  @Test
   void theDefaultBehaviourLosesNothingAndAnExcludedEventIsLeftOut() throws Exception {
     Script script =
         new Script()

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -41,15 +41,15 @@ final class Script {
   /** The step that was sent last. */
   private volatile Step playing;
 
-  /** The tables when a step begins, its events, and whether it has yet to fail. */
-  private record Step(Map<TableId, Schema> schemas, List<Event> events, AtomicBoolean fails) {}
+  /** The tables when a step begins, its events, and how often it has yet to fail. */
+  private record Step(Map<TableId, Schema> schemas, List<Event> events, AtomicInteger fails) {}
 
   Script() {
     checkpoint();
   }
 
   Script checkpoint() {
-    steps.add(new Step(new LinkedHashMap<>(schemas), new ArrayList<>(), new AtomicBoolean()));
+    steps.add(new Step(new LinkedHashMap<>(schemas), new ArrayList<>(), new AtomicInteger()));
     return this;
   }
 
@@ -58,7 +58,11 @@ final class Script {
    * from a checkpoint.
    */
   Script failOnce() {
-    last().fails.set(true);
+    return fail(1);
+  }
+
+  Script fail(int times) {
+    last().fails.set(times);
     return checkpoint();
   }
 
@@ -114,7 +118,7 @@ final class Script {
   }
 
   long failures() {
-    return steps.stream().filter(step -> step.fails.get()).count();
+    return steps.stream().mapToLong(step -> step.fails.get()).sum();
   }
 
   DataStream<Event> source(StreamExecutionEnvironment env) {
@@ -138,9 +142,9 @@ final class Script {
     return evolved.filter(
         event -> {
           Step step = SCRIPTS.get(script).playing;
-          if (step.fails.get()
+          if (step.fails.get() > 0
               && event.equals(step.events.get(step.events.size() - 1))
-              && step.fails.getAndSet(false)) {
+              && step.fails.getAndDecrement() > 0) {
             throw new IllegalStateException("The script fails here.");
           }
           return true;

@@ -32,6 +32,9 @@ import org.slf4j.LoggerFactory;
 public final class WritePlanner {
   private static final Logger LOG = LoggerFactory.getLogger(WritePlanner.class);
 
+  /** Marks a table that was made for evolving records, and so may take the widening feature. */
+  public static final String WIDEN_ON_DEMAND = "flink.widenOnDemand";
+
   private WritePlanner() {}
 
   /** Plans a write of rows with the given columns into a table, which may not exist. */
@@ -112,8 +115,7 @@ public final class WritePlanner {
         .configuration()
         .forEach(
             (key, value) -> {
-              if ((key.startsWith("delta.")
-                      || key.equals(TableProperties.BLOOM_FILTER_COLUMNS.key()))
+              if (key.startsWith("delta.")
                   && !value.equals(ClusterBy.properties(table.metadata()).get(key))) {
                 LOG.warn("The job does not change '{}' of {}. ALTER TABLE does.", key, table);
               }
@@ -127,7 +129,7 @@ public final class WritePlanner {
         TableProperties.TYPE_WIDENING.isSet(current)
             ? TableProperties.TYPE_WIDENING.get(current)
             : TableProperties.TYPE_WIDENING.get(spec.definition())
-                || current.configuration().containsKey(TableProperties.WIDEN_ON_DEMAND);
+                || current.configuration().containsKey(WIDEN_ON_DEMAND);
     StructType schema = new SchemaMerge(widen).struct(current.schema(), columns);
     if (schema.equals(current.schema())) {
       return current;
