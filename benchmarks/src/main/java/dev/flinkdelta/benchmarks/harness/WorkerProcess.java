@@ -30,7 +30,9 @@ public final class WorkerProcess implements AutoCloseable {
             // Accurate profiles, at no cost in speed.
             "-XX:+UnlockDiagnosticVMOptions",
             "-XX:+DebugNonSafepoints",
+            // Replies use the standard output. With no level set, JFR would log each event.
             "-Xlog:disable",
+            "-Xlog:all=error:stderr",
             "-Djava.io.tmpdir=" + scratch,
             "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
             "-Dproject.root=" + System.getProperty("project.root"),

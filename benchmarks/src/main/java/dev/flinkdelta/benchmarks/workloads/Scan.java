@@ -65,7 +65,8 @@ record Scan(
         trial.fixture(
             String.join("-", "events", text.name(), shape.name(), lake.name(), Long.toString(rows)),
             target -> {
-              TableEnvironment env = Jobs.onEveryCore(Jobs.streaming(trial));
+              // Checkpoints would cut the files at random, and Iceberg has lost rows to them.
+              TableEnvironment env = Jobs.onEveryCore(Jobs.batch());
               Jobs.insert(
                   env,
                   lake.table(env, target, events.columns(), shape),
