@@ -96,6 +96,17 @@ class IdentityColumnTest {
     assertThat(sequence(table)).hasSize(20).doesNotHaveDuplicates();
   }
 
+  @Test
+  void aJobThatReplacesTheTableRepeatsNoValueAfterARescale() throws Exception {
+    Table table = Table.in(folder).create(SCHEMA, List.of(), Map.of());
+    feed.declareBounded();
+    String savepoint = create(table, Job.streaming()).stop(feed, false, folder);
+    feed.add(range(10, 20)).end();
+    create(table, Job.from(savepoint).set(CoreOptions.DEFAULT_PARALLELISM, 5)).finish();
+
+    assertThat(sequence(table)).hasSize(20).doesNotHaveDuplicates();
+  }
+
   /** The writers' task has no other operator, and so no state of another's. */
   private Job create(Table table, Configuration config) throws Exception {
     SinkSpec spec =
@@ -103,7 +114,7 @@ class IdentityColumnTest {
             table.log().table(),
             new Configuration(),
             Metadata.create(SCHEMA, List.of(), Map.of()),
-            WriteMode.of(WriteMode.Kind.CREATE),
+            WriteMode.of(WriteMode.Kind.CREATE_OR_REPLACE),
             ZoneOffset.UTC);
     StreamExecutionEnvironment env = Job.env(config);
     Events.rows(feed.read(env))

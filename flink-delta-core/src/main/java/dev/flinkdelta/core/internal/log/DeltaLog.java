@@ -6,6 +6,7 @@ import dev.flinkdelta.core.internal.action.Protocol;
 import dev.flinkdelta.core.internal.protocol.TableFeature;
 import dev.flinkdelta.core.internal.storage.FileInfo;
 import dev.flinkdelta.core.internal.storage.Location;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -246,11 +247,14 @@ public final class DeltaLog {
   }
 
   /**
-   * Lists the log from a little before a version. That gives the times of the versions from there
-   * on, since a file's time is raised only by those just before it, but not the oldest version.
+   * Returns a history that is good only for the times of the versions from one on. It lists the log
+   * from a little before that, unless the files' times are out of order there, as in a copied log.
    */
   public History historyFrom(long version) {
-    return new History(this, list(Math.max(0, version - EARLIER_TIMES)));
+    LogListing recent = list(Math.max(0, version - EARLIER_TIMES));
+    List<Long> times =
+        recent.commits().values().stream().map(file -> file.info().modificationTime()).toList();
+    return times.equals(times.stream().sorted().toList()) ? new History(this, recent) : history();
   }
 
   LogSegment segmentAt(long version) {
@@ -259,7 +263,9 @@ public final class DeltaLog {
 
   private Optional<LogSegment> segmentIfKept(long version) {
     LogListing listing = listFor(version);
-    return version < 0 || version > listing.latest() || version < listing.earliest()
+    // A listing that ends soon after the version may have stopped short of the first checkpoint.
+    long earliest = listing.earliest() < 0 ? list(0).earliest() : listing.earliest();
+    return version < 0 || version > listing.latest() || version < earliest
         ? Optional.empty()
         : Optional.of(segment(listing, version));
   }

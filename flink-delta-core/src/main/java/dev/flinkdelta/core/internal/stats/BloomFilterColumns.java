@@ -74,15 +74,24 @@ public final class BloomFilterColumns {
     return withList(next, followed.stream());
   }
 
+  /** Returns metadata whose list has only the columns that get a filter now. */
+  public static Metadata inEffect(Metadata metadata) {
+    List<ColumnPath> now = LIST.isSet(metadata) ? candidates(metadata) : List.of();
+    return withList(metadata, LIST.get(metadata).stream().filter(name -> isAmong(name, now)));
+  }
+
   /** Returns a message for each newly named column that can have no filter. */
   public static List<String> faults(@Nullable Metadata previous, Metadata next) {
-    if (!LIST.isSet(next) || next.configuration().containsKey(TableProperties.WIDEN_ON_DEMAND)) {
+    // One list serves all tables of a mirror, and records may bring their columns later.
+    boolean evolves = next.configuration().containsKey(TableProperties.WIDEN_ON_DEMAND);
+    if (!LIST.isSet(next) || (evolves && previous == null)) {
       return List.of();
     }
     List<ColumnPath> accepted = new ArrayList<>(candidates(next));
     accepted.addAll(previous == null ? List.of() : LIST.get(previous));
     return LIST.get(next).stream()
         .filter(name -> !isAmong(name, accepted))
+        .filter(name -> !evolves || next.schema().find(name).isPresent())
         .map(
             name ->
                 "'%s' names `%s`, which is not a string, binary or integer column of the data files. Take it out of that list."

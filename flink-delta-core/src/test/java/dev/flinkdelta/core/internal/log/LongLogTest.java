@@ -77,6 +77,27 @@ class LongLogTest {
   }
 
   @Test
+  void aVersionFarBeforeTheFirstCheckpointIsNotKept() throws IOException {
+    Files.delete(Path.of(local.commitFile(0).path()));
+    Files.delete(Path.of(local.checkpointFile(10).path()));
+
+    assertThat(seeking().snapshotIfKept(20)).isEmpty();
+    assertThatThrownBy(() -> seeking().snapshotAt(20)).hasMessageContaining("versions 2500 to");
+  }
+
+  @Test
+  void recentTimesNeedTheWholeLogOnlyIfTheyAreOutOfOrder() throws IOException {
+    DeltaLog log = seeking();
+    long last = START.plus(Duration.ofHours(LAST)).toEpochMilli();
+    assertThat(log.historyFrom(LAST - 1).timestampOf(LAST)).isEqualTo(last);
+    assertThat(SeekingStorage.takeListed(log.folder())).isLessThan(300);
+
+    Files.setLastModifiedTime(Path.of(local.commitFile(5).path()), FileTime.fromMillis(last));
+    Files.setLastModifiedTime(Path.of(local.commitFile(LAST - 9).path()), FileTime.from(START));
+    assertThat(log.historyFrom(LAST - 1).timestampOf(LAST)).isEqualTo(last + LAST - 5);
+  }
+
+  @Test
   void aWrongHintOrAGapIsFoundOutOnEveryKindOfStore() throws IOException {
     Path hint = dir.resolve("_delta_log/_last_checkpoint");
     int copy = 0;

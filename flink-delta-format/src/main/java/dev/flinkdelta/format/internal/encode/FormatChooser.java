@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * Finds the format that suits one kind of page of one column, by trying each on a page now and
  * then.
  *
- * <p>It lasts as long as its writer, across files, so trials take about a hundredth of the time. It
- * is thread-safe.
+ * <p>It lasts as long as its writer, across files, so trials take little of the time. It is
+ * thread-safe.
  */
 final class FormatChooser {
   // No trial is made on a smaller page, whose result would say little about later pages.
@@ -48,7 +48,8 @@ final class FormatChooser {
         && bytes >= MIN_TRIAL_BYTES
         && (encodings.size() > 1 || scratch.codec.hasEfforts())) {
       format = best(encodings, page, scratch);
-      // Trials are quick on what does not shrink, and the least effort is costly on what does.
+      // Data that does not shrink is tried again soon. That is quick, and if the data changes, the
+      // least effort would store it almost raw.
       boolean settled = format.equals(chosen) && format.effort() != Codec.Effort.LEAST;
       interval = settled ? Math.min(LAST_INTERVAL, 4 * interval) : FIRST_INTERVAL;
       bytesUntilTrial = interval * bytes;

@@ -32,9 +32,6 @@ import org.slf4j.LoggerFactory;
 public final class WritePlanner {
   private static final Logger LOG = LoggerFactory.getLogger(WritePlanner.class);
 
-  /** Marks a table that was made for evolving records, and so may take the widening feature. */
-  public static final String WIDEN_ON_DEMAND = "flink.widenOnDemand";
-
   private WritePlanner() {}
 
   /** Plans a write of rows with the given columns into a table, which may not exist. */
@@ -129,7 +126,7 @@ public final class WritePlanner {
         TableProperties.TYPE_WIDENING.isSet(current)
             ? TableProperties.TYPE_WIDENING.get(current)
             : TableProperties.TYPE_WIDENING.get(spec.definition())
-                || current.configuration().containsKey(WIDEN_ON_DEMAND);
+                || current.configuration().containsKey(TableProperties.WIDEN_ON_DEMAND);
     StructType schema = new SchemaMerge(widen).struct(current.schema(), columns);
     if (schema.equals(current.schema())) {
       return current;

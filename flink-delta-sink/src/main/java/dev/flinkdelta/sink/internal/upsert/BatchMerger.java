@@ -249,20 +249,23 @@ final class BatchMerger implements Closeable {
   /** Ends a batch whose files are finished, and returns its log if it has one. */
   @Nullable MergeLog finish(BatchWriter.Written written) throws IOException {
     RowLocations locations = index.locations();
+    Map<LiveFile, RoaringBitmap> unchanged = kept.take(locations);
+    empty = true;
+    if (log == null) {
+      return null;
+    }
     Map<String, RoaringBitmap> keptRows = new LinkedHashMap<>();
-    kept.take(locations)
-        .forEach(
-            (file, positions) -> {
-              if (!written.added().containsKey(file)) {
-                keptRows.put(file.path(), positions);
-              }
-            });
+    unchanged.forEach(
+        (file, positions) -> {
+          if (!written.added().containsKey(file)) {
+            keptRows.put(file.path(), positions);
+          }
+        });
     Map<String, Long> starts = new LinkedHashMap<>();
     Stream.concat(
             keptRows.keySet().stream(), written.removed().keySet().stream().map(LiveFile::path))
         .forEach(path -> starts.put(path, requireNonNull(locations.find(path)).start()));
-    empty = true;
-    return log == null ? null : new MergeLog(changeSchema, log.finish(), keptRows, starts);
+    return new MergeLog(changeSchema, log.finish(), keptRows, starts);
   }
 
   @Override

@@ -69,11 +69,13 @@ public final class UpsertWriter implements Closeable {
    * @param mayBeRestored whether the job can have begun from a checkpoint, which Flink does not
    *     tell a task without state
    * @param foldBytes the memory in which changes may be folded at present
+   * @param nanos the clock by which an idle writer spaces its looks at the log
    */
   public record Task(
       TaskInfo info,
       boolean mayBeRestored,
       LongSupplier foldBytes,
+      LongSupplier nanos,
       PagePool pages,
       Rejections rejections) {}
 
@@ -134,7 +136,7 @@ public final class UpsertWriter implements Closeable {
       this.index = previous.index;
     } else {
       boolean first = previous == null && !task.mayBeRestored();
-      this.index = new WriterIndex(target.table(), target.snapshot(), keys, task.info(), first);
+      this.index = new WriterIndex(target.table(), target.snapshot(), keys, task, first);
     }
     try {
       this.builder = newBuilder(metadata);

@@ -10,7 +10,6 @@ import dev.flinkdelta.rows.internal.index.TableKeys;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
-import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.metrics.MetricGroup;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +19,7 @@ final class WriterIndex implements Closeable {
   private final String fingerprint;
   private final OwnedKeys owned;
   private final boolean knowsAllRows;
-  private final QuietPause pause = new QuietPause(System::nanoTime);
+  private final QuietPause pause;
   private TableKeys keys;
   private volatile TableIndex index;
   private @Nullable Snapshot snapshot;
@@ -33,14 +32,19 @@ final class WriterIndex implements Closeable {
    * @param first whether no earlier writer of this job can have had the subtask's keys
    */
   WriterIndex(
-      TableRef table, @Nullable Snapshot snapshot, TableKeys keys, TaskInfo task, boolean first)
+      TableRef table,
+      @Nullable Snapshot snapshot,
+      TableKeys keys,
+      UpsertWriter.Task task,
+      boolean first)
       throws IOException {
     this.table = table;
     this.snapshot = snapshot;
     this.knowsAllRows = snapshot == null && first;
+    this.pause = new QuietPause(task.nanos());
     this.keys = keys;
     this.fingerprint = fingerprintOf(keys);
-    this.owned = new OwnedKeys(task, keys.fingerprint());
+    this.owned = new OwnedKeys(task.info(), keys.fingerprint());
     long start = System.nanoTime();
     this.index = build();
     this.buildMillis = Duration.ofNanos(System.nanoTime() - start).toMillis();

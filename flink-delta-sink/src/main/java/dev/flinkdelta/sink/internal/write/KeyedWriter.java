@@ -112,6 +112,7 @@ public final class KeyedWriter implements TableWriter<RowData>, MemoryBudget.Mem
                 context.flink().getTaskInfo(),
                 !context.plan().batch(),
                 () -> budget.share() - bytesForUpdates(),
+                System::nanoTime,
                 context.pages(),
                 rejections),
             previous);

@@ -50,6 +50,7 @@ final class UpsertRig implements AutoCloseable {
   /** By default so few pages that some rows are stored, and some are not. */
   private long storeBytes = 40 << 10;
 
+  private long nanos;
   private PagePool pages;
   private UpsertCommitter committer;
   private IntUnaryOperator writerOfGroup = group -> group * writers.size() / GROUPS;
@@ -94,6 +95,7 @@ final class UpsertRig implements AutoCloseable {
                   new TaskInfoImpl("writer", GROUPS, i, parallelism, 0),
                   true,
                   () -> FOLD_BYTES,
+                  () -> nanos,
                   pages,
                   rejections),
               null));
@@ -113,6 +115,10 @@ final class UpsertRig implements AutoCloseable {
   void restart(int parallelism, long bytesToStore) throws IOException {
     storeBytes = bytesToStore;
     restart(parallelism);
+  }
+
+  void pass(Duration time) {
+    nanos += time.toNanos();
   }
 
   void dealGroups(IntUnaryOperator toWriter) {

@@ -4,6 +4,7 @@ import dev.flinkdelta.core.internal.action.Metadata;
 import dev.flinkdelta.core.internal.protocol.Protocols;
 import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.schema.ClusterBy;
+import dev.flinkdelta.core.internal.stats.BloomFilterColumns;
 import dev.flinkdelta.rows.internal.index.PrimaryKeys;
 import dev.flinkdelta.rows.internal.merge.MergeProperties;
 import dev.flinkdelta.rows.internal.options.DeltaOptions;
@@ -52,7 +53,8 @@ final class StoredOptions {
    * mixed with what the user types, so those that a user could not type stay in the log alone.
    */
   static Map<String, String> visibleProperties(Metadata metadata) {
-    Map<String, String> properties = acceptable(ClusterBy.properties(metadata));
+    Map<String, String> properties =
+        acceptable(ClusterBy.properties(BloomFilterColumns.inEffect(metadata)));
     TableProperties.MANAGED.forEach(managed -> properties.remove(managed.key()));
     properties
         .keySet()

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flinkdelta.core.DeltaException;
 import dev.flinkdelta.core.internal.action.Metadata;
+import dev.flinkdelta.core.internal.protocol.TableProperties;
 import dev.flinkdelta.core.internal.txn.Transaction;
 import dev.flinkdelta.core.internal.types.StructType;
 import dev.flinkdelta.table.testing.CatalogTestBase;
@@ -92,6 +93,21 @@ class DeltaCatalogTest extends CatalogTestBase {
 
     assertThat(latest("twin").metadata().id()).isNotEqualTo(latest("t").metadata().id());
     assertThat(sql.query("SELECT id FROM twin UNION ALL SELECT id FROM same")).containsExactly("1");
+  }
+
+  @Test
+  void aTableOfRecordsMayNameBloomFiltersOfColumnsToComeAndItsLikeLeavesThemOut() {
+    String key = "parquet.bloom.filter.columns";
+    sql.run("CREATE TABLE t (id INT, price DOUBLE)");
+    Metadata evolving =
+        latest("t").metadata().withProperty(TableProperties.WIDEN_ON_DEMAND, "true");
+    Transaction.on(latest("t")).metadata(evolving).commit();
+
+    sql.run("ALTER TABLE t SET ('" + key + "' = 'id, late')", "CREATE TABLE twin LIKE t");
+
+    assertThat(latest("t").metadata().configuration()).containsEntry(key, "id, late");
+    assertThat(latest("twin").metadata().configuration()).containsEntry(key, "id");
+    assertRefused("ALTER TABLE t SET ('" + key + "' = 'price')", "names `price`");
   }
 
   @Test
