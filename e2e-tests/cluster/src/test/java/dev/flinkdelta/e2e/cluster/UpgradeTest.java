@@ -32,11 +32,15 @@ class UpgradeTest {
         INSERT INTO upserted SELECT * FROM input;
       END""";
 
-  /** The input has no key, so Flink's materializer stands before both sinks. */
+  /**
+   * The input has no key, so Flink's materializer stands before both sinks. A recorded delete ages
+   * by the real clock, so it must be remembered for longer than the default day.
+   */
   private static final String MIRROR =
       """
       EXECUTE STATEMENT SET BEGIN
-        INSERT INTO ordered SELECT * FROM input /*+ OPTIONS('scan.changelog' = 'true') */;
+        INSERT INTO ordered /*+ OPTIONS('sink.tombstone-ttl' = '36500 d') */
+          SELECT * FROM input /*+ OPTIONS('scan.changelog' = 'true') */;
         INSERT INTO plain SELECT * FROM input /*+ OPTIONS('scan.changelog' = 'true') */;
       END""";
 

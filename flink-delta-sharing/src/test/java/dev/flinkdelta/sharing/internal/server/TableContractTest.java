@@ -93,7 +93,7 @@ class TableContractTest {
             (time, version) ->
                 assertThat(server.get(table("t/version?startingTimestamp=" + time)).version())
                     .isEqualTo((long) version));
-    server.get(table("t/version?startingTimestamp=2030-01-01T00:00:00Z")).invalid();
+    server.get(table("t/version?startingTimestamp=2130-01-01T00:00:00Z")).invalid();
     server.get(table("t/version?startingTimestamp=noon")).invalid();
   }
 
@@ -172,7 +172,7 @@ class TableContractTest {
         "{'version':[1]}",
         "{'version':99999999999999999999}",
         "{'timestamp':'2023-01-01T00:00:00Z'}",
-        "{'timestamp':'2030-01-01T00:00:00Z'}",
+        "{'timestamp':'2130-01-01T00:00:00Z'}",
         "{'timestamp':'yesterday'}",
         "{'version':1,'timestamp':'2024-01-01T01:00:00Z'}",
         "{'version':1,'startingVersion':1}",
@@ -226,7 +226,7 @@ class TableContractTest {
     Reply reply =
         server.get(
             table(
-                "t/changes?startingTimestamp=2024-01-01T01:30:00Z&endingTimestamp=2030-01-01T00:00:00Z"));
+                "t/changes?startingTimestamp=2024-01-01T01:30:00Z&endingTimestamp=2130-01-01T00:00:00Z"));
     assertThat(reply.version()).isEqualTo(2);
     assertThat(reply.kinds()).containsExactly("protocol", "metaData", "add", "add", "add", "cdf");
     assertThat(reply.each("cdf", "/timestamp"))
